@@ -1,0 +1,53 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: study quick test lint test-install test-slurm benchmark figures check-published publish lock
+
+study: $(READY)
+	$(BIN)/snakemake --cores $(CORES)
+
+quick: $(READY)
+	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+
+test: lint
+	$(BIN)/python -m costbench.tree.warm_up
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/lint-imports
+
+test-install: $(READY)
+	PYTHON=$(PYTHON) bash tests/system/install.sh
+
+test-slurm: $(READY)
+	bash tests/system/slurm.sh
+
+benchmark: $(READY)
+	$(BIN)/python -m benchmarks $(PARTS)
+
+figures: $(READY)
+	$(BIN)/costbench redraw docs/results --out figures/published
+
+check-published: study
+	$(BIN)/costbench diff results docs/results
+
+publish: study
+	rm -rf docs/results
+	$(BIN)/costbench publish results --out docs/results
+
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--custom-compile-command "make lock" pyproject.toml -o requirements.lock
+
+$(READY): requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q src
+	touch $@

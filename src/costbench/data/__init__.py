@@ -1,0 +1,1 @@
+"""From a file, as people save it, to a typed data set."""

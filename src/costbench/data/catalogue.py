@@ -1,0 +1,51 @@
+"""Where a data set comes from, and how to read it."""
+
+import csv
+from dataclasses import dataclass, field
+from pathlib import Path
+
+COUNTS = ("rows", "attributes", "nominal", "classes", "missing_cells")
+BUNDLED = {f"sklearn-{name.replace('_', '-')}": name for name in ("iris", "wine", "breast_cancer", "digits")}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    target: str = ""
+    file: str = ""  # the name to look for in a mirror
+    sha256: str = ""
+    package: str = ""  # a pinned wheel, of which the file is a member
+    member: str = ""
+    url: str = ""
+    path: str = ""  # a user's own file
+    bundled: str = ""  # one of scikit-learn's sets
+    drop: list[str] = field(default_factory=list)
+    nominal: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    group: str | None = None
+    decimal: str | None = None
+    counts: dict[str, int] = field(default_factory=dict)  # what the prepared set must have
+
+    @property
+    def is_downloaded(self) -> bool:
+        return bool(self.package or self.url)
+
+
+def read_catalogue(path: Path | str) -> dict[str, Source]:
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+
+    def names(cell: str) -> list[str]:
+        return cell.split(",") if cell else []
+
+    sources = {
+        row["name"]: Source(
+            **{key: row[key] for key in ("name", "target", "file", "sha256", "package", "member", "url")},
+            drop=names(row["drop"]),
+            nominal=names(row["nominal_columns"]),
+            header=names(row["header"]),
+            counts={key: int(row[key]) for key in COUNTS},
+        )
+        for row in rows
+    }
+    return sources | {name: Source(name, bundled=loader) for name, loader in BUNDLED.items()}

@@ -1,0 +1,170 @@
+"""From a sheet to a labelled data set, with an account of all that was decided on the way."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from costbench.data.cells import CellReader
+from costbench.data.dataset import Column, Dataset
+from costbench.data.limits import MAX_CLASSES, MAX_LEVELS, check_limit
+from costbench.data.numbers import NO_NUMBER, readings
+from costbench.data.sheet import DATE, NOMINAL, Sheet
+from costbench.errors import InputError, listing
+from costbench.names import loose, positions
+
+_IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|unnamed: 0)|.*[a-z](Id|ID)")
+
+
+@dataclass(frozen=True)
+class Labelled:
+    dataset: Dataset
+    target: str
+    groups: np.ndarray | None
+    unused: tuple[str, ...]  # the other columns, which are no attributes
+    identifiers: tuple[str, ...]  # attributes that look like identifiers
+    warnings: tuple[str, ...]
+
+
+def label_sheet(
+    sheet: Sheet,
+    target: str,
+    *,
+    drop: Sequence[str] = (),
+    nominal: Sequence[str] = (),
+    group: str | None = None,
+    decimal: str | None = None,
+    spellings: Sequence[object] = (),
+) -> Labelled:
+    """Type the sheet's columns. Labels that match the same one of `spellings` are one class."""
+    target = sheet.find(target, "target column")
+    group = None if group is None else sheet.find(group, "group column")
+    forced = {sheet.find(name) for name in nominal}
+    unused = {sheet.find(name) for name in drop} | ({group} if group else set())
+    if target in unused:
+        raise InputError(f"{sheet.source}: the target {target!r} cannot also be dropped or be the group.")
+    warnings = list(sheet.warnings)
+    if flagged := [name for name in sheet.ignored if name != target and name not in unused]:
+        warnings.append(f"Left out {listing(flagged)}, which the file marks as no attributes.")
+        unused.update(flagged)
+
+    classes, y = _labels(CellReader(sheet), target, spellings, warnings)
+    if (unlabelled := np.isnan(y)).any():
+        first = f"{sheet.unit} {sheet.lines[unlabelled.argmax()]}"
+        warnings.append(f"Left out {unlabelled.sum()} row(s) without a label; the first is {first}.")
+        sheet, y = sheet.keep(~unlabelled), y[~unlabelled]
+
+    reader = CellReader(sheet, decimal)
+    columns, values, identifiers = [], [], []
+    for name in sheet.cells:
+        if name == target or name in unused:
+            continue
+        if attribute := _attribute(reader, name, name in forced, warnings):
+            columns.append(attribute[0])
+            values.append(attribute[1])
+            if _looks_like_identifier(*attribute):
+                identifiers.append(name)
+                warnings.append(f"Column {name!r} looks like an identifier. If it is one, drop it.")
+        else:
+            unused.add(name)
+    if not columns:
+        raise InputError(
+            f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
+        )
+    return Labelled(
+        Dataset(np.column_stack(values), y.astype(np.int64), tuple(columns), classes),
+        target,
+        _groups(reader, group) if group else None,
+        tuple(name for name in sheet.cells if name in unused),
+        tuple(identifiers),
+        tuple(warnings),
+    )
+
+
+def _labels(
+    reader: CellReader, target: str, spellings: Sequence[object], warnings: list[str]
+) -> tuple[tuple[str, ...], np.ndarray]:
+    place = f"{reader.sheet.source}, column {target!r}"
+    counts = reader.levels(target)
+    numbers = {label: found for label in counts if (found := readings(label))}
+    if numbers and all(label in numbers or label.lower() in NO_NUMBER for label in counts):
+        fractional = any(value % 1 for found in numbers.values() for value in found.values())
+        crowded = len(numbers) > max(counts.total() / 2, 2)
+        if crowded or len(numbers) > (10 if fractional else MAX_CLASSES):
+            raise InputError(
+                f"{place}: the target looks continuous, with {len(numbers)} different numbers. "
+                "costbench predicts classes: group the values first."
+            )
+        real = {label for label, at in zip(counts, positions(counts, spellings), strict=True) if at >= 0}
+        counts = type(counts)({label: n for label, n in counts.items() if label in numbers or label in real})
+    check_limit(place, len(counts), MAX_CLASSES, "classes")
+
+    labels = [label for label, _ in counts.most_common()]
+    commonest: dict[object, str] = {}
+    merged = [
+        commonest.setdefault(at if at >= 0 else label, label)
+        for label, at in zip(labels, positions(labels, spellings), strict=True)
+    ]
+    for label, kept in zip(labels, merged, strict=True):
+        if label != kept:
+            warnings.append(f"Read the label {label!r} as {kept!r}.")
+    classes = tuple(sorted(set(merged)))
+    if len(classes) < 2:
+        found = f"only one class, {classes[0]!r}" if classes else "no labels"
+        raise InputError(f"{place}: the target has {found}. At least two classes are needed.")
+    if not spellings:
+        _warn_of_twins(target, classes, warnings)
+    lookup = np.array([*map(classes.index, merged), np.nan])
+    return classes, lookup[np.nan_to_num(reader.codes(target, labels), nan=-1).astype(int)]
+
+
+def _attribute(
+    reader: CellReader, name: str, forced: bool, warnings: list[str]
+) -> tuple[Column, np.ndarray] | None:
+    kind = NOMINAL if forced else reader.kind(name)
+    if kind == DATE:
+        warnings.append(
+            f"Left out column {name!r}: it holds dates or times. Turn it into a number, such as an age "
+            "in days, or mark it nominal."
+        )
+        return None
+    if kind != NOMINAL:
+        return Column(name), reader.numbers(name, "Correct it, mark the column nominal, or drop the column.")
+    counts = reader.levels(name)
+    if not forced and len(counts) >= max(20, 0.95 * counts.total()):
+        warnings.append(f"Left out column {name!r}: it looks like an identifier, with hardly a value twice.")
+        return None
+    place = f"{reader.sheet.source}, column {name!r}"
+    check_limit(place, len(counts), MAX_LEVELS, "levels", "Group its values, or drop the column.")
+    levels = tuple(sorted(counts))
+    _warn_of_twins(name, levels, warnings)
+    return Column(name, levels), reader.codes(name, levels)
+
+
+def _warn_of_twins(name: str, levels: Sequence[str], warnings: list[str]) -> None:
+    first: dict[str, str] = {}
+    for level in levels:
+        if (twin := first.setdefault(loose(level).rstrip("."), level)) != level:
+            warnings.append(
+                f"Column {name!r} has both {twin!r} and {level!r}, which differ only in letter case or "
+                "spelling. They are kept apart."
+            )
+            return
+
+
+def _looks_like_identifier(column: Column, values: np.ndarray) -> bool:
+    distinct = len(np.unique(values))
+    if _IDENTIFIER_NAME.fullmatch(column.name):
+        return distinct > len(values) / 10
+    if column.levels is not None or not (values % 1 == 0).all() or not distinct == len(values) >= 20:
+        return False
+    same_length = values.min() >= 10_000 and values.max() < 2 * values.min()
+    return bool(np.ptp(values) < 2 * len(values) or (np.diff(values) > 0).all() or same_length)
+
+
+def _groups(reader: CellReader, name: str) -> np.ndarray:
+    groups = reader.codes(name, sorted(reader.levels(name)))
+    if (missing := np.isnan(groups)).any():
+        raise InputError(f"{reader.sheet.place(name, int(missing.argmax()))}: the row has no group.")
+    return groups.astype(np.int64)

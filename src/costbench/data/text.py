@@ -1,0 +1,45 @@
+"""A file's text, line by line."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from costbench.data.limits import MAX_BYTES, check_limit
+from costbench.errors import InputError
+
+
+def check_file(path: Path) -> None:
+    if not path.exists() or path.is_dir():
+        raise InputError(f"{path}: no such file.")
+    check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+
+
+def format_suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252; gzipped when the name ends in .gz."""
+    from bs4.dammit import UnicodeDammit
+
+    check_file(path)
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: cannot be read: {error}.") from error
+    check_limit(path, len(content), MAX_BYTES, "bytes")
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup if content else ""
+    if not text or text.isspace():
+        raise InputError(f"{path}: the file is empty.")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8 CSV.")
+    return text
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Lazily, and split at line ends only, unlike `str.splitlines`."""
+    return (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))

@@ -1,0 +1,23 @@
+"""The error that means "fix your input", and help in wording it."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A fault in a user's file, config or arguments. The message names the place and the cause."""
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    shown = [repr(str(name)) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+
+
+def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
+    """The error for a name that is not among `known`, suggesting the nearest."""
+    known = list(known)
+    by_lower = {choice.lower(): choice for choice in known}
+    nearest = difflib.get_close_matches(str(name).lower(), by_lower, n=1)
+    hint = f"Did you mean {by_lower[nearest[0]]!r}? " if nearest else ""
+    prefix = f"{place}: " if place else ""
+    return InputError(f"{prefix}unknown {kind} {str(name)!r}. {hint}The choices are {listing(known, 45)}.")

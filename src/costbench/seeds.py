@@ -1,0 +1,8 @@
+"""Seeds come from names, so that adding a data set, a method or a matrix changes no other number."""
+
+import hashlib
+
+
+def derive_seed(*names: object) -> int:
+    digest = hashlib.sha256("\0".join(map(str, names)).encode()).digest()
+    return int.from_bytes(digest[:4], "big")
