@@ -1,0 +1,48 @@
+"""How the tree's kernels are compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+TOLERANCE = 1e-6
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    # numba watches only the file that defines a kernel, so it would miss an edit to a helper.
+    function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def helper(function: Function, allocates: bool = False) -> Function:
+    """Compile a function that only kernels call.
+
+    Unless it allocates, reference counting is off: it would cost more than a small node's work.
+    """
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": allocates}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def allocating_helper(function: Function) -> Function:
+    return helper(function, allocates=True)
+
+
+@allocating_helper
+def enlarged(array: np.ndarray, length: int) -> np.ndarray:
+    """A copy with room for twice `length` entries along the first axis."""
+    larger = np.empty((2 * length, *array.shape[1:]), array.dtype)
+    source, target = array.reshape(-1), larger.reshape(-1)
+    for i in range(source.size):
+        target[i] = source[i]
+    return larger

@@ -1,0 +1,14 @@
+"""Compile the tree now, so that parallel jobs find it cached: `python -m costbench.tree.warm_up`."""
+
+import numpy as np
+
+from costbench.tree.fit import TreeLearner, TreeSettings
+
+
+def warm_up() -> None:
+    X = np.arange(4.0).reshape(4, 1)
+    TreeLearner.on(X, np.zeros(1, int), 2, TreeSettings()).fit(np.array([0, 0, 1, 1])).probabilities(X)
+
+
+if __name__ == "__main__":
+    warm_up()
