@@ -1,0 +1,1 @@
+"""Cost matrices: the decision rule, degenerate matrices, cost files and random cost models."""

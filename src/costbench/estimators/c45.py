@@ -1,0 +1,124 @@
+"""C4.5 as a scikit-learn classifier."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted
+
+from costbench.costs.decision import likeliest
+from costbench.data.dataset import Column, level_counts
+from costbench.errors import InputError
+from costbench.estimators.inputs import checked_labels, new_rows, training_rows
+from costbench.tree.fit import TreeLearner, TreeSettings
+from costbench.tree.model import Tree
+from costbench.tree.text import tree_as_text
+
+
+class C45Classifier(ClassifierMixin, BaseEstimator):
+    """Quinlan's C4.5 decision tree, which gives the same trees as Weka's J48.
+
+    A DataFrame's categorical, text and boolean columns are nominal. Missing values need no imputing, and
+    a level that training never saw is treated as missing.
+
+    Parameters
+    ----------
+    confidence : float in (0, 0.5], default=0.25
+        Lower values prune more.
+    min_leaf : float, default=2
+        The least weight that two branches of every test must have.
+    prune : bool, default=True
+        Without pruning, subtrees that save no training error are still collapsed.
+    laplace : bool, default=False
+        Leaves give (n_c + 1) / (n + k) in place of n_c / n.
+    max_depth : int, optional
+        1 gives a stump.
+
+    Examples
+    --------
+    >>> tree = C45Classifier().fit([[1], [2], [3], [4]], ["low", "low", "high", "high"])
+    >>> print(tree.to_text())
+    x0 <= 2: low (2)
+    x0 > 2: high (2)
+    """
+
+    def __init__(
+        self,
+        confidence: float = 0.25,
+        min_leaf: float = 2,
+        prune: bool = True,
+        laplace: bool = False,
+        max_depth: int | None = None,
+    ) -> None:
+        self.confidence = confidence
+        self.min_leaf = min_leaf
+        self.prune = prune
+        self.laplace = laplace
+        self.max_depth = max_depth
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """A weight counts as that many copies of its row, so 0 is an absent row."""
+        settings = self.settings()
+        rows, self.columns_ = training_rows(self, X)
+        self.classes_, labels = np.unique(checked_labels(y), return_inverse=True)
+        check_consistent_length(rows, labels)
+        weights = None if sample_weight is None else _checked_weights(sample_weight, len(labels))
+        learner = TreeLearner.on(rows, level_counts(self.columns_), len(self.classes_), settings)
+        self.tree_ = learner.fit(labels, weights)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "tree_")
+        return self.tree_.probabilities(new_rows(self, X, self.columns_))
+
+    def predict(self, X: Any) -> np.ndarray:
+        chosen = likeliest(self.predict_proba(X))
+        return self.classes_[chosen]
+
+    def get_n_leaves(self) -> int:
+        """Empty leaves count, as in J48."""
+        check_is_fitted(self, "tree_")
+        return self.tree_.n_leaves
+
+    def to_text(self) -> str:
+        """One line per branch. A leaf shows its class, and its training weight / errors."""
+        check_is_fitted(self, "tree_")
+        return tree_as_text(self.tree_, self.columns_, self.classes_.tolist())
+
+    def settings(self) -> TreeSettings:
+        """The parameters, checked."""
+        if not (isinstance(self.confidence, Real) and 0 < self.confidence <= 0.5):
+            raise InputError(f"confidence must be above 0 and at most 0.5, not {self.confidence!r}.")
+        if not (isinstance(self.min_leaf, Real) and self.min_leaf >= 1e-3):
+            raise InputError(f"min_leaf must be a number of at least 0.001, not {self.min_leaf!r}.")
+        if not (self.max_depth is None or (isinstance(self.max_depth, Integral) and self.max_depth >= 1)):
+            raise InputError(f"max_depth must be None or a positive whole number, not {self.max_depth!r}.")
+        if self.prune not in (True, False) or self.laplace not in (True, False):
+            raise InputError("prune and laplace must be True or False.")
+        return TreeSettings(self.confidence, self.min_leaf, self.prune, self.laplace, self.max_depth)
+
+    def _holding(self, tree: Tree, columns: Sequence[Column], classes: np.ndarray, parent: Any) -> Self:
+        """A fitted copy, around a tree that `parent` grew from its presorted rows."""
+        fitted = clone(self)
+        fitted.tree_, fitted.columns_, fitted.classes_ = tree, tuple(columns), classes
+        for name in ("n_features_in_", "feature_names_in_"):
+            if hasattr(parent, name):
+                setattr(fitted, name, getattr(parent, name))
+        return fitted
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def _checked_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != (n_rows,):
+        raise InputError(f"sample_weight has the shape {weights.shape}, but there are {n_rows} rows.")
+    if (weights < 0).any() or not weights.any():
+        raise InputError("Sample weights must not be negative, and at least one weight must be non-zero.")
+    return weights

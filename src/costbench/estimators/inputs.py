@@ -1,0 +1,78 @@
+"""Checking and encoding what the estimators are given."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, column_or_1d, validate_data
+
+from costbench.costs.matrix import CostMatrix
+from costbench.data.dataset import Column
+from costbench.data.frames import columns_of, encode_frame
+from costbench.errors import InputError
+
+
+def checked_labels(y: Any) -> np.ndarray:
+    if y is None:
+        raise InputError("This classifier requires y to be passed, but the target y is None.")
+    y = column_or_1d(y, warn=True)
+    if pd.isna(y).any():
+        raise InputError("Input y contains NaN: every row needs a label.")
+    y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
+    check_classification_targets(y)
+    return y
+
+
+def classes_and_costs(y: np.ndarray, costs: CostMatrix | None) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, with any that only the costs name, and the costs in that order."""
+    classes = np.unique(y)
+    if costs is None:
+        return classes, 1 - np.eye(len(classes))
+    if not isinstance(costs, CostMatrix):
+        raise InputError(
+            "costs must be a CostMatrix, which names its classes: CostMatrix(values, classes=[...])."
+        )
+    seen = costs.locate(classes.tolist())
+    # A fold may lack a rare class, which is still a decision that can be the cheapest.
+    if unseen := [label for i, label in enumerate(costs.classes) if i not in seen]:
+        try:
+            extra = np.array(unseen).astype(str if isinstance(classes[0], str) else classes.dtype)
+        except ValueError:
+            extra = classes[:0]  # They cannot be labels of this type, as for_classes will say.
+        classes = np.unique(np.concatenate([classes, extra]))
+    return classes, costs.for_classes(classes.tolist()).values
+
+
+def training_rows(estimator: Any, X: Any) -> tuple[np.ndarray, tuple[Column, ...]]:
+    """Encoded rows for a tree, and their columns. Sets the estimator's `n_features_in_`."""
+    table = _table(estimator, X, reset=True)
+    if isinstance(table, np.ndarray):
+        return table, tuple(Column(f"x{j}") for j in range(table.shape[1]))
+    columns = columns_of(table)
+    return encode_frame(table, columns), columns
+
+
+def new_rows(estimator: Any, X: Any, columns: Sequence[Column]) -> np.ndarray:
+    table = _table(estimator, X, reset=False)
+    if isinstance(table, np.ndarray) and all(column.levels is None for column in columns):
+        return table
+    return encode_frame(pd.DataFrame(table), columns)
+
+
+def _table(estimator: Any, X: Any, reset: bool) -> Any:
+    if not isinstance(X, pd.DataFrame) and _holds_text(X):
+        X = pd.DataFrame(np.asarray(X, dtype=object))
+    if not isinstance(X, pd.DataFrame):
+        return validate_data(
+            estimator, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan", order="C"
+        )
+    if X.empty:
+        raise InputError(f"X has the shape {X.shape}, but at least one row and one column are required.")
+    return validate_data(estimator, X, reset=reset, skip_check_array=True)
+
+
+def _holds_text(X: Any) -> bool:
+    array = np.asarray(X)
+    return array.ndim == 2 and array.dtype.kind in "OU" and any(isinstance(cell, str) for cell in array.flat)

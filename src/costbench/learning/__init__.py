@@ -1,0 +1,1 @@
+"""The methods themselves, on encoded arrays. Both the estimators and the study call these."""

@@ -1,0 +1,46 @@
+"""Rows for learners that take only numbers: one-hot levels, no missing values, one scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from costbench.data.dataset import Column
+
+MAX_INDICATORS = 50  # per column; rarer levels get none
+
+
+@dataclass(frozen=True)
+class Encoder:
+    numeric: np.ndarray  # column positions
+    medians: np.ndarray
+    means: np.ndarray
+    scales: np.ndarray
+    indicated: np.ndarray  # for each indicator, its column
+    codes: np.ndarray  # and its level, or NaN for "is missing"
+
+    @classmethod
+    def fit(cls, X: np.ndarray, columns: Sequence[Column]) -> "Encoder":
+        numeric, summaries, indicators = [], [], []
+        for j, column in enumerate(columns):
+            known = X[~np.isnan(X[:, j]), j]
+            if len(known) < len(X):
+                indicators.append((j, np.nan))
+            if column.levels is not None:
+                levels, counts = np.unique(known, return_counts=True)
+                indicators += [
+                    (j, level)
+                    for level in np.sort(levels[np.argsort(-counts, kind="stable")[:MAX_INDICATORS]])
+                ]
+            elif len(known):
+                numeric.append(j)
+                summaries.append((np.median(known), known.mean(), known.std() if np.ptp(known) else 1.0))
+        indicated, codes = np.reshape(indicators, (-1, 2)).T
+        medians, means, scales = np.reshape(summaries, (-1, 3)).T
+        return cls(np.array(numeric, int), medians, means, scales, indicated.astype(int), codes)
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        numbers, levels = X[:, self.numeric], X[:, self.indicated]
+        numbers = (np.where(np.isnan(numbers), self.medians, numbers) - self.means) / self.scales
+        indicators = (levels == self.codes) | (np.isnan(levels) & np.isnan(self.codes))
+        return np.hstack([np.clip(numbers, -1e30, 1e30), indicators])  # Forests work in float32.

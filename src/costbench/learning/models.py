@@ -1,0 +1,40 @@
+"""What every method is built from: learners, and the models that they fit."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from costbench.costs.decision import likeliest
+
+
+class Model(Protocol):
+    def probabilities(self, X: Any) -> np.ndarray:
+        """One column for each class of the whole problem, whether or not the model saw it."""
+
+
+class Learner(Protocol):
+    """A learning algorithm bound to its training rows."""
+
+    @property
+    def n_classes(self) -> int: ...
+
+    def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Model:
+        """`y` holds class positions. Integer `weights` are repeat counts, and 0 leaves a row out."""
+
+
+@dataclass(frozen=True)
+class Constant:
+    frequencies: np.ndarray
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        return np.tile(self.frequencies, (X.shape[0] if hasattr(X, "shape") else len(X), 1))
+
+
+def one_hot(labels: np.ndarray, n_classes: int) -> np.ndarray:
+    return (labels[:, None] == np.arange(n_classes)).astype(float)
+
+
+def labels_from(model: Model, X: Any) -> np.ndarray:
+    """The model's own, cost-blind answer. That of an SVM, say, is not always its likeliest class."""
+    return model.labels(X) if hasattr(model, "labels") else likeliest(model.probabilities(X))

@@ -1,0 +1,104 @@
+"""Any scikit-learn classifier or Pipeline as a learner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import has_fit_parameter
+
+from costbench.errors import InputError
+from costbench.learning.models import Constant, Model, one_hot
+
+Transform = Callable[[Any], Any] | None
+
+
+@dataclass(frozen=True)
+class Wrapped:
+    estimator: Any
+    known: np.ndarray  # the labels that the estimator was given, sorted
+    positions: np.ndarray  # each one's class
+    n_classes: int
+    transform: Transform = None
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        if not hasattr(self.estimator, "predict_proba"):
+            return one_hot(self.labels(X), self.n_classes)
+        given = np.asarray(self.estimator.predict_proba(self._input(X)))
+        columns = self._classes_of(getattr(self.estimator, "classes_", self.known))
+        if given.ndim != 2 or given.shape[1] != len(columns) or not (np.isfinite(given) & (given >= 0)).all():
+            raise ValueError(
+                "predict_proba must return one finite, non-negative column for each of classes_."
+            )
+        result = np.zeros((len(given), self.n_classes))
+        result[:, columns] = given
+        return result
+
+    def labels(self, X: Any) -> np.ndarray:
+        return self._classes_of(np.ravel(self.estimator.predict(self._input(X))))
+
+    def _input(self, X: Any) -> Any:
+        return X if self.transform is None else self.transform(X)
+
+    def _classes_of(self, labels: np.ndarray) -> np.ndarray:
+        if not (valid := np.isin(labels, self.known)).all():
+            raise ValueError(
+                f"The estimator gave the label {labels[~valid][0]!r}, which is not one of {self.known}."
+            )
+        return self.positions[np.searchsorted(self.known, labels)]
+
+
+@dataclass(frozen=True)
+class WrappedLearner:
+    """Fits clones to labels renumbered from 0, since many learners fail when a class is skipped."""
+
+    estimator: Any
+    rows: Any  # already transformed
+    classes: np.ndarray  # sorted
+    transform: Transform = None
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Model:
+        estimator, rows, options = seeded(self.estimator, seed), self.rows, {}
+        if weights is not None and weights.dtype.kind == "f":
+            options = {_weight_parameter(estimator): weights}
+        elif weights is not None:
+            chosen = np.repeat(np.arange(len(y)), weights)
+            rows, y = _safe_indexing(rows, chosen), y[chosen]
+        present, renumbered = np.unique(y, return_inverse=True)
+        if len(present) == 1:
+            return Constant(np.eye(self.n_classes)[present[0]])
+        for name, value in estimator.get_params().items():
+            if name.endswith("class_weight") and isinstance(value, dict):
+                by_number = {i: value.get(label, 1) for i, label in enumerate(self.classes[present].tolist())}
+                estimator.set_params(**{name: by_number})
+        estimator.fit(rows, renumbered, **options)
+        return Wrapped(
+            estimator, np.arange(len(present)), present.astype(int), self.n_classes, self.transform
+        )
+
+
+def seeded(estimator: Any, seed: int | None) -> Any:
+    """A clone in which every `random_state` that was left open is `seed`."""
+    estimator = clone(estimator)
+    parameters = estimator.get_params().items()
+    return estimator.set_params(
+        **{n: seed for n, value in parameters if n.endswith("random_state") and value is None}
+    )
+
+
+def _weight_parameter(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return f"{name}__{_weight_parameter(last)}"
+    if not has_fit_parameter(estimator, "sample_weight"):
+        raise InputError(
+            f"{type(estimator).__name__} takes no row weights. Use undersampling or oversampling."
+        )
+    return "sample_weight"
