@@ -24,6 +24,7 @@ class Source:
     header: list[str] = field(default_factory=list)
     group: str | None = None
     decimal: str | None = None
+    rows: int = 0  # a user's estimate, for planning jobs
     counts: dict[str, int] = field(default_factory=dict)  # what the prepared set must have
 
     @property

@@ -43,13 +43,13 @@ class Dataset:
             "missing_cells": int(np.isnan(self.X).sum()),
         }
 
-    def save(self, path: Path | str) -> None:
+    def save(self, path: Path | str, **extras: Any) -> None:
         names = {
             "columns": [(column.name, column.levels) for column in self.columns],
             "classes": self.classes,
         }
         with atomic(path) as draft:
-            np.savez(draft, X=self.X, y=self.y, names=json.dumps(names))
+            np.savez(draft, X=self.X, y=self.y, names=json.dumps(names), **extras)
 
     @classmethod
     def load(cls, path: Path | str) -> "Dataset":

@@ -1,0 +1,1 @@
+"""Cross-validation, scores and statistics, shared by the workflow and `costbench compare`."""

@@ -1,0 +1,141 @@
+"""The methods' costs, side by side."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from costbench.experiment.results import Results, geometric_mean
+from costbench.figures.style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    ROW,
+    WIDTH,
+    grid,
+    legend_above,
+    method_style,
+    name_rows,
+    notice,
+    words,
+    wrapped,
+)
+
+_NO_PAIRS = "This study has one method only, so there is no pair to compare."
+
+
+def metacost_vs_bagcost(results: Results) -> Figure:
+    pair = ["metacost", "bagcost"]
+    if not set(pair) <= set(results.methods):
+        return notice("This figure needs both metacost and bagcost among the methods.")
+    order = (
+        results.relative_costs(results.focus)["bagcost"]
+        .reindex(results.datasets)
+        .sort_values(kind="stable")
+        .index
+    )
+    names = [*order, "geometric mean"]
+    figure, axes = wrapped(len(results.cost_models), 4, 0.6 + ROW * len(names), 0.5, sharex=True)
+    for ax, cost_model in zip(axes, results.cost_models, strict=True):
+        costs = results.relative_costs(cost_model)[pair].reindex(order)
+        values = np.vstack([costs, costs.apply(geometric_mean)])
+        ax.axvline(1, color=GREY, lw=0.7, linestyle=":")
+        ax.axhline(len(order) - 0.5, color=GREY, lw=0.5)
+        ax.hlines(range(len(names)), *values.T, color=GREY, lw=1)
+        for method, column in zip(pair, values.T, strict=True):
+            ax.plot(
+                column, range(len(names)), linestyle="", label=results.labels[method], **method_style(method)
+            )
+        ax.set_title(words(cost_model))
+        ax.locator_params(axis="x", nbins=4, steps=[1, 2, 5])
+        name_rows(ax, names)
+    axes[0].set_xlim(left=-0.05)
+    figure.supxlabel("Relative cost (0 is perfect; 1 is no better than ignoring the data)")
+    legend_above(figure)
+    return figure
+
+
+def relative_costs(results: Results) -> Figure:
+    costs = results.relative_costs(results.focus)
+    costs.loc["geometric mean"] = costs.apply(geometric_mean)
+    width = max(WIDTH if len(results.methods) > 3 else 5, 2.4 + 0.36 * len(results.methods))
+    figure, ((ax,),) = grid(1, 1, 1.9 + ROW * len(costs), width)
+    sns.heatmap(
+        costs.rename(columns=results.labels),
+        ax=ax,
+        cmap="cividis_r",
+        vmin=0,
+        vmax=1.2,
+        annot=True,
+        fmt=".2f",
+        annot_kws={"size": 6.5, "in_layout": False},
+        xticklabels=True,
+        yticklabels=True,
+        cbar_kws={"label": "Relative cost", "extend": "max", "aspect": 30},
+    )
+    ax.axhline(len(costs) - 1, color="white", lw=2)
+    ax.tick_params(length=0, labelrotation=0)
+    ax.set_xticklabels(ax.get_xticklabels(), rotation=35, ha="right", rotation_mode="anchor")
+    ax.set(xlabel="Method", ylabel="Data set", title=f"Cost model: {results.focus}")
+    return figure
+
+
+def paired_differences(results: Results) -> Figure:
+    if not results.pairs:
+        return notice(_NO_PAIRS)
+    names = list(results.relative_costs(results.focus).index)
+    figure, axes = wrapped(
+        len(results.pairs), 5 if len(results.pairs) > 6 else 3, 0.7 + 0.8 * ROW * len(names), 0.5
+    )
+    for ax, (first, second) in zip(axes, results.pairs, strict=True):
+        rows = results.table("differences", cost_model=results.focus, first=first, second=second)
+        rows, at = rows.set_index("dataset").loc[names], np.arange(len(names))
+        clear = ((rows["ci_low"] > 0) | (rows["ci_high"] < 0)).to_numpy()
+        ax.axvline(0, color=GREY, lw=0.7)
+        ax.hlines(at, rows["ci_low"], rows["ci_high"], color=INK, lw=0.8)
+        for shown, fill, label in ((clear, INK, "95% interval excludes 0"), (~clear, "white", "Tie")):
+            ax.plot(
+                rows["difference"][shown], at[shown], "o", color=INK, mfc=fill, mew=0.7, ms=3, label=label
+            )
+        ax.set_title(f"{results.labels[first]}\nminus {results.labels[second]}", fontsize=7)
+        ax.locator_params(axis="x", nbins=3)
+        name_rows(ax, names)
+    figure.supxlabel(f"Difference in relative cost under {results.focus} (below 0, the first is cheaper)")
+    legend_above(figure)
+    return figure
+
+
+def draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
+    """A stacked bar for each row of wins, ties and losses."""
+    shares, left = counts.div(counts.sum(axis=1), axis=0).fillna(0), np.zeros(len(counts))
+    parts = (
+        ("wins", BLUE, "First is cheaper"),
+        ("ties", PALE, "Tie"),
+        ("losses", ORANGE, "Second is cheaper"),
+    )
+    for outcome, colour, label in parts:
+        bars = ax.barh(range(len(counts)), shares[outcome], 0.8, left=left, color=colour, lw=0, label=label)
+        texts = [f"{100 * share:.0f}" if share >= 0.12 else "" for share in shares[outcome]]
+        ax.bar_label(bars, texts, label_type="center", fontsize=6, color=INK if colour == PALE else "white")
+        left += shares[outcome].to_numpy()
+    ax.set(xlim=(0, 1), xticks=[0, 0.5, 1])
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    name_rows(ax, list(counts.index))
+
+
+def wins_ties_losses(results: Results) -> Figure:
+    if not results.pairs:
+        return notice(_NO_PAIRS)
+    names = [results.pair_name(pair) for pair in results.pairs]
+    figure, axes = wrapped(len(results.cost_models), 4, 0.6 + 1.2 * ROW * len(names), 0.5)
+    for ax, cost_model in zip(axes, results.cost_models, strict=True):
+        counts = [results.outcomes(*pair, cost_model=cost_model, subset="all") for pair in results.pairs]
+        draw_outcomes(ax, pd.DataFrame(counts, index=names))
+        ax.set_title(words(cost_model))
+    figure.supxlabel("Share of data sets and matrices; a tie is a 95% interval that holds 0")
+    legend_above(figure)
+    return figure

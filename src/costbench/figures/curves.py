@@ -1,0 +1,46 @@
+"""Cost against the size of the ensemble, and against the operating conditions."""
+
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from costbench.experiment.results import Results, geometric_mean, select
+from costbench.figures.style import GREY, ROW, grid, legend_above, method_style, notice, plain_ticks, wrapped
+
+
+def cost_against_bags(results: Results) -> Figure:
+    table = results.table("bag_counts")
+    if table.empty:
+        return notice("This figure needs metacost or bagcost among the methods.")
+    figure, ((ax,),) = grid(1, 1, 2.9, 4.2)
+    for method, rows in table.groupby("method"):
+        style = method_style(method) | {"label": results.labels[method], "markersize": 5}
+        sns.lineplot(
+            rows, x="bags", y="relative_cost", estimator=geometric_mean, errorbar=None, ax=ax, **style
+        )
+    ax.set(xscale="log", xlabel="Bags", title="Cost model: uniform_zero_diagonal")
+    ax.set_ylabel("Relative cost,\ngeometric mean over data sets")
+    plain_ticks(ax.xaxis, sorted(table["bags"].unique()))
+    return figure
+
+
+def cost_curves(results: Results) -> Figure:
+    table = results.table("cost_curves")
+    if table.empty:
+        return notice("Cost curves need a data set with two classes, and this study has none.")
+    datasets = list(table["dataset"].unique())
+    extra = 0.7 + ROW * len(results.methods) / 3
+    figure, axes = wrapped(
+        len(datasets), 4, 1.6 if len(datasets) > 2 else 2.6, extra, sharex=True, sharey=True
+    )
+    for ax, dataset in zip(axes, datasets, strict=True):
+        ax.plot([0, 0.5, 1], [0, 0.5, 0], color=GREY, lw=0.7, linestyle=":")
+        for i, method in enumerate(results.methods):
+            rows = select(table, dataset=dataset, method=method)
+            style = method_style(method) | {"lw": 0.8, "markersize": 2.5, "markevery": (i % 4, 4)}
+            ax.plot(rows["probability_cost"], rows["normalised_cost"], label=results.labels[method], **style)
+        ax.set(title=dataset, xlim=(0, 1), ylim=(0, 1.05 * max(0.5, table["normalised_cost"].max())))
+        ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
+    figure.supxlabel("Probability cost: the rarer class's share of all that errors could cost")
+    figure.supylabel("Normalised expected cost")
+    legend_above(figure, 4 if len(datasets) > 1 else 3)
+    return figure

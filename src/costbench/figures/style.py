@@ -1,0 +1,147 @@
+"""The one style of all figures."""
+
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.ticker import NullLocator
+
+from costbench.files import atomic
+from costbench.seeds import derive_seed
+
+WIDTH = 7.2  # inches: the text width of a two-column paper
+ROW = 0.17  # inches for one labelled row
+INK, GREY, PALE = "#222222", "#888888", "#dddddd"
+BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+
+# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. No palette keeps 19 colours
+# apart, so each method has a marker too.
+_METHOD_STYLES = {
+    "constant": ("#000000", "x"),
+    "c45": (GREY, "v"),
+    "bagging": ("#555555", "^"),
+    "metacost": (ORANGE, "s"),
+    "metacost_hard": ("#e69f00", "D"),
+    "metacost_oob": ("#882255", "p"),
+    "metacost_hard_oob": ("#cc6677", "d"),
+    "bagcost": (BLUE, "o"),
+    "bagcost_hard": ("#56b4e9", "X"),
+    "bagcost_laplace": ("#cc79a7", "P"),
+    "bagcost_calibrated": (GREEN, "^"),
+    "laplace_tree": ("#aa4499", "v"),
+    "weighting": ("#999933", "<"),
+    "undersampling": ("#ddcc77", ">"),
+    "oversampling": ("#997700", "h"),
+    "logistic": ("#44aa99", "s"),
+    "forest": ("#117733", "D"),
+    "boosting": ("#6699cc", "p"),
+    "recommended": ("#332288", "*"),
+}
+_SPARE_COLOURS = ("#ee3377", "#33bbee", "#ee7733", "#004488", "#994455", "#aaaa00")
+
+
+def method_style(method: str) -> dict[str, Any]:
+    """A user's method gets its style from its name, so it keeps it from study to study."""
+    draw = derive_seed(method)
+    colour, marker = _METHOD_STYLES.get(method, (_SPARE_COLOURS[draw % 6], "8H12+"[draw // 6 % 5]))
+    return {"color": colour, "marker": marker}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    sizes = dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 7)
+    sizes |= dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize", "figure.labelsize"], 8)
+    settings = {
+        "font.family": "DejaVu Sans",
+        "text.parse_math": False,  # A name such as $x$ stays text.
+        "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "lines.linewidth": 1.1,
+        "lines.markersize": 3.5,
+        "grid.color": "#ececec",
+        "legend.frameon": False,
+        "figure.titlesize": 9,
+    }
+    with mpl.rc_context(sns.axes_style("ticks") | sizes | settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def grid(
+    rows: int, columns: int, height: float, width: float = WIDTH, **shared: Any
+) -> tuple[Figure, np.ndarray]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+
+
+def wrapped(
+    count: int, most_columns: int, panel_height: float, extra: float = 0.7, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """`count` panels in even rows. `extra` is the height that titles and the legend take."""
+    rows = math.ceil(count / most_columns)
+    columns = math.ceil(count / rows)
+    figure, axes = grid(rows, columns, rows * panel_height + extra, WIDTH if columns > 1 else 5, **shared)
+    for i in range(count, axes.size):
+        axes.flat[i].remove()
+        axes.flat[i - columns].tick_params(labelbottom=True)
+    return figure, list(axes.flat[:count])
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """One row per name, from the top down. Only the first column of panels shows the names."""
+    position = ax.get_subplotspec()
+    if position is None or position.is_first_col():
+        ax.set_yticks(range(len(names)), names)
+    else:
+        ax.set_yticks([])
+    ax.tick_params(axis="y", length=0)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.hlines(range(len(names)), 0, 1, transform=ax.get_yaxis_transform(), color="#f0f0f0", lw=0.6, zorder=0)
+
+
+def plain_ticks(axis: Axis, values: Sequence[float]) -> None:
+    """For a logarithmic axis, whose own labels would be mathematics."""
+    axis.set_ticks(values, [f"{value:g}" for value in values])
+    axis.set_minor_locator(NullLocator())
+
+
+def legend_above(figure: Figure | SubFigure, columns: int = 4) -> None:
+    entries = {
+        label: h for ax in figure.axes for h, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
+
+
+def words(name: str) -> str:
+    """A cost model's or a domain's name, as a title."""
+    return name.replace("_zero_diagonal", ",\nzero diagonal").replace("_", " ")
+
+
+def notice(text: str) -> Figure:
+    """In place of a figure that this study has nothing for."""
+    figure = Figure(figsize=(WIDTH, 1))
+    figure.text(0.5, 0.5, text, ha="center", va="center", color=GREY)
+    return figure
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """As PNG and PDF, without timestamps."""
+    engine = figure.get_layout_engine()
+    figure.set_dpi(170)
+    if engine:  # Laid out once, where savefig would do it twice for each file.
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    for suffix, metadata in ((".png", {"Software": None}), (".pdf", {"CreationDate": None})):
+        with atomic(stem.with_suffix(suffix)) as draft:
+            figure.savefig(draft, dpi="figure", metadata=metadata)

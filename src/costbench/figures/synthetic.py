@@ -1,0 +1,124 @@
+"""Votes and decisions on the synthetic domains."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from costbench.experiment.domains import EXTENT
+from costbench.experiment.results import LEARNER_LABELS, VOTE_LABELS, Results, select
+from costbench.figures.style import GREY, INK, grid, legend_above, method_style, plain_ticks, words
+
+_REGIONS = ["#f2f2f2", "#88ccee", "#ddcc77"]
+
+
+def _panels(table: pd.DataFrame, axes: np.ndarray) -> Iterator[tuple[Axes, str, pd.DataFrame]]:
+    """Each method's rows, in a panel per domain (down) and learner (across)."""
+    for row, domain in zip(axes, table["domain"].unique(), strict=True):
+        row[0].set_ylabel(words(domain))
+        for ax, learner in zip(row, LEARNER_LABELS, strict=True):
+            if ax in axes[0]:
+                ax.set_title(LEARNER_LABELS[learner])
+            for method in VOTE_LABELS:
+                if len(rows := select(table, domain=domain, learner=learner, method=method)):
+                    yield ax, method, rows
+
+
+def votes_against_truth(results: Results) -> Figure:
+    table = results.table("synthetic_votes")
+    figure, axes = grid(table["domain"].nunique(), len(LEARNER_LABELS), 6.8, sharex=True, sharey=True)
+    for ax, method, rows in _panels(table, axes):
+        style = method_style(method)
+        if len(rows) > 2:
+            ax.plot(rows["truth"], rows["vote"], label=VOTE_LABELS[method], **style, markersize=2.5)
+            if method == "bagcost_hard":
+                ax.fill_between(
+                    rows["truth"], rows["low"], rows["high"], color=style["color"], alpha=0.2, lw=0
+                )
+        else:  # The truth takes two values only, and a line would invent those between.
+            ax.plot(rows["truth"], rows["vote"], linestyle="", **style, markersize=5, alpha=0.8)
+    for ax in axes.flat:
+        ax.plot([0, 1], [0, 1], color=GREY, lw=0.7, linestyle=":", zorder=0)
+        ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
+    figure.supxlabel("True probability of the dearest class")
+    figure.supylabel(f"Mean estimate, from {table['rows'].max():,} training rows")
+    legend_above(figure)
+    return figure
+
+
+def excess_cost(results: Results) -> Figure:
+    table = results.table("synthetic")
+    figure, axes = grid(table["domain"].nunique(), len(LEARNER_LABELS), 6.8, sharex=True, sharey="row")
+    for ax, method, rows in _panels(table, axes):
+        dashes = "--" if method.startswith("metacost") else ":" if method == "bagging" else "-"
+        ax.plot(
+            rows["rows"],
+            rows["excess_cost"],
+            label=VOTE_LABELS[method],
+            linestyle=dashes,
+            **method_style(method),
+        )
+    for ax in axes.flat:
+        ax.set_xscale("log")
+        ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
+        ax.locator_params(axis="y", nbins=4)
+        plain_ticks(ax.xaxis, list(table["rows"].unique()))
+    figure.supxlabel("Training rows")
+    figure.supylabel("Cost per row above the Bayes-optimal decision")
+    legend_above(figure)
+    return figure
+
+
+def decision_boundaries(results: Results) -> Figure:
+    table = results.table("synthetic_regions")
+    settings = list(table[["domain", "learner"]].drop_duplicates().itertuples(index=False))
+    titles = {"optimal": "Optimal"} | {
+        method: VOTE_LABELS[method].replace(", ", ",\n").replace(" (", "\n(")
+        for method in ("bagging", "metacost_hard", "metacost", "bagcost_hard", "bagcost")
+    }
+    figure, axes = grid(len(settings), len(titles), 6.6)
+    extent = (-EXTENT, EXTENT, -EXTENT, EXTENT)
+    for row, (domain, learner) in zip(axes, settings, strict=True):
+        maps = select(table, domain=domain, learner=learner).set_index("method")["decisions"].map(_as_image)
+        row[0].set_ylabel(f"{words(domain)},\n{LEARNER_LABELS[learner]}", fontsize=7)
+        for ax, method in zip(row, titles, strict=True):
+            colours = ListedColormap(_REGIONS)
+            ax.imshow(
+                maps[method],
+                origin="lower",
+                extent=extent,
+                cmap=colours,
+                vmin=0,
+                vmax=2,
+                interpolation="none",
+            )
+            for label in np.unique(maps["optimal"])[1:]:
+                ax.contour(
+                    maps["optimal"] == label, [0.5], colors=INK, linewidths=0.7, origin="lower", extent=extent
+                )
+            ax.set(xticks=[], yticks=[], title=titles[method] if ax in axes[0] else "")
+            ax.spines[:].set(visible=True, color=GREY)
+    key = [
+        Patch(facecolor=colour, edgecolor=GREY, label=f"Predicts class {i}")
+        for i, colour in enumerate(_REGIONS, 1)
+    ]
+    figure.legend(
+        handles=[*key, Line2D([], [], color=INK, lw=0.7, label="Optimal boundary")],
+        loc="outside upper center",
+        ncols=4,
+    )
+    figure.supxlabel(
+        f"First attribute, from {-EXTENT:g} to {EXTENT:g} ({table['rows'].max():,} training rows)"
+    )
+    figure.supylabel(f"Second attribute, from {-EXTENT:g} to {EXTENT:g}")
+    return figure
+
+
+def _as_image(decisions: str) -> np.ndarray:
+    return (np.frombuffer(decisions.encode(), np.uint8) - ord("a")).reshape(math.isqrt(len(decisions)), -1)

@@ -1,0 +1,1 @@
+"""Findings and LaTeX tables, written from result tables alone."""

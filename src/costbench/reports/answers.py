@@ -1,0 +1,163 @@
+"""The three answers. Each is a list of sentences, the first of which is the verdict.
+
+Every verdict is a stated rule applied to the tables, so other results give other words.
+"""
+
+import pandas as pd
+
+from costbench.experiment.results import ALPHA, LEARNER_LABELS, Results
+from costbench.experiment.significance import MIN_DATASETS
+from costbench.reports.tables import number, p_value, percent
+
+CLOSE_ERROR = 0.1  # Votes this close to the truth (root mean square) pass for probabilities.
+COMMON_SHARE = 0.1  # A cost model with this share of degenerate matrices has a problem.
+LARGE_SHIFT = 0.05  # A saving that moves this much between all and sound matrices is misleading.
+
+
+def votes(results: Results) -> list[str]:
+    size = results.table("synthetic")["rows"].max()
+    table = results.table("synthetic", rows=size)
+    error, excess = (
+        table.pivot(index=["domain", "learner"], columns="method", values=score)
+        for score in ("probability_error", "excess_cost")
+    )
+    close, total = (error <= CLOSE_ERROR).sum(), len(error)
+    share = close["bagcost_hard"] / total
+    verdict = (
+        "Yes, here they are"
+        if share == 1
+        else "Hard votes often are"
+        if share >= 0.5
+        else "Hard votes mostly are not"
+    )
+    # The paper's claim: MetaCost gains (almost) nothing over the cost-blind vote.
+    kept = excess["metacost_hard"] > excess["bagging"] / 2
+    worst = error["bagcost_hard"].idxmax()
+    return [
+        f"{verdict}.",
+        f"With {size:,} training rows they come within {CLOSE_ERROR} of the true probabilities (root mean square) in "
+        f"{close['bagcost_hard']} of {total} pairings of domain and learner; soft votes do in {close['bagcost']}, "
+        f"and calibrated votes in {close['bagcost_calibrated']}.",
+        f"Their largest error, {error['bagcost_hard'][worst]:.2f}, is for {_pairings([worst])}.",
+        f"The paper's argument holds where MetaCost on hard votes keeps more than half of the cost-blind vote's "
+        f"excess cost: in {kept.sum()} of {total} pairings{_bracketed(_pairings(kept.index[kept]))}.",
+        f"It does not hold in the other {(~kept).sum()}{_bracketed(_pairings(kept.index[~kept]))}.",
+        f"On soft votes, MetaCost keeps that much in {(excess['metacost'] > excess['bagging'] / 2).sum()}.",
+    ]
+
+
+def real_votes(results: Results) -> list[str]:
+    brier = results.table("probability_scores").pivot(index="dataset", columns="method", values="brier")
+    if "bagcost" not in brier:
+        return []
+    return [
+        f"{results.labels[method]} has a lower Brier score than BagCost's soft votes on "
+        f"{(brier[method] < brier['bagcost']).sum()} of {len(brier)} real data sets."
+        for method in ("bagcost_hard", "bagcost_laplace", "bagcost_calibrated")
+        if method in brier
+    ]
+
+
+def matrices(results: Results) -> list[str]:
+    if not results.degenerate_models:
+        return ["Not in this study: none of its matrices is degenerate."]
+    method, sentences, common, shifted = results.reference, [], False, False
+    for cost_model in results.degenerate_models:
+        shares = results.table("degeneracy", cost_model=cost_model)
+        common |= shares["degenerate"].mean() >= COMMON_SHARE
+        sentences.append(
+            f"Under {cost_model}, {percent(shares['degenerate'].mean())} of the matrices are degenerate; row "
+            f"dominance alone finds {percent(shares['dominated'].mean())}."
+        )
+        # On the same data sets, or the shift would be one of data sets and not of matrices.
+        having = list(results.table("subsets", cost_model=cost_model, subset="sound")["dataset"].unique())
+        if having:
+            on = {subset: results.savings(cost_model, subset, having) for subset in ("all", "sound")}
+            on = {subset: savings.reindex([method, "constant"]).to_numpy() for subset, savings in on.items()}
+            shifted |= abs(on["all"] - on["sound"]).max() >= LARGE_SHIFT
+            sentences.append(
+                f"On the {len(having)} data sets that have sound matrices too, {results.labels[method]} saves "
+                f"{percent(on['all'][0])} of the cost-blind tree's cost over all matrices and "
+                f"{percent(on['sound'][0])} over the sound ones; the constant, which ignores the data, saves "
+                f"{percent(on['all'][1])} and {percent(on['sound'][1])}."
+            )
+    if common:
+        verdict = (
+            "Yes." if shifted else "Degenerate matrices are common, but they move the savings little here."
+        )
+    else:
+        verdict = (
+            "They can, though degenerate matrices are rare here." if shifted else "Hardly, in this study."
+        )
+    return [verdict, *sentences]
+
+
+def methods(results: Results) -> list[str]:
+    ranks = results.table("ranks", cost_model=results.focus).set_index("method")
+    best, *others = results.cheapest_first
+    count = ranks["datasets"].iloc[0]
+    if not count:
+        return ["No method can be ranked: the constant is already perfect on every data set."]
+    sentences = [
+        f"{results.labels[best]} has the lowest relative cost.",
+        f"It is {number(ranks['relative_cost'][best])} (geometric mean over {count} data sets, {results.focus}).",
+    ]
+    if count < MIN_DATASETS:
+        sentences.append(f"{count} data sets are too few for a test across them, which needs {MIN_DATASETS}.")
+    elif others:
+        tied = [results.labels[m] for m in others if results.wilcoxon(best, m, results.focus)[2] >= ALPHA]
+        sentences.append(
+            f"The Wilcoxon-Holm test does not separate it from: {'; '.join(tied)}."
+            if tied
+            else "The Wilcoxon-Holm test separates it from every other method."
+        )
+    for first, second in (("bagcost", "metacost"), ("recommended", "bagcost")):
+        if {first, second} <= set(results.methods):
+            sentences.append(_head_to_head(results, first, second, ranks["relative_cost"]))
+    return sentences
+
+
+def friedman(results: Results) -> list[str]:
+    return [
+        f"{row.cost_model}: too few data sets or methods for Friedman's test ({row.datasets} and {row.methods})."
+        if pd.isna(row.p)
+        else f"{row.cost_model}: Friedman's test {'finds' if row.p < ALPHA else 'does not find'} that the methods "
+        f"differ (statistic {row.statistic:.1f}, p {_equals(row.p)})."
+        for row in results.table("friedman").itertuples()
+    ]
+
+
+def _head_to_head(results: Results, first: str, second: str, costs: pd.Series) -> str:
+    cheaper, dearer, p = results.wilcoxon(first, second, results.focus)
+    change = costs[first] / costs[second] - 1
+    test = (
+        "" if pd.isna(p) else f" ({'significant' if p < ALPHA else 'not significant'}, Holm p {_equals(p)})"
+    )
+    return (
+        f"{results.labels[first]} costs {abs(change):.0%} {'less' if change < 0 else 'more'} than "
+        f"{results.labels[second]}, and is cheaper on {cheaper} data sets and dearer on {dearer}{test}."
+    )
+
+
+def _equals(p: float) -> str:
+    return p_value(p) if p < 0.001 else f"= {p_value(p)}"
+
+
+def _pairings(pairs: list[tuple[str, str]]) -> str:
+    by_learner = {
+        label: [d for d, name in pairs if name == learner] for learner, label in LEARNER_LABELS.items()
+    }
+    return "; ".join(f"{label} on {', '.join(domains)}" for label, domains in by_learner.items() if domains)
+
+
+def _bracketed(text: str) -> str:
+    return f" ({text})" if text else ""
+
+
+def coverage(results: Results) -> str:
+    table = results.table("coverage")
+    low = table[table[["cost_coverage", "difference_coverage"]].min(axis=1) < 0.9]
+    if low.empty:
+        return "No coverage is below 90%."
+    cases = "; ".join(f"{row.cost_ratio}:1 with {row.rows} rows" for row in low.itertuples())
+    return f"Coverage is below 90% for {cases}. A bootstrap cannot draw a dear error that the test rows do not hold."

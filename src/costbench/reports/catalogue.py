@@ -1,0 +1,13 @@
+"""Which LaTeX tables there are. Apart from tables.py, so that the Snakefile need not import pandas."""
+
+LATEX_TABLES = [
+    "datasets",
+    "synthetic",
+    "probability_scores",
+    "degeneracy",
+    "degeneracy_effect",
+    "relative_costs",
+    "ranks",
+    "pairs",
+    "coverage",
+]

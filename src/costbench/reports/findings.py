@@ -1,0 +1,51 @@
+"""findings.md"""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from costbench.experiment.results import SMALLEST_COST, Results
+from costbench.experiment.scores import LOG_LOSS_FLOOR
+from costbench.files import write_text
+from costbench.reports import answers, tables
+
+
+def escape(text: str) -> str:
+    """Underscores inside a word are safe as they are."""
+    return (
+        re.sub(r"([\\`*\[\]|$~]|(?<!\w)_|_(?!\w))", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;")
+    )
+
+
+def as_markdown(table: tables.Table) -> str:
+    if not table.rows:
+        return "This study has no rows for this table."
+    rule = ["---" if i < table.text_columns else "--:" for i in range(len(table.header))]
+    lines = [map(escape, table.header), rule, *(map(escape, row) for row in table.rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def as_answer(sentences: list[str]) -> str:
+    return f"**{escape(sentences[0])}** " + " ".join(map(escape, sentences[1:]))
+
+
+def write_findings(results: Results, folder: Path, figures: Path) -> None:
+    link = quote(Path(os.path.relpath(figures, folder)).as_posix())
+    environment = Environment(
+        loader=PackageLoader("costbench.reports", "."), undefined=StrictUndefined, keep_trailing_newline=True
+    )
+    environment.filters["text"] = escape
+    text = environment.get_template("findings.md.jinja").render(
+        results=results,
+        answers=answers,
+        answer=as_answer,
+        table=lambda name: as_markdown(getattr(tables, name)(results)),
+        figure=lambda name: f"![{name.replace('_', ' ')}]({link}/{name}.png)",
+        config=results.record["config"],
+        smallest_cost=SMALLEST_COST,
+        log_loss_floor=LOG_LOSS_FLOOR,
+    )
+    write_text(folder / "findings.md", text)

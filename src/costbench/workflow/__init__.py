@@ -1,0 +1,1 @@
+"""What the Snakefile calls: its config, its plan of files, and one step per rule."""

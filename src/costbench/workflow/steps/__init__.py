@@ -1,0 +1,1 @@
+"""One module per rule, each with a `run` function that imports only what it needs."""

@@ -1,0 +1,13 @@
+"""Write the findings and the LaTeX tables."""
+
+from pathlib import Path
+
+from costbench.experiment.results import Results
+from costbench.reports.findings import write_findings
+from costbench.reports.latex import write_latex_tables
+
+
+def run(folder: Path, figures: Path) -> None:
+    results = Results(folder)
+    write_findings(results, folder, figures)
+    write_latex_tables(results, folder / "tables")
