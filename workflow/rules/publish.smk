@@ -8,7 +8,12 @@ for topic in FIGURES:
         output:
             [f"{plan.figures}/{name}.pdf" for name in FIGURES[topic]],
             [
-                report(f"{plan.figures}/{name}.png", caption=f"../report/{name}.rst", category=QUESTIONS[topic], labels={"figure": name})
+                report(
+                    f"{plan.figures}/{name}.png",
+                    caption=f"../report/{name}.rst",
+                    category=QUESTIONS[topic],
+                    labels={"figure": name},
+                )
                 for name in FIGURES[topic]
             ],
         log:

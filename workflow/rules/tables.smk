@@ -13,7 +13,8 @@ rule record_run:
 rule aggregate:
     input:
         stamp=plan.stamp(),
-        scores=[plan.scores(dataset) for dataset in DATASETS] + [plan.standalone("synthetic"), plan.standalone("simulate")],
+        scores=[plan.scores(dataset) for dataset in DATASETS]
+        + [plan.standalone("synthetic"), plan.standalone("simulate")],
     output:
         tables(COLUMNS),
         f"{plan.results}/run.json",

@@ -14,7 +14,7 @@ from costbench.data.sheet import DATE, NOMINAL, Sheet
 from costbench.errors import InputError, listing
 from costbench.names import loose, positions
 
-_IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|unnamed: 0)|.*[a-z](Id|ID)")
+IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|unnamed: 0)|.*[a-z](Id|ID)")
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ def _warn_of_twins(name: str, levels: Sequence[str], warnings: list[str]) -> Non
 
 def _looks_like_identifier(column: Column, values: np.ndarray) -> bool:
     distinct = len(np.unique(values))
-    if _IDENTIFIER_NAME.fullmatch(column.name):
+    if IDENTIFIER_NAME.fullmatch(column.name):
         return distinct > len(values) / 10
     if column.levels is not None or not (values % 1 == 0).all() or not distinct == len(values) >= 20:
         return False

@@ -34,6 +34,11 @@ class Method:
     fit: Callable[..., Model]
     uses_base_learner: bool = True  # These are trained together, and share a fold's ensemble.
 
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether its scores may be shown as class probabilities. A share of hard votes may not."""
+        return self.kind == "probabilities" and self.name != "bagcost_hard"
+
 
 def constant(training: Training) -> Model:
     return Constant(training.data.frequencies)

@@ -10,8 +10,6 @@ from costbench.learning.models import Model
 from costbench.learning.softmax import fit_softmax, softmax
 
 FLOOR = 0.005  # Added before taking logarithms, so that a vote of 0 is small but not impossible.
-SLOPE_PENALTY = 2.0
-OFFSET_PENALTY = 2.0
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
 
 
@@ -34,17 +32,12 @@ class Calibrated:
         return softmax(scores).T
 
 
-def calibrate(
-    models: Sequence[Model],
-    held_out: Sequence[np.ndarray],
-    y: np.ndarray,
-    slope_penalty: float = SLOPE_PENALTY,
-) -> Calibrated:
+def calibrate(models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray) -> Calibrated:
     """With little evidence, the result stays near the models' geometric mean."""
     n_models, n_classes = len(models), held_out[0].shape[1]
     rows = np.random.default_rng(0).permutation(len(y))[: MAX_CELLS // (n_models * n_classes)]
     features = np.log(np.array([scores[rows].T for scores in held_out]) + FLOOR)
     prior = np.repeat([1 / n_models, 0], [n_models, n_classes])
-    penalty = np.repeat([slope_penalty, OFFSET_PENALTY], [n_models, n_classes])
+    penalty = np.repeat([1.0 + n_models, 2.0], [n_models, n_classes])
     theta = fit_softmax(features, y[rows], np.ones(len(rows)), prior, penalty)
     return Calibrated(list(models), theta[:n_models], theta[n_models:], FLOOR)

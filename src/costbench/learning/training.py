@@ -41,12 +41,12 @@ class Training:
         """The base learner."""
         if isinstance(self._base, Foreign):
             return self.wrap(self._base)
-        return replace(self._trees, settings=self._base)
+        return replace(self.trees, settings=self._base)
 
     @cached_property
     def laplace_learner(self) -> Learner:
         base = self._base if isinstance(self._base, TreeSettings) else TreeSettings()
-        return replace(self._trees, settings=replace(base, prune=False, laplace=True))
+        return replace(self.trees, settings=replace(base, prune=False, laplace=True))
 
     @cached_property
     def members(self) -> list[Model]:
@@ -80,6 +80,7 @@ class Training:
         )
 
     @cached_property
-    def _trees(self) -> TreeLearner:
+    def trees(self) -> TreeLearner:
+        """Default C4.5, on rows that are sorted once."""
         data = self.data
         return TreeLearner.on(data.X, level_counts(data.columns), len(data.classes), TreeSettings())

@@ -1,0 +1,5 @@
+import sys
+
+from costbench.cli.main import main
+
+sys.exit(main())

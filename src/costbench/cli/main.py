@@ -1,0 +1,116 @@
+"""The arguments of every command. Each command's module is imported only when it runs."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from costbench import __version__
+from costbench.errors import InputError
+
+DEFAULT_METHODS = "c45,weighting,metacost,bagcost,logistic,forest,recommended"
+
+
+def whole(least: int, most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
+        return int(text)
+
+    return number
+
+
+def names(text: str) -> list[str]:
+    """Separated by commas. A comma within a name is written \\,."""
+    parts = (part.replace("\0", ",").strip() for part in text.replace("\\,", "\0").split(","))
+    return [part for part in parts if part]
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="costbench", description="Find the classifier whose mistakes cost least."
+    )
+    parser.add_argument("--version", action="version", version=f"costbench {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    def add_list(to: argparse.ArgumentParser, option: str, summary: str) -> None:
+        to.add_argument(option, type=names, action="extend", default=[], metavar="A,B", help=summary)
+
+    audit = command("audit", "Say a cost file back in words.")
+    audit.add_argument("costs", type=Path, metavar="COSTS", help="a list, a grid or a Weka .cost file")
+
+    compare = command("compare", "Cross-validate methods on your data and costs, and save the cheapest.")
+    compare.add_argument("data", type=Path, metavar="DATA", help="CSV, TSV, xlsx, Parquet, ARFF or .tab")
+    compare.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+    compare.add_argument("--costs", required=True, type=Path, help="a list, a grid or a Weka .cost file")
+    compare.add_argument(
+        "--out", required=True, type=Path, metavar="DIR", help="for the summary, report and model"
+    )
+    compare.add_argument(
+        "--methods", type=names, default=DEFAULT_METHODS, metavar="A,B", help="default: %(default)s"
+    )
+    add_list(compare, "--drop", "columns not to predict from")
+    add_list(compare, "--nominal", "columns of codes that only look like numbers")
+    compare.add_argument("--group", metavar="COLUMN", help="keep rows with the same value in one fold")
+    compare.add_argument("--folds", type=whole(2, 1000), help="default: 10")
+    compare.add_argument("--bags", type=whole(1, 10_000), default=50, help="default: %(default)s")
+    compare.add_argument("--seed", type=whole(0, 2**32 - 1), default=0, help="default: %(default)s")
+    compare.add_argument("--jobs", type=whole(1, 1000), default=1, help="folds to run at once; default: 1")
+
+    predict = command("predict", "Decide new rows with a saved model.")
+    predict.add_argument("model", type=Path, metavar="MODEL", help="the model.skops that compare saved")
+    predict.add_argument("data", type=Path, metavar="NEW_DATA")
+    predict.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    add_list(predict, "--keep", "more columns to copy to the output")
+    predict.add_argument(
+        "--raw", action="store_true", help="put no apostrophe before text that looks like a formula"
+    )
+
+    for reads_costs in (audit, compare):
+        reads_costs.add_argument(
+            "--rows", choices=["predicted", "actual"], help="for a grid whose corner does not say"
+        )
+        add_list(reads_costs, "--classes", "the class order of a Weka .cost file")
+    for reads_numbers in (audit, compare, predict):
+        reads_numbers.add_argument(
+            "--decimal", choices=[".", ","], metavar="MARK", help=". or , where 1,234 is ambiguous"
+        )
+
+    command("init", "Write a study that snakemake can run.").add_argument("folder", type=Path, metavar="DIR")
+
+    redraw = command(
+        "redraw", "Make the figures, findings and LaTeX tables from result tables, without training."
+    )
+    redraw.add_argument("results", type=Path, metavar="RESULTS")
+    redraw.add_argument("--out", required=True, type=Path, metavar="DIR")
+
+    diff = command("diff", "Compare two studies' result tables. The status is 1 if they differ.")
+    diff.add_argument("first", type=Path, metavar="RESULTS")
+    diff.add_argument("second", type=Path, metavar="OTHER")
+    diff.add_argument("--tolerance", type=float, default=1e-6, help="relative; default: %(default)s")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = vars(build_parser().parse_args(argv))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        return import_module(f"costbench.cli.{arguments.pop('command')}").run(**arguments) or 0
+    except BrokenPipeError:  # As with `costbench predict ... | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except ModuleNotFoundError as error:
+        message = f'{error.name} is not installed. In costbench\'s folder, run: pip install ".[workflow]"'
+    except (InputError, OSError) as error:
+        message = str(error)
+    print(f"Error: {message}", file=sys.stderr)
+    return 2

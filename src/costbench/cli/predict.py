@@ -1,0 +1,21 @@
+"""costbench predict"""
+
+import sys
+from itertools import chain
+from pathlib import Path
+
+from costbench.analyst.model_file import load_model
+from costbench.cli.terminal import check_outputs, warn
+from costbench.files import csv_file, write_rows
+
+
+def run(model: Path, data: Path, out: Path | None, keep: list[str], raw: bool, decimal: str | None) -> None:
+    check_outputs([out] if out else [], [model, data])
+    scores, warnings = load_model(model).score(data, keep=keep, decimal=decimal)
+    warn(warnings)
+    header, rows = list(scores.columns), scores.itertuples(index=False, name=None)
+    if out is None:
+        write_rows(sys.stdout, chain([header], rows), guard=not raw)
+    else:
+        with csv_file(out, header, guard=not raw) as file:
+            write_rows(file, rows, guard=not raw)
