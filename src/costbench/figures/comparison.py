@@ -9,10 +9,8 @@ from matplotlib.ticker import PercentFormatter
 
 from costbench.experiment.results import Results, geometric_mean
 from costbench.figures.style import (
-    BLUE,
     GREY,
     INK,
-    ORANGE,
     PALE,
     ROW,
     WIDTH,
@@ -67,7 +65,7 @@ def relative_costs(results: Results) -> Figure:
     sns.heatmap(
         costs.rename(columns=results.labels),
         ax=ax,
-        cmap="cividis_r",
+        cmap="Blues",
         vmin=0,
         vmax=1.2,
         annot=True,
@@ -113,9 +111,9 @@ def draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
     """A stacked bar for each row of wins, ties and losses."""
     shares, left = counts.div(counts.sum(axis=1), axis=0).fillna(0), np.zeros(len(counts))
     parts = (
-        ("wins", BLUE, "First is cheaper"),
+        ("wins", "#004488", "First is cheaper"),
         ("ties", PALE, "Tie"),
-        ("losses", ORANGE, "Second is cheaper"),
+        ("losses", "#bb5566", "Second is cheaper"),
     )
     for outcome, colour, label in parts:
         bars = ax.barh(range(len(counts)), shares[outcome], 0.8, left=left, color=colour, lw=0, label=label)

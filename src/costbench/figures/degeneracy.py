@@ -13,10 +13,10 @@ from costbench.experiment.results import Results, select
 from costbench.experiment.tally import SUBSETS
 from costbench.figures.comparison import draw_outcomes
 from costbench.figures.style import (
-    BLUE,
     GREY,
     INK,
     ROW,
+    WIDTH,
     grid,
     legend_above,
     method_style,
@@ -42,7 +42,7 @@ def degenerate_share(results: Results) -> Figure:
     figure, axes = wrapped(len(results.cost_models), 4, 0.6 + ROW * len(names), 0.5, sharex=True)
     for ax, cost_model in zip(axes, results.cost_models, strict=True):
         shares = results.table("degeneracy", cost_model=cost_model).set_index("dataset").reindex(sizes.index)
-        ax.barh(range(len(names)), shares["degenerate"], 0.7, color=BLUE, label="Exact test")
+        ax.barh(range(len(names)), shares["degenerate"], 0.7, color="#88ccee", label="Exact test")
         ax.plot(
             shares["dominated"], range(len(names)), "|", color=INK, markersize=7, label="Row dominance alone"
         )
@@ -131,7 +131,7 @@ def degeneracy_effect(results: Results) -> Figure:
     names = [f"{model.replace('_', ' ')}: {subset}" for model, subset in settings]
     methods, pairs = list(dict.fromkeys(["constant", *results.methods])), results.pairs[:3]
     panel_height = 0.75 + 1.3 * ROW * len(names)
-    figure = Figure(figsize=(7.2, 2 * panel_height + 0.6 + ROW * len(methods) / 4), layout="constrained")
+    figure = Figure(figsize=(WIDTH, 2 * panel_height + 0.6 + ROW * len(methods) / 4), layout="constrained")
     upper, lower = figure.subfigures(
         2, 1, height_ratios=[panel_height + ROW * len(methods) / 4, panel_height]
     )

@@ -81,7 +81,7 @@ def house_style() -> Iterator[None]:
 def grid(
     rows: int, columns: int, height: float, width: float = WIDTH, **shared: Any
 ) -> tuple[Figure, np.ndarray]:
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Figure(figsize=(width, height), dpi=200, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
 
 
@@ -138,10 +138,9 @@ def notice(text: str) -> Figure:
 def save(figure: Figure, stem: Path) -> None:
     """As PNG and PDF, without timestamps."""
     engine = figure.get_layout_engine()
-    figure.set_dpi(170)
     if engine:  # Laid out once, where savefig would do it twice for each file.
         engine.execute(figure)
         figure.set_layout_engine(None)
     for suffix, metadata in ((".png", {"Software": None}), (".pdf", {"CreationDate": None})):
         with atomic(stem.with_suffix(suffix)) as draft:
-            figure.savefig(draft, dpi="figure", metadata=metadata)
+            figure.savefig(draft, dpi=200, metadata=metadata)

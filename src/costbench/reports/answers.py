@@ -21,29 +21,28 @@ def votes(results: Results) -> list[str]:
         table.pivot(index=["domain", "learner"], columns="method", values=score)
         for score in ("probability_error", "excess_cost")
     )
-    close, total = (error <= CLOSE_ERROR).sum(), len(error)
-    share = close["bagcost_hard"] / total
-    verdict = (
-        "Yes, here they are"
-        if share == 1
-        else "Hard votes often are"
-        if share >= 0.5
-        else "Hard votes mostly are not"
-    )
-    # The paper's claim: MetaCost gains (almost) nothing over the cost-blind vote.
-    kept = excess["metacost_hard"] > excess["bagging"] / 2
-    worst = error["bagcost_hard"].idxmax()
+    close, total, worst = (error <= CLOSE_ERROR).sum(), len(error), error["bagcost_hard"].idxmax()
+    hard, soft = (_how_often(close[method] / total) for method in ("bagcost_hard", "bagcost"))
+    # Without noise the 0/1 boundary is the optimal one, so keeping it is no fault.
+    noisy = excess.drop("noise_free")
+    kept, kept_soft = (noisy[method] > noisy["bagging"] / 2 for method in ("metacost_hard", "metacost"))
     return [
-        f"{verdict}.",
-        f"With {size:,} training rows they come within {CLOSE_ERROR} of the true probabilities (root mean square) in "
-        f"{close['bagcost_hard']} of {total} pairings of domain and learner; soft votes do in {close['bagcost']}, "
-        f"and calibrated votes in {close['bagcost_calibrated']}.",
-        f"Their largest error, {error['bagcost_hard'][worst]:.2f}, is for {_pairings([worst])}.",
-        f"The paper's argument holds where MetaCost on hard votes keeps more than half of the cost-blind vote's "
-        f"excess cost: in {kept.sum()} of {total} pairings{_bracketed(_pairings(kept.index[kept]))}.",
-        f"It does not hold in the other {(~kept).sum()}{_bracketed(_pairings(kept.index[~kept]))}.",
-        f"On soft votes, MetaCost keeps that much in {(excess['metacost'] > excess['bagging'] / 2).sum()}.",
+        f"Hard votes {hard}; soft votes {soft}.",
+        f"With {size:,} training rows, hard votes come within {CLOSE_ERROR} of the true probabilities (root "
+        f"mean square) in {close['bagcost_hard']} of {total} pairings of domain and learner, soft votes in "
+        f"{close['bagcost']}, and calibrated votes in {close['bagcost_calibrated']}.",
+        f"The hard votes' largest error, {error['bagcost_hard'][worst]:.2f}, is for {_pairings([worst])}.",
+        "The paper argues that MetaCost then stays near the 0/1 boundary.",
+        "We count that as holding where it keeps more than half of the 0/1 decision's excess cost.",
+        f"On hard votes it holds in {kept.sum()} of the {len(kept)} pairings with noisy labels, and fails in "
+        f"{(~kept).sum()}{_bracketed(_pairings(kept.index[~kept]))}.",
+        f"On soft votes it holds in {kept_soft.sum()}{_bracketed(_pairings(kept.index[kept_soft]))}.",
     ]
+
+
+def _how_often(share: float) -> str:
+    scale = ((1, "are"), (0.75, "mostly are"), (0.25, "sometimes are"), (1e-9, "seldom are"), (0, "are not"))
+    return next(words for least, words in scale if share >= least)
 
 
 def real_votes(results: Results) -> list[str]:

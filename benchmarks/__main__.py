@@ -1,0 +1,15 @@
+"""python -m benchmarks [PART ...]: prints a Markdown table."""
+
+import argparse
+import os
+from importlib import import_module
+
+PARTS = ("tree", "script", "study", "scale", "million")
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+print("| Measure | Result |\n|---|---|")
+for part in parser.parse_args().parts or PARTS:
+    for measure, result in import_module(f"benchmarks.{part}").run():
+        print(f"| {measure} | {result} |", flush=True)

@@ -1,0 +1,55 @@
+"""The whole default study: against Weka, on one core and two, and its share of start-up."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import CONFIG, Findings, default_folds, measure, run_study
+from benchmarks.weka import warm_weka
+from costbench.figures.catalogue import FIGURES
+from costbench.tree.warm_up import warm_up
+
+_LOAD_TREE = "; import costbench.learning.training; from costbench.tree.warm_up import warm_up; warm_up()"
+# What a job imports or loads only after it has begun.
+_LATE = {"train": _LOAD_TREE, "synthetic": _LOAD_TREE, "compile": _LOAD_TREE, "prepare": "; import bs4"}
+_PER_DATASET = ("download", "prepare", "sample", "train", "score")
+_ONCE = ("compile", "record", "export_matrices", "aggregate", "synthetic", "simulate", "write_findings")
+
+
+def start_up_seconds() -> float:
+    """The CPU time of as many processes as the study has jobs, which only start and import."""
+    jobs = {f"import costbench.workflow.steps.{step}{_LATE.get(step, '')}": 1 for step in _ONCE}
+    jobs |= {
+        f"import costbench.workflow.steps.{s}{_LATE.get(s, '')}": len(CONFIG["datasets"])
+        for s in _PER_DATASET
+    }
+    jobs["import costbench.workflow.steps.draw, costbench.figures.style"] = len(FIGURES)
+    return sum(
+        count
+        * float(
+            np.median([measure([sys.executable, "-c", code], OPENBLAS_NUM_THREADS="1").cpu for _ in range(5)])
+        )
+        for code, count in jobs.items()
+    )
+
+
+def run() -> Findings:
+    warm_up()
+    with warm_weka() as weka:  # This also fills the download cache.
+        sample = np.median([sum(weka("methods", name) for name in default_folds()) for _ in range(3)])
+    scaled = sample * CONFIG["folds"] * CONFIG["matrices"] * len(CONFIG["cost_models"])
+    with tempfile.TemporaryDirectory() as folder:
+        one, two = (run_study(Path(folder, str(cores)), cores) for cores in (1, 2))
+    yield "Weka, one fold and one matrix of every set", f"{sample:.1f} CPU s, scaled to {scaled / 3600:.1f} h"
+    yield "The study's CPU time against Weka's", f"{scaled / two.cpu:.0f}x ({two.cpu:.0f} CPU s)"
+    yield (
+        "The study, two cores against one",
+        f"{one.wall / two.wall:.2f}x ({two.wall:.0f} s against {one.wall:.0f} s)",
+    )
+    yield (
+        "Share of starting jobs, importing and Snakemake itself",
+        f"{(start_up_seconds() + two.own_cpu) / two.cpu:.0%}",
+    )
+    yield "The study's largest process", f"{two.megabytes:.0f} MB"
