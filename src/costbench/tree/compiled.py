@@ -25,17 +25,26 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def helper(function: Function, allocates: bool = False) -> Function:
+def helper(function: Function, **overrides: bool) -> Function:
     """Compile a function that only kernels call.
 
     Unless it allocates, reference counting is off: it would cost more than a small node's work.
     """
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": allocates}
+    options: dict[str, Any] = {
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+        "_nrt": False,
+    } | overrides
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
 
 def allocating_helper(function: Function) -> Function:
-    return helper(function, allocates=True)
+    return helper(function, _nrt=True)
+
+
+def inlined_helper(function: Function) -> Function:
+    """For one that runs once per attribute and node, where passing the arrays is much of the work."""
+    return helper(function, forceinline=True)
 
 
 @allocating_helper

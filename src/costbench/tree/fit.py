@@ -1,7 +1,9 @@
 """Fitting C4.5 to presorted rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -37,19 +39,28 @@ class TreeLearner:
         return cls(presort(X, levels), n_classes, settings)
 
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Tree:
+        weights = self._unit_weights if weights is None else weights.astype(np.float64)
+        return Tree(*_fit(*self._arguments, y.astype(np.uint32), weights), self.settings.laplace)
+
+    @cached_property
+    def _unit_weights(self) -> np.ndarray:
+        return np.ones(self.data.codes.shape[1])
+
+    @cached_property
+    def _arguments(self) -> tuple[Any, ...]:
+        """Of fixed types, so that there is one compilation. A plain tuple is quicker to pass than a named one."""
         settings = self.settings
-        arrays = _fit(
-            self.data,
-            y.astype(np.uint32),
-            np.ones(len(y)) if weights is None else weights.astype(np.float64),
+        growing = (
             self.n_classes,
             float(settings.min_leaf),
-            int(settings.max_depth or len(y)),
+            int(settings.max_depth or self.data.codes.shape[1]),
+        )
+        pruning = (
             bool(settings.prune),
             float(settings.confidence),
             NormalDist().inv_cdf(1 - settings.confidence),
         )
-        return Tree(*arrays, settings.laplace)
+        return tuple(self.data), *growing, *pruning
 
 
 @allocating_helper
@@ -79,16 +90,17 @@ def _compact(data: Presorted, nodes: np.ndarray, counts: np.ndarray) -> Arrays:
 
 @kernel
 def _fit(
-    data: Presorted,
-    y: np.ndarray,
-    weights: np.ndarray,
+    presorted: tuple[Any, ...],
     n_classes: int,
     min_leaf: float,
     max_depth: int,
     pruned: bool,
     confidence: float,
     z: float,
+    y: np.ndarray,
+    weights: np.ndarray,
 ) -> Arrays:
+    data = Presorted(*presorted)
     nodes, counts = grow(data, y, weights, n_classes, min_leaf, max_depth)
     collapse(nodes, counts)
     if pruned:

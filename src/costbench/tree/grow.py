@@ -121,7 +121,8 @@ def grow(
     rows, weights = np.empty(3 * n_rows, np.uint32), np.empty(3 * n_rows, np.float64)
     keys, spare_keys = np.empty(n_rows * n_numeric + 1, np.int64), np.empty(n_rows * n_numeric, np.int64)
     nodes, counts = np.empty((256, 4), np.int64), np.empty((256, n_classes), np.float64)
-    stack = np.empty((256, 4), np.int64)
+    stack = np.empty((32, 4), np.int64)
+    usable = np.ones((32, len(data.levels)), np.bool_)  # [stack entry, attribute]
     routes, scratch = new_routes(data), new_scratch(data, n_classes)
 
     size = gather_rows(row_weights, rows, weights)
@@ -136,8 +137,17 @@ def grow(
         pending -= 1
         node, start, end, depth = stack[pending, 0], stack[pending, 1], stack[pending, 2], stack[pending, 3]
         size, first_key = end - start, start * n_numeric
+        node_rows, node_weights = rows[start:end], weights[start:end]
         score_attributes(
-            data, y, counts[node], rows[start:end], weights[start:end], keys[first_key:], min_leaf, scratch
+            data,
+            y,
+            counts[node],
+            node_rows,
+            node_weights,
+            keys[first_key:],
+            usable[pending],
+            min_leaf,
+            scratch,
         )
         attribute = best_attribute(data, many_levels, scratch)
         if attribute < 0:
@@ -151,12 +161,13 @@ def grow(
         nodes[node, ATTRIBUTE], nodes[node, CUT] = attribute, cut
         nodes[node, FIRST_CHILD], nodes[node, BRANCHES] = n_nodes, branches
 
-        dealt = plan_routes(data, nodes[node], rows[start:end], weights[start:end], routes)
+        dealt = plan_routes(data, nodes[node], node_rows, node_weights, routes)
         if end + dealt > len(rows):
             rows, weights = enlarged(rows, end + dealt), enlarged(weights, end + dealt)
         if n_nodes + branches > len(nodes):
             nodes, counts = enlarged(nodes, n_nodes + branches), enlarged(counts, n_nodes + branches)
-            stack = enlarged(stack, n_nodes + branches)
+        if pending + branches > len(stack):
+            stack, usable = enlarged(stack, pending + branches), enlarged(usable, pending + branches)
         deal_rows(rows, weights, start, end, end, branches, routes)
         move_rows(rows, weights, end, start, dealt)
 
@@ -168,6 +179,8 @@ def grow(
             if depth + 1 < max_depth and can_split(counts[n_nodes], min_leaf):
                 stack[pending, 0], stack[pending, 1] = n_nodes, low
                 stack[pending, 2], stack[pending, 3] = high, depth + 1
+                for other in range(len(data.levels)):
+                    usable[pending, other] = usable[waiting, other]
                 pending += 1
             n_nodes += 1
         if pending > waiting:

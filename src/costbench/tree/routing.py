@@ -53,30 +53,30 @@ def plan_routes(
     """Fill `routes` for the node's rows. Returns how many rows its branches will hold together."""
     codes, cut, branches = data.codes[node[ATTRIBUTE]], node[CUT], node[BRANCHES]
     numeric = data.levels[node[ATTRIBUTE]] == 0
-    share, sizes = routes.share, routes.cursor
+    branch_of, place, share, bounds, sizes = routes
     for b in range(branches):
         share[b], sizes[b] = 0.0, 0
     unknown, known_weight = 0, 0.0
     for i in range(len(rows)):
         code = codes[rows[i]]
         if code == UNKNOWN:
-            routes.branch[i], routes.place[i] = UNKNOWN, unknown
+            branch_of[i], place[i] = UNKNOWN, unknown
             unknown += 1
         else:
             b = np.uint32(code > cut if numeric else code)
-            routes.branch[i], routes.place[i] = b, sizes[b]
+            branch_of[i], place[i] = b, sizes[b]
             sizes[b] += 1
             share[b] += weights[i]
             known_weight += weights[i]
     if unknown:
         # Unknown rows come first, so that they have the same place in every branch.
         for i in range(len(rows)):
-            routes.place[i] += unknown * (routes.branch[i] != UNKNOWN)
-    routes.bounds[0] = 0
+            place[i] += unknown * (branch_of[i] != UNKNOWN)
+    bounds[0] = 0
     for b in range(branches):
         share[b] = share[b] / known_weight if known_weight > TOLERANCE else 1 / branches
-        routes.bounds[b + 1] = routes.bounds[b] + (sizes[b] + unknown if share[b] > 0 else 0)
-    return routes.bounds[branches]
+        bounds[b + 1] = bounds[b] + (sizes[b] + unknown if share[b] > 0 else 0)
+    return bounds[branches]
 
 
 @helper
@@ -84,16 +84,22 @@ def deal_rows(
     rows: np.ndarray, weights: np.ndarray, start: int, end: int, target: int, branches: int, routes: Routes
 ) -> None:
     """Copy the rows from `start` to `end` into their branches, which begin at `target`."""
-    for i in range(end - start):
-        row, weight, branch = rows[start + i], weights[start + i], routes.branch[i]
-        if branch != UNKNOWN:
-            at = target + routes.bounds[branch] + routes.place[i]
-            rows[at], weights[at] = row, weight
+    from_rows, from_weights, to_rows, to_weights = (
+        rows[start:end],
+        weights[start:end],
+        rows[target:],
+        weights[target:],
+    )
+    branch_of, place, share, bounds, _ = routes
+    for i in range(len(from_rows)):
+        if branch_of[i] != UNKNOWN:
+            at = np.uint64(bounds[np.uint32(branch_of[i])] + place[i])  # Unsigned, to spare a test for < 0.
+            to_rows[at], to_weights[at] = from_rows[i], from_weights[i]
         else:
             for b in range(branches):
-                if routes.share[b] > 0:
-                    at = target + routes.bounds[b] + routes.place[i]
-                    rows[at], weights[at] = row, weight * routes.share[b]
+                if share[b] > 0:
+                    at = np.uint64(bounds[b] + place[i])
+                    to_rows[at], to_weights[at] = from_rows[i], from_weights[i] * share[b]
 
 
 @helper

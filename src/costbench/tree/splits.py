@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costbench.tree.compiled import TOLERANCE, allocating_helper, helper
+from costbench.tree.compiled import TOLERANCE, allocating_helper, helper, inlined_helper
 from costbench.tree.presort import MIN_GAP, ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presorted
 
 INVALID = -1.0
+STALE = -np.inf
 
 
 class Scratch(NamedTuple):
@@ -23,6 +24,7 @@ class Scratch(NamedTuple):
     table: np.ndarray  # [slot * present classes + class]
     gain: np.ndarray  # [attribute], or INVALID
     split_info: np.ndarray  # [attribute]
+    counted: np.ndarray  # the positions of the nominal attributes that are worth counting
     cut_at: np.ndarray  # [attribute]: the first sorted row to the right of the best cut
 
 
@@ -39,18 +41,19 @@ def new_scratch(data: Presorted, n_classes: int) -> Scratch:
         np.empty(data.first_slot[-1] * n_classes, np.float64),
         np.empty(n_attributes, np.float64),
         np.empty(n_attributes, np.float64),
+        np.empty(n_attributes, np.uint32),
         np.empty(n_attributes, np.int64),
     )
 
 
-@helper
+@inlined_helper
 def xlogx(x: float, table: np.ndarray, whole: bool) -> float:
     if whole:
         return table[np.uint32(x)]
     return x * math.log2(x) if x > TOLERANCE else 0.0
 
 
-@helper
+@inlined_helper
 def score_numeric(
     data: Presorted,
     attribute: int,
@@ -63,8 +66,6 @@ def score_numeric(
     scratch: Scratch,
 ) -> None:
     table, labels, known, left, terms = data.xlogx, scratch.labels, scratch.known, scratch.left, scratch.terms
-    if keys[0] >> ROW_BITS == keys[-1] >> ROW_BITS:
-        return
     for c in range(n_present):
         known[c], left[c] = scratch.totals[c], 0.0
     n_known, known_weight = len(keys), total
@@ -93,6 +94,8 @@ def score_numeric(
             term = table[np.uint32(left[c])] + table[np.uint32(known[c] - left[c])]
             class_terms += term - terms[c]
             terms[c] = term
+        else:
+            terms[c] = STALE
         rank, next_rank = keys[at] >> ROW_BITS, keys[at + 1] >> ROW_BITS
         if next_rank == rank or left_weight < min_side:
             continue
@@ -104,7 +107,9 @@ def score_numeric(
         if not whole:  # Logarithms are dear, so these wait for a cut.
             class_terms = 0.0
             for j in range(n_present):
-                class_terms += xlogx(left[j], table, whole) + xlogx(known[j] - left[j], table, whole)
+                if terms[j] == STALE:
+                    terms[j] = xlogx(left[j], table, whole) + xlogx(known[j] - left[j], table, whole)
+                class_terms += terms[j]
         info = (
             xlogx(left_weight, table, whole) + xlogx(known_weight - left_weight, table, whole) - class_terms
         )
@@ -120,20 +125,20 @@ def score_numeric(
         scratch.split_info[attribute] = (xlogx(total, table, whole) - parts) / total
 
 
-@helper
+@inlined_helper
 def count_levels(
-    data: Presorted, rows: np.ndarray, weights: np.ndarray, n_present: int, scratch: Scratch
+    data: Presorted, rows: np.ndarray, weights: np.ndarray, n_present: int, n_counted: int, scratch: Scratch
 ) -> None:
-    width = np.uint64(n_present)
+    width, counted, table = np.uint64(n_present), scratch.counted, scratch.table
     for cell in range(data.first_slot[-1] * n_present):
-        scratch.table[cell] = 0.0
+        table[cell] = 0.0
     for i in range(len(rows)):
-        slots, column, weight = data.slots[rows[i]], scratch.table[scratch.labels[i] :], weights[i]
-        for j in range(len(slots)):
-            column[slots[j] * width] += weight
+        slots, label, weight = data.slots[rows[i]], np.uint64(scratch.labels[i]), weights[i]
+        for j in range(n_counted):
+            table[slots[counted[j]] * width + label] += weight
 
 
-@helper
+@inlined_helper
 def score_nominal(
     data: Presorted,
     attribute: int,
@@ -171,7 +176,7 @@ def score_nominal(
     scratch.split_info[attribute] = (xlogx(total, table, whole) - parts) / total
 
 
-@helper
+@inlined_helper
 def best_attribute(data: Presorted, many_levels: float, scratch: Scratch) -> int:
     """The first attribute of highest gain ratio among those of at least average gain, or -1."""
     gains, n_gains = 0.0, 0
@@ -198,10 +203,14 @@ def score_attributes(
     rows: np.ndarray,
     weights: np.ndarray,
     keys: np.ndarray,
+    usable: np.ndarray,
     min_leaf: float,
     scratch: Scratch,
 ) -> None:
-    """Fill `scratch.gain` and `scratch.split_info` for one node, whose sorted rows begin `keys`."""
+    """Fill `scratch.gain` and `scratch.split_info` for one node, whose sorted rows begin `keys`.
+
+    An attribute without two large enough branches here has none below either, and is struck from `usable`.
+    """
     n_present, total, size = 0, 0.0, len(rows)
     for c in range(len(counts)):
         scratch.renumbered[c], scratch.totals[n_present] = n_present, counts[c]
@@ -211,13 +220,21 @@ def score_attributes(
     for i in range(size):
         scratch.labels[i] = scratch.renumbered[y[rows[i]]]
         whole &= weights[i] == np.floor(weights[i])
-    if data.slots.shape[1]:
-        count_levels(data, rows, weights, n_present, scratch)
+    n_counted = 0
     for attribute in range(len(data.levels)):
-        scratch.gain[attribute] = INVALID
+        scratch.gain[attribute], scratch.counted[n_counted] = INVALID, data.position[attribute]
+        n_counted += usable[attribute] & (data.levels[attribute] > 0)
+    if n_counted:
+        count_levels(data, rows, weights, n_present, n_counted, scratch)
+    for attribute in range(len(data.levels)):
+        if not usable[attribute]:
+            continue
         if data.levels[attribute]:
             score_nominal(data, attribute, total, n_present, whole, min_leaf, scratch)
+            usable[attribute] = scratch.gain[attribute] != INVALID
         else:
             first = data.position[attribute] * size
             column = keys[first : first + size]
-            score_numeric(data, attribute, column, weights, total, n_present, whole, min_leaf, scratch)
+            usable[attribute] = column[0] >> ROW_BITS != column[-1] >> ROW_BITS
+            if usable[attribute]:
+                score_numeric(data, attribute, column, weights, total, n_present, whole, min_leaf, scratch)
