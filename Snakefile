@@ -26,6 +26,7 @@ include: "workflow/rules/publish.smk"  # draw_*, write_findings
 rule all:
     default_target: True
     input:
+        rules.record_run.output,
         rules.aggregate.output,
         rules.export_matrices.output,
         rules.write_findings.output,

@@ -6,7 +6,7 @@ from costbench.reports.catalogue import LATEX_TABLES
 from costbench.workflow.fingerprint import code_fingerprint, template_fingerprint
 
 # Each step is a module of costbench.workflow.steps. Unlike script:, this survives a space in the path.
-STEP = [sys.executable, "-m", "costbench.workflow"]
+STEP = [sys.executable, "-P", "-m", "costbench.workflow"]
 DATASETS = list(plan.study.datasets)
 
 

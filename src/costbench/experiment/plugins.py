@@ -32,6 +32,8 @@ class Plugin:
 
     def module(self) -> ModuleType:
         where, _ = self._split()
+        if str(Path.cwd()) not in sys.path:  # Last, so that a study's own files shadow no package.
+            sys.path.append(str(Path.cwd()))
         try:
             return _module_from_file(where) if where.endswith(".py") else importlib.import_module(where)
         except Exception as error:

@@ -194,12 +194,9 @@ class Plan:
 
 @cache
 def _plugin_fingerprint(module_name: str) -> str:
-    """An installed package's version, and the source of the module and of its imports nearby."""
-    package = module_name.partition(".")[0]
-    file = Path(sys.modules[module_name].__file__ or "")
-    version = str(getattr(sys.modules[package], "__version__", ""))
-    if package == "costbench":
-        return code_fingerprint("estimators.cost_sensitive")
-    if file.suffix != ".py":
-        return version
-    return version + file_fingerprint(file, file.parent)
+    """The package's version, and the source of the module, of its imports nearby and of our estimators."""
+    parts = [str(getattr(sys.modules[module_name.partition(".")[0]], "__version__", ""))]
+    if (file := Path(sys.modules[module_name].__file__ or "")).suffix == ".py":
+        import_root = file.parents[module_name.count(".") + (file.stem == "__init__")]
+        parts += [file_fingerprint(file, root) for root in (file.parent, import_root)]
+    return fingerprint(parts, code_fingerprint("estimators.cost_sensitive"))

@@ -1,0 +1,121 @@
+"""Small data sets, and ways to run the product as its users do."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from costbench import CostMatrix
+from costbench.cli.main import main
+from costbench.data.catalogue import read_catalogue
+from costbench.data.dataset import Dataset
+from costbench.data.download import fetch
+from costbench.data.frames import columns_of, encode_frame
+from costbench.data.load import load_source
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+CATALOGUE = read_catalogue(ROOT / "config/catalogue.tsv")
+DEFAULT_CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+CREDIT = CostMatrix([[0, 1], [5, 0]], classes=["bad", "good"])
+
+
+@cache
+def catalogue_set(name):
+    source = CATALOGUE[name]
+    if not source.package and not os.environ.get("COSTBENCH_MIRROR"):
+        pytest.skip(f"{name} is in no package, and COSTBENCH_MIRROR is not set")
+    return load_source(source, fetch(source)).dataset
+
+
+def mixed_frame(n_rows=150, classes=("bad", "good"), seed=0):
+    """Numeric and nominal columns with gaps, and noisy labels."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "size": rng.normal(size=n_rows).round(2),
+            "count": rng.integers(0, 6, n_rows).astype(float),
+            "colour": rng.choice(["red", "green", "blue"], n_rows),
+        }
+    )
+    score = X["size"] + (X["colour"] == "red") + rng.normal(scale=0.8, size=n_rows)
+    y = np.array(classes)[pd.qcut(score, len(classes), labels=False)]
+    return X.mask(rng.random(X.shape) < 0.05), y
+
+
+def as_dataset(X, y):
+    classes, labels = np.unique(y, return_inverse=True)
+    columns = columns_of(X)
+    return Dataset(encode_frame(X, columns), labels, columns, tuple(classes.tolist()))
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def costbench(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+class Study:
+    """A tiny study in a folder of its own."""
+
+    def __init__(self, folder, **settings):
+        self.folder = folder
+        assert costbench("init", folder) == 0
+        for seed, (name, classes) in enumerate({"two": "ab", "three": "abc", "extra": "ab"}.items()):
+            X, y = mixed_frame(90, tuple(classes), seed)
+            X.assign(label=y).to_csv(folder / f"{name}.csv", index=False)
+        self.settings = {
+            "datasets": ["two", "three"],
+            "custom_datasets": {
+                n: {"path": f"{n}.csv", "target": "label"} for n in ("two", "three", "extra")
+            },
+            "methods": ["constant", "metacost", "bagcost"],
+            "cost_models": ["uniform", "prior_ratio_zero_diagonal"],
+            "matrices": 4,
+            "folds": 3,
+            "bags": 4,
+            "synthetic_sizes": [30],
+            "synthetic_repeats": 1,
+            "simulations": 10,
+        } | settings
+
+    def start(self, *arguments, cores=1, **options):
+        (self.folder / "test.yaml").write_text(yaml.safe_dump(self.settings))
+        command = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            *arguments,
+            "--cores",
+            str(cores),
+            "--configfile",
+            "test.yaml",
+        ]
+        return subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+        )
+
+    def run(self, *arguments, succeeds=True, **options):
+        process = self.start(*arguments, **options)
+        output = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, output
+        return output
+
+    def make_tables(self, **options):
+        return self.run("results/costs.csv", **options)
+
+    def tables(self):
+        return {path.name: path.read_bytes() for path in (self.folder / "results").glob("*.csv")}
+
+    def table(self, name):
+        return pd.read_csv(self.folder / "results" / f"{name}.csv")

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Installs a built wheel, and then the last commit by its git URL, each in a new environment outside the
+# checkout, and runs both users' commands there. Run it with `make test-install`.
+set -euo pipefail
+root=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+.venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir "$scratch" .
+for origin in "file://$(echo "$scratch"/*.whl)" "git+file://${root// /%20}"; do (
+    cd "$(mktemp -d "$scratch/XXXX")"
+    "${PYTHON:-python3}" -m venv env
+    PATH="$PWD/env/bin:$PATH"
+    pip install --quiet "costbench @ $origin"
+    python -c "from costbench import *; assert BagCost().fit([[0], [1]] * 9, [0, 1] * 9).predict([[1]]) == 1"
+    pip install --quiet "costbench[workflow] @ $origin"
+    costbench init "my study"
+    (cd "my study" && snakemake --cores 2 --quiet all --configfile config/quick.yaml && test -s results/quick/findings.md)
+    costbench compare "$root/examples/loans.csv" --target outcome --costs "$root/examples/costs.csv" --out verdict
+    costbench predict verdict/model.skops "$root/examples/new-loans.csv" | grep decision
+    echo "Passed: $origin"
+); done

@@ -1,0 +1,68 @@
+"""Against Weka's J48, and against published figures, on the real data sets."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import CATALOGUE, ROOT, catalogue_set
+
+from costbench import C45Classifier, CostMatrix
+from costbench.costs.sampling import PUBLISHED
+from costbench.data.frames import decode_frame
+from costbench.experiment.evaluation import Fold, Trial
+from costbench.experiment.methods import METHODS
+from costbench.learning.folds import assign_folds
+
+# Weka 3.6.14's default J48, tested on rows 2, 5, 8, ... and trained on the rest.
+J48 = pd.read_csv(ROOT / "tests/reference/j48.tsv", sep="\t", index_col="name")
+
+
+@pytest.mark.parametrize("name", J48.index)
+def test_the_tree_is_j48s(name):
+    data = catalogue_set(name)
+    assert data.counts() == CATALOGUE[name].counts
+    X, is_test = decode_frame(data.X, data.columns), np.arange(len(data.y)) % 3 == 2
+    tree = C45Classifier().fit(X[~is_test], data.y[~is_test])
+    assert tree.get_n_leaves() == J48["leaves"][name]
+    assert tree.predict(X[is_test]).tolist() == list(map(int, J48["test_predictions"][name].split()))
+
+
+def cross_validated(name, methods, costs, n_bags, repeats):
+    data, paid = catalogue_set(name), np.zeros(len(methods))
+    for seed in range(repeats):
+        folds = assign_folds(data.y, 10, seed)
+        for number in range(10):
+            fold = Fold.of(data, folds == number, 10 * seed + number, n_bags)
+            for i, method in enumerate(methods):
+                paid[i] += costs[
+                    Trial(METHODS[method], fold).decisions(costs[None])[0], data.y[folds == number]
+                ].sum()
+    return paid / repeats / len(data.y)
+
+
+def test_german_credit_costs_what_it_does_in_weka():
+    classes, values = PUBLISHED["german-credit"]
+    costs = CostMatrix(values, classes).for_classes(catalogue_set("german-credit").classes).values
+    found = cross_validated(
+        "german-credit", ["constant", "c45", "weighting", "metacost", "bagcost"], costs, 10, 3
+    )
+    assert found[0] == pytest.approx(0.7)
+    assert found[1:] == pytest.approx([1.03, 0.66, 0.62, 0.60], abs=0.06)  # Weka's are of one seed.
+
+
+@pytest.mark.parametrize(
+    ("name", "errors"),
+    {
+        "glass": (31.7, 25.7),
+        "iris": (5.9, 5.0),
+        "ionosphere": (8.9, 6.2),
+        "segment": (3.6, 2.7),
+        "sonar": (28.9, 24.3),
+        "vehicle": (29.9, 26.1),
+    }.items(),
+)
+def test_error_rates_are_near_freund_and_schapires(name, errors):
+    data = catalogue_set(name)
+    found = cross_validated(
+        name, ["c45", "bagging"], 1 - np.eye(len(data.classes)), 100, 5 if len(data.y) < 400 else 1
+    )
+    assert 100 * found == pytest.approx(errors, abs=4)
