@@ -9,6 +9,11 @@ from costbench.workflow.fingerprint import code_fingerprint, template_fingerprin
 STEP = [sys.executable, "-P", "-m", "costbench.workflow"]
 DATASETS = list(plan.study.datasets)
 
+# Snakemake's limit on the rate of submissions leaves a timer firing for every job that has ever run, which
+# in a long study takes a fifth of a core. One machine needs no such limit, and no flag turns it off.
+if workflow.scheduling_settings and workflow.execution_settings and workflow.local_exec:
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 
 wildcard_constraints:
     dataset=r"[\w-]+",

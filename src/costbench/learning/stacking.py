@@ -22,7 +22,7 @@ from costbench.learning.models import Constant, Model
 from costbench.learning.training import Foreign, Training
 from costbench.learning.wrapped import Wrapped
 
-INNER_FOLDS = 5
+FEW_ROWS = 2_000  # Above this, three inner folds and half as many trees save time.
 MAX_KERNEL_ROWS = 10_000  # A kernel machine's time grows with the square of the rows.
 Member = tuple[Model, np.ndarray]  # a model, and scores for the training rows that did not train on them
 
@@ -47,14 +47,15 @@ def fit_stack(training: Training, name: str) -> Model:
     y, n_rows = training.data.y, len(training.data.y)
     if len(np.unique(y)) == 1 or (training.groups is not None and not training.groups.any()):
         return Constant(training.data.frequencies)
-    size = {"n_estimators": 200 if n_rows <= 5_000 else 100, "min_samples_leaf": 1 + n_rows // 25_000}
+    size = {"n_estimators": 200 if n_rows <= FEW_ROWS else 100, "min_samples_leaf": 1 + n_rows // 25_000}
     boosting = HistGradientBoostingClassifier(
         learning_rate=0.2,
-        max_iter=40 if n_rows <= 2_500 else 100,
+        max_iter=40 if n_rows <= 5_000 else 80,
         max_depth=4,
         min_samples_leaf=5,
         l2_regularization=1,
         max_features=0.5,
+        max_bins=63,
         early_stopping=False,
     )
     members: dict[str, Callable[[], Member]] = {
@@ -88,7 +89,7 @@ def _cross_fitted(training: Training, estimator: Any) -> Member:
         model = learner.fit(y, rows.astype(int), training.seed)
         return Margins(model) if isinstance(model, Wrapped) and isinstance(estimator, SVC) else model
 
-    n_folds = min(INNER_FOLDS, len(y) if groups is None else groups.max() + 1)
+    n_folds = min(5 if len(y) <= FEW_ROWS else 3, len(y) if groups is None else groups.max() + 1)
     folds, scores = assign_folds(y, n_folds, training.seed, groups), np.empty((len(y), learner.n_classes))
     for fold in range(n_folds):
         scores[folds == fold] = fit(folds != fold).probabilities(X[folds == fold])
