@@ -1,4 +1,4 @@
-"""MetaCost against BagCost, from download to figures. The settings are in config/config.yaml."""
+# MetaCost against BagCost, from download to figures. The settings are in config/config.yaml.
 
 from snakemake.utils import min_version
 

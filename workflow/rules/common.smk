@@ -9,10 +9,12 @@ from costbench.workflow.fingerprint import code_fingerprint, template_fingerprin
 STEP = [sys.executable, "-P", "-m", "costbench.workflow"]
 DATASETS = list(plan.study.datasets)
 
-# Snakemake's limit on the rate of submissions leaves a timer firing for every job that has ever run, which
-# in a long study takes a fifth of a core. One machine needs no such limit, and no flag turns it off.
-if workflow.scheduling_settings and workflow.execution_settings and workflow.local_exec:
-    workflow.scheduling_settings.max_jobs_per_timespan = None
+
+onstart:
+    # Snakemake's limit on the rate of submissions keeps a timer firing for every job that has ever run,
+    # which in a long study takes a fifth of a core. One machine needs no limit, and no flag turns it off.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
 
 
 wildcard_constraints:
