@@ -38,8 +38,8 @@ check-published: study
 	$(BIN)/costbench diff results docs/results
 
 publish: study
-	rm -rf docs/results
-	$(BIN)/costbench publish results --out docs/results
+	cp results/*.csv results/run.json docs/results && rm docs/results/costs.csv
+	$(BIN)/costbench redraw docs/results --out docs/results
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

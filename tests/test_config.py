@@ -104,7 +104,8 @@ def test_an_edit_changes_the_fingerprint_of_only_the_steps_that_use_it(tmp_path,
     modules = {s: f"workflow.steps.{s}" for s in ("prepare", "sample", "train", "score")} | {
         "figure": "figures.degeneracy"
     }
-    code = f"from costbench.workflow.fingerprint import *; print(*map(code_fingerprint, {list(modules.values())}))"
+    code = "from costbench.workflow.fingerprint import *; "
+    code += f"print(*map(code_fingerprint, {list(modules.values())}))"
 
     def fingerprints():
         return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()

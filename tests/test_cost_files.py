@@ -62,7 +62,7 @@ def test_rows_may_not_contradict_the_corner(tmp_path):
 @pytest.mark.parametrize(("written", "decimal"), [("5.000", ","), ("5,000", ".")])
 def test_thousands_or_decimals_is_asked(tmp_path, written, decimal):
     path = write(tmp_path / "costs.csv", LIST.replace(",", ";").replace("5", written))
-    with pytest.raises(InputError, match="line 2.*ambiguous"):
+    with pytest.raises(InputError, match=r"line 2.*ambiguous"):
         CostMatrix.read(path)
     assert CostMatrix.read(path, decimal=decimal).values[1, 0] == 5000
 

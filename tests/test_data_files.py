@@ -16,7 +16,8 @@ from costbench.data.labelled import label_sheet
 
 CLEAN = "income,region,y\n1200.5,Zürich,0\n0,NA,1\n,None,0\n-3.25,,1\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
-ARFF = "% a comment\n@RELATION r\n@attribute 'income' real [0, 9]\n@attribute region {NA, None,'Zürich'}\n@attribute y{0,1}\n"
+ARFF = "% a comment\n@RELATION r\n@attribute 'income' real [0, 9]\n"
+ARFF += "@attribute region {NA, None,'Zürich'}\n@attribute y{0,1}\n"
 FRAME = pd.read_csv(io.StringIO(CLEAN), keep_default_na=False, na_values=[""])
 
 
@@ -63,6 +64,8 @@ SPELLINGS = {
     "keel.dat": ARFF
     + "@inputs income, region\n@outputs y\n@data\n1200.5, Zürich, 0\n0,NA,1\n<null>,None,0\n-3.25,?,1\n",
     "orange.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\td\t0 1\n\t\tclass\n"),
+    "gap.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\td\td\n\n\t\tclass\n"),
+    "no-flags.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\td\td\n\t\t\n"),
     "book.xlsx": workbook(cover=[["About"]], data=[["Loans"], [], *CELLS]),
     "columns.parquet": FRAME.to_parquet(),
 }
@@ -165,6 +168,10 @@ def test_dates_are_reported_and_left_out(tmp_path, date):
 )
 def test_identifiers_are_reported(tmp_path, name, values, warned):
     assert ("identifier" in str(load(tmp_path, column_of(values, name)).warnings)) == warned
+
+
+def test_dates_written_as_numbers_are_reported(tmp_path):
+    assert "dates" in load(tmp_path, column_of([20240301, 20231225] * 2)).warnings[0]
 
 
 def test_options(tmp_path):

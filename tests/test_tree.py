@@ -11,7 +11,7 @@ from costbench import C45Classifier, InputError
 
 WEATHER = pd.DataFrame(
     {
-        "outlook": "sunny sunny overcast rainy rainy rainy overcast sunny sunny rainy sunny overcast overcast rainy".split(),  # noqa: SIM905
+        "outlook": [{"s": "sunny", "o": "overcast", "r": "rainy"}[day] for day in "ssorrrossrsoor"],
         "temperature": [85, 80, 83, 70, 68, 65, 64, 72, 69, 75, 75, 72, 81, 71],
         "humidity": [85, 90, 86, 96, 80, 70, 65, 95, 70, 80, 70, 90, 75, 91],
         "windy": [bool(int(flag)) for flag in "01000110001101"],

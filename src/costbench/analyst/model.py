@@ -97,7 +97,8 @@ class CostModel:
             if new.any():
                 levels = listing(dict.fromkeys(cells[new].tolist()), 5)
                 warnings.append(
-                    f"Column {column.name!r}: {new.sum()} row(s) have a new level, treated as missing: {levels}."
+                    f"Column {column.name!r}: {new.sum()} row(s) have a new level, "
+                    f"treated as missing: {levels}."
                 )
             if missing := (np.isnan(X[:, j]) & ~new).sum():
                 warnings.append(f"Column {column.name!r}: {missing} missing cell(s).")

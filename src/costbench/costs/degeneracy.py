@@ -18,13 +18,13 @@ def has_dominated_row(costs: np.ndarray) -> bool:
 
 
 def never_optimal(costs: np.ndarray) -> list[int]:
-    dominated = dominance(costs).any(axis=1)
-    return [label for label in range(len(costs)) if dominated[label] or not _is_reachable(costs, label)]
+    beaten = dominance(costs)
+    return [label for label in range(len(costs)) if beaten[label].any() or not _is_reachable(costs, label)]
 
 
 def is_degenerate(costs: np.ndarray) -> bool:
     return has_dominated_row(costs) or not all(
-        _is_reachable(costs, i) for i in np.flatnonzero(~_owns_column(costs))
+        _is_reachable(costs, int(i)) for i in np.flatnonzero(~_owns_column(costs))
     )
 
 

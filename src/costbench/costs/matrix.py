@@ -32,7 +32,7 @@ class CostMatrix:
     ['good', 'bad']
     """
 
-    def __init__(self, values: ArrayLike, classes: Iterable[Any]) -> None:
+    def __init__(self, values: Any, classes: Iterable[Any]) -> None:
         self._classes = [label.item() if isinstance(label, np.generic) else label for label in classes]
         n = len(self._classes)
         if n < 2 or len(set(map(canonical, self._classes))) < n or isinstance(classes, str | set):
@@ -51,7 +51,7 @@ class CostMatrix:
                 f"{self._values[i, j]}. It must be a finite number, of size at most {LARGEST_COST:g}."
             )
         if hasattr(values, "columns"):
-            self._values = self._values[np.ix_(*(self._frame_order(axis) for axis in values.axes))]  # type: ignore[union-attr]
+            self._values = self._values[self._frame_order(values.index)][:, self._frame_order(values.columns)]
 
     @classmethod
     def read(

@@ -19,7 +19,7 @@ Costs = tuple[np.ndarray, list[str]]  # row = predicted
 _MAX_RECORDS = MAX_CLASSES**2 + 100
 _MAX_BYTES = 10 * 2**20
 _LIST_COLUMNS = ("predicted", "actual", "cost")
-_REMARKS = ("note", "notes", "comment", "comments", "description", "reason")
+_REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description", "reason")
 _CORNER = re.compile(r"(predicted) ?\\ ?actual|(actual) ?\\ ?predicted")
 
 
@@ -105,8 +105,8 @@ class _CostTable:
         np.fill_diagonal(values, np.nan_to_num(values.diagonal(), posinf=np.inf, neginf=-np.inf))
         for i, j in np.argwhere(np.isnan(values)):
             raise InputError(
-                f"{self.path}: the cost of predicting {names[i]!r} when it is {names[j]!r} is missing. Only "
-                f"correct decisions may be left out. The list names {listing(names)}."
+                f"{self.path}: the cost of predicting {names[i]!r} when it is {names[j]!r} is missing. "
+                f"Only correct decisions may be left out. The list names {listing(names)}."
             )
         return values, names
 
@@ -125,8 +125,8 @@ class _CostTable:
         if sorted(order) != list(range(len(names))):
             raise self.fault(
                 line,
-                f"a grid names each class once along both edges, but the columns are {listing(names)} and the "
-                f"rows are {listing(row_names)}. A list needs the columns predicted, actual and cost.",
+                f"a grid names each class once along both edges, but the columns are {listing(names)} and "
+                f"the rows are {listing(row_names)}. A list needs the columns predicted, actual and cost.",
             )
         if rows is None:
             raise self.fault(

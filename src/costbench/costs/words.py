@@ -27,10 +27,10 @@ def cost_warnings(costs: CostMatrix) -> list[str]:
             reason = f"predicting {names[better[0]]} never costs more, whatever the truth"
         elif len(twins):
             reason = (
-                f"it ties with {names[twins[0]]}, whose costs are identical, and ties go to the first by name"
+                f"it ties with {names[twins[0]]}, whose costs are the same. A tie goes to the first by name"
             )
         else:
-            reason = "no single label always beats it, but a mixture of the others does, so one of them is as cheap"
+            reason = "no single label always beats it, but a mixture of the others does"
         warnings.append(f"{names[i]} is never optimal: {reason}.")
     return warnings + [
         f"When it is {names[j]}, predicting {names[values[:, j].argmin()]} costs less than being right."

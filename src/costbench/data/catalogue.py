@@ -41,7 +41,13 @@ def read_catalogue(path: Path | str) -> dict[str, Source]:
 
     sources = {
         row["name"]: Source(
-            **{key: row[key] for key in ("name", "target", "file", "sha256", "package", "member", "url")},
+            name=row["name"],
+            target=row["target"],
+            file=row["file"],
+            sha256=row["sha256"],
+            package=row["package"],
+            member=row["member"],
+            url=row["url"],
             drop=names(row["drop"]),
             nominal=names(row["nominal_columns"]),
             header=names(row["header"]),

@@ -111,8 +111,8 @@ def _labels(
             warnings.append(f"Read the label {label!r} as {kept!r}.")
     classes = tuple(sorted(set(merged)))
     if len(classes) < 2:
-        found = f"only one class, {classes[0]!r}" if classes else "no labels"
-        raise InputError(f"{place}: the target has {found}. At least two classes are needed.")
+        has = f"only one class, {classes[0]!r}" if classes else "no labels"
+        raise InputError(f"{place}: the target has {has}. At least two classes are needed.")
     if not spellings:
         _warn_of_twins(target, classes, warnings)
     lookup = np.array([*map(classes.index, merged), np.nan])
@@ -130,7 +130,10 @@ def _attribute(
         )
         return None
     if kind != NOMINAL:
-        return Column(name), reader.numbers(name, "Correct it, mark the column nominal, or drop the column.")
+        values = reader.numbers(name, "Correct it, mark the column nominal, or drop the column.")
+        if _looks_like_date(name, values[~np.isnan(values)]):
+            warnings.append(f"Column {name!r} looks like dates written as numbers. It is used as numbers.")
+        return Column(name), values
     counts = reader.levels(name)
     if not forced and len(counts) >= max(20, 0.95 * counts.total()):
         warnings.append(f"Left out column {name!r}: it looks like an identifier, with hardly a value twice.")
@@ -151,6 +154,14 @@ def _warn_of_twins(name: str, levels: Sequence[str], warnings: list[str]) -> Non
                 "spelling. They are kept apart."
             )
             return
+
+
+def _looks_like_date(name: str, values: np.ndarray) -> bool:
+    """As 20240301, or as a spreadsheet's day number under a telling name."""
+    packed = (
+        (values >= 19_000_101) & (values <= 21_001_231) & (values % 10_000 <= 1231) & (values % 100 <= 31)
+    )
+    return bool(len(values) and packed.all()) or "date" in re.split(r"[\W_]", name.lower())
 
 
 def _looks_like_identifier(column: Column, values: np.ndarray) -> bool:

@@ -8,7 +8,8 @@ from functools import cached_property
 NO_NUMBER = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "<na>"])
 _PATTERNS = {
     mark: re.compile(
-        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+)"
+        rf"(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
     )
     for mark, group in (".,", ",.")
 }
@@ -67,9 +68,9 @@ class NumberStyle:
         if len(values) == 1:
             return values.pop()
         marks = column_marks or self._file_marks
-        if "." in text and "," not in column_marks:
-            if self.point_is_certain or (self._separator == "\t" and not marks):
-                return found["."]
+        point_is_usual = self.point_is_certain or (self._separator == "\t" and not marks)
+        if "." in text and "," not in column_marks and point_is_usual:
+            return found["."]
         if len(marks) == 1:
             return found[next(iter(marks))]
         raise ValueError(

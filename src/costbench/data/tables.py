@@ -29,7 +29,7 @@ def read_table(path: Path, expected: Sequence[str]) -> Sheet:
                 f"{path}, {unit} {line}: data above the header, which is on {unit} {top[at][0]}."
             )
 
-    body = chain(top[at + 1 :], records)
+    body: Iterator[Record] = chain(top[at + 1 :], records)
     if separator:
         first_width = len(top[at + 1][1]) if at + 1 < len(top) else 0
         body = _without_trailing_separators(body, header, first_width)

@@ -67,7 +67,7 @@ def mean_intervals(
     seed: int = 0,
     groups: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ends of an interval on the mean of each series in `values`. With `groups`, whole groups are drawn."""
+    """The ends of an interval on each series' mean. With `groups`, whole groups are drawn."""
     n_rows = values.shape[1]
     if groups is not None:
         sizes, rng = np.bincount(groups), np.random.default_rng(seed)

@@ -84,7 +84,7 @@ def excess_cost(decisions: np.ndarray, truth: np.ndarray, costs: np.ndarray) -> 
 
 
 def votes_by_truth(votes: np.ndarray, truth: np.ndarray) -> Iterator[tuple[float, float, float, float]]:
-    """Per bin of the last class's true probability: its mean, and the votes' mean, 10th and 90th percentile."""
+    """Per bin of the last class's true probability: its mean, and the votes' mean and outer deciles."""
     bins = np.round(truth[:, -1] * 12)
     for members in (bins == b for b in np.unique(bins)):
         low, high = np.quantile(votes[members, -1], [0.1, 0.9])

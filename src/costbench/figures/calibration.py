@@ -27,7 +27,7 @@ def probability_scores(results: Results) -> Figure:
     for ax, score in zip(axes[0], ("brier", "log_loss"), strict=True):
         scores = table.pivot(index="dataset", columns="method", values=score).loc[results.datasets]
         for method in methods:
-            style = method_style(method) | {"linestyle": "", "alpha": 0.85, "label": results.labels[method]}
+            style = method_style(method, linestyle="", alpha=0.85, label=results.labels[method])
             ax.plot(scores[method].clip(lower=0.003), range(len(scores)), **style)
         ax.set_xscale("log")
         low, high = ax.get_xlim()

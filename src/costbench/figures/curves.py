@@ -13,7 +13,7 @@ def cost_against_bags(results: Results) -> Figure:
         return notice("This figure needs metacost or bagcost among the methods.")
     figure, ((ax,),) = grid(1, 1, 2.9, 4.2)
     for method, rows in table.groupby("method"):
-        style = method_style(method) | {"label": results.labels[method], "markersize": 5}
+        style = method_style(method, label=results.labels[method], markersize=5)
         sns.lineplot(
             rows, x="bags", y="relative_cost", estimator=geometric_mean, errorbar=None, ax=ax, **style
         )
@@ -36,7 +36,7 @@ def cost_curves(results: Results) -> Figure:
         ax.plot([0, 0.5, 1], [0, 0.5, 0], color=GREY, lw=0.7, linestyle=":")
         for i, method in enumerate(results.methods):
             rows = select(table, dataset=dataset, method=method)
-            style = method_style(method) | {"lw": 0.8, "markersize": 2.5, "markevery": (i % 4, 4)}
+            style = method_style(method, lw=0.8, markersize=2.5, markevery=(i % 4, 4))
             ax.plot(rows["probability_cost"], rows["normalised_cost"], label=results.labels[method], **style)
         ax.set(title=dataset, xlim=(0, 1), ylim=(0, 1.05 * max(0.5, table["normalised_cost"].max())))
         ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])

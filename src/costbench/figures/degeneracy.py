@@ -132,13 +132,13 @@ def degeneracy_effect(results: Results) -> Figure:
     methods, pairs = list(dict.fromkeys(["constant", *results.methods])), results.pairs[:3]
     panel_height = 0.75 + 1.3 * ROW * len(names)
     figure = Figure(figsize=(WIDTH, 2 * panel_height + 0.6 + ROW * len(methods) / 4), layout="constrained")
-    upper, lower = figure.subfigures(
-        2, 1, height_ratios=[panel_height + ROW * len(methods) / 4, panel_height]
+    (upper,), (lower,) = figure.subfigures(
+        2, 1, height_ratios=[panel_height + ROW * len(methods) / 4, panel_height], squeeze=False
     )
 
     ax, savings = upper.subplots(), pd.DataFrame([results.savings(*setting) for setting in settings])
     for method in (method for method in methods if method in savings):
-        style = method_style(method) | {"linestyle": "", "markersize": 5, "alpha": 0.85}
+        style = method_style(method, linestyle="", markersize=5, alpha=0.85)
         ax.plot(savings[method], range(len(names)), label=results.labels[method], **style)
     ax.axvline(0, color=GREY, lw=0.7)
     ax.set_xlabel("Apparent saving over the cost-blind tree, mean over data sets")

@@ -36,7 +36,7 @@ def votes_against_truth(results: Results) -> Figure:
     for ax, method, rows in _panels(table, axes):
         # Later lines are thinner, so that estimates which coincide can all be seen.
         later = list(VOTE_LABELS)[::-1].index(method)
-        style = method_style(method) | {"lw": 0.8 + 0.6 * (later % 3), "markersize": 2 + 1.2 * (later % 3)}
+        style = method_style(method, lw=0.8 + 0.6 * (later % 3), markersize=2 + 1.2 * (later % 3))
         if len(rows) > 2:
             ax.plot(rows["truth"], rows["vote"], label=VOTE_LABELS[method], **style)
             if method == "bagcost_hard":
@@ -44,9 +44,8 @@ def votes_against_truth(results: Results) -> Figure:
                     rows["truth"], rows["low"], rows["high"], color=style["color"], alpha=0.2, lw=0
                 )
         else:  # The truth takes two values only, and a line would invent those between.
-            ax.plot(
-                rows["truth"], rows["vote"], linestyle="", **style | {"markersize": 1.7 * style["markersize"]}
-            )
+            style["markersize"] *= 1.7
+            ax.plot(rows["truth"], rows["vote"], linestyle="", **style)
     for ax in axes.flat:
         ax.plot([0, 1], [0, 1], color=GREY, lw=0.7, linestyle=":", zorder=0)
         ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))

@@ -65,8 +65,8 @@ def matrices(results: Results) -> list[str]:
         shares = results.table("degeneracy", cost_model=cost_model)
         common |= shares["degenerate"].mean() >= COMMON_SHARE
         sentences.append(
-            f"Under {cost_model}, {percent(shares['degenerate'].mean())} of the matrices are degenerate; row "
-            f"dominance alone finds {percent(shares['dominated'].mean())}."
+            f"Under {cost_model}, {percent(shares['degenerate'].mean())} of the matrices are degenerate; "
+            f"row dominance alone finds {percent(shares['dominated'].mean())}."
         )
         # On the same data sets, or the shift would be one of data sets and not of matrices.
         having = list(results.table("subsets", cost_model=cost_model, subset="sound")["dataset"].unique())
@@ -75,15 +75,13 @@ def matrices(results: Results) -> list[str]:
             on = {subset: savings.reindex([method, "constant"]).to_numpy() for subset, savings in on.items()}
             shifted |= abs(on["all"] - on["sound"]).max() >= LARGE_SHIFT
             sentences.append(
-                f"On the {len(having)} data sets that have sound matrices too, {results.labels[method]} saves "
+                f"On the {len(having)} data sets with sound matrices too, {results.labels[method]} saves "
                 f"{percent(on['all'][0])} of the cost-blind tree's cost over all matrices and "
                 f"{percent(on['sound'][0])} over the sound ones; the constant, which ignores the data, saves "
                 f"{percent(on['all'][1])} and {percent(on['sound'][1])}."
             )
     if common:
-        verdict = (
-            "Yes." if shifted else "Degenerate matrices are common, but they move the savings little here."
-        )
+        verdict = "Yes." if shifted else "Degenerate matrices are common, but change little here."
     else:
         verdict = (
             "They can, though degenerate matrices are rare here." if shifted else "Hardly, in this study."
@@ -99,10 +97,11 @@ def methods(results: Results) -> list[str]:
         return ["No method can be ranked: the constant is already perfect on every data set."]
     sentences = [
         f"{results.labels[best]} has the lowest relative cost.",
-        f"It is {number(ranks['relative_cost'][best])} (geometric mean over {count} data sets, {results.focus}).",
+        f"It is {number(ranks['relative_cost'][best])} "
+        f"(geometric mean over {count} data sets, {results.focus}).",
     ]
     if count < MIN_DATASETS:
-        sentences.append(f"{count} data sets are too few for a test across them, which needs {MIN_DATASETS}.")
+        sentences.append(f"{count} data sets are too few for a test, which needs {MIN_DATASETS}.")
     elif others:
         tied = [results.labels[m] for m in others if results.wilcoxon(best, m, results.focus)[2] >= ALPHA]
         sentences.append(
@@ -118,10 +117,10 @@ def methods(results: Results) -> list[str]:
 
 def friedman(results: Results) -> list[str]:
     return [
-        f"{row.cost_model}: too few data sets or methods for Friedman's test ({row.datasets} and {row.methods})."
+        f"{row.cost_model}: too few data sets or methods for Friedman's test."
         if pd.isna(row.p)
-        else f"{row.cost_model}: Friedman's test {'finds' if row.p < ALPHA else 'does not find'} that the methods "
-        f"differ (statistic {row.statistic:.1f}, p {_equals(row.p)})."
+        else f"{row.cost_model}: Friedman's test {'finds' if row.p < ALPHA else 'does not find'} that the "
+        f"methods differ (statistic {row.statistic:.1f}, p {_equals(row.p)})."
         for row in results.table("friedman").itertuples()
     ]
 
@@ -159,4 +158,4 @@ def coverage(results: Results) -> str:
     if low.empty:
         return "No coverage is below 90%."
     cases = "; ".join(f"{row.cost_ratio}:1 with {row.rows} rows" for row in low.itertuples())
-    return f"Coverage is below 90% for {cases}. A bootstrap cannot draw a dear error that the test rows do not hold."
+    return f"Coverage is below 90% for {cases}. Errors that the test rows lack are seldom or never drawn."

@@ -12,6 +12,7 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 TOLERANCE = 1e-6
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
@@ -19,7 +20,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     # numba watches only the file that defines a kernel, so it would miss an edit to a helper.
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
         compiled.enable_caching()
     return cast(Function, compiled)
@@ -30,12 +31,8 @@ def helper(function: Function, **overrides: bool) -> Function:
 
     Unless it allocates, reference counting is off: it would cost more than a small node's work.
     """
-    options: dict[str, Any] = {
-        "no_cpython_wrapper": True,
-        "no_cfunc_wrapper": True,
-        "_nrt": False,
-    } | overrides
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False} | overrides
+    return cast(Function, numba.njit(**options)(function))
 
 
 def allocating_helper(function: Function) -> Function:

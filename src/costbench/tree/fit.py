@@ -40,7 +40,7 @@ class TreeLearner:
 
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Tree:
         weights = self._unit_weights if weights is None else weights.astype(np.float64)
-        return Tree(*_fit(*self._arguments, y.astype(np.uint32), weights), self.settings.laplace)
+        return Tree(*_fit(y.astype(np.uint32), weights, *self._arguments), self.settings.laplace)
 
     @cached_property
     def _unit_weights(self) -> np.ndarray:
@@ -48,7 +48,7 @@ class TreeLearner:
 
     @cached_property
     def _arguments(self) -> tuple[Any, ...]:
-        """Of fixed types, so that there is one compilation. A plain tuple is quicker to pass than a named one."""
+        """Of fixed types, for one compilation. A plain tuple is quicker to pass than a named one."""
         settings = self.settings
         growing = (
             self.n_classes,
@@ -90,6 +90,8 @@ def _compact(data: Presorted, nodes: np.ndarray, counts: np.ndarray) -> Arrays:
 
 @kernel
 def _fit(
+    y: np.ndarray,
+    weights: np.ndarray,
     presorted: tuple[Any, ...],
     n_classes: int,
     min_leaf: float,
@@ -97,8 +99,6 @@ def _fit(
     pruned: bool,
     confidence: float,
     z: float,
-    y: np.ndarray,
-    weights: np.ndarray,
 ) -> Arrays:
     data = Presorted(*presorted)
     nodes, counts = grow(data, y, weights, n_classes, min_leaf, max_depth)

@@ -202,7 +202,8 @@ def prune(
     )
     rows, weights = np.empty(4 * len(y), np.uint32), np.empty(4 * len(y), np.float64)
     size = gather_rows(row_weights, rows, weights)
-    height = push(state.stack, np.int64(0), np.int64(0), np.int64(0), size, size)
+    zero = size - size  # A literal 0 would compile `push` a second time.
+    height = push(state.stack, zero, zero, zero, size, size)
     while height:
         height = prune_stack(state, rows, weights, height)
         if height:

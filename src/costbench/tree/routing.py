@@ -63,10 +63,10 @@ def plan_routes(
             branch_of[i], place[i] = UNKNOWN, unknown
             unknown += 1
         else:
-            b = np.uint32(code > cut if numeric else code)
-            branch_of[i], place[i] = b, sizes[b]
-            sizes[b] += 1
-            share[b] += weights[i]
+            branch = np.uint32(code > cut if numeric else code)
+            branch_of[i], place[i] = branch, sizes[branch]
+            sizes[branch] += 1
+            share[branch] += weights[i]
             known_weight += weights[i]
     if unknown:
         # Unknown rows come first, so that they have the same place in every branch.

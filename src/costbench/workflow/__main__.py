@@ -10,11 +10,15 @@ from typing import Any
 from costbench.errors import InputError
 
 # Every rule has one thread. These libraries would each take the whole machine.
-_THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS NUMBA_NUM_THREADS LOKY_MAX_CPU_COUNT"
+_THREAD_LIMITS = [
+    *(f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")),
+    "VECLIB_MAXIMUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
+]
 
 
 def main(step: str, settings: str, *words: str) -> int:
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS.split(), "1"))
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     run = import_module(f"costbench.workflow.steps.{step}").run
     arguments: dict[str, Any] = json.loads(settings)
     for word in words:
