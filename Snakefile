@@ -7,13 +7,13 @@ from costbench.workflow.plan import plan_or_exit
 min_version("9.20")
 
 
-configfile: "config/config.yaml"
+configfile: f"{workflow.basedir}/config/config.yaml"
 
 
 report: "workflow/report/study.rst"
 
 
-plan = plan_or_exit(config, "config/catalogue.tsv")
+plan = plan_or_exit(config, f"{workflow.basedir}/config/catalogue.tsv")
 
 
 include: "workflow/rules/common.smk"

@@ -1,5 +1,6 @@
 import csv
 import io
+import os
 import re
 import subprocess
 import sys
@@ -176,6 +177,14 @@ def test_predict_refuses_a_missing_column_and_overwriting_its_input(compared, tm
     assert (status, "missing the model's column(s) 'amount'" in message) == (2, True)
     assert predict(capsys, compared, data, "--out", data)[0] == 2
     assert data.read_text() == "income\n1\n"
+
+
+def test_predict_writes_through_a_pipe_and_does_not_replace_it(compared, tmp_path, capsys):
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    predict(capsys, compared, EXAMPLES / "new-loans.csv", "--out", tmp_path / "pipe")
+    assert os.read(reader, 16) == b"loan_id,decision"
+    os.close(reader)
 
 
 def test_metacost_gives_no_expected_costs(tmp_path, capsys):

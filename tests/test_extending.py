@@ -1,5 +1,6 @@
 """The researcher's guide, run as it stands."""
 
+import os
 import re
 import shutil
 
@@ -10,6 +11,16 @@ from support import EXAMPLES, ROOT, Study, write
 GUIDE = (ROOT / "docs/researcher.md").read_text()
 DATA_AND_COSTS, METHODS = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", GUIDE, re.DOTALL))
 (SOURCE,) = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+SPY = """
+import pathlib, joblib, numba, threadpoolctl
+from sklearn.naive_bayes import GaussianNB
+
+def make():
+    pools = [pool["num_threads"] for pool in threadpoolctl.threadpool_info()]
+    threads = {*pools, joblib.effective_n_jobs(-1), numba.config.NUMBA_NUM_THREADS}
+    pathlib.Path("threads.txt").write_text(str(threads))
+    return GaussianNB()
+"""
 
 
 def trained(output):
@@ -54,6 +65,13 @@ def test_own_methods_are_trained_alone_and_fail_alone(tmp_path):
         "tables/ranks.tex",
     ):
         assert {"nearby", "bayes"} <= set(re.findall(r"\w+", (tmp_path / "results" / name).read_text()))
+
+
+def test_a_job_keeps_to_one_thread(tmp_path):
+    study = Study(tmp_path, datasets=["two"], methods=["spy"], custom_methods={"spy": "spy.py:make"})
+    write(tmp_path / "spy.py", SPY)
+    study.run("--until", "train", cores=2, env=os.environ | {"NUMBA_NUM_THREADS": "2"})
+    assert (tmp_path / "threads.txt").read_text() == "{1}"
 
 
 def test_a_misspelling_fails_before_any_job(tmp_path):

@@ -1,11 +1,14 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import mixed_frame
+from support import mixed_frame, write
 
 from costbench import C45Classifier, InputError
 
@@ -110,3 +113,18 @@ def test_text_in_an_array_is_nominal():
 def test_bad_input(tree, X, message):
     with pytest.raises(InputError, match=message):
         tree.fit(X, PLAY)
+
+
+@pytest.mark.parametrize("home_is_writable", [True, False])
+def test_kernels_compile_in_a_read_only_installation(tmp_path, home_is_writable):
+    # A file in a folder's place stops even root from writing there.
+    write(tmp_path / "__pycache__", "")
+    cache = tmp_path / "cache" if home_is_writable else write(tmp_path / "cache", "")
+    script = (
+        "from costbench.tree.compiled import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(2))"
+    )
+    environment = os.environ | {"XDG_CACHE_HOME": str(cache), "NUMBA_CACHE_DIR": ""}
+    assert (
+        subprocess.check_output([sys.executable, write(tmp_path / "k.py", script)], env=environment) == b"4\n"
+    )
+    assert any(cache.rglob("*.nbi")) == home_is_writable

@@ -15,7 +15,10 @@ _FORMULA = re.compile(r"[=@\t\r]|[+-](?![+-]*$|[\d.]+(e[+-]?\d+)?$)")
 @contextmanager
 def atomic(path: Path | str) -> Iterator[Path]:
     """Yields a unique name to write to, which replaces `path` only if the block succeeds."""
-    path = Path(path)
+    if Path(path).exists() and not Path(path).is_file():  # A pipe or a device must not be replaced.
+        yield Path(path)
+        return
+    path = Path(path).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".partial-{secrets.token_hex(6)}-{path.name}")
     try:

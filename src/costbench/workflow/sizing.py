@@ -43,7 +43,9 @@ class Size:
         return [f"{first}-{min(first + step, total) - 1}" for first in range(0, total, step)]
 
     def megabytes(self, attempt: int, forests: bool = False) -> int:
-        return (600 + self.cells // 10_000 + (400 + self.rows // 25 if forests else 0)) * 2 ** (attempt - 1)
+        return (600 + self.cells // 10_000 + (400 + min(self.rows // 25, 4_000) if forests else 0)) * 2 ** (
+            attempt - 1
+        )
 
     def minutes(self, attempt: int, n_folds: int = 1, n_methods: int = 1) -> int:
         seconds = n_folds * (10 + 3e-7 * self.cells * self.fits_per_fold * n_methods)
