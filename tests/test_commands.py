@@ -109,13 +109,14 @@ def test_parallel_folds_change_nothing(compared, tmp_path):
     assert outputs(tmp_path)["summary.csv"] == outputs(compared)["summary.csv"]
 
 
-def test_a_weka_file_takes_its_order_from_the_arff_header(tmp_path):
+def test_a_weka_file_takes_its_order_from_the_arff_header(tmp_path, capsys):
     data = (
         "@attribute x real\n@attribute outcome {good,bad,unused}\n@data\n" + "1,bad\n" * 10 + "1,good\n" * 30
     )
     costs = "3 3\n0 1 9\n5 0 9\n9 9 0\n"
     assert compare(tmp_path, data=data, costs=costs, methods="c45", names=("data.arff", "costs.cost")) == 0
     assert summary(tmp_path)["cost"].tolist() == [0.75, 1.25]
+    assert "No row has the declared class(es) 'unused'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -146,6 +147,7 @@ def test_a_failed_write_leaves_earlier_output_whole(compared, monkeypatch):
     assert outputs(compared) == before
 
 
+@pytest.mark.filterwarnings("ignore:Column")
 def test_predict_keeps_the_identifier_and_equals_python(compared, capsys):
     scores, _ = predict(capsys, compared, EXAMPLES / "loans.csv")
     loans = pd.read_csv(EXAMPLES / "loans.csv")

@@ -33,6 +33,11 @@ def plan(**changes):
         ({"custom_datasets": {"a": {"path": __file__, "traget": "y"}}}, "Did you mean 'target'"),
         ({"custom_datasets": {"a;b": {}}}, "a name is part of file names"),
         ({"custom_cost_models": {"a": {"off_diagonal": [9, 1]}}}, "expected a range"),
+        ({"datasets": ["sklearn-iris"], "cost_models": ["minority_ratio"]}, "none of them applies"),
+        (
+            {"custom_methods": {"m": {"estimator": "a.B", "label": "MetaCost"}}, "methods": ["m"]},
+            "that label",
+        ),
         ({"custom_methods": {"BagCost": "a.B"}}, "taken"),
         ({"custom_methods": {"m": "sklearn.svm.SVD"}, "methods": ["m"]}, "Did you mean 'SV[CR]'"),
         ({"custom_methods": {"m": "sklearn.svm.LinearSVC"}, "methods": ["m"]}, "has no predict_proba"),

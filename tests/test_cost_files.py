@@ -57,6 +57,8 @@ def test_a_grid_without_a_corner_is_never_guessed(tmp_path, corner):
 def test_rows_may_not_contradict_the_corner(tmp_path):
     with pytest.raises(InputError, match="corner says"):
         CostMatrix.read(write(tmp_path / "costs.csv", GRID), rows="actual")
+    with pytest.raises(InputError, match="headed 'actual'"):
+        CostMatrix.read(write(tmp_path / "costs.csv", GRID.replace("predicted\\", "")), rows="predicted")
 
 
 @pytest.mark.parametrize(("written", "decimal"), [("5.000", ","), ("5,000", ".")])
@@ -77,6 +79,7 @@ def test_thousands_or_decimals_is_asked(tmp_path, written, decimal):
         (LIST.replace("5", "NaN"), "line 2: the cost of predicting 'good' when it is 'bad': 'NaN'"),
         (LIST.replace("5", "1e999"), "finite"),
         (LIST.replace("5", "5,5"), "line 2: a surplus cell '5'"),
+        (LIST.replace("cost", "cost,note").replace("5", "5,000"), "line 2: the note is the number 000"),
         (LIST.replace("cost", "cost,weight"), "surplus column 'weight'"),
         (GRID.replace("5,0", "5,0,7"), "line 3: a surplus cell '7' in column 4"),
         (GRID.replace("5,0", ",0"), "line 3.*the cell is empty"),

@@ -22,6 +22,7 @@ def test_at_ten_to_one_the_decision_turns_at_one_eleventh():
     ill = np.array([1 / 11 - 1e-6, 1 / 11, 1 / 11 + 1e-6])
     assert costs.decide(np.column_stack([1 - ill, ill])).tolist() == ["healthy", "healthy", "ill"]
     assert "ill when that of ill is above 0.09091" in threshold_sentence(costs)
+    assert "above 0.999999," in threshold_sentence(CostMatrix([[0, 999_999], [1, 0]], ["healthy", "ill"]))
 
 
 @pytest.mark.parametrize(("classes", "first"), [(["b", "a"], "a"), (["a", "b"], "a"), ([10, 9], 9)])
@@ -41,6 +42,8 @@ def test_decisions_match_a_plain_loop_under_any_scale_shift_and_order(seed, k):
 def test_dataframes_are_read_by_name():
     frame = pd.DataFrame([[0, 5], [1, 0]], index=["good", "bad"], columns=["good", "bad"])
     assert CostMatrix(frame, ["bad", "good"]) == CREDIT
+    with pytest.raises(InputError, match="both the index and the columns"):
+        CostMatrix(frame.add_prefix("is "), ["bad", "good"])
     assert CREDIT.decide(pd.DataFrame({"good": [0.9], "bad": [0.1]})).tolist() == ["good"]
 
 

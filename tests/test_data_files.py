@@ -106,6 +106,8 @@ FAULTS = {
     "word.csv": (CLEAN.replace("0,NA", "unknown,NA"), "line 3, column 'income'.*'unknown' is not a number"),
     "money.csv": (column_of(["$5", "$6"]), r"line 2, column 'x'.*'\$5' is not a number"),
     "ambiguous.csv": ("x;y\n1,234;a\n7;b\n", "line 2, column 'x'.*ambiguous"),
+    "ambiguous.tsv": ("x\ty\n5.000\ta\n7\tb\n", "line 2, column 'x'.*ambiguous"),
+    "mixed.csv": ('x,z,y\n1.200,"0,5",a\n900,1,b\n', "line 2, column 'x'.*ambiguous"),
     "totals.csv": ("name,x,y\nu,1,a\nv,2,b\nTotal,3,\n", "line 4.*totals"),
     "sorted.csv": ("1,2,a\nx,z,y\n3,4,b\n", "line 1: data above the header"),
     "binary.csv": (b"x,y\n\0\1\2,a\n", "line 2: a NUL byte"),
@@ -141,6 +143,7 @@ def test_limits_of_size(tmp_path, monkeypatch):
         ("x;z;y\n1.234;0,5;a\n7;1;b\n", {}, 1234),
         ("x;z;y\n1.234;0.5;a\n7;1;b\n", {}, 1.234),
         ('x,z,y\n"1,234",0.5,a\n7,1,b\n', {}, 1234),
+        ("x,y\n1.234,a\n7,b\n", {}, 1.234),
         ("x;y\n1,234;a\n7;b\n", {"decimal": ","}, 1.234),
     ],
 )
@@ -170,8 +173,30 @@ def test_identifiers_are_reported(tmp_path, name, values, warned):
     assert ("identifier" in str(load(tmp_path, column_of(values, name)).warnings)) == warned
 
 
-def test_dates_written_as_numbers_are_reported(tmp_path):
-    assert "dates" in load(tmp_path, column_of([20240301, 20231225] * 2)).warnings[0]
+@pytest.mark.parametrize(
+    ("values", "warning"),
+    [
+        ([20240301, 20231225] * 2, "dates written as numbers"),
+        (["01234", "90210"] * 2, "'01234' looks like a code"),
+        (["-"] * 40 + list(range(12)), "most look like numbers. See values such as '-'"),
+        ([f"{i // 2}.5 kg" for i in range(30)], "most look like numbers"),
+        ([""] * 4, "it is empty"),
+    ],
+)
+def test_doubtful_columns_are_reported(tmp_path, values, warning):
+    assert warning in load(tmp_path, column_of(values)).warnings[0]
+
+
+@pytest.mark.parametrize("labels", ["yn", "ny"])
+def test_a_label_that_is_the_targets_name_is_not_taken_for_the_header(tmp_path, labels):
+    content = pd.DataFrame({"x": [0.5, 1.5] * 3, "y": list(labels) * 3}).to_csv()
+    assert load(tmp_path, content).dataset.X[:, 1].tolist() == [0.5, 1.5] * 3
+
+
+def test_parquet_keeps_its_categories_and_a_named_index(tmp_path):
+    frame = pd.DataFrame({"code": pd.Categorical([7, 9]), "y": ["a", "b"]}).rename_axis("customer")
+    labelled = load(tmp_path, frame.to_parquet(), "data.parquet", drop=["customer"])
+    assert labelled.dataset.columns == (Column("code", ("7", "9")),)
 
 
 def test_options(tmp_path):

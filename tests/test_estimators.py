@@ -2,6 +2,7 @@ import doctest
 from importlib import import_module
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
@@ -93,6 +94,16 @@ def test_neither_the_order_nor_the_names_of_classes_matter(estimator):
     found = given(estimator, costs=renamed).fit(X, np.where(y == "bad", 2, 1)).predict(X)
     assert set(expected) == {"bad", "good"}
     assert (found == np.where(expected == "bad", 2, 1)).all()
+
+
+@each_estimator
+@pytest.mark.parametrize(
+    ("dtype", "classes"), [("boolean", [False, True]), ("Int64", [0, 1]), ("category", [0, 1])]
+)
+def test_pandas_labels_keep_their_type(estimator, dtype, classes):
+    X, y = np.arange(40)[:, None] % 2, pd.Series([0, 1] * 20, dtype=dtype)
+    fitted = given(estimator, costs=CostMatrix(CREDIT.values, classes)).fit(X, y)
+    assert repr(fitted.predict([[0], [1]]).tolist()) == repr(classes)
 
 
 @each_estimator

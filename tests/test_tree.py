@@ -99,6 +99,12 @@ def test_a_stump_has_one_test():
 
 def test_text_in_an_array_is_nominal():
     assert C45Classifier().fit(WEATHER.to_numpy(), PLAY).predict(WEATHER.to_numpy()).tolist() == PLAY
+    with pytest.raises(InputError, match="numbers as text"):
+        C45Classifier().fit(WEATHER.to_numpy(str), PLAY)
+
+
+def test_a_boolean_column_may_come_back_as_numbers():
+    assert C45Classifier().fit(WEATHER, PLAY).predict(WEATHER.astype({"windy": int})).tolist() == PLAY
 
 
 @pytest.mark.parametrize(

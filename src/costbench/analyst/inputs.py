@@ -1,6 +1,7 @@
 """Reading an analyst's data and costs, and checking them against each other before any training."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from costbench.costs.matrix import CostMatrix
 from costbench.data.formats import read_sheet
 from costbench.data.labelled import Labelled, label_sheet
+from costbench.data.sheet import Sheet
 from costbench.errors import InputError, listing
-from costbench.names import positions
+from costbench.names import canonical, positions
 
 
 def read_inputs(
@@ -37,16 +39,25 @@ def read_inputs(
     try:
         found = costs.locate(present, all_present=all_present)
     except InputError as error:
-        where = ""
-        if strangers := [
-            name for name, at in zip(present, positions(present, costs.classes), strict=True) if at < 0
-        ]:
-            row = positions(strangers[:1], sheet.text(labelled.target).tolist()[::-1])[0]
-            where = f" {strangers[0]!r} is first on {sheet.unit} {sheet.lines[::-1][row]}."
-        raise InputError(
-            f"{costs_path} and {data_path}, column {labelled.target!r}: {error}{where}"
-        ) from None
-    return labelled, CostMatrix(costs.values[np.ix_(found, found)], present)
+        place = f"{costs_path} and {data_path}, column {labelled.target!r}"
+        raise InputError(f"{place}: {error}{_stranger(sheet, labelled, costs)}") from None
+    warnings = list(labelled.warnings)
+    if absent := [name for i, name in enumerate(costs.classes) if i not in found]:
+        warnings.append(f"No row has the declared class(es) {listing(absent)}, so they are never predicted.")
+    if classes and declared and positions(classes, declared) != list(range(len(declared))):
+        warnings.append(f"--classes overrides the order in the ARFF header, which is {listing(declared)}.")
+    return replace(labelled, warnings=tuple(warnings)), CostMatrix(
+        costs.values[np.ix_(found, found)], present
+    )
+
+
+def _stranger(sheet: Sheet, labelled: Labelled, costs: CostMatrix) -> str:
+    """Where to find a label that the costs lack."""
+    for name in labelled.dataset.classes:
+        if positions([name], costs.classes) == [-1]:
+            row = next(i for i, cell in enumerate(sheet.text(labelled.target)) if canonical(cell) == name)
+            return f" {name!r} is first on {sheet.unit} {sheet.lines[row]}."
+    return ""
 
 
 def describe_data(labelled: Labelled) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,10 @@ class CostModel:
 
     def predict(self, data: pd.DataFrame | Path | str) -> np.ndarray:
         """The decisions, as text. Columns are matched by name, and a new level counts as missing."""
-        return self.score(data)[0]["decision"].to_numpy(str)
+        scores, warnings = self.score(data)
+        for warning in warnings:
+            warn(warning, stacklevel=2)
+        return scores["decision"].to_numpy(str)
 
     def score(
         self, data: pd.DataFrame | Path | str, *, keep: Sequence[str] = (), decimal: str | None = None

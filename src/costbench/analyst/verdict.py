@@ -11,9 +11,9 @@ RANKING_HEADER = ["Method", "Cost per row", "95% interval", "Above the cheapest"
 
 
 def amount(value: float, comparison: Comparison, sign: str = "") -> str:
-    """With the same decimals throughout: enough for three digits of the dearest method's cost."""
-    scale = max(abs(outcome.cost.estimate) for outcome in comparison.outcomes) or 1
-    return f"{value + 0.0:{sign},.{max(0, 3 - math.floor(math.log10(scale * 3)))}f}"
+    """With the same decimals throughout: enough for three digits of the cheapest cost that is not 0."""
+    scale = next((abs(o.cost.estimate) for o in comparison.outcomes if abs(o.cost.estimate) > 1e-12), 1)
+    return f"{value + 0.0:{sign},.{max(0, 2 - math.floor(math.log10(scale)))}f}"
 
 
 def span(interval: Interval, comparison: Comparison, sign: str = "") -> str:

@@ -51,6 +51,8 @@ class CostMatrix:
                 f"{self._values[i, j]}. It must be a finite number, of size at most {LARGEST_COST:g}."
             )
         if hasattr(values, "columns"):
+            if self._is_named(values.index) != self._is_named(values.columns):
+                raise InputError(f"Name both the index and the columns {listing(self._classes)}, or neither.")
             self._values = self._values[self._frame_order(values.index)][:, self._frame_order(values.columns)]
 
     @classmethod
@@ -114,10 +116,12 @@ class CostMatrix:
         found = self.locate(labels, all_present=True)
         return CostMatrix(self._values[np.ix_(found, found)], labels)
 
-    def _frame_order(self, names: Sequence[Any]) -> list[int]:
+    def _is_named(self, axis: Sequence[Any]) -> bool:
+        return type(axis).__name__ != "RangeIndex" and -1 not in positions(self._classes, list(axis))
+
+    def _frame_order(self, axis: Sequence[Any]) -> list[int]:
         """A DataFrame's axis that carries the classes' names is read by name."""
-        found = positions(self._classes, list(names))
-        return list(range(len(found))) if -1 in found or type(names).__name__ == "RangeIndex" else found
+        return positions(self._classes, list(axis)) if self._is_named(axis) else list(range(len(axis)))
 
     def _checked(self, probabilities: Any) -> np.ndarray:
         table = np.atleast_2d(np.asarray(probabilities, dtype=float))

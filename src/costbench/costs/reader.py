@@ -84,6 +84,9 @@ class _CostTable:
         for record in self.records[at + 1 :]:
             cells = self.fitted(record, header)
             predicted, actual, text = (cells[headings.index(name)] for name in _LIST_COLUMNS)
+            for heading, cell in zip(headings, cells, strict=True):
+                if heading in _REMARKS and cell.isdecimal():
+                    raise self.fault(record[0], f"the note is the number {cell}. Did a comma split the cost?")
             if not (predicted and actual):
                 raise self.fault(record[0], "the predicted or the actual class is missing.")
             cost = self.cost(record[0], text, predicted, actual)
@@ -117,6 +120,8 @@ class _CostTable:
             if rows not in (None, stated):
                 raise self.fault(line, f"the corner says that the rows are {stated}, but --rows says {rows}.")
             rows = stated
+        elif rows and loose(header[0]) in {"predicted", "actual"} - {rows}:
+            raise self.fault(line, f"the first column is headed {header[0]!r}, but --rows says {rows}.")
         columns = [column for column, name in enumerate(header) if column and name]
         names = [canonical(header[column]) for column in columns]
         check_limit(self.path, len(names), MAX_CLASSES, "classes")

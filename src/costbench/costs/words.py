@@ -45,7 +45,9 @@ def threshold_sentence(costs: CostMatrix) -> str | None:
     (first, second), (gain_if_first, gain_if_second) = costs.classes, costs.values[1] - costs.values[0]
     threshold = gain_if_second / (gain_if_second - gain_if_first)
     choice, other = (first, second) if gain_if_first > 0 else (second, first)
+    smaller = max(min(threshold, 1 - threshold), 1e-12)
+    digits = 4 + max(0, -int(np.log10(smaller)) - 1)  # Enough not to round the larger one to 1.
     return (
-        f"Threshold: predict {choice} when the probability of {first} is above {threshold:.4g}, and {other} "
-        f"when that of {second} is above {1 - threshold:.4g}."
+        f"Threshold: predict {choice} when the probability of {first} is above {threshold:.{digits}g}, "
+        f"and {other} when that of {second} is above {1 - threshold:.{digits}g}."
     )

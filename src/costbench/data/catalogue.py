@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 COUNTS = ("rows", "attributes", "nominal", "classes", "missing_cells")
-BUNDLED = {f"sklearn-{name.replace('_', '-')}": name for name in ("iris", "wine", "breast_cancer", "digits")}
+_BUNDLED_CLASSES = {"iris": 3, "wine": 3, "breast_cancer": 2, "digits": 10}
+BUNDLED = {f"sklearn-{name.replace('_', '-')}": name for name in _BUNDLED_CLASSES}
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class Source:
     decimal: str | None = None
     rows: int = 0  # a user's estimate, for planning jobs
     counts: dict[str, int] = field(default_factory=dict)  # what the prepared set must have
+
+    @property
+    def may_have_two_classes(self) -> bool:
+        """A user's file is not read until its job runs."""
+        return self.counts.get("classes", _BUNDLED_CLASSES.get(self.bundled, 2)) == 2
 
     @property
     def is_downloaded(self) -> bool:

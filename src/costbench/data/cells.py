@@ -22,6 +22,14 @@ _DATE = re.compile(
 )
 
 
+def _missing(cells: np.ndarray) -> np.ndarray:
+    return (cells == MISSING[0]) | (cells == MISSING[1])
+
+
+def _holding(cells: np.ndarray, character: str) -> np.ndarray:
+    return np.strings.find(cells, character) >= 0
+
+
 class CellReader:
     def __init__(self, sheet: Sheet, decimal: str | None = None) -> None:
         self.sheet = sheet
@@ -44,6 +52,17 @@ class CellReader:
                     count
                 )
         return next((kind for kind in (NUMERIC, DATE) if 0 < kinds[kind] >= kinds.total() / 2), NOMINAL)
+
+    def is_empty(self, name: str) -> bool:
+        cells = self.sheet.cells[name]
+        return bool((_missing(cells) if cells.dtype == TEXT else np.isnan(cells)).all())
+
+    def zero_padded(self, name: str) -> str | None:
+        """A cell such as the postcode 01234."""
+        if (cells := self.sheet.cells[name]).dtype != TEXT:
+            return None
+        padded = np.strings.startswith(cells, "0") & np.strings.isdecimal(cells) & (cells != "0")
+        return cells[padded.argmax()] if padded.any() else None
 
     def numbers(self, name: str, advice: str = "") -> np.ndarray:
         values = self._plain_numbers(name)
@@ -79,9 +98,9 @@ class CellReader:
             cells, self._plain[name] = self.sheet.cells[name], None
             if cells.dtype != TEXT:
                 self._plain[name] = cells
-            elif self._style.point_is_certain and not (np.strings.find(cells, "_") >= 0).any():
+            elif not _holding(cells, "_").any() and self._style.reads_as_python(cells[_holding(cells, ".")]):
                 with suppress(ValueError):
-                    missing = (cells == "") | (cells == "?") | (cells == "NA")
+                    missing = _missing(cells) | (cells == "NA")
                     self._plain[name] = np.where(missing, "nan", cells).astype(float)
         return self._plain[name]
 

@@ -56,7 +56,9 @@ def encode_frame(frame: pd.DataFrame, columns: Sequence[Column]) -> np.ndarray:
                 raise InputError(f"Column {column.name!r} holds an infinite value.")
         else:
             codes, seen = pd.factorize(series)
-            found = np.array([*positions(seen, column.levels), -1])[codes]
+            equal = {level: i for i, level in enumerate(column.levels)}  # as True is to 1
+            by_name = zip(seen, positions(seen, column.levels), strict=True)
+            found = np.array([*(equal.get(value, at) for value, at in by_name), -1])[codes]
             X[:, j] = np.where(found < 0, np.nan, found)
     return X
 
@@ -106,5 +108,11 @@ def read_parquet(path: Path) -> Sheet:
     for field in table.schema:
         if pa.types.is_nested(field.type):
             raise InputError(f"{path}, column {field.name!r}: lists and records are not supported.")
-    table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
-    return sheet_of(table.to_pandas(ignore_metadata=True, use_threads=False), str(path))
+    frame = table.to_pandas(use_threads=False)
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
+    # Parquet itself keeps only text as categories; pandas notes the others beside it.
+    noted = (table.schema.pandas_metadata or {}).get("columns", [])
+    categories = {
+        c["name"]: "category" for c in noted if c["pandas_type"] == "categorical" and c["name"] in frame
+    }
+    return sheet_of(frame.astype(categories), str(path))

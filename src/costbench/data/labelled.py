@@ -123,6 +123,9 @@ def _attribute(
     reader: CellReader, name: str, forced: bool, warnings: list[str]
 ) -> tuple[Column, np.ndarray] | None:
     kind = NOMINAL if forced else reader.kind(name)
+    if name not in reader.sheet.kinds and reader.is_empty(name):
+        warnings.append(f"Left out column {name!r}: it is empty.")
+        return None
     if kind == DATE:
         warnings.append(
             f"Left out column {name!r}: it holds dates or times. Turn it into a number, such as an age "
@@ -133,6 +136,10 @@ def _attribute(
         values = reader.numbers(name, "Correct it, mark the column nominal, or drop the column.")
         if _looks_like_date(name, values[~np.isnan(values)]):
             warnings.append(f"Column {name!r} looks like dates written as numbers. It is used as numbers.")
+        if name not in reader.sheet.kinds and (padded := reader.zero_padded(name)):
+            warnings.append(
+                f"Column {name!r} is used as numbers, but {padded!r} looks like a code. Is it nominal?"
+            )
         return Column(name), values
     counts = reader.levels(name)
     if not forced and len(counts) >= max(20, 0.95 * counts.total()):
@@ -142,6 +149,12 @@ def _attribute(
     check_limit(place, len(counts), MAX_LEVELS, "levels", "Group its values, or drop the column.")
     levels = tuple(sorted(counts))
     _warn_of_twins(name, levels, warnings)
+    measured = [level for level in levels if re.fullmatch(r"[-+]?\d[\d.,]* ?[^\d\s]{0,6}", level)]
+    if not forced and name not in reader.sheet.kinds and len(measured) > max(10, len(levels) / 2):
+        word = next((level for level in levels if not readings(level)), "")
+        warnings.append(
+            f"Column {name!r} is used as levels, though most look like numbers. See values such as {word!r}."
+        )
     return Column(name, levels), reader.codes(name, levels)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 NO_NUMBER = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "<na>"])
@@ -52,9 +52,11 @@ class NumberStyle:
     def _file_marks(self) -> set[str]:
         return marks_shown_by(self._texts)
 
-    @property
-    def point_is_certain(self) -> bool:
-        return self._decimal == "." or (self._decimal is None and self._separator not in (";", "\t"))
+    def reads_as_python(self, dotted: Collection[str]) -> bool:
+        """Whether a column's numbers with a point, all of which Python can read, are sure to mean that."""
+        if self._decimal:
+            return self._decimal == "."
+        return not len(dotted) or any(len(readings(text)) < 2 for text in dotted)
 
     def parse(self, text: str, column_marks: set[str]) -> float:
         """Raises ValueError, with the cause."""
@@ -68,10 +70,11 @@ class NumberStyle:
         if len(values) == 1:
             return values.pop()
         marks = column_marks or self._file_marks
-        point_is_usual = self.point_is_certain or (self._separator == "\t" and not marks)
-        if "." in text and "," not in column_marks and point_is_usual:
-            return found["."]
-        if len(marks) == 1:
+        if "." in text and self._separator not in (";", "\t"):
+            # Here a point is the rule, and a decimal comma elsewhere in a text file raises only a doubt.
+            if "," not in (marks if self._separator else column_marks):
+                return found["."]
+        elif len(marks) == 1:
             return found[next(iter(marks))]
         raise ValueError(
             f"{text!r} is ambiguous: {found['.']:g} or {found[',']:g}. Say which mark is the decimal one, "

@@ -55,10 +55,18 @@ def _filled(cells: list[str]) -> int:
 
 
 def _header_position(top: list[Record], wanted: set[str]) -> int:
-    scores = [(len(wanted.intersection(map(loose, cells))), _filled(cells)) for _, cells in top]
+    """The first row with the expected names that reaches as far right as any such row.
+
+    A line of export details can hold the target's name, but is shorter. So can a row of data, but later.
+    """
+    scores = [(len(wanted.intersection(map(loose, cells))), _extent(cells)) for _, cells in top]
     if max(scores)[0]:
         return scores.index(max(scores))
-    return next(i for i, (_, filled) in enumerate(scores) if filled > max(scores)[1] / 2)
+    return next(i for i, (_, cells) in enumerate(top) if _filled(cells) > max(_filled(c) for _, c in top) / 2)
+
+
+def _extent(cells: list[str]) -> int:
+    return max(i for i, cell in enumerate(cells, start=1) if cell.strip())
 
 
 def _resized(cells: list[str], width: int) -> list[str]:
@@ -69,7 +77,7 @@ def _without_trailing_separators(
     body: Iterator[Record], header: list[str], first_width: int
 ) -> Iterator[Record]:
     """Allow the header alone, or all the rows alone, to end in separators."""
-    named = max(i for i, name in enumerate(header, start=1) if name.strip())
+    named = _extent(header)
     for line, cells in body:
         excused = len(cells) != len(header) and len(cells) == first_width >= named
         yield line, _resized(cells, len(header)) if excused else cells

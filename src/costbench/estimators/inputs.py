@@ -17,7 +17,8 @@ from costbench.errors import InputError
 def checked_labels(y: Any) -> np.ndarray:
     if y is None:
         raise InputError("This classifier requires y to be passed, but the target y is None.")
-    y = column_or_1d(y, warn=True)
+    # scikit-learn would turn pandas' nullable integers and booleans into floats.
+    y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series | pd.DataFrame) else y, warn=True)
     if pd.isna(y).any():
         raise InputError("Input y contains NaN: every row needs a label.")
     y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
@@ -64,6 +65,11 @@ def new_rows(estimator: Any, X: Any, columns: Sequence[Column]) -> np.ndarray:
 def _table(estimator: Any, X: Any, reset: bool) -> Any:
     if not isinstance(X, pd.DataFrame) and _holds_text(X):
         X = pd.DataFrame(np.asarray(X, dtype=object))
+        for j, cells in X.items() if reset else ():
+            if isinstance(cells[0], str) and pd.to_numeric(cells, errors="coerce").notna().all():
+                raise InputError(
+                    f"Column {j} holds numbers as text. Pass a DataFrame, in which types are clear."
+                )
     if not isinstance(X, pd.DataFrame):
         return validate_data(
             estimator, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan", order="C"

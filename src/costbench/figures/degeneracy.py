@@ -1,5 +1,7 @@
 """Degenerate matrices: how common they are, what they look like, and what they do to conclusions."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -129,12 +131,11 @@ def degeneracy_effect(results: Results) -> Figure:
         return notice("No matrix in this study is degenerate.")
     settings = [(model, subset) for model in models for subset in SUBSETS]
     names = [f"{model.replace('_', ' ')}: {subset}" for model, subset in settings]
-    methods, pairs = list(dict.fromkeys(["constant", *results.methods])), results.pairs[:3]
-    panel_height = 0.75 + 1.3 * ROW * len(names)
-    figure = Figure(figsize=(WIDTH, 2 * panel_height + 0.6 + ROW * len(methods) / 4), layout="constrained")
-    (upper,), (lower,) = figure.subfigures(
-        2, 1, height_ratios=[panel_height + ROW * len(methods) / 4, panel_height], squeeze=False
-    )
+    methods, pairs = list(dict.fromkeys(["constant", *results.methods])), results.pairs
+    panel, pair_rows = 0.6 + 1.1 * ROW * len(names), max(math.ceil(len(pairs) / 3), 1)
+    heights = [panel + 0.4 + ROW * len(methods) / 4, panel * pair_rows + 0.5]
+    figure = Figure(figsize=(WIDTH, sum(heights)), layout="constrained")
+    (upper,), (lower,) = figure.subfigures(2, 1, height_ratios=heights, squeeze=False)
 
     ax, savings = upper.subplots(), pd.DataFrame([results.savings(*setting) for setting in settings])
     for method in (method for method in methods if method in savings):
@@ -146,7 +147,8 @@ def degeneracy_effect(results: Results) -> Figure:
     name_rows(ax, names)
     legend_above(upper)
     if pairs:
-        for ax, pair in zip(lower.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True):
+        for position, pair in enumerate(pairs, start=1):
+            ax = lower.add_subplot(pair_rows, min(len(pairs), 3), position)
             counts = [results.outcomes(*pair, cost_model=model, subset=subset) for model, subset in settings]
             draw_outcomes(ax, pd.DataFrame(counts, index=names))
             ax.set_title(f"{results.labels[pair[0]]}\nagainst {results.labels[pair[1]]}")

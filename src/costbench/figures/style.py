@@ -52,7 +52,7 @@ _SPARE_COLOURS = ("#ee3377", "#33bbee", "#ee7733", "#004488", "#994455", "#aaaa0
 def method_style(method: str, **more: Any) -> dict[str, Any]:
     """A user's method gets its style from its name, so it keeps it from study to study."""
     draw = derive_seed(method)
-    colour, marker = _METHOD_STYLES.get(method, (_SPARE_COLOURS[draw % 6], "8H12+"[draw // 6 % 5]))
+    colour, marker = _METHOD_STYLES.get(method, (_SPARE_COLOURS[draw % 6], "<>v^sDP*X"[draw // 6 % 9]))
     return {"color": colour, "marker": marker, **more}
 
 

@@ -80,7 +80,9 @@ def matrices(results: Results) -> list[str]:
                 f"{percent(on['sound'][0])} over the sound ones; the constant, which ignores the data, saves "
                 f"{percent(on['all'][1])} and {percent(on['sound'][1])}."
             )
-    if common:
+    if len(sentences) == len(results.degenerate_models):
+        verdict = "This study cannot say: it has no sound matrices to set beside its degenerate ones."
+    elif common:
         verdict = "Yes." if shifted else "Degenerate matrices are common, but change little here."
     else:
         verdict = (

@@ -5,6 +5,7 @@ LATEX_TABLES = [
     "synthetic",
     "probability_scores",
     "degeneracy",
+    "savings",
     "degeneracy_effect",
     "relative_costs",
     "ranks",

@@ -1,6 +1,7 @@
 """The tables of a paper, as text cells. findings.md and the LaTeX files both show these."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import pandas as pd
 
@@ -73,23 +74,26 @@ def degeneracy(results: Results) -> Table:
     return Table(["Cost model", "Row dominance", "Exact test", "Lowest set", "Highest set"], rows)
 
 
+def savings(results: Results) -> Table:
+    settings = list(product(results.degenerate_models, SUBSETS))
+    found = [results.savings(*setting) for setting in settings]
+    counts = [len(results.table("subsets", cost_model=m, subset=s, method="constant")) for m, s in settings]
+    methods = dict.fromkeys([*results.cheapest_first, "constant"])
+    rows = [[results.labels[method], *(percent(saved.get(method)) for saved in found)] for method in methods]
+    rows.append(["(data sets)", *map(str, counts)])
+    return Table(["Method", *(f"{model}, {subset}" for model, subset in settings)], rows if settings else [])
+
+
 def degeneracy_effect(results: Results) -> Table:
-    shown, pairs = list(dict.fromkeys([results.reference, "constant"])), results.pairs[:3]
-    rows = []
-    for cost_model in results.degenerate_models:
-        for subset in SUBSETS:
-            savings = results.savings(cost_model, subset)
-            sets = results.table("subsets", cost_model=cost_model, subset=subset, method="constant")
-            records = [
-                record(results.outcomes(*pair, cost_model=cost_model, subset=subset)) for pair in pairs
-            ]
-            rows.append(
-                [cost_model, subset, str(len(sets)), *(percent(savings.get(m)) for m in shown), *records]
-            )
-    header = [f"{results.labels[method]} saves" for method in shown] + [
-        results.pair_name(pair) for pair in pairs
+    rows = [
+        [
+            results.pair_name(pair),
+            model,
+            *(record(results.outcomes(*pair, cost_model=model, subset=s)) for s in SUBSETS),
+        ]
+        for pair, model in product(results.pairs, results.degenerate_models)
     ]
-    return Table(["Cost model", "Matrices", "Sets", *header], rows, 2)
+    return Table(["Pair", "Cost model", *map(str.capitalize, SUBSETS)], rows, 2)
 
 
 def relative_costs(results: Results) -> Table:

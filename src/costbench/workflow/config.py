@@ -86,8 +86,11 @@ def read_study(config: Mapping[str, Any], catalogue: Path | str) -> Study:
     plugins = extend("custom_methods", METHODS, lambda _, value: read_plugin(value, is_method=True))
 
     methods = read("methods", selection, "method", [*METHODS, *plugins])
-    for name in plugins.keys() & methods:
+    labels = [method.label for method in METHODS.values()] + [p.label or n for n, p in plugins.items()]
+    for name in sorted(plugins.keys() & methods):
         with at(f"config, custom_methods, {name}"):
+            if labels.count(plugins[name].label or name) > 1:
+                raise InputError("another method has that label, so figures could not tell them apart.")
             plugins[name].check(needs_probabilities=plugins[name].kind == "probabilities")
     return Study(
         datasets={name: sources[name] for name in read("datasets", selection, "data set", sorted(sources))},

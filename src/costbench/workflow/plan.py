@@ -177,7 +177,7 @@ class Plan:
         return self._key("train", settings, code, Path(self.matrices(dataset)).name)
 
     def _cost_models(self, dataset: str) -> dict[str, Settings]:
-        two_classes = self.study.datasets[dataset].counts.get("classes", 2) == 2
+        two_classes = self.study.datasets[dataset].may_have_two_classes
         return {
             name: {key: value for key, value in model.items() if key != "datasets"}
             for name, model in self.study.cost_models.items()

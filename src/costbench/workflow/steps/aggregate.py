@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+from costbench.errors import InputError
 from costbench.experiment import significance
 from costbench.experiment.results import geometric_mean, read_table, select
 from costbench.experiment.tables import ACROSS_DATASETS, COLUMNS, write_table
@@ -24,6 +25,8 @@ def run(
                         shutil.copyfileobj(part.open(encoding="utf-8"), table)
 
     summary, compared = read_table(folder / "summary.csv"), [name for name, *_, listed in methods if listed]
+    if summary.empty:
+        raise InputError("none of the cost models applies to any data set: minority_ratio needs two classes.")
     ranks, friedman, wilcoxon = [], [], []
     for cost_model in cost_models:
         if (rows := select(summary, cost_model=cost_model)).empty:
