@@ -9,6 +9,8 @@ from benchmarks.common import Findings, default_folds, measure, seconds
 from benchmarks.weka import warm_weka
 from costbench.tree.warm_up import warm_up
 
+ROUNDS = 9  # Each side's best counts, because a shared machine's speed comes and goes.
+
 
 def run() -> Findings:
     warm_up()
@@ -16,7 +18,7 @@ def run() -> Findings:
     with warm_weka() as weka:
         for name, fold in default_folds().items():
             fit = partial(fold.training.learner.fit, fold.training.data.y)
-            rounds = [(weka("fit", name), seconds(fit, 15)) for _ in range(3)]
+            rounds = [(weka("fit", name), seconds(fit, 15)) for _ in range(ROUNDS)]
             ratios[name] = min(theirs for theirs, _ in rounds) / min(ours for _, ours in rounds)
     print({name: round(ratio, 1) for name, ratio in ratios.items()}, file=sys.stderr)
     worst = min(ratios, key=ratios.__getitem__)

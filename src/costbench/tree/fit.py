@@ -12,7 +12,7 @@ from costbench.tree.grow import grow
 from costbench.tree.model import Tree
 from costbench.tree.presort import Presorted, presort
 from costbench.tree.prune import collapse, prune
-from costbench.tree.routing import ATTRIBUTE, BRANCHES, CUT, FIRST_CHILD
+from costbench.tree.routing import ATTRIBUTE, BRANCHES, CUT, FIRST_CHILD, new_routes
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -101,8 +101,9 @@ def _fit(
     z: float,
 ) -> Arrays:
     data = Presorted(*presorted)
-    nodes, counts = grow(data, y, weights, n_classes, min_leaf, max_depth)
+    routes = new_routes(data)
+    nodes, counts = grow(data, y, weights, n_classes, min_leaf, max_depth, routes)
     collapse(nodes, counts)
     if pruned:
-        prune(data, y, weights, nodes, counts, confidence, z)
+        prune(data, y, weights, nodes, counts, confidence, z, routes)
     return _compact(data, nodes, counts)

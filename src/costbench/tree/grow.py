@@ -14,12 +14,12 @@ from costbench.tree.routing import (
     BRANCHES,
     CUT,
     FIRST_CHILD,
+    NO_CUT,
     Routes,
     count_classes,
     deal_rows,
     gather_rows,
     move_rows,
-    new_routes,
     plan_routes,
     weight_and_errors,
 )
@@ -114,7 +114,13 @@ def many_levels_limit(data: Presorted, counts: np.ndarray) -> float:
 
 @allocating_helper
 def grow(
-    data: Presorted, y: np.ndarray, row_weights: np.ndarray, n_classes: int, min_leaf: float, max_depth: int
+    data: Presorted,
+    y: np.ndarray,
+    row_weights: np.ndarray,
+    n_classes: int,
+    min_leaf: float,
+    max_depth: int,
+    routes: Routes,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Returns the node table and each node's class weights."""
     n_rows, n_numeric = len(y), len(data.keys)
@@ -123,7 +129,7 @@ def grow(
     nodes, counts = np.empty((256, 4), np.int64), np.empty((256, n_classes), np.float64)
     stack = np.empty((32, 4), np.int64)
     usable = np.ones((32, len(data.levels)), np.bool_)  # [stack entry, attribute]
-    routes, scratch = new_routes(data), new_scratch(data, n_classes)
+    scratch = new_scratch(data, n_classes)
 
     size = gather_rows(row_weights, rows, weights)
     gather_keys(data, rows[:size], routes.place, keys)
@@ -152,7 +158,7 @@ def grow(
         attribute = best_attribute(data, many_levels, scratch)
         if attribute < 0:
             continue
-        branches, cut = data.levels[attribute], 0
+        branches, cut = data.levels[attribute], NO_CUT
         if branches == 0:
             j = data.position[attribute]
             at = first_key + j * size + scratch.cut_at[attribute]
@@ -161,7 +167,7 @@ def grow(
         nodes[node, ATTRIBUTE], nodes[node, CUT] = attribute, cut
         nodes[node, FIRST_CHILD], nodes[node, BRANCHES] = n_nodes, branches
 
-        dealt = plan_routes(data, nodes[node], node_rows, node_weights, routes)
+        dealt = plan_routes(data.codes[attribute], cut, branches, node_rows, node_weights, routes)
         if end + dealt > len(rows):
             rows, weights = enlarged(rows, end + dealt), enlarged(weights, end + dealt)
         if n_nodes + branches > len(nodes):
@@ -183,7 +189,7 @@ def grow(
                     usable[pending, other] = usable[waiting, other]
                 pending += 1
             n_nodes += 1
-        if pending > waiting:
+        if pending > waiting and n_numeric:
             if first_key + dealt * n_numeric > len(keys):
                 keys = enlarged(keys, first_key + dealt * n_numeric)
             copy_keys(keys[first_key:], spare_keys, size * n_numeric)

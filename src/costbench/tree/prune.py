@@ -8,14 +8,15 @@ import numpy as np
 from costbench.tree.compiled import TOLERANCE, allocating_helper, enlarged, helper
 from costbench.tree.presort import Presorted
 from costbench.tree.routing import (
+    ATTRIBUTE,
     BRANCHES,
+    CUT,
     FIRST_CHILD,
     Routes,
     count_classes,
     deal_rows,
     gather_rows,
     move_rows,
-    new_routes,
     plan_routes,
     weight_and_errors,
 )
@@ -26,7 +27,8 @@ NO_ROOM = -1
 
 
 class Pruning(NamedTuple):
-    data: Presorted
+    codes: np.ndarray
+    complete: bool
     y: np.ndarray
     nodes: np.ndarray
     counts: np.ndarray
@@ -72,7 +74,14 @@ def push_children(state: Pruning, rows: np.ndarray, weights: np.ndarray, entry: 
     stack, bounds = state.stack, state.routes.bounds
     node = state.nodes[stack[entry, NODE]]
     start, end, free = stack[entry, START], stack[entry, END], stack[entry, FREE]
-    dealt = plan_routes(state.data, node, rows[start:end], weights[start:end], state.routes)
+    dealt = plan_routes(
+        state.codes[node[ATTRIBUTE]],
+        node[CUT],
+        node[BRANCHES],
+        rows[start:end],
+        weights[start:end],
+        state.routes,
+    )
     if free + dealt > len(rows):
         return NO_ROOM
     deal_rows(rows, weights, start, end, free, node[BRANCHES], state.routes)
@@ -93,7 +102,7 @@ def raised_estimate(state: Pruning, rows: np.ndarray, weights: np.ndarray, entry
     if free + end - start > len(rows):
         return NO_ROOM
     # With no unknown values the branch's own rows stay where they are, and only the others need sending.
-    adding = state.data.complete
+    adding = state.complete
     own_start, own_end = (state.stretch[branch, 0], state.stretch[branch, 1]) if adding else (end, end)
     move_rows(rows, weights, start, free, own_start - start)
     move_rows(rows, weights, own_end, free + own_start - start, end - own_end)
@@ -185,10 +194,12 @@ def prune(
     counts: np.ndarray,
     confidence: float,
     z: float,
+    routes: Routes,
 ) -> None:
     n_nodes = len(nodes)
     state = Pruning(
-        data,
+        data.codes,
+        data.complete,
         y,
         nodes,
         counts,
@@ -197,7 +208,7 @@ def prune(
         np.empty(n_nodes, np.float64),
         np.empty((n_nodes, 2), np.int64),
         np.empty((n_nodes + 1, 5), np.int64),
-        new_routes(data),
+        routes,
         np.empty(counts.shape[1], np.float64),
     )
     rows, weights = np.empty(4 * len(y), np.uint32), np.empty(4 * len(y), np.float64)

@@ -12,6 +12,7 @@ from costbench.tree.compiled import TOLERANCE, allocating_helper, helper
 from costbench.tree.presort import UNKNOWN, Presorted
 
 ATTRIBUTE, CUT, FIRST_CHILD, BRANCHES = range(4)  # The node table's columns. A leaf has no branches.
+NO_CUT = -1  # of a nominal test
 
 
 class Routes(NamedTuple):
@@ -48,11 +49,9 @@ def gather_rows(row_weights: np.ndarray, rows: np.ndarray, weights: np.ndarray) 
 
 @helper
 def plan_routes(
-    data: Presorted, node: np.ndarray, rows: np.ndarray, weights: np.ndarray, routes: Routes
+    codes: np.ndarray, cut: int, branches: int, rows: np.ndarray, weights: np.ndarray, routes: Routes
 ) -> int:
-    """Fill `routes` for the node's rows. Returns how many rows its branches will hold together."""
-    codes, cut, branches = data.codes[node[ATTRIBUTE]], node[CUT], node[BRANCHES]
-    numeric = data.levels[node[ATTRIBUTE]] == 0
+    """Fill `routes` for a test on `codes`. Returns how many rows its branches will hold together."""
     branch_of, place, share, bounds, sizes = routes
     for b in range(branches):
         share[b], sizes[b] = 0.0, 0
@@ -63,15 +62,15 @@ def plan_routes(
             branch_of[i], place[i] = UNKNOWN, unknown
             unknown += 1
         else:
-            branch = np.uint32(code > cut if numeric else code)
+            branch = np.uint32(code if cut == NO_CUT else code > cut)
             branch_of[i], place[i] = branch, sizes[branch]
             sizes[branch] += 1
-            share[branch] += weights[i]
-            known_weight += weights[i]
     if unknown:
-        # Unknown rows come first, so that they have the same place in every branch.
         for i in range(len(rows)):
-            place[i] += unknown * (branch_of[i] != UNKNOWN)
+            if branch_of[i] != UNKNOWN:
+                place[i] += unknown  # Unknown rows come first, to have the same place in every branch.
+                share[np.uint32(branch_of[i])] += weights[i]
+                known_weight += weights[i]
     bounds[0] = 0
     for b in range(branches):
         share[b] = share[b] / known_weight if known_weight > TOLERANCE else 1 / branches

@@ -18,8 +18,9 @@ class Scratch(NamedTuple):
     renumbered: np.ndarray  # [class]
     labels: np.ndarray  # [row of the node]
     totals: np.ndarray  # [present class]
-    known: np.ndarray  # [present class]
-    left: np.ndarray  # [present class]
+    sides: np.ndarray  # [(known, left of the cut), present class]
+    whole_sides: np.ndarray  # the same in integers, which add and index faster
+    whole_weights: np.ndarray  # [row of the node]
     terms: np.ndarray  # [present class]: its x log x on both sides of the cut
     table: np.ndarray  # [slot * present classes + class]
     gain: np.ndarray  # [attribute], or INVALID
@@ -35,8 +36,9 @@ def new_scratch(data: Presorted, n_classes: int) -> Scratch:
         np.empty(n_classes, np.uint32),
         np.empty(n_rows, np.uint32),
         np.empty(n_classes, np.float64),
-        np.empty(n_classes, np.float64),
-        np.empty(n_classes, np.float64),
+        np.empty((2, n_classes), np.float64),
+        np.empty((2, n_classes), np.int64),
+        np.empty(n_rows, np.int32),
         np.empty(n_classes, np.float64),
         np.empty(data.first_slot[-1] * n_classes, np.float64),
         np.empty(n_attributes, np.float64),
@@ -59,13 +61,14 @@ def score_numeric(
     attribute: int,
     keys: np.ndarray,
     weights: np.ndarray,
+    sides: np.ndarray,
     total: float,
     n_present: int,
     whole: bool,
     min_leaf: float,
     scratch: Scratch,
 ) -> None:
-    table, labels, known, left, terms = data.xlogx, scratch.labels, scratch.known, scratch.left, scratch.terms
+    table, labels, known, left, terms = data.xlogx, scratch.labels, sides[0], sides[1], scratch.terms
     for c in range(n_present):
         known[c], left[c] = scratch.totals[c], 0.0
     n_known, known_weight = len(keys), total
@@ -84,7 +87,7 @@ def score_numeric(
     values = data.values[data.first_value[data.position[attribute]] :]
     close_ranks = data.close_ranks[data.position[attribute]]
     margin = TOLERANCE * total
-    to_beat, best_at, best_left, n_cuts, left_weight = known_info - margin, 0, 0.0, 0, 0.0
+    to_beat, best_at, best_left, n_cuts, left_weight = known_info - margin, 0, 0, 0, 0
     for at in range(n_known - 1):
         i = keys[at] & ROW_MASK
         c = labels[i]
@@ -219,7 +222,9 @@ def score_attributes(
     whole = total < len(data.xlogx)
     for i in range(size):
         scratch.labels[i] = scratch.renumbered[y[rows[i]]]
-        whole &= weights[i] == np.floor(weights[i])
+        if whole:
+            scratch.whole_weights[i] = weights[i]
+            whole = weights[i] == scratch.whole_weights[i]
     n_counted = 0
     for attribute in range(len(data.levels)):
         scratch.gain[attribute], scratch.counted[n_counted] = INVALID, data.position[attribute]
@@ -236,5 +241,21 @@ def score_attributes(
             first = data.position[attribute] * size
             column = keys[first : first + size]
             usable[attribute] = column[0] >> ROW_BITS != column[-1] >> ROW_BITS
-            if usable[attribute]:
-                score_numeric(data, attribute, column, weights, total, n_present, whole, min_leaf, scratch)
+            if usable[attribute] and whole:
+                repeats, sides = scratch.whole_weights, scratch.whole_sides
+                score_numeric(
+                    data, attribute, column, repeats, sides, int(total), n_present, True, min_leaf, scratch
+                )
+            elif usable[attribute]:
+                score_numeric(
+                    data,
+                    attribute,
+                    column,
+                    weights,
+                    scratch.sides,
+                    total,
+                    n_present,
+                    False,
+                    min_leaf,
+                    scratch,
+                )
