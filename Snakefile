@@ -23,6 +23,13 @@ include: "workflow/rules/tables.smk"  # record_run, aggregate, bag_synthetic_dom
 include: "workflow/rules/publish.smk"  # draw_*, write_findings
 
 
+onsuccess:
+    print(
+        f"The findings are in {plan.results}/findings.md, and the figures in {plan.figures}/.",
+        file=sys.stderr,
+    )
+
+
 rule all:
     default_target: True
     input:

@@ -12,6 +12,7 @@ import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import NullLocator
 
@@ -82,6 +83,7 @@ def grid(
     rows: int, columns: int, height: float, width: float = WIDTH, **shared: Any
 ) -> tuple[Figure, np.ndarray]:
     figure = Figure(figsize=(width, height), dpi=200, layout="constrained")
+    FigureCanvasAgg(figure)  # Without one, each label that is measured can hold a page-sized buffer.
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
 
 
