@@ -7,7 +7,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 .venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir "$scratch" .
-for origin in "file://$(echo "$scratch"/*.whl)" "git+file://${root// /%20}"; do (
+# Without a host, older versions of pip refuse the git URL.
+for origin in "file://$(echo "$scratch"/*.whl)" "git+file://localhost${root// /%20}"; do (
     cd "$(mktemp -d "$scratch/XXXX")"
     "${PYTHON:-python3}" -m venv env
     PATH="$PWD/env/bin:$PATH"
