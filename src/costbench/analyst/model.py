@@ -8,6 +8,7 @@ from warnings import warn
 import numpy as np
 import pandas as pd
 
+from costbench.analyst.portable import portable
 from costbench.costs.matrix import CostMatrix
 from costbench.data.cells import CellReader
 from costbench.data.dataset import Column
@@ -37,6 +38,7 @@ class CostModel:
     def fit(cls, labelled: Labelled, costs: CostMatrix, method: str, n_bags: int, seed: int) -> "CostModel":
         training, chosen = Training(labelled.dataset, seed, n_bags, groups=labelled.groups), METHODS[method]
         fitted = chosen.fit(training, costs.values) if chosen.kind == "costs" else chosen.fit(training)
+        fitted = portable(fitted, labelled.dataset.X[:500])
         carried = labelled.identifiers + labelled.unused
         return cls(method, labelled.target, labelled.dataset.columns, carried, costs, fitted)
 

@@ -1,6 +1,6 @@
-"""model.skops. Loading runs no code from the file, and builds only the types listed here.
+"""model.skops. Loading runs no code from the file, and keeps only numbers and the parts listed here.
 
-Our own models are stored as plain dicts under fixed names, so that moving a class breaks no file. Any
+Models are stored as plain dicts of arrays under fixed names, so that moving a class breaks no file. Any
 change to what is stored needs a new FORMAT_VERSION, and a migration from every earlier one.
 """
 
@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import sklearn
 import skops.io
 
 from costbench.analyst.model import CostModel
+from costbench.analyst.portable import Boosted, Forest, KernelMachine, Linear, Portable
+from costbench.analyst.tree_sum import TreeSum
 from costbench.costs.matrix import CostMatrix
 from costbench.data.dataset import Column
 from costbench.data.limits import MAX_BYTES, check_limit
@@ -24,32 +25,28 @@ from costbench.learning.bagging import Bag
 from costbench.learning.calibration import Calibrated
 from costbench.learning.encoding import Encoder
 from costbench.learning.models import Constant
-from costbench.learning.stacking import Margins
-from costbench.learning.wrapped import Wrapped
 from costbench.tree.model import Tree
 
 FORMAT_VERSION = 1
 _PARTS: dict[str, Any] = {
     "bag": Bag,
+    "boosted": Boosted,
     "calibrated": Calibrated,
     "constant": Constant,
     "encoder": Encoder,
-    "margins": Margins,
+    "forest": Forest,
+    "kernel_machine": KernelMachine,
+    "linear": Linear,
+    "portable": Portable,
     "tree": Tree,
-    "wrapped": Wrapped,
+    "tree_sum": TreeSum,
 }
 _NAMES = {part: name for name, part in _PARTS.items()}
-# What scikit-learn's forests and boosting hold, beyond the types that skops trusts.
-_TRUSTED = [
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.tree._tree.Tree",
-]
 
 
 def save_model(model: CostModel, path: Path) -> None:
     stored = {
         "format_version": FORMAT_VERSION,
-        "scikit_learn": sklearn.__version__,
         "method": model.method,
         "target": model.target,
         "columns": [[column.name, column.levels] for column in model.columns],
@@ -68,7 +65,7 @@ def load_model(path: Path | str) -> CostModel:
     try:
         with zipfile.ZipFile(path) as archive:
             check_limit(path, sum(entry.file_size for entry in archive.infolist()), 8 * MAX_BYTES, "bytes")
-        stored = skops.io.load(path, trusted=_TRUSTED)
+        stored = skops.io.load(path)
         if (version := stored["format_version"]) > FORMAT_VERSION:
             raise InputError(f"{path}: the model has format version {version}. Upgrade costbench to open it.")
         columns = tuple(Column(*column) for column in stored["columns"])
@@ -97,6 +94,11 @@ def _from_plain(value: Any, n_columns: int, n_classes: int) -> Any:
     if isinstance(value, list):
         return [_from_plain(item, n_columns, n_classes) for item in value]
     if not isinstance(value, dict):
+        # skops would also let functions and estimators through.
+        if not isinstance(value, int | float) and not (
+            type(value) is np.ndarray and value.dtype.kind in "iuf"
+        ):
+            raise TypeError(f"a model holds no {type(value).__name__}")
         return value
     contents = {
         name: _from_plain(item, n_columns, n_classes) for name, item in value.items() if name != "part"
@@ -104,6 +106,4 @@ def _from_plain(value: Any, n_columns: int, n_classes: int) -> Any:
     part = _PARTS[value["part"]](**contents)
     if isinstance(part, Tree) and not part.is_well_formed(n_columns, n_classes):
         raise ValueError("a tree's nodes do not fit together")
-    if isinstance(part, Wrapped) and not isinstance(part.transform, Encoder):
-        raise ValueError("the only transform that is ever saved is an encoder")
     return part

@@ -27,20 +27,24 @@ MAX_KERNEL_ROWS = 10_000  # A kernel machine's time grows with the square of the
 Member = tuple[Model, np.ndarray]  # a model, and scores for the training rows that did not train on them
 
 
+def coupled(margins: np.ndarray, n_classes: int) -> np.ndarray:
+    """An SVM's one-against-one margins as scores, by the rule of Price et al. (1994)."""
+    odds = np.exp(2 * np.clip(-margins if n_classes == 2 else margins, -50, 50))
+    first, second = np.triu_indices(n_classes, 1)
+    scores = 1 / (1 + (1 / odds) @ np.eye(n_classes)[first] + odds @ np.eye(n_classes)[second])
+    return scores / scores.sum(axis=1, keepdims=True)
+
+
 @dataclass(frozen=True)
 class Margins:
-    """An SVM's one-against-one margins as scores, coupled by the rule of Price et al. (1994)."""
-
     svm: Wrapped
 
     def probabilities(self, X: Any) -> np.ndarray:
-        svm, n = self.svm, len(self.svm.positions)
+        svm = self.svm
         margins = svm.estimator.decision_function(svm.transform(X) if svm.transform else X)
-        odds = np.exp(2 * np.clip(-margins[:, None] if n == 2 else margins, -50, 50))
-        first, second = np.triu_indices(n, 1)
         scores = np.zeros((len(X), svm.n_classes))
-        scores[:, svm.positions] = 1 / (1 + (1 / odds) @ np.eye(n)[first] + odds @ np.eye(n)[second])
-        return scores / scores.sum(axis=1, keepdims=True)
+        scores[:, svm.positions] = coupled(margins.reshape(len(X), -1), len(svm.positions))
+        return scores
 
 
 def fit_stack(training: Training, name: str) -> Model:
@@ -105,7 +109,6 @@ def _forest(training: Training, estimator: Any) -> Member:
     assert isinstance(model, Wrapped)
     scores = np.zeros((len(training.data.y), model.n_classes))
     scores[:, model.positions] = model.estimator.oob_decision_function_
-    del model.estimator.oob_decision_function_  # One line per training row has no place in a saved model.
     return model, scores
 
 
