@@ -24,10 +24,11 @@ def run() -> Findings:
     earlier = None
     for n_rows in (10_000, 100_000, 1_000_000):
         data = synthetic_set(n_rows)
-        taken = seconds(partial(Training(data, 0).learner.fit, data.y), 3)
+        fit = partial(Training(data, 0).learner.fit, data.y)
+        taken, depth = seconds(fit, 3), fit().counts[1:].sum() / n_rows
         expected = 10 * math.log(n_rows) / math.log(n_rows / 10)
         growth = f" ({taken / earlier:.0f} times the last; n log n is {expected:.0f})" if earlier else ""
-        yield f"One fit, {n_rows:,} rows by 20", f"{taken:.2f} s{growth}"
+        yield f"One fit, {n_rows:,} rows by 20", f"{taken:.2f} s{growth}; a row's mean depth is {depth:.0f}"
         earlier = taken
 
     data = synthetic_set(100_000)

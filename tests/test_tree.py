@@ -79,6 +79,20 @@ def test_the_shortcuts_for_whole_weights_and_complete_data_change_nothing(seed):
     assert quick.to_text() == general.to_text()
 
 
+def test_more_classes_than_a_byte_holds():
+    y = np.repeat(np.arange(300), 4)
+    assert (C45Classifier().fit(y[:, None], y).predict(y[:, None]) == y).all()
+
+
+def test_a_weight_larger_than_a_byte_holds():
+    X, y = mixed_frame(800, ("a", "b"), 0)
+    X = X.ffill().bfill()
+    counts = np.r_[300, np.ones(399, int), np.zeros(400, int)]
+    rows = np.repeat(np.arange(800), counts)
+    weighted = C45Classifier().fit(X, y, sample_weight=counts)
+    assert weighted.to_text() == C45Classifier().fit(X.iloc[rows], y[rows]).to_text()
+
+
 def test_values_closer_than_the_gap_are_not_cut():
     y = [0] * 10 + [1] * 10
     assert C45Classifier().fit(np.c_[y] * 9e-6, y).get_n_leaves() == 1

@@ -40,7 +40,8 @@ class TreeLearner:
 
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Tree:
         weights = self._unit_weights if weights is None else weights.astype(np.float64)
-        return Tree(*_fit(y.astype(np.uint32), weights, *self._arguments), self.settings.laplace)
+        labels = y.astype(np.uint8 if self.n_classes <= 256 else np.uint32)  # Bytes miss the cache less.
+        return Tree(*_fit(labels, weights, *self._arguments), self.settings.laplace)
 
     @cached_property
     def _unit_weights(self) -> np.ndarray:

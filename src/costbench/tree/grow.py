@@ -45,23 +45,27 @@ def gather_keys(data: Presorted, rows: np.ndarray, place: np.ndarray, keys: np.n
 def deal_keys(
     source: np.ndarray, target: np.ndarray, size: int, n_numeric: int, branches: int, routes: Routes
 ) -> None:
-    """Partition each sorted run among the branches, keeping its order."""
-    bounds, cursor = routes.bounds, routes.cursor
+    """Partition each sorted run among the branches, keeping its order. This uses `routes` up."""
+    bounds, cursor, place = routes.bounds, routes.cursor, routes.place
+    usual = branches == 2 and bounds[2] == size
+    if usual:  # One look-up per key, since in a large node each misses the processor's cache.
+        for i in range(size):
+            place[i] = 2 * place[i] + routes.branch[i]
     for j in range(n_numeric):
         for b in range(branches):
             cursor[b] = bounds[b] * n_numeric + j * (bounds[b + 1] - bounds[b])
         run = source[j * size : (j + 1) * size]
-        if branches == 2 and bounds[2] == size:  # The usual case, with both cursors in registers.
+        if usual:  # Both cursors stay in registers.
             left, right = np.uint64(cursor[0]), np.uint64(cursor[1])
             for at in range(size):
-                i = run[at] & ROW_MASK
-                side = np.uint64(routes.branch[i])
-                target[right if side else left] = (run[at] & ~ROW_MASK) | routes.place[i]
+                route = place[run[at] & ROW_MASK]
+                side = np.uint64(route & 1)
+                target[right if side else left] = (run[at] & ~ROW_MASK) | (route >> 1)
                 left, right = left + (np.uint64(1) - side), right + side
             continue
         for at in range(size):
             i = run[at] & ROW_MASK
-            key, branch = (run[at] & ~ROW_MASK) | routes.place[i], routes.branch[i]
+            key, branch = (run[at] & ~ROW_MASK) | place[i], routes.branch[i]
             if branch != UNKNOWN:
                 target[np.uint64(cursor[np.uint32(branch)])] = key
                 cursor[np.uint32(branch)] += 1
@@ -129,7 +133,7 @@ def grow(
     nodes, counts = np.empty((256, 4), np.int64), np.empty((256, n_classes), np.float64)
     stack = np.empty((32, 4), np.int64)
     usable = np.ones((32, len(data.levels)), np.bool_)  # [stack entry, attribute]
-    scratch = new_scratch(data, n_classes)
+    scratch = new_scratch(data, y, n_classes)
 
     size = gather_rows(row_weights, rows, weights)
     gather_keys(data, rows[:size], routes.place, keys)

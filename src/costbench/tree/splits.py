@@ -20,7 +20,7 @@ class Scratch(NamedTuple):
     totals: np.ndarray  # [present class]
     sides: np.ndarray  # [(known, left of the cut), present class]
     whole_sides: np.ndarray  # the same in integers, which add and index faster
-    whole_weights: np.ndarray  # [row of the node]
+    whole_weights: np.ndarray  # [row of the node]: bytes, to stay in the processor's cache
     terms: np.ndarray  # [present class]: its x log x on both sides of the cut
     table: np.ndarray  # [slot * present classes + class]
     gain: np.ndarray  # [attribute], or INVALID
@@ -30,15 +30,15 @@ class Scratch(NamedTuple):
 
 
 @allocating_helper
-def new_scratch(data: Presorted, n_classes: int) -> Scratch:
+def new_scratch(data: Presorted, y: np.ndarray, n_classes: int) -> Scratch:
     n_attributes, n_rows = data.codes.shape
     return Scratch(
         np.empty(n_classes, np.uint32),
-        np.empty(n_rows, np.uint32),
+        np.empty(n_rows, y.dtype),
         np.empty(n_classes, np.float64),
         np.empty((2, n_classes), np.float64),
         np.empty((2, n_classes), np.int64),
-        np.empty(n_rows, np.int32),
+        np.empty(n_rows, np.uint8),
         np.empty(n_classes, np.float64),
         np.empty(data.first_slot[-1] * n_classes, np.float64),
         np.empty(n_attributes, np.float64),
@@ -223,7 +223,7 @@ def score_attributes(
     for i in range(size):
         scratch.labels[i] = scratch.renumbered[y[rows[i]]]
         if whole:
-            scratch.whole_weights[i] = weights[i]
+            scratch.whole_weights[i] = min(weights[i], 255.0)
             whole = weights[i] == scratch.whole_weights[i]
     n_counted = 0
     for attribute in range(len(data.levels)):
