@@ -44,6 +44,12 @@ def inlined_helper(function: Function) -> Function:
     return helper(function, forceinline=True)
 
 
+@helper
+def zero() -> int:
+    """A literal 0 has a type of its own, for which a function that is given it would be compiled again."""
+    return int(0.0)
+
+
 @allocating_helper
 def enlarged(array: np.ndarray, length: int) -> np.ndarray:
     """A copy with room for twice `length` entries along the first axis."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costbench.tree.compiled import TOLERANCE, allocating_helper, enlarged, helper
+from costbench.tree.compiled import TOLERANCE, allocating_helper, enlarged, helper, zero
 from costbench.tree.presort import Presorted
 from costbench.tree.routing import (
     ATTRIBUTE,
@@ -146,7 +146,7 @@ def prune_stack(state: Pruning, rows: np.ndarray, weights: np.ndarray, height: i
                 stack[entry, EXPANDED] = 1
                 continue
         as_leaf = leaf_estimate(counts[node], state.confidence, state.z)
-        as_tree, heaviest, most = 0.0, -1, 0.0
+        as_tree, heaviest, most = 0.0, zero() - 1, 0.0
         for child in range(nodes[node, FIRST_CHILD], nodes[node, FIRST_CHILD] + nodes[node, BRANCHES]):
             as_tree += state.estimates[child]
             weight = weight_and_errors(counts[child])[0]
@@ -213,8 +213,7 @@ def prune(
     )
     rows, weights = np.empty(4 * len(y), np.uint32), np.empty(4 * len(y), np.float64)
     size = gather_rows(row_weights, rows, weights)
-    zero = size - size  # A literal 0 would compile `push` a second time.
-    height = push(state.stack, zero, zero, zero, size, size)
+    height = push(state.stack, zero(), zero(), zero(), size, size)
     while height:
         height = prune_stack(state, rows, weights, height)
         if height:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costbench.tree.compiled import TOLERANCE, allocating_helper, helper, inlined_helper
+from costbench.tree.compiled import TOLERANCE, allocating_helper, helper, inlined_helper, zero
 from costbench.tree.presort import MIN_GAP, ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presorted
 
 INVALID = -1.0
@@ -214,7 +214,8 @@ def score_attributes(
 
     An attribute without two large enough branches here has none below either, and is struck from `usable`.
     """
-    n_present, total, size = 0, 0.0, len(rows)
+    n_present = n_counted = zero()
+    total, size = 0.0, len(rows)
     for c in range(len(counts)):
         scratch.renumbered[c], scratch.totals[n_present] = n_present, counts[c]
         n_present += counts[c] > 0
@@ -225,7 +226,6 @@ def score_attributes(
         if whole:
             scratch.whole_weights[i] = min(weights[i], 255.0)
             whole = weights[i] == scratch.whole_weights[i]
-    n_counted = 0
     for attribute in range(len(data.levels)):
         scratch.gain[attribute], scratch.counted[n_counted] = INVALID, data.position[attribute]
         n_counted += usable[attribute] & (data.levels[attribute] > 0)
