@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: study quick test lint test-install test-slurm benchmark figures check-published publish lock
+.PHONY: study quick test compile lint test-install test-slurm benchmark figures check-published publish lock
 
 study: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
@@ -11,9 +11,12 @@ study: $(READY)
 quick: $(READY)
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
 
-test: lint
-	$(BIN)/python -m costbench.tree.warm_up
+test: $(READY)
+	$(MAKE) --no-print-directory -j2 lint compile
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+compile: $(READY)
+	$(BIN)/python -m costbench.tree.warm_up
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -45,9 +48,10 @@ lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
 		--custom-compile-command "make lock" pyproject.toml -o requirements.lock
 
+# pip would byte-compile on one core. A package's file that does not compile is no reason to stop.
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-compile -r requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
-	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m compileall -qq -j0 src .venv/lib || true
 	touch $@

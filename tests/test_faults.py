@@ -38,6 +38,11 @@ def wait_for_job(snakemake, step):
     pytest.fail(snakemake.stdout.read())
 
 
+def as_in_a_terminal():
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background would pass on "ignore".
+
+
 def test_cores_packing_and_order_change_nothing(study, undisturbed):
     study.settings |= {"folds_per_job": 2}
     for key in ("datasets", "methods", "cost_models"):
@@ -66,7 +71,7 @@ def test_interruptions_at_several_points(study, undisturbed):
     orphans = []
     try:
         for step, how in (("prepare", "kill"), ("train", "kill"), ("score", "ctrl-c"), ("aggregate", "kill")):
-            snakemake = study.start("results/costs.csv", "--nolock", start_new_session=True)
+            snakemake = study.start("results/costs.csv", "--nolock", preexec_fn=as_in_a_terminal)
             job = wait_for_job(snakemake, step)
             if how == "ctrl-c":
                 os.killpg(snakemake.pid, signal.SIGINT)
