@@ -36,12 +36,11 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_reloaded_model_scores_the_same(tmp_path, method):
-    save_model(fitted(method), tmp_path / "model.skops")
-    before, after = (
-        m.score(EXAMPLES / "loans.csv")[0] for m in (fitted(method), load_model(tmp_path / "model.skops"))
-    )
+    save_model(model := fitted(method), tmp_path / "model.skops")
+    reloaded = load_model(tmp_path / "model.skops")
+    before, after = (m.score(EXAMPLES / "loans.csv")[0] for m in (model, reloaded))
     pd.testing.assert_frame_equal(before, after, check_exact=True)
-    assert len(load_model(tmp_path / "model.skops").predict(pd.read_csv(NEW).iloc[:0])) == 0
+    assert len(reloaded.predict(pd.read_csv(NEW).iloc[:0])) == 0
 
 
 @pytest.mark.parametrize("present", [[0, 3], [0, 2, 3], [0, 1, 2, 3]])
