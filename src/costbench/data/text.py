@@ -1,6 +1,7 @@
 """A file's text, line by line."""
 
 import gzip
+import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -22,8 +23,6 @@ def format_suffix(path: Path) -> str:
 
 def read_text(path: Path) -> str:
     """UTF-8, UTF-16 with a byte-order mark, or Windows-1252; gzipped when the name ends in .gz."""
-    from bs4.dammit import UnicodeDammit
-
     check_file(path)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
@@ -31,13 +30,30 @@ def read_text(path: Path) -> str:
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read: {error}.") from error
     check_limit(path, len(content), MAX_BYTES, "bytes")
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup if content else ""
+    text = _decode(path, content)
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty.")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8 CSV.")
     return text
+
+
+def _decode(path: Path, content: bytes) -> str:
+    from charset_normalizer import from_bytes  # Here, since most jobs of a study read no text.
+
+    matches = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=math.inf,  # A short table of symbols looks like "mess", but is still a table.
+        preemptive_behaviour=False,  # A cell that says "charset=windows-1252" is data, not a declaration.
+    )
+    if not matches:
+        raise InputError(
+            f"{path}: not text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Save it as UTF-8."
+        )
+    # Nearly any bytes are valid Windows-1252, while they are hardly ever valid Unicode by chance.
+    return str(min(matches, key=lambda match: match.encoding == "cp1252"))
 
 
 def lines_of(text: str) -> Iterator[str]:
