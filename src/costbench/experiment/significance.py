@@ -8,9 +8,12 @@ import pandas as pd
 from scipy import stats
 
 MIN_DATASETS = 6  # With five, even a clean sweep has p = 0.0625.
+_MAX_EXACT = 50  # The most differences for which a Wilcoxon p-value is exact,
+_MAX_EXACT_WITH_TIES = 13  # and the most if some are tied, when all 2**n signs must be tried.
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
+    """Holm's step-down adjustment of a family of p-values, in the order given."""
     order = np.argsort(p_values, kind="stable")
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
@@ -18,12 +21,19 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 
 def mean_ranks(scores: pd.DataFrame) -> pd.Series:
-    """`scores` has a row per data set and a column per method."""
+    """Each method's rank, averaged over the data sets. 1 is best, and ties share their ranks.
+
+    `scores` has a row per data set and a column per method. Scores are compared to ten decimals, here and
+    in the tests below, so that rounding error breaks no tie.
+    """
     return scores.round(10).rank(axis=1).mean()
 
 
 def friedman(scores: pd.DataFrame) -> tuple[float, float]:
-    """The statistic and its p-value, or NaN with too few data sets or methods."""
+    """Friedman's test that all methods rank alike: the statistic and its p-value.
+
+    Both are NaN with too few data sets or methods.
+    """
     scores = scores.round(10)
     if len(scores) < MIN_DATASETS or scores.shape[1] < 3:
         return np.nan, np.nan
@@ -34,24 +44,37 @@ def friedman(scores: pd.DataFrame) -> tuple[float, float]:
 
 
 def wilcoxon_holm(scores: pd.DataFrame) -> Iterator[tuple[str, str, int, int, float, float]]:
-    """For every pair: the data sets on which each is cheaper, the p-value, and Holm's over all pairs."""
+    """Wilcoxon's signed-rank test for every pair of methods.
+
+    Yields the two names, the number of data sets on which each is cheaper, the p-value, and the p-value
+    after Holm's adjustment over all pairs.
+    """
     pairs = list(combinations(scores.columns, 2))
     differences = [(scores[first] - scores[second]).round(10).to_numpy() for first, second in pairs]
     p_values = np.array([_signed_rank(difference) for difference in differences])
-    for (first, second), difference, p, adjusted in zip(
-        pairs, differences, p_values, holm(p_values), strict=True
-    ):
-        yield (
-            first,
-            second,
-            int((difference < 0).sum()),
-            int((difference > 0).sum()),
-            float(p),
-            float(adjusted),
-        )
+    adjusted = holm(p_values)
+    for i, (first, second) in enumerate(pairs):
+        first_cheaper = int((differences[i] < 0).sum())
+        second_cheaper = int((differences[i] > 0).sum())
+        yield first, second, first_cheaper, second_cheaper, float(p_values[i]), float(adjusted[i])
 
 
 def _signed_rank(differences: np.ndarray) -> float:
+    """The two-sided p-value of Wilcoxon's signed-rank test, with zeros dropped. NaN for too few data sets."""
     if len(differences) < MIN_DATASETS:
         return np.nan
-    return float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else 1.0
+    nonzero = differences[differences != 0]
+    if not len(nonzero):
+        return 1.0
+    return float(stats.wilcoxon(nonzero, correction=False, method=_p_value_method(nonzero)).pvalue)
+
+
+def _p_value_method(differences: np.ndarray) -> str | stats.PermutationMethod:
+    """How scipy is to find the p-value. Its own choice in the presence of ties depends on its version."""
+    count = len(differences)
+    has_ties = len(np.unique(np.abs(differences))) < count
+    if not has_ties and count <= _MAX_EXACT:
+        return "exact"
+    if count <= _MAX_EXACT_WITH_TIES:
+        return stats.PermutationMethod(n_resamples=np.inf)  # Every assignment of signs, so nothing is random.
+    return "approx"  # The normal approximation, under the name that every supported scipy accepts.
