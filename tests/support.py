@@ -1,8 +1,10 @@
 """Small data sets, and ways to run the product as its users do."""
 
 import os
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -68,6 +70,8 @@ def costbench(*arguments):
 class Study:
     """A tiny study in a folder of its own."""
 
+    TIMEOUT = 600  # seconds: only a hang takes this long, however busy the machine is
+
     def __init__(self, folder, **settings):
         self.folder = folder
         assert costbench("init", folder) == 0
@@ -89,7 +93,8 @@ class Study:
             "simulations": 10,
         } | settings
 
-    def start(self, *arguments, cores=1, **options):
+    def start(self, *arguments, cores=1, stdout=subprocess.PIPE, **options):
+        """Start Snakemake in a process group of its own, which `stop` ends."""
         (self.folder / "test.yaml").write_text(yaml.safe_dump(self.settings))
         command = [
             sys.executable,
@@ -102,12 +107,29 @@ class Study:
             "test.yaml",
         ]
         return subprocess.Popen(
-            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+            command,
+            cwd=self.folder,
+            stdout=stdout,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+            **options,
         )
+
+    @classmethod
+    def stop(cls, process):
+        """Kill a Snakemake that `start` returned and all of its jobs, if any of them still runs."""
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait(cls.TIMEOUT)
 
     def run(self, *arguments, succeeds=True, **options):
         process = self.start(*arguments, **options)
-        output = process.communicate()[0]
+        try:
+            output = process.communicate(timeout=self.TIMEOUT)[0]
+        except BaseException:  # Ctrl-C too, which does not reach another process group.
+            self.stop(process)
+            raise
         assert (process.returncode == 0) == succeeds, output
         return output
 

@@ -6,12 +6,71 @@ import resource
 import shutil
 import signal
 import socket
+import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
-import psutil
 import pytest
 from support import Study, write
+
+# Python imports sitecustomize before it runs a step. The job stops itself there and tells the test, so it
+# can neither be missed nor end too soon. The connection then stays open until the job exits.
+GATE = """
+import socket
+import sys
+
+if sys.orig_argv[3:5] == ["costbench.workflow", {step!r}]:
+    connection = socket.socket()
+    connection.settimeout({timeout})
+    try:
+        connection.connect({address!r})
+        connection.recv(1)
+    except ConnectionError:  # Only the step's first job is held.
+        pass
+"""
+
+
+class HeldRun:
+    """A run of Snakemake in which the first job of one step waits at its start until it is released."""
+
+    def __init__(self, study, step, flags, folder, cleanup):
+        self.log = folder / "snakemake.log"  # A pipe that nobody reads could fill up and block Snakemake.
+        with socket.create_server(("127.0.0.1", 0)) as gate, self.log.open("w") as log:
+            source = GATE.format(step=step, address=gate.getsockname(), timeout=Study.TIMEOUT)
+            write(folder / "sitecustomize.py", source)
+            search_path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+            self.snakemake = study.start(
+                "results/costs.csv",
+                *flags,
+                stdout=log,
+                env=os.environ | {"PYTHONPATH": search_path},
+                preexec_fn=obey_ctrl_c,
+            )
+            cleanup.callback(Study.stop, self.snakemake)
+            self.job = cleanup.enter_context(self._accept_job(gate, step))
+        self.job.settimeout(Study.TIMEOUT)
+
+    def _accept_job(self, gate, step):
+        gate.settimeout(0.2)
+        deadline = time.monotonic() + Study.TIMEOUT
+        while self.snakemake.poll() is None and time.monotonic() < deadline:
+            with suppress(TimeoutError):
+                return gate.accept()[0]
+        pytest.fail(f"No {step} job started.\n{self.log.read_text()}")
+
+    def release_job(self):
+        self.job.shutdown(socket.SHUT_WR)
+
+    def wait_for_job(self):
+        assert self.job.recv(1) == b""
+
+    def exit_status(self):
+        return self.snakemake.wait(Study.TIMEOUT)
+
+
+def obey_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background would pass on "ignore".
 
 
 @pytest.fixture(scope="module")
@@ -26,21 +85,15 @@ def study(tmp_path):
     return Study(tmp_path / "study")
 
 
-def wait_for_job(snakemake, step):
-    """The Python process of a step, stopped in its tracks."""
-    while snakemake.poll() is None:
-        for child in psutil.Process(snakemake.pid).children(recursive=True):
-            with suppress(psutil.Error):
-                if child.cmdline()[3:5] == ["costbench.workflow", step]:
-                    child.suspend()
-                    return child
-        time.sleep(0.005)
-    pytest.fail(snakemake.stdout.read())
+@pytest.fixture
+def run_until(study, tmp_path):
+    """Starts the study, and returns once a job of the given step is held. No process outlives the test."""
+    with ExitStack() as cleanup:
 
+        def start(step, *flags):
+            return HeldRun(study, step, flags, Path(tempfile.mkdtemp(dir=tmp_path)), cleanup)
 
-def as_in_a_terminal():
-    os.setsid()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A test run in the background would pass on "ignore".
+        yield start
 
 
 def test_cores_packing_and_order_change_nothing(study, undisturbed):
@@ -67,41 +120,29 @@ def test_additions_change_no_earlier_number_and_going_back_mixes_nothing(study, 
     assert study.tables() == undisturbed.tables()
 
 
-def test_interruptions_at_several_points(study, undisturbed):
-    orphans = []
-    try:
-        for step, how in (("prepare", "kill"), ("train", "kill"), ("score", "ctrl-c"), ("aggregate", "kill")):
-            snakemake = study.start("results/costs.csv", "--nolock", preexec_fn=as_in_a_terminal)
-            job = wait_for_job(snakemake, step)
-            if how == "ctrl-c":
-                os.killpg(snakemake.pid, signal.SIGINT)
-                job.resume()
-            else:
-                orphans.append(job)
-                snakemake.kill()
-            assert snakemake.wait() != 0
-        rerun = study.start("results/costs.csv", "--nolock")
-        rival = wait_for_job(rerun, "aggregate")
-        for job in (rival, *orphans):  # They all write at once.
-            job.resume()
-        output = rerun.communicate()[0]
-        assert rerun.returncode == 0, output
-        for job in orphans:
-            with suppress(psutil.NoSuchProcess):
-                while job.status() != psutil.STATUS_ZOMBIE:
-                    time.sleep(0.05)
-    finally:
-        for job in orphans:
-            with suppress(psutil.NoSuchProcess):
-                job.kill()
+def test_interruptions_at_several_points(study, undisturbed, run_until):
+    killed = []  # Each of these leaves its held job behind as an orphan.
+    for step, how in (("prepare", "kill"), ("train", "kill"), ("score", "ctrl-c"), ("aggregate", "kill")):
+        run = run_until(step, "--nolock")
+        if how == "ctrl-c":
+            os.killpg(run.snakemake.pid, signal.SIGINT)
+            run.wait_for_job()
+        else:
+            run.snakemake.kill()
+            killed.append(run)
+        assert run.exit_status() != 0
+
+    rerun = run_until("aggregate", "--nolock")
+    for run in (rerun, *killed):  # They all write at once.
+        run.release_job()
+    assert rerun.exit_status() == 0, rerun.log.read_text()
+    for run in killed:
+        run.wait_for_job()
     assert study.tables() == undisturbed.tables()
 
 
-def test_a_killed_run_needs_one_unlock(study, undisturbed):
-    snakemake = study.start("results/costs.csv", start_new_session=True)
-    wait_for_job(snakemake, "train")
-    os.killpg(snakemake.pid, signal.SIGKILL)
-    snakemake.wait()
+def test_a_killed_run_needs_one_unlock(study, undisturbed, run_until):
+    Study.stop(run_until("train").snakemake)
     assert "--unlock" in study.make_tables(succeeds=False)
     study.run("--unlock")
     study.make_tables()
@@ -113,7 +154,7 @@ def test_a_failed_write(study, undisturbed):
         resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
 
     assert "File too large" in study.make_tables(succeeds=False, preexec_fn=small_files_only)
-    assert not list(study.folder.glob("results/work/two/predictions/*"))
+    assert not list(study.folder.glob("results/**/.partial-*"))
     study.make_tables()
     assert study.tables() == undisturbed.tables()
 

@@ -84,10 +84,11 @@ def test_the_bars_do_not_depend_on_the_hash_seed():
         "print([cliques(r.cheapest_first, r.table('wilcoxon', cost_model=m)) for m in r.cost_models])"
     )
     command = [sys.executable, "-c", code, PUBLISHED]
-    assert (
-        len({subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"})
-        == 1
-    )
+    outputs = {
+        subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}, timeout=600)
+        for seed in "12"
+    }
+    assert len(outputs) == 1
 
 
 def test_verdicts_follow_the_tables(tmp_path):
@@ -123,6 +124,6 @@ def test_the_latex_tables_compile(oddly_labelled, tmp_path):
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     )
     latex = subprocess.run(
-        ["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, capture_output=True
+        ["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, capture_output=True, timeout=600
     )
     assert latex.returncode == 0, latex.stdout

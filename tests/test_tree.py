@@ -144,7 +144,6 @@ def test_kernels_compile_in_a_read_only_installation(tmp_path, home_is_writable)
         "from costbench.tree.compiled import kernel\n@kernel\ndef twice(x): return 2 * x\nprint(twice(2))"
     )
     environment = os.environ | {"XDG_CACHE_HOME": str(cache), "NUMBA_CACHE_DIR": ""}
-    assert (
-        subprocess.check_output([sys.executable, write(tmp_path / "k.py", script)], env=environment) == b"4\n"
-    )
+    command = [sys.executable, write(tmp_path / "k.py", script)]
+    assert subprocess.check_output(command, env=environment, timeout=600) == b"4\n"
     assert any(cache.rglob("*.nbi")) == home_is_writable
