@@ -1,0 +1,31 @@
+"""costbench redraw, on the published tables."""
+
+from support import ROOT, costbench
+
+PUBLISHED = ROOT / "docs/results"
+
+
+def names_in(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def test_redraw_makes_the_published_findings_tables_and_figures(tmp_path):
+    out = tmp_path / "new folder"
+    assert costbench("redraw", PUBLISHED, "--out", out) == 0
+
+    assert (out / "findings.md").read_bytes() == (PUBLISHED / "findings.md").read_bytes()
+    assert names_in(out / "tables") == names_in(PUBLISHED / "tables")
+    for table in (out / "tables").iterdir():
+        assert table.read_bytes() == (PUBLISHED / "tables" / table.name).read_bytes(), table.name
+
+    # A figure's bytes depend on the versions of matplotlib and FreeType, so only its format is checked.
+    signatures = {".png": b"\x89PNG", ".pdf": b"%PDF"}
+    assert names_in(out / "figures") == names_in(PUBLISHED / "figures")
+    for figure in (out / "figures").iterdir():
+        assert figure.read_bytes().startswith(signatures[figure.suffix]), figure.name
+
+
+def test_a_folder_without_results_is_an_error(tmp_path, capsys):
+    assert costbench("redraw", tmp_path, "--out", tmp_path / "out") == 2
+    assert str(tmp_path) in capsys.readouterr().err
+    assert not (tmp_path / "out/findings.md").exists()
