@@ -1,0 +1,43 @@
+# The default study. Any other config file, or --config key=value, changes only the keys that it names.
+
+# Names from catalogue.tsv or custom_datasets.
+datasets: [
+  annealing, breast-cancer, credit-crx, diabetes, echocardiogram, german-credit, glass,
+  heart-cleveland, hepatitis, ionosphere, iris, led, lenses, liver-bupa, lung-cancer, lymphography,
+  post-operative, primary-tumor, promoters, segment, solar-flare, splice, vehicle, voting, wine, zoo,
+]
+# full.yaml lists every built-in method and cost model.
+methods: [constant, c45, bagging, metacost, bagcost, bagcost_laplace, bagcost_calibrated]
+cost_models: [uniform, prior_ratio, uniform_zero_diagonal, prior_ratio_zero_diagonal]
+
+matrices: 100      # per data set and random cost model
+sound_only: false  # true draws again whenever a matrix is degenerate
+folds: 10
+repeats: 1         # of the whole cross-validation
+bags: 50
+seed: 2000
+base_learner: c45  # or {estimator: sklearn.tree.DecisionTreeClassifier, params: {min_samples_leaf: 2}}
+
+# Compared matrix by matrix. A method that is in no pair is paired with bagcost.
+pairs: [[bagcost, metacost], [bagcost, c45], [bagcost, constant]]
+bootstrap_draws: 1000
+
+# The synthetic domains, and the simulations of degenerate matrices and of the intervals' coverage.
+synthetic_sizes: [50, 200, 800, 3200]
+synthetic_repeats: 5
+simulations: 500
+
+folds_per_job: auto  # or a number; it changes no result
+results_dir: results
+figures_dir: figures
+
+# Define your own here, then add their names to the lists above.
+custom_datasets:
+  # loans: {path: loans.csv, target: outcome, drop: [customer_id]}
+  # remote: {url: "https://example.org/data.arff", sha256: "<64 hex digits>", target: class}
+custom_cost_models:
+  # bank: {file: costs.csv, datasets: [loans]}
+  # mild: {off_diagonal: [1, 10], diagonal: [0, 0]}
+custom_methods:
+  # bayes: {estimator: sklearn.naive_bayes.GaussianNB, params: {var_smoothing: 0.01}}
+  # mine: {estimator: "methods/mine.py:Mine", kind: costs}

@@ -1,0 +1,10 @@
+# The whole chain in under a minute, with no network.
+datasets: [sklearn-breast-cancer, sklearn-iris, sklearn-wine]
+matrices: 10
+folds: 3
+bags: 10
+synthetic_sizes: [50, 400]
+synthetic_repeats: 1
+simulations: 40
+results_dir: results/quick
+figures_dir: figures/quick

@@ -1,0 +1,80 @@
+"""What a user made with release 0.1.0 still works, and gives the same numbers.
+
+The files in stored/format-1 were written by that release. They must never be regenerated or edited.
+"""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support import EXAMPLES, ROOT, Study
+
+STORED = ROOT / "tests/stored/format-1"
+RESULTS = STORED / "study-results"
+
+
+def snakemake(folder, *arguments):
+    """Run Snakemake as the folder's owner would, and return what it prints."""
+    process = subprocess.Popen(
+        [sys.executable, "-m", "snakemake", "--cores", "2", "--configfile", "mine.yaml", *arguments],
+        cwd=folder,
+        env=os.environ | {"PIP_NO_INDEX": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+    try:
+        output = process.communicate(timeout=Study.TIMEOUT)[0]
+    except BaseException:
+        Study.stop(process)
+        raise
+    assert process.returncode == 0, output
+    return output
+
+
+def check_tables(results):
+    tables = sorted(RESULTS.rglob("*.csv"))
+    assert len(tables) == 25
+    for path in tables:
+        name = path.relative_to(RESULTS)
+        stored = pd.read_csv(path)
+        found = pd.read_csv(results / name)[stored.columns]  # A later release may add columns.
+        pd.testing.assert_frame_equal(
+            found, stored, check_dtype=False, check_exact=False, rtol=1e-9, atol=1e-12, obj=str(name)
+        )
+
+
+def test_an_old_study_folder_gives_its_old_results(tmp_path):
+    # One test, since parallel workers would each run the study if several tests shared it.
+    folder = shutil.copytree(STORED / "study", tmp_path / "study")
+    snakemake(folder)
+
+    check_tables(folder / "results")
+    assert "nearby" in (folder / "results/findings.md").read_text(encoding="utf-8")
+    assert "centroids" in (folder / "results/tables/ranks.tex").read_text(encoding="utf-8")
+    captions = {path.stem for path in (folder / "workflow/report").iterdir()}
+    figures = captions - {"study", "findings"}
+    for suffix in ("pdf", "png"):
+        assert figures <= {path.stem for path in (folder / "figures").glob(f"*.{suffix}")}
+
+    assert "Nothing to be done" in snakemake(folder)
+
+    snakemake(folder, "--report", "report.html")
+    assert "Mean ranks over the data sets" in (folder / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["C45Classifier", "BagCost", "MetaCost", "MinimumExpectedCost"])
+def test_an_old_pickle_predicts_the_same(name):
+    estimator = pickle.loads((STORED / "estimators.pickle").read_bytes())[name]
+    stored = pd.read_csv(STORED / "estimators.csv")
+    X = pd.read_csv(EXAMPLES / "loans.csv").drop(columns=["loan_id", "outcome"])
+
+    assert type(estimator).__name__ == name
+    assert estimator.predict(X).tolist() == stored[name].tolist()
+    if f"{name}_p_bad" in stored:
+        assert estimator.predict_proba(X)[:, 0] == pytest.approx(stored[f"{name}_p_bad"].to_numpy(), abs=1e-9)
