@@ -66,3 +66,9 @@ def test_error_rates_are_near_freund_and_schapires(name, errors):
         name, ["c45", "bagging"], 1 - np.eye(len(data.classes)), 100, 10 if len(data.y) < 400 else 1
     )
     assert 100 * found == pytest.approx(errors, abs=4)
+
+    # That margin is wider than most of bagging's gains, so the gain, measured on the same folds, has its own.
+    tree_error, bagged_error = 100 * found
+    published_gain = errors[0] - errors[1]
+    if name != "iris":  # Its published gain is about one row of the 150, which is within the noise.
+        assert tree_error - bagged_error > published_gain / 2
