@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from costbench.data.records import Record
 from costbench.data.sheet import DATE, NOMINAL, NUMERIC, Sheet, build_sheet, checked_names
@@ -15,43 +16,66 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNOREC
 _FIELD = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})|[^,'\"][^,]*|)\s*(?:,|$)")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=\S)%)*")
 _KINDS = {"numeric": NUMERIC, "real": NUMERIC, "integer": NUMERIC, "string": NOMINAL, "date": DATE}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+class _Attribute(NamedTuple):
+    """One @attribute declaration. Only a list in braces gives it levels."""
+
+    name: str
+    kind: str
+    levels: list[str]
+
+    @property
+    def sparse_default(self) -> str:
+        """The value of this attribute in a sparse row that leaves it out."""
+        if self.levels:
+            return self.levels[0]
+        return "0" if self.kind == NUMERIC else ""
 
 
 def read_arff(path: Path) -> Sheet:
+    """Read an ARFF file, with the types and levels that its header declares."""
     lines = _content_lines(read_text(path))
-    header, kinds, levels = [], [], []
-    for number, line in lines:
-        if line.lower() == "@data":
-            break
-        if attribute := _ATTRIBUTE.fullmatch(line):
-            declaration = attribute[2]
-            nominal = declaration.startswith("{") and declaration.endswith("}")
-            kind = NOMINAL if nominal else _KINDS.get(re.split(r"[\s\[]", declaration.lower())[0])
-            if kind is None:
-                raise InputError(f"{path}, line {number}: unsupported attribute type {declaration!r}.")
-            header.append(_unquoted(attribute[1]))
-            kinds.append(kind)
-            levels.append([_unquoted(v) for v in _fields(declaration[1:-1], path, number)] if nominal else [])
-        elif not re.match(r"@(relation|inputs?|outputs?)\b", line, re.IGNORECASE):
-            raise InputError(f"{path}, line {number}: expected @attribute or @data, not {line[:40]!r}.")
-    if not header:
-        raise InputError(f"{path}: not an ARFF file: it declares no @attribute.")
-
-    # What a sparse row leaves out is 0, or the first declared level.
-    defaults = [
-        known[0] if known else "0" if kind == NUMERIC else ""
-        for kind, known in zip(kinds, levels, strict=True)
-    ]
+    attributes = _read_header(path, lines)
+    names = checked_names(path, [attribute.name for attribute in attributes])
+    by_name = dict(zip(names, attributes, strict=True))
+    defaults = [attribute.sparse_default for attribute in attributes]
     records = (_record(path, number, line, defaults) for number, line in lines)
-    names = checked_names(path, header)
     return replace(
         build_sheet(path, names, records),
-        kinds=dict(zip(names, kinds, strict=True)),
-        declared_levels={name: known for name, known in zip(names, levels, strict=True) if known},
+        kinds={name: attribute.kind for name, attribute in by_name.items()},
+        declared_levels={name: attribute.levels for name, attribute in by_name.items() if attribute.levels},
     )
 
 
+def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
+    """The declared attributes. Consumes `lines` up to and including @data."""
+    attributes = []
+    for number, line in lines:
+        if line.lower() == "@data":
+            break
+        if match := _ATTRIBUTE.fullmatch(line):
+            attributes.append(_attribute(path, number, _unquoted(match[1]), match[2]))
+        elif not re.match(r"@(relation|inputs?|outputs?)\b", line, re.IGNORECASE):
+            raise InputError(f"{path}, line {number}: expected @attribute or @data, not {line[:40]!r}.")
+    if not attributes:
+        raise InputError(f"{path}: not an ARFF file: it declares no @attribute.")
+    return attributes
+
+
+def _attribute(path: Path, number: int, name: str, declaration: str) -> _Attribute:
+    if declaration.startswith("{") and declaration.endswith("}"):
+        levels = _fields(declaration[1:-1], path, number)
+        return _Attribute(name, NOMINAL, [_unquoted(level) for level in levels])
+    type_name = re.split(r"[\s\[]", declaration.lower())[0]  # A date's format or KEEL's range may follow.
+    if type_name not in _KINDS:
+        raise InputError(f"{path}, line {number}: unsupported attribute type {declaration!r}.")
+    return _Attribute(name, _KINDS[type_name], [])
+
+
 def _content_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines, without comments and blank lines."""
     for number, line in enumerate(lines_of(text), start=1):
         if "%" in line and (content := _BEFORE_COMMENT.match(line)):
             line = content[0]
@@ -60,26 +84,29 @@ def _content_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _fields(text: str, path: Path, number: int) -> list[str]:
+    """Split a line at its separators, except inside quotes. The quotes are kept."""
     if "'" not in text and '"' not in text:
         return text.split("," if "," in text else "\t")
-    fields, at = [], 0
-    while at < len(text):
-        field = _FIELD.match(text, at)
+    fields = []
+    position = 0
+    while position < len(text):
+        field = _FIELD.match(text, position)
         if field is None:
             raise InputError(f"{path}, line {number}: a quote is misplaced or never closed.")
         fields.append(field[1])
-        at = field.end()
+        position = field.end()
     return fields
 
 
 def _unquoted(field: str) -> str:
     field = field.strip()
     if field[:1] in ("'", '"'):
-        return re.sub(r"\\(.)", lambda m: {"n": "\n", "t": "\t", "r": "\r"}.get(m[1], m[1]), field[1:-1])
-    return "?" if field == "<null>" else field
+        return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), field[1:-1])
+    return "?" if field == "<null>" else field  # KEEL's mark for a missing value
 
 
 def _record(path: Path, number: int, line: str, defaults: list[str]) -> Record:
+    """One line of data, dense or sparse, as a full row of cells."""
     if re.search(r",\s*\{[\d.]+\}$", line):
         raise InputError(f"{path}, line {number}: row weights in braces are not supported.")
     if not line.startswith("{"):

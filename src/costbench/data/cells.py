@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -22,25 +21,41 @@ _DATE = re.compile(
 )
 
 
-def _missing(cells: np.ndarray) -> np.ndarray:
+def _is_missing(cells: np.ndarray) -> np.ndarray:
     return (cells == MISSING[0]) | (cells == MISSING[1])
 
 
-def _holding(cells: np.ndarray, character: str) -> np.ndarray:
+def _contains(cells: np.ndarray, character: str) -> np.ndarray:
     return np.strings.find(cells, character) >= 0
 
 
+def _kind_of_cell(text: str) -> str:
+    if _DATE.fullmatch(text):
+        return DATE
+    return NUMERIC if resembles_number(text) else NOMINAL
+
+
+def _distinct_texts(sheet: Sheet) -> Iterator[str]:
+    """Each text column's distinct cells. Lazy, since most files never need them."""
+    for cells in sheet.cells.values():
+        if cells.dtype == TEXT:
+            yield from set(cells.tolist())
+
+
 class CellReader:
+    """Reads a sheet's columns as numbers or as levels, and tells which of the two a column holds.
+
+    `decimal` is the decimal mark, if the user has named one. Otherwise the file's own numbers must show it.
+    """
+
     def __init__(self, sheet: Sheet, decimal: str | None = None) -> None:
         self.sheet = sheet
-        texts = (
-            text for cells in sheet.cells.values() if cells.dtype == TEXT for text in set(cells.tolist())
-        )
-        self._style = NumberStyle(texts, sheet.separator, decimal)
-        self._plain: dict[str, np.ndarray | None] = {}
+        self._style = NumberStyle(_distinct_texts(sheet), sheet.separator, decimal)
+        # Telling a column's kind parses it, so the result is kept until `numbers` hands it out.
+        self._parsed: dict[str, np.ndarray | None] = {}
 
     def kind(self, name: str) -> str:
-        """What the file declares, or else what at least half of the filled cells look like."""
+        """A column's type: what the file declares, or else what half or more of its filled cells are."""
         if name in self.sheet.kinds:
             return self.sheet.kinds[name]
         if self._plain_numbers(name) is not None:
@@ -48,28 +63,37 @@ class CellReader:
         kinds: Counter[str] = Counter()
         for text, count in Counter(self.sheet.cells[name].tolist()).items():
             if text.lower() not in NO_NUMBER:
-                kinds[DATE if _DATE.fullmatch(text) else NUMERIC if resembles_number(text) else NOMINAL] += (
-                    count
-                )
-        return next((kind for kind in (NUMERIC, DATE) if 0 < kinds[kind] >= kinds.total() / 2), NOMINAL)
+                kinds[_kind_of_cell(text)] += count
+        for kind in (NUMERIC, DATE):
+            if kinds[kind] and kinds[kind] >= kinds.total() / 2:
+                return kind
+        return NOMINAL
 
     def is_empty(self, name: str) -> bool:
+        """Whether every cell of a column is missing."""
         cells = self.sheet.cells[name]
-        return bool((_missing(cells) if cells.dtype == TEXT else np.isnan(cells)).all())
+        missing = _is_missing(cells) if cells.dtype == TEXT else np.isnan(cells)
+        return bool(missing.all())
 
     def zero_padded(self, name: str) -> str | None:
-        """A cell such as the postcode 01234."""
-        if (cells := self.sheet.cells[name]).dtype != TEXT:
+        """A column's first cell with a leading zero, such as the postcode 01234, or None."""
+        cells = self.sheet.cells[name]
+        if cells.dtype != TEXT:
             return None
         padded = np.strings.startswith(cells, "0") & np.strings.isdecimal(cells) & (cells != "0")
         return cells[padded.argmax()] if padded.any() else None
 
     def numbers(self, name: str, advice: str = "") -> np.ndarray:
+        """A column as floats, with NaN where a cell is missing.
+
+        A cell that is no number raises an InputError, whose message ends with `advice`.
+        """
         values = self._plain_numbers(name)
         if values is None:
             values = self._written_numbers(name, advice)
-        del self._plain[name]
-        if (too_large := np.abs(values) > LARGEST).any():
+        del self._parsed[name]
+        too_large = np.abs(values) > LARGEST
+        if too_large.any():
             row = int(too_large.argmax())
             cause = "infinite" if np.isinf(values[row]) else f"above the limit of {LARGEST:g}"
             raise InputError(
@@ -89,22 +113,31 @@ class CellReader:
         """Each cell's position in `levels`, or NaN."""
         cells = self.sheet.text(name).tolist()
         distinct = list(set(cells))
-        found = {text: at for text, at in zip(distinct, positions(distinct, levels), strict=True) if at >= 0}
+        position_of = zip(distinct, positions(distinct, levels), strict=True)
+        found = {text: position for text, position in position_of if position >= 0}
         return np.array([found.get(text, np.nan) for text in cells], float)
 
     def _plain_numbers(self, name: str) -> np.ndarray | None:
         """The fast way, for a column in which every cell is a number as Python writes it."""
-        if name not in self._plain:
-            cells, self._plain[name] = self.sheet.cells[name], None
-            if cells.dtype != TEXT:
-                self._plain[name] = cells
-            elif not _holding(cells, "_").any() and self._style.reads_as_python(cells[_holding(cells, ".")]):
-                with suppress(ValueError):
-                    missing = _missing(cells) | (cells == "NA")
-                    self._plain[name] = np.where(missing, "nan", cells).astype(float)
-        return self._plain[name]
+        if name not in self._parsed:
+            self._parsed[name] = self._parse_plain(self.sheet.cells[name])
+        return self._parsed[name]
+
+    def _parse_plain(self, cells: np.ndarray) -> np.ndarray | None:
+        if cells.dtype != TEXT:
+            return cells
+        if _contains(cells, "_").any():  # Python would read the code 1_2 as 12.
+            return None
+        if not self._style.reads_as_python(cells[_contains(cells, ".")]):
+            return None
+        missing = _is_missing(cells) | (cells == "NA")
+        try:
+            return np.where(missing, "nan", cells).astype(float)
+        except ValueError:
+            return None
 
     def _written_numbers(self, name: str, advice: str) -> np.ndarray:
+        """The slow way, for decimal commas and thousands separators. Each distinct cell is parsed once."""
         cells = self.sheet.cells[name].tolist()
         values = dict.fromkeys(cells, np.nan)
         marks = marks_shown_by(values)

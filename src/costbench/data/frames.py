@@ -28,7 +28,7 @@ def _floats(series: pd.Series) -> np.ndarray:
 
 
 def columns_of(frame: pd.DataFrame) -> tuple[Column, ...]:
-    """Categorical, text and boolean columns are nominal."""
+    """A description of each of a DataFrame's columns. Categorical, text and boolean ones are nominal."""
     columns = []
     for name, series in frame.items():
         levels = None
@@ -55,35 +55,49 @@ def encode_frame(frame: pd.DataFrame, columns: Sequence[Column]) -> np.ndarray:
             if np.isinf(X[:, j]).any():
                 raise InputError(f"Column {column.name!r} holds an infinite value.")
         else:
-            codes, seen = pd.factorize(series)
-            equal = {level: i for i, level in enumerate(column.levels)}  # as True is to 1
-            by_name = zip(seen, positions(seen, column.levels), strict=True)
-            found = np.array([*(equal.get(value, at) for value, at in by_name), -1])[codes]
-            X[:, j] = np.where(found < 0, np.nan, found)
+            X[:, j] = _level_codes(series, column.levels)
     return X
 
 
+def _level_codes(series: pd.Series, levels: Sequence[object]) -> np.ndarray:
+    """Each value's position in `levels`, or NaN."""
+    codes, distinct = pd.factorize(series)
+    by_value = {level: i for i, level in enumerate(levels)}  # True equals 1, although their names differ.
+    by_name = positions(distinct, levels)
+    lookup = [by_value.get(value, position) for value, position in zip(distinct, by_name, strict=True)]
+    lookup.append(-1)  # A missing value has the code -1, which picks this last entry.
+    found = np.array(lookup)[codes]
+    return np.where(found < 0, np.nan, found)
+
+
 def decode_frame(X: np.ndarray, columns: Sequence[Column]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            column.name: values
-            if column.levels is None
-            else pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), list(column.levels))
-            for column, values in zip(columns, X.T, strict=True)
-        }
-    )
+    """The inverse of `encode_frame`: a DataFrame in which the nominal columns are categorical."""
+    decoded = {}
+    for column, values in zip(columns, X.T, strict=True):
+        if column.levels is None:
+            decoded[column.name] = values
+        else:
+            codes = np.nan_to_num(values, nan=-1).astype(int)
+            decoded[column.name] = pd.Categorical.from_codes(codes, list(column.levels))
+    return pd.DataFrame(decoded)
+
+
+def _is_long_integer(series: pd.Series) -> bool:
+    """Whether a column has whole numbers, such as identifiers, whose last digits a float would lose."""
+    return types.is_integer_dtype(series) and bool((series.abs() > 2**53).any())
 
 
 def sheet_of(frame: pd.DataFrame, source: str) -> Sheet:
-    cells, kinds = {}, {}
-    for name, (_, series) in zip(checked_names(source, frame.columns), frame.items(), strict=True):
-        # Long whole numbers are identifiers, whose last digits a float would lose.
-        if _is_numeric(series) and not (types.is_integer_dtype(series) and (series.abs() > 2**53).any()):
+    """A DataFrame as a sheet, which messages call `source`. Numbers stay numbers; the rest becomes text."""
+    cells = {}
+    kinds = {}
+    names = checked_names(source, frame.columns)
+    for name, (_, series) in zip(names, frame.items(), strict=True):
+        if _is_numeric(series) and not _is_long_integer(series):
             cells[name] = _floats(series)
             continue
-        cells[name] = np.array(
-            [str(v).strip() for v in series.astype(object).where(series.notna(), "")], TEXT
-        )
+        values = series.astype(object).where(series.notna(), "")
+        cells[name] = np.array([str(value).strip() for value in values], TEXT)
         if isinstance(series.dtype, pd.CategoricalDtype):
             kinds[name] = NOMINAL
         elif _is_date(series):
@@ -92,6 +106,7 @@ def sheet_of(frame: pd.DataFrame, source: str) -> Sheet:
 
 
 def read_parquet(path: Path) -> Sheet:
+    """Read a Parquet file. A named pandas index becomes a column."""
     import pyarrow as pa
     from pyarrow import parquet
 
@@ -109,10 +124,10 @@ def read_parquet(path: Path) -> Sheet:
         if pa.types.is_nested(field.type):
             raise InputError(f"{path}, column {field.name!r}: lists and records are not supported.")
     frame = table.to_pandas(use_threads=False)
-    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
+    index_columns = [name for name in frame.index.names if name and name not in frame]
+    frame = frame.reset_index(index_columns)
     # Parquet itself keeps only text as categories; pandas notes the others beside it.
     noted = (table.schema.pandas_metadata or {}).get("columns", [])
-    categories = {
-        c["name"]: "category" for c in noted if c["pandas_type"] == "categorical" and c["name"] in frame
-    }
+    categorical = [column["name"] for column in noted if column["pandas_type"] == "categorical"]
+    categories = {name: "category" for name in categorical if name in frame}
     return sheet_of(frame.astype(categories), str(path))

@@ -10,5 +10,6 @@ MAX_CLASSES = 100
 
 
 def check_limit(source: object, count: int, limit: int, what: str, advice: str = "") -> None:
+    """Raise an InputError if `source` has more than `limit` of `what`, such as bytes or columns."""
     if count > limit:
         raise InputError(f"{source}: too many {what}: the limit is {limit:,}. {advice}".rstrip())

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 NO_NUMBER = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "null", "none", "#n/a", "<na>"])
+# By decimal mark. The other mark, a space or an apostrophe may separate the thousands.
 _PATTERNS = {
     mark: re.compile(
         rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+)"
@@ -16,37 +17,46 @@ _PATTERNS = {
 _DECORATED = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d., ]*[$€£¥%)-]?|[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
+    """The text with full-width digits, special spaces and the minus sign in their ASCII forms."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("\u2212", "-")
 
 
 def readings(text: str) -> dict[str, float]:
     """The value of `text` under each decimal mark that can read it."""
-    text = _plain(text)
-    return {
-        mark: float(re.sub(rf"[^\deE+\-{mark}]", "", text).replace(",", "."))
-        for mark, pattern in _PATTERNS.items()
-        if pattern.fullmatch(text)
-    }
+    text = _normalised(text)
+    values = {}
+    for mark, pattern in _PATTERNS.items():
+        if pattern.fullmatch(text):
+            ungrouped = re.sub(rf"[^\deE+\-{mark}]", "", text)
+            values[mark] = float(ungrouped.replace(",", "."))
+    return values
 
 
 def resembles_number(text: str) -> bool:
-    """Also true of `$5`, `12%` and `inf`, which must not quietly become levels."""
-    return bool(_DECORATED.fullmatch(_plain(text)) or readings(text))
+    """Whether the text looks like a number. `$5`, `12%` and `inf` do, lest they quietly become levels."""
+    return bool(_DECORATED.fullmatch(_normalised(text)) or readings(text))
 
 
 def marks_shown_by(texts: Iterable[str]) -> set[str]:
     """The decimal marks of those texts that can be read in one way only."""
-    found = (readings(text) for text in texts if "," in text or "." in text)
-    return {mark for reading in found if len(reading) == 1 for mark in reading}
+    marks: set[str] = set()
+    for text in texts:
+        if "," in text or "." in text:
+            found = readings(text)
+            if len(found) == 1:
+                marks.update(found)
+    return marks
 
 
 class NumberStyle:
-    """Settles what 1,234 or 1.234 means in one file, or refuses to."""
+    """The way that one file writes numbers. It settles what 1,234 or 1.234 means there, or refuses to."""
 
     def __init__(self, texts: Iterable[str], separator: str, decimal: str | None) -> None:
         """`texts` are all of the file's cells. They are read only if a number is ambiguous."""
-        self._texts, self._separator, self._decimal = texts, separator, decimal
+        self._texts = texts
+        self._separator = separator
+        self._decimal = decimal
 
     @cached_property
     def _file_marks(self) -> set[str]:
@@ -59,7 +69,10 @@ class NumberStyle:
         return not len(dotted) or any(len(readings(text)) < 2 for text in dotted)
 
     def parse(self, text: str, column_marks: set[str]) -> float:
-        """Raises ValueError, with the cause."""
+        """The value of one cell. Raises ValueError, with the cause, if it has none or is ambiguous.
+
+        `column_marks` are the decimal marks that the cell's column shows. They go before the file's.
+        """
         found = readings(text)
         if self._decimal:
             found = {mark: value for mark, value in found.items() if mark == self._decimal}

@@ -21,37 +21,47 @@ def read_table(path: Path, expected: Sequence[str]) -> Sheet:
     if not top:
         raise InputError(f"{path}: the file is empty.")
     unit = "line" if separator else "row"
-    at = _header_position(top, wanted)
-    header = top[at][1]
-    for line, cells in top[:at]:
-        if _filled(cells) >= _filled(header) > 2 and any(re.fullmatch(r"[-\d.,]+", cell) for cell in cells):
+    position = _header_position(top, wanted)
+    header_line, header = top[position]
+    above = top[:position]
+    below = top[position + 1 :]
+    for line, cells in above:
+        if _looks_like_data(cells, header):
             raise InputError(
-                f"{path}, {unit} {line}: data above the header, which is on {unit} {top[at][0]}."
+                f"{path}, {unit} {line}: data above the header, which is on {unit} {header_line}."
             )
 
-    body: Iterator[Record] = chain(top[at + 1 :], records)
+    body: Iterator[Record] = chain(below, records)
     if separator:
-        first_width = len(top[at + 1][1]) if at + 1 < len(top) else 0
+        first_width = len(below[0][1]) if below else 0
         body = _without_trailing_separators(body, header, first_width)
     else:  # A workbook stores no empty cells at a row's end.
-        header = header + [""] * (max(len(cells) for _, cells in top) - len(header))
-        body = ((line, _resized(cells, len(header))) for line, cells in body)
+        width = max(len(cells) for _, cells in top)
+        header = _resized(header, width)
+        body = ((line, _resized(cells, width)) for line, cells in body)
     sheet = build_sheet(path, header, body, unit)
     _refuse_totals(sheet)
-    skipped = (f"Took {unit} {top[at][0]} as the header, and skipped the text above it.",) if at else ()
+    skipped = (f"Took {unit} {header_line} as the header, and skipped the text above it.",) if above else ()
     return replace(sheet, separator=separator, warnings=skipped)
 
 
 def read_headerless(path: Path, header: Sequence[str]) -> Sheet:
-    """A UCI file: commas or spaces between values, and the column names given elsewhere."""
+    """Read a UCI file: commas or spaces between values, and the column names given elsewhere."""
     text = read_text(path)
     separator = "," if "," in text else None
     numbered = enumerate(lines_of(text), start=1)
-    return build_sheet(path, header, ((n, line.split(separator)) for n, line in numbered if line.strip()))
+    records = ((number, line.split(separator)) for number, line in numbered if line.strip())
+    return build_sheet(path, header, records)
 
 
-def _filled(cells: list[str]) -> int:
+def _count_filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
+
+
+def _looks_like_data(cells: list[str], header: list[str]) -> bool:
+    """Whether a row is as full as the header and holds a number, unlike a title or a note."""
+    has_number = any(re.fullmatch(r"[-\d.,]+", cell) for cell in cells)
+    return has_number and _count_filled(cells) >= _count_filled(header) > 2
 
 
 def _header_position(top: list[Record], wanted: set[str]) -> int:
@@ -60,30 +70,40 @@ def _header_position(top: list[Record], wanted: set[str]) -> int:
     A line of export details can hold the target's name, but is shorter. So can a row of data, but later.
     """
     scores = [(len(wanted.intersection(map(loose, cells))), _extent(cells)) for _, cells in top]
-    if max(scores)[0]:
-        return scores.index(max(scores))
-    return next(i for i, (_, cells) in enumerate(top) if _filled(cells) > max(_filled(c) for _, c in top) / 2)
+    best = max(scores)
+    names_found, _ = best
+    if names_found:
+        return scores.index(best)
+    # No row has an expected name, so take the first that is more than half as full as the fullest.
+    filled = [_count_filled(cells) for _, cells in top]
+    return next(i for i, count in enumerate(filled) if count > max(filled) / 2)
 
 
 def _extent(cells: list[str]) -> int:
+    """A row's width up to its last filled cell."""
     return max(i for i, cell in enumerate(cells, start=1) if cell.strip())
 
 
 def _resized(cells: list[str], width: int) -> list[str]:
-    return cells if _filled(cells[width:]) else cells[:width] + [""] * (width - len(cells))
+    """A row padded or cut to `width`. One that would lose a value is left, to be reported as ragged."""
+    if _count_filled(cells[width:]):
+        return cells
+    return cells[:width] + [""] * (width - len(cells))
 
 
 def _without_trailing_separators(
     body: Iterator[Record], header: list[str], first_width: int
 ) -> Iterator[Record]:
     """Allow the header alone, or all the rows alone, to end in separators."""
-    named = _extent(header)
+    named_width = _extent(header)
     for line, cells in body:
-        excused = len(cells) != len(header) and len(cells) == first_width >= named
-        yield line, _resized(cells, len(header)) if excused else cells
+        needs_resizing = len(cells) != len(header) and len(cells) == first_width >= named_width
+        yield line, _resized(cells, len(header)) if needs_resizing else cells
 
 
 def _refuse_totals(sheet: Sheet) -> None:
+    """Refuse a last row labelled "Total", which would otherwise be learned from like any other."""
     for name, cells in list(sheet.cells.items())[:2]:
-        if re.fullmatch(r"(grand )?(totals?|sum):?", cells[-1].lower()) and (cells == cells[-1]).sum() == 1:
-            raise InputError(f"{sheet.place(name, -1)}: {cells[-1]!r} looks like a row of totals. Remove it.")
+        last = cells[-1]
+        if re.fullmatch(r"(grand )?(totals?|sum):?", last.lower()) and (cells == last).sum() == 1:
+            raise InputError(f"{sheet.place(name, -1)}: {last!r} looks like a row of totals. Remove it.")

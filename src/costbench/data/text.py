@@ -12,17 +12,22 @@ from costbench.errors import InputError
 
 
 def check_file(path: Path) -> None:
+    """Raise an InputError unless `path` is a file within the size limit."""
     if not path.exists() or path.is_dir():
         raise InputError(f"{path}: no such file.")
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
 
 
 def format_suffix(path: Path) -> str:
+    """The ending that tells a file's format, in lower case: `.csv` for `Loans.CSV.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_text(path: Path) -> str:
-    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252; gzipped when the name ends in .gz."""
+    """A file's text, from UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
+
+    The file is gzipped if its name ends in .gz. One that is empty or not plain text raises an InputError.
+    """
     check_file(path)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
@@ -57,5 +62,5 @@ def _decode(path: Path, content: bytes) -> str:
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """Lazily, and split at line ends only, unlike `str.splitlines`."""
+    """A text's lines with their ends. Unlike `str.splitlines`, it is lazy and splits at CR and LF only."""
     return (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
