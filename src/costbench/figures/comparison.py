@@ -27,17 +27,15 @@ _NO_PAIRS = "This study has one method only, so there is no pair to compare."
 
 
 def metacost_vs_bagcost(results: Results) -> Figure:
+    """A dot plot of MetaCost's and BagCost's relative cost by data set, with a panel per cost model."""
     pair = ["metacost", "bagcost"]
     if not set(pair) <= set(results.methods):
         return notice("This figure needs both metacost and bagcost among the methods.")
-    order = (
-        results.relative_costs(results.focus)["bagcost"]
-        .reindex(results.datasets)
-        .sort_values(kind="stable")
-        .index
-    )
+    bagcost = results.relative_costs(results.focus)["bagcost"].reindex(results.datasets)
+    order = bagcost.sort_values(kind="stable").index
     names = [*order, "geometric mean"]
-    figure, axes = wrapped(len(results.cost_models), 4, 0.6 + ROW * len(names), 0.5, sharex=True)
+    panel_height = 0.6 + ROW * len(names)
+    figure, axes = wrapped(len(results.cost_models), 4, panel_height, extra=0.5, sharex=True)
     for ax, cost_model in zip(axes, results.cost_models, strict=True):
         costs = results.relative_costs(cost_model)[pair].reindex(order)
         values = np.vstack([costs, costs.apply(geometric_mean)])
@@ -45,9 +43,8 @@ def metacost_vs_bagcost(results: Results) -> Figure:
         ax.axhline(len(order) - 0.5, color=GREY, lw=0.5)
         ax.hlines(range(len(names)), *values.T, color=GREY, lw=1)
         for method, column in zip(pair, values.T, strict=True):
-            ax.plot(
-                column, range(len(names)), linestyle="", label=results.labels[method], **method_style(method)
-            )
+            style = method_style(method, linestyle="", label=results.labels[method])
+            ax.plot(column, range(len(names)), **style)
         ax.set_title(words(cost_model))
         ax.locator_params(axis="x", nbins=4, steps=[1, 2, 5])
         name_rows(ax, names)
@@ -58,10 +55,13 @@ def metacost_vs_bagcost(results: Results) -> Figure:
 
 
 def relative_costs(results: Results) -> Figure:
+    """A heat map of relative cost by data set and method, under the cost model in focus."""
     costs = results.relative_costs(results.focus)
     costs.loc["geometric mean"] = costs.apply(geometric_mean)
-    width = max(WIDTH if len(results.methods) > 3 else 5, 2.4 + 0.36 * len(results.methods))
-    figure, ((ax,),) = grid(1, 1, 1.9 + ROW * len(costs), width)
+    least_width = WIDTH if len(results.methods) > 3 else 5
+    width = max(least_width, 2.4 + 0.36 * len(results.methods))
+    figure, axes = grid(1, 1, height=1.9 + ROW * len(costs), width=width)
+    ax = axes[0, 0]
     sns.heatmap(
         costs.rename(columns=results.labels),
         ax=ax,
@@ -83,22 +83,23 @@ def relative_costs(results: Results) -> Figure:
 
 
 def paired_differences(results: Results) -> Figure:
+    """A plot of the difference in relative cost and its 95% interval by data set, with a panel per pair."""
     if not results.pairs:
         return notice(_NO_PAIRS)
     names = list(results.relative_costs(results.focus).index)
-    figure, axes = wrapped(
-        len(results.pairs), 5 if len(results.pairs) > 6 else 3, 0.7 + 0.8 * ROW * len(names), 0.5
-    )
+    most_columns = 5 if len(results.pairs) > 6 else 3
+    panel_height = 0.7 + 0.8 * ROW * len(names)
+    figure, axes = wrapped(len(results.pairs), most_columns, panel_height, extra=0.5)
+    y = np.arange(len(names))
     for ax, (first, second) in zip(axes, results.pairs, strict=True):
         rows = results.table("differences", cost_model=results.focus, first=first, second=second)
-        rows, at = rows.set_index("dataset").loc[names], np.arange(len(names))
-        clear = ((rows["ci_low"] > 0) | (rows["ci_high"] < 0)).to_numpy()
+        rows = rows.set_index("dataset").loc[names]
+        significant = ((rows["ci_low"] > 0) | (rows["ci_high"] < 0)).to_numpy()
         ax.axvline(0, color=GREY, lw=0.7)
-        ax.hlines(at, rows["ci_low"], rows["ci_high"], color=INK, lw=0.8)
-        for shown, fill, label in ((clear, INK, "95% interval excludes 0"), (~clear, "white", "Tie")):
-            ax.plot(
-                rows["difference"][shown], at[shown], "o", color=INK, mfc=fill, mew=0.7, ms=3, label=label
-            )
+        ax.hlines(y, rows["ci_low"], rows["ci_high"], color=INK, lw=0.8)
+        groups = ((significant, INK, "95% interval excludes 0"), (~significant, "white", "Tie"))
+        for shown, fill, label in groups:
+            ax.plot(rows["difference"][shown], y[shown], "o", color=INK, mfc=fill, mew=0.7, ms=3, label=label)
         ax.set_title(f"{results.labels[first]}\nminus {results.labels[second]}", fontsize=7)
         ax.locator_params(axis="x", nbins=3)
         name_rows(ax, names)
@@ -108,8 +109,9 @@ def paired_differences(results: Results) -> Figure:
 
 
 def draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
-    """A stacked bar for each row of wins, ties and losses."""
-    shares, left = counts.div(counts.sum(axis=1), axis=0).fillna(0), np.zeros(len(counts))
+    """Draw a stacked bar for each row of `counts`, which has the columns wins, ties and losses."""
+    shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
+    left = np.zeros(len(counts))
     parts = (
         ("wins", "#004488", "First is cheaper"),
         ("ties", PALE, "Tie"),
@@ -117,6 +119,7 @@ def draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
     )
     for outcome, colour, label in parts:
         bars = ax.barh(range(len(counts)), shares[outcome], 0.8, left=left, color=colour, lw=0, label=label)
+        # A narrow bar has no room for its number.
         texts = [f"{100 * share:.0f}" if share >= 0.12 else "" for share in shares[outcome]]
         ax.bar_label(bars, texts, label_type="center", fontsize=6, color=INK if colour == PALE else "white")
         left += shares[outcome].to_numpy()
@@ -126,10 +129,12 @@ def draw_outcomes(ax: Axes, counts: pd.DataFrame) -> None:
 
 
 def wins_ties_losses(results: Results) -> Figure:
+    """A bar chart of each pair's wins, ties and losses, with a panel per cost model."""
     if not results.pairs:
         return notice(_NO_PAIRS)
     names = [results.pair_name(pair) for pair in results.pairs]
-    figure, axes = wrapped(len(results.cost_models), 4, 0.6 + 1.2 * ROW * len(names), 0.5)
+    panel_height = 0.6 + 1.2 * ROW * len(names)
+    figure, axes = wrapped(len(results.cost_models), 4, panel_height, extra=0.5)
     for ax, cost_model in zip(axes, results.cost_models, strict=True):
         counts = [results.outcomes(*pair, cost_model=cost_model, subset="all") for pair in results.pairs]
         draw_outcomes(ax, pd.DataFrame(counts, index=names))

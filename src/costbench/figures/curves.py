@@ -8,10 +8,12 @@ from costbench.figures.style import GREY, ROW, grid, legend_above, method_style,
 
 
 def cost_against_bags(results: Results) -> Figure:
+    """A line chart of each bagged method's relative cost against the number of bags."""
     table = results.table("bag_counts")
     if table.empty:
         return notice("This figure needs metacost or bagcost among the methods.")
-    figure, ((ax,),) = grid(1, 1, 2.9, 4.2)
+    figure, axes = grid(1, 1, height=2.9, width=4.2)
+    ax = axes[0, 0]
     for method, rows in table.groupby("method"):
         style = method_style(method, label=results.labels[method], markersize=5)
         sns.lineplot(
@@ -24,21 +26,25 @@ def cost_against_bags(results: Results) -> Figure:
 
 
 def cost_curves(results: Results) -> Figure:
+    """Each method's cost curve, with a panel per two-class data set."""
     table = results.table("cost_curves")
     if table.empty:
         return notice("Cost curves need a data set with two classes, and this study has none.")
     datasets = list(table["dataset"].unique())
     extra = 0.7 + ROW * len(results.methods) / 3
-    figure, axes = wrapped(
-        len(datasets), 4, 1.6 if len(datasets) > 2 else 2.6, extra, sharex=True, sharey=True
-    )
+    panel_height = 1.6 if len(datasets) > 2 else 2.6
+    figure, axes = wrapped(len(datasets), 4, panel_height, extra, sharex=True, sharey=True)
+    top = 1.05 * max(0.5, table["normalised_cost"].max())
     for ax, dataset in zip(axes, datasets, strict=True):
-        ax.plot([0, 0.5, 1], [0, 0.5, 0], color=GREY, lw=0.7, linestyle=":")
+        ax.plot(
+            [0, 0.5, 1], [0, 0.5, 0], color=GREY, lw=0.7, linestyle=":"
+        )  # the cheaper constant prediction
         for i, method in enumerate(results.methods):
             rows = select(table, dataset=dataset, method=method)
+            # Markers are staggered, so that curves which coincide can be told apart.
             style = method_style(method, lw=0.8, markersize=2.5, markevery=(i % 4, 4))
             ax.plot(rows["probability_cost"], rows["normalised_cost"], label=results.labels[method], **style)
-        ax.set(title=dataset, xlim=(0, 1), ylim=(0, 1.05 * max(0.5, table["normalised_cost"].max())))
+        ax.set(title=dataset, xlim=(0, 1), ylim=(0, top))
         ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
     figure.supxlabel("Probability cost: the rarer class's share of all that errors could cost")
     figure.supylabel("Normalised expected cost")

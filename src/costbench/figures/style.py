@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import seaborn as sns
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -21,10 +22,14 @@ from costbench.seeds import derive_seed
 
 WIDTH = 7.2  # inches: the text width of a two-column paper
 ROW = 0.17  # inches for one labelled row
-INK, GREY, PALE = "#222222", "#888888", "#dddddd"
-BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+INK = "#222222"
+GREY = "#888888"
+PALE = "#dddddd"
+BLUE = "#0072b2"
+ORANGE = "#d55e00"
+GREEN = "#009e73"
 
-# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. No palette keeps 19 colours
+# From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. No palette keeps this many colours
 # apart, so each method has a marker too.
 _METHOD_STYLES = {
     "constant": ("#000000", "x"),
@@ -46,19 +51,30 @@ _METHOD_STYLES = {
     "forest": ("#117733", "D"),
     "boosting": ("#6699cc", "p"),
     "recommended": ("#332288", "*"),
+    "costs_only": ("#663333", "+"),
+    "cost_boosting": ("#225555", "H"),
 }
 _SPARE_COLOURS = ("#ee3377", "#33bbee", "#ee7733", "#004488", "#994455", "#aaaa00")
+_SPARE_MARKERS = "<>v^sDP*X"
 
 
 def method_style(method: str, **more: Any) -> dict[str, Any]:
-    """A user's method gets its style from its name, so it keeps it from study to study."""
-    draw = derive_seed(method)
-    colour, marker = _METHOD_STYLES.get(method, (_SPARE_COLOURS[draw % 6], "<>v^sDP*X"[draw // 6 % 9]))
+    """A method's colour and marker as keyword arguments for `plot`, with `more` added.
+
+    A user's method gets its style from its name, so it keeps it from study to study.
+    """
+    if method in _METHOD_STYLES:
+        colour, marker = _METHOD_STYLES[method]
+    else:
+        quotient, remainder = divmod(derive_seed(method), len(_SPARE_COLOURS))
+        colour = _SPARE_COLOURS[remainder]
+        marker = _SPARE_MARKERS[quotient % len(_SPARE_MARKERS)]
     return {"color": colour, "marker": marker, **more}
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
+    """A context with the fonts, sizes and lines of all figures. Both draw and save inside it."""
     sizes = dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 7)
     sizes |= dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize", "figure.labelsize"], 8)
     settings = {
@@ -82,6 +98,7 @@ def house_style() -> Iterator[None]:
 def grid(
     rows: int, columns: int, height: float, width: float = WIDTH, **shared: Any
 ) -> tuple[Figure, np.ndarray]:
+    """A figure, sized in inches, and its two-dimensional array of panels. `shared` goes to `subplots`."""
     figure = Figure(figsize=(width, height), dpi=200, layout="constrained")
     FigureCanvasAgg(figure)  # Without one, each label that is measured can hold a page-sized buffer.
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
@@ -90,18 +107,20 @@ def grid(
 def wrapped(
     count: int, most_columns: int, panel_height: float, extra: float = 0.7, **shared: Any
 ) -> tuple[Figure, list[Axes]]:
-    """`count` panels in even rows. `extra` is the height that titles and the legend take."""
+    """A figure with `count` panels in even rows. `extra` is the height that titles and the legend take."""
     rows = math.ceil(count / most_columns)
     columns = math.ceil(count / rows)
-    figure, axes = grid(rows, columns, rows * panel_height + extra, WIDTH if columns > 1 else 5, **shared)
+    height = rows * panel_height + extra
+    width = WIDTH if columns > 1 else 5
+    figure, axes = grid(rows, columns, height, width, **shared)
     for i in range(count, axes.size):
         axes.flat[i].remove()
-        axes.flat[i - columns].tick_params(labelbottom=True)
+        axes.flat[i - columns].tick_params(labelbottom=True)  # The panel above is now its column's last.
     return figure, list(axes.flat[:count])
 
 
 def name_rows(ax: Axes, names: Sequence[str]) -> None:
-    """One row per name, from the top down. Only the first column of panels shows the names."""
+    """Label the y axis with one row per name, from the top down. Only leftmost panels show the names."""
     position = ax.get_subplotspec()
     if position is None or position.is_first_col():
         ax.set_yticks(range(len(names)), names)
@@ -113,15 +132,17 @@ def name_rows(ax: Axes, names: Sequence[str]) -> None:
 
 
 def plain_ticks(axis: Axis, values: Sequence[float]) -> None:
-    """For a logarithmic axis, whose own labels would be mathematics."""
+    """Put ticks at `values`, labelled as plain numbers. A logarithmic axis's own would be mathematics."""
     axis.set_ticks(values, [f"{value:g}" for value in values])
     axis.set_minor_locator(NullLocator())
 
 
 def legend_above(figure: Figure | SubFigure, columns: int = 4) -> None:
-    entries = {
-        label: h for ax in figure.axes for h, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
+    """Add one legend above all panels, with each label once."""
+    entries: dict[str, Artist] = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
     figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
 
 
@@ -131,14 +152,14 @@ def words(name: str) -> str:
 
 
 def notice(text: str) -> Figure:
-    """In place of a figure that this study has nothing for."""
+    """A figure that holds only a sentence, in place of one that this study has nothing for."""
     figure = Figure(figsize=(WIDTH, 1))
     figure.text(0.5, 0.5, text, ha="center", va="center", color=GREY)
     return figure
 
 
 def save(figure: Figure, stem: Path) -> None:
-    """As PNG and PDF, without timestamps."""
+    """Write a figure as PNG and PDF, without timestamps, so that the same tables give the same bytes."""
     engine = figure.get_layout_engine()
     if engine:  # Laid out once, where savefig would do it twice for each file.
         engine.execute(figure)

@@ -15,7 +15,7 @@ from costbench.experiment.domains import EXTENT
 from costbench.experiment.results import LEARNER_LABELS, VOTE_LABELS, Results, select
 from costbench.figures.style import GREY, INK, grid, legend_above, method_style, plain_ticks, words
 
-_REGIONS = ["#f2f2f2", "#88ccee", "#ddcc77"]
+_REGION_COLOURS = ["#f2f2f2", "#88ccee", "#ddcc77"]
 
 
 def _panels(table: pd.DataFrame, axes: np.ndarray) -> Iterator[tuple[Axes, str, pd.DataFrame]]:
@@ -26,17 +26,19 @@ def _panels(table: pd.DataFrame, axes: np.ndarray) -> Iterator[tuple[Axes, str, 
             if ax in axes[0]:
                 ax.set_title(LEARNER_LABELS[learner])
             for method in VOTE_LABELS:
-                if len(rows := select(table, domain=domain, learner=learner, method=method)):
+                rows = select(table, domain=domain, learner=learner, method=method)
+                if len(rows):
                     yield ax, method, rows
 
 
 def votes_against_truth(results: Results) -> Figure:
+    """A plot of estimated against true probability, with a panel per domain and base learner."""
     table = results.table("synthetic_votes")
     figure, axes = grid(table["domain"].nunique(), len(LEARNER_LABELS), 6.8, sharex=True, sharey=True)
     for ax, method, rows in _panels(table, axes):
         # Later lines are thinner, so that estimates which coincide can all be seen.
-        later = list(VOTE_LABELS)[::-1].index(method)
-        style = method_style(method, lw=0.8 + 0.6 * (later % 3), markersize=2 + 1.2 * (later % 3))
+        thickness = list(reversed(VOTE_LABELS)).index(method) % 3
+        style = method_style(method, lw=0.8 + 0.6 * thickness, markersize=2 + 1.2 * thickness)
         if len(rows) > 2:
             ax.plot(rows["truth"], rows["vote"], label=VOTE_LABELS[method], **style)
             if method == "bagcost_hard":
@@ -55,18 +57,19 @@ def votes_against_truth(results: Results) -> Figure:
     return figure
 
 
+def _line_style(method: str) -> str:
+    if method.startswith("metacost"):
+        return "--"
+    return ":" if method == "bagging" else "-"
+
+
 def excess_cost(results: Results) -> Figure:
+    """Learning curves of the cost above the Bayes-optimal one, with a panel per domain and base learner."""
     table = results.table("synthetic")
     figure, axes = grid(table["domain"].nunique(), len(LEARNER_LABELS), 6.8, sharex=True, sharey="row")
     for ax, method, rows in _panels(table, axes):
-        dashes = "--" if method.startswith("metacost") else ":" if method == "bagging" else "-"
-        ax.plot(
-            rows["rows"],
-            rows["excess_cost"],
-            label=VOTE_LABELS[method],
-            linestyle=dashes,
-            **method_style(method),
-        )
+        style = method_style(method, label=VOTE_LABELS[method], linestyle=_line_style(method))
+        ax.plot(rows["rows"], rows["excess_cost"], **style)
     for ax in axes.flat:
         ax.set_xscale("log")
         ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
@@ -79,43 +82,27 @@ def excess_cost(results: Results) -> Figure:
 
 
 def decision_boundaries(results: Results) -> Figure:
+    """Maps of each method's decisions over the two attributes, beside the optimal ones."""
     table = results.table("synthetic_regions")
     settings = list(table[["domain", "learner"]].drop_duplicates().itertuples(index=False))
-    titles = {"optimal": "Optimal"} | {
-        method: VOTE_LABELS[method].replace(", ", ",\n").replace(" (", "\n(")
-        for method in ("bagging", "metacost_hard", "metacost", "bagcost_hard", "bagcost")
-    }
+    titles = {"optimal": "Optimal"}
+    for method in ("bagging", "metacost_hard", "metacost", "bagcost_hard", "bagcost"):
+        titles[method] = VOTE_LABELS[method].replace(", ", ",\n").replace(" (", "\n(")
     figure, axes = grid(len(settings), len(titles), 6.6)
-    extent = (-EXTENT, EXTENT, -EXTENT, EXTENT)
     for row, (domain, learner) in zip(axes, settings, strict=True):
-        maps = select(table, domain=domain, learner=learner).set_index("method")["decisions"].map(_as_image)
+        regions = select(table, domain=domain, learner=learner).set_index("method")
+        maps = regions["decisions"].map(_as_image)
         row[0].set_ylabel(f"{words(domain)},\n{LEARNER_LABELS[learner]}", fontsize=7)
         for ax, method in zip(row, titles, strict=True):
-            colours = ListedColormap(_REGIONS)
-            ax.imshow(
-                maps[method],
-                origin="lower",
-                extent=extent,
-                cmap=colours,
-                vmin=0,
-                vmax=2,
-                interpolation="none",
-            )
-            for label in np.unique(maps["optimal"])[1:]:
-                ax.contour(
-                    maps["optimal"] == label, [0.5], colors=INK, linewidths=0.7, origin="lower", extent=extent
-                )
+            _draw_regions(ax, maps[method], maps["optimal"])
             ax.set(xticks=[], yticks=[], title=titles[method] if ax in axes[0] else "")
             ax.spines[:].set(visible=True, color=GREY)
     key = [
         Patch(facecolor=colour, edgecolor=GREY, label=f"Predicts class {i}")
-        for i, colour in enumerate(_REGIONS, 1)
+        for i, colour in enumerate(_REGION_COLOURS, 1)
     ]
-    figure.legend(
-        handles=[*key, Line2D([], [], color=INK, lw=0.7, label="Optimal boundary")],
-        loc="outside upper center",
-        ncols=4,
-    )
+    boundary = Line2D([], [], color=INK, lw=0.7, label="Optimal boundary")
+    figure.legend(handles=[*key, boundary], loc="outside upper center", ncols=4)
     figure.supxlabel(
         f"First attribute, from {-EXTENT:g} to {EXTENT:g} ({table['rows'].max():,} training rows)"
     )
@@ -123,5 +110,17 @@ def decision_boundaries(results: Results) -> Figure:
     return figure
 
 
+def _draw_regions(ax: Axes, decisions: np.ndarray, optimal: np.ndarray) -> None:
+    """Draw a map of decisions, with the optimal map's boundaries on top."""
+    extent = (-EXTENT, EXTENT, -EXTENT, EXTENT)
+    colours = ListedColormap(_REGION_COLOURS)
+    ax.imshow(decisions, origin="lower", extent=extent, cmap=colours, vmin=0, vmax=2, interpolation="none")
+    for label in np.unique(optimal)[1:]:  # The others' outlines already include the first region's.
+        ax.contour(optimal == label, [0.5], colors=INK, linewidths=0.7, origin="lower", extent=extent)
+
+
 def _as_image(decisions: str) -> np.ndarray:
-    return (np.frombuffer(decisions.encode(), np.uint8) - ord("a")).reshape(math.isqrt(len(decisions)), -1)
+    """A square array of class numbers, from the table's string of one letter per grid point."""
+    labels = np.frombuffer(decisions.encode(), np.uint8) - ord("a")
+    side = math.isqrt(len(decisions))
+    return labels.reshape(side, -1)
