@@ -9,8 +9,10 @@ class InputError(ValueError):
 
 
 def listing(names: Iterable[object], most: int = 30) -> str:
+    """Names quoted and joined for a message. Those beyond the first `most` are only counted."""
     shown = [repr(str(name)) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+    rest = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
 
 
 def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:

@@ -15,10 +15,13 @@ def canonical(name: object) -> str:
 
 
 def loose(name: object) -> str:
-    """Like `canonical`, but blind to letter case, spacing and how a number is padded."""
+    """A key for matching names: like `canonical`, but blind to case, spacing and a number's padding."""
     text = " ".join(unicodedata.normalize("NFKC", canonical(name)).casefold().split())
     number = re.fullmatch(r"\+?(-?)0*(\d+)(?:[.,](\d*?)0*)?", text)
-    return f"{number[1]}{number[2]}.{number[3] or ''}" if number else text
+    if not number:
+        return text
+    sign, whole, fraction = number.groups(default="")
+    return f"{sign}{whole}.{fraction}"
 
 
 def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
@@ -27,10 +30,14 @@ def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
     exact = {canonical(name): i for i, name in enumerate(among)}
     similar: dict[str, int] = {}
     for i, name in enumerate(among):
-        similar[loose(name)] = -1 if loose(name) in similar else i
-    return [
-        verbatim[str(name)]
-        if str(name) in verbatim
-        else exact.get(canonical(name), similar.get(loose(name), -1))
-        for name in wanted
-    ]
+        key = loose(name)
+        similar[key] = -1 if key in similar else i
+
+    def position(name: object) -> int:
+        if str(name) in verbatim:
+            return verbatim[str(name)]
+        if canonical(name) in exact:
+            return exact[canonical(name)]
+        return similar.get(loose(name), -1)
+
+    return [position(name) for name in wanted]

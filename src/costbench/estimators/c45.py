@@ -37,6 +37,19 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     max_depth : int, optional
         1 gives a stump.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    columns_ : tuple of Column
+        Each feature's name and, if it is nominal, its levels.
+    tree_ : Tree
+        The fitted tree.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names. Defined only if `X` had column names that are all strings.
+
     Examples
     --------
     >>> tree = C45Classifier().fit([[1], [2], [3], [4]], ["low", "low", "high", "high"])
@@ -60,7 +73,22 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         self.max_depth = max_depth
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A weight counts as that many copies of its row, so 0 is an absent row."""
+        """Grow the tree, and prune it.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            The training rows. They may have missing values.
+        y : array-like of shape (n_samples,)
+            The class labels.
+        sample_weight : array-like of shape (n_samples,), optional
+            A weight counts as that many copies of its row, so 0 is an absent row.
+
+        Returns
+        -------
+        self : C45Classifier
+            The fitted classifier.
+        """
         settings = self.settings()
         rows, self.columns_ = training_rows(self, X)
         self.classes_, labels = np.unique(checked_labels(y), return_inverse=True)
@@ -71,25 +99,72 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Estimate each row's class probabilities.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            Rows with the same columns as in `fit`.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`.
+        """
         check_is_fitted(self, "tree_")
         return self.tree_.probabilities(new_rows(self, X, self.columns_))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Predict each row's most probable class, without regard to costs.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_samples, n_features)
+            Rows with the same columns as in `fit`.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_samples,)
+            Values from `classes_`.
+        """
         chosen = likeliest(self.predict_proba(X))
         return self.classes_[chosen]
 
     def get_n_leaves(self) -> int:
-        """Empty leaves count, as in J48."""
+        """Count the tree's leaves.
+
+        Returns
+        -------
+        n_leaves : int
+            Leaves that no training row reached count too, as in J48.
+        """
         check_is_fitted(self, "tree_")
         return self.tree_.n_leaves
 
     def to_text(self) -> str:
-        """One line per branch. A leaf shows its class, and its training weight / errors."""
+        """Describe the tree as text.
+
+        Returns
+        -------
+        text : str
+            One line per branch. A leaf shows its class, and its training weight / errors.
+        """
         check_is_fitted(self, "tree_")
         return tree_as_text(self.tree_, self.columns_, self.classes_.tolist())
 
     def settings(self) -> TreeSettings:
-        """The parameters, checked."""
+        """Check the parameters, and gather them for the tree learner.
+
+        Returns
+        -------
+        settings : TreeSettings
+            The parameters' current values.
+
+        Raises
+        ------
+        InputError
+            If a parameter has the wrong type or is out of range.
+        """
         if not (isinstance(self.confidence, Real) and 0 < self.confidence <= 0.5):
             raise InputError(f"confidence must be above 0 and at most 0.5, not {self.confidence!r}.")
         if not (isinstance(self.min_leaf, Real) and self.min_leaf >= 1e-3):
@@ -103,7 +178,9 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     def _holding(self, tree: Tree, columns: Sequence[Column], classes: np.ndarray, parent: Any) -> Self:
         """A fitted copy, around a tree that `parent` grew from its presorted rows."""
         fitted = clone(self)
-        fitted.tree_, fitted.columns_, fitted.classes_ = tree, tuple(columns), classes
+        fitted.tree_ = tree
+        fitted.columns_ = tuple(columns)
+        fitted.classes_ = classes
         for name in ("n_features_in_", "feature_names_in_"):
             if hasattr(parent, name):
                 setattr(fitted, name, getattr(parent, name))
