@@ -175,7 +175,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
             raise InputError("prune and laplace must be True or False.")
         return TreeSettings(self.confidence, self.min_leaf, self.prune, self.laplace, self.max_depth)
 
-    def _holding(self, tree: Tree, columns: Sequence[Column], classes: np.ndarray, parent: Any) -> Self:
+    def _with_tree(self, tree: Tree, columns: Sequence[Column], classes: np.ndarray, parent: Any) -> Self:
         """A fitted copy, around a tree that `parent` grew from its presorted rows."""
         fitted = clone(self)
         fitted.tree_ = tree
