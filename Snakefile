@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-from costbench.workflow.plan import plan_or_exit
+from costbench.workflow.planning import Plan, exit_on_bad_input, lift_rate_limit
 
 min_version("9.20")
 
@@ -13,14 +13,19 @@ configfile: f"{workflow.basedir}/config/config.yaml"
 report: "workflow/report/study.rst"
 
 
-plan = plan_or_exit(config, f"{workflow.basedir}/config/catalogue.tsv")
+with exit_on_bad_input():
+    plan = Plan(config, f"{workflow.basedir}/config/catalogue.tsv")
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/data.smk"  # download, prepare, sample_matrices, export_matrices
+include: "workflow/rules/data.smk"  # download, prepare, sample_matrices
 include: "workflow/rules/train.smk"  # compile_tree, train, score
-include: "workflow/rules/tables.smk"  # record_run, aggregate, bag_synthetic_domains, simulate
+include: "workflow/rules/tables.smk"  # record_run, bag_synthetic_domains, simulate, aggregate, export_matrices
 include: "workflow/rules/publish.smk"  # draw_*, write_findings
+
+
+onstart:
+    lift_rate_limit(workflow)
 
 
 onsuccess:
@@ -37,4 +42,4 @@ rule all:
         rules.aggregate.output,
         rules.export_matrices.output,
         rules.write_findings.output,
-        [figure_files(topic) for topic in FIGURES],
+        [getattr(rules, f"draw_{question}").output for question in ASKED],

@@ -20,8 +20,9 @@ from costbench.data.catalogue import read_catalogue
 from costbench.data.dataset import Column, Dataset
 from costbench.data.download import fetch
 from costbench.data.load import load_source
-from costbench.experiment.evaluation import Fold
-from costbench.learning.folds import assign_folds
+from costbench.data.problem import Problem
+from costbench.learning.splits import KFold, Split
+from costbench.learning.training import Training
 
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text())
@@ -33,8 +34,20 @@ def catalogue_set(name: str) -> Dataset:
     return load_source(source, fetch(source)).dataset
 
 
+@dataclass(frozen=True)
+class Fold:
+    """One split of a data set, with its two sides taken out."""
+
+    problem: Problem
+    split: Split
+    training: Training
+    test_rows: np.ndarray
+
+
 def first_fold(data: Dataset) -> Fold:
-    return Fold.of(data, assign_folds(data.y, CONFIG["folds"], 0) == 0, 0, CONFIG["bags"])
+    problem = Problem(data)
+    split = KFold(CONFIG["folds"]).split(problem, 0)[0]
+    return Fold(problem, split, Training(problem.for_training(split.train), 0), data.X[split.test])
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 import yaml
 
 from benchmarks.common import CONFIG, ROOT, Findings, run_study, synthetic_set
-from costbench.workflow.plan import Plan
+from costbench.workflow.planning import Plan
 
 
 def run() -> Findings:
@@ -24,9 +24,11 @@ def run() -> Findings:
         }
         (folder / "million.yaml").write_text(yaml.safe_dump(config))
         plan = Plan(CONFIG | config, ROOT / "config/catalogue.tsv")
+        job = plan.training_wildcards("million")[0]
+        prepared = f"{plan.work}/million/{job['prepare_key']}"
         targets = {
-            "reading the CSV": plan.prepared("million"),
-            "training one fold": plan.predictions("million")[0],
+            "reading the CSV": f"{prepared}/data.npz",
+            "training one fold": prepared + "/{sample_key}/{family}.{train_key}.{folds}.npz".format(**job),
         }
         for stage, target in targets.items():
             usage = run_study(folder, 1, target, "--configfile", "million.yaml")

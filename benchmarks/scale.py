@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks.common import Findings, catalogue_set, first_fold, run_study, seconds, synthetic_set
 from costbench import BagCost
+from costbench.data.problem import Problem
 from costbench.learning.training import Training
 from costbench.tree.warm_up import warm_up
 
@@ -24,7 +25,7 @@ def run() -> Findings:
     earlier = None
     for n_rows in (10_000, 100_000, 1_000_000):
         data = synthetic_set(n_rows)
-        fit = partial(Training(data, 0).learner.fit, data.y)
+        fit = partial(Training(Problem(data), 0).learner.fit, data.y)
         taken, depth = seconds(fit, 3), fit().counts[1:].sum() / n_rows
         expected = 10 * math.log(n_rows) / math.log(n_rows / 10)
         growth = f" ({taken / earlier:.0f} times the last; n log n is {expected:.0f})" if earlier else ""

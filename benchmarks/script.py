@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.common import CONFIG, Findings, default_folds, seconds
-from costbench.costs.sampling import RANDOM_MODELS
-from costbench.experiment.evaluation import Fold, Trial
-from costbench.experiment.methods import METHODS
-from costbench.learning.training import Training
+from benchmarks.common import CONFIG, Findings, Fold, default_folds, seconds
+from costbench.costs.arrays import Costs
+from costbench.costs.models import RANDOM_MODELS
+from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.learning.training import TrainingSettings
+from costbench.methods.built_in import METHODS
 from costbench.tree.warm_up import warm_up
 
 
@@ -34,8 +35,10 @@ def peer(X: np.ndarray, y: np.ndarray, test: np.ndarray, matrices: np.ndarray) -
 
 
 def ours(fold: Fold, matrices: np.ndarray) -> list[np.ndarray]:
-    fresh = Fold(Training(fold.training.data, 0, CONFIG["bags"]), fold.test_rows)  # Presorting counts too.
-    return [Trial(METHODS[name], fresh).decisions(matrices) for name in ("metacost", "bagcost")]
+    """From the unsorted rows on."""
+    tasks = [Task("", Costs.of_matrices(matrices), [METHODS["metacost"], METHODS["bagcost"]])]
+    records = cross_predict(fold.problem, [fold.split], lambda: tasks, TrainingSettings(CONFIG["bags"]), [])
+    return [record.decisions for record in records]
 
 
 def run() -> Findings:

@@ -8,12 +8,17 @@ import numpy as np
 
 from benchmarks.common import CONFIG, Findings, default_folds, measure, run_study
 from benchmarks.weka import warm_weka
-from costbench.figures.catalogue import FIGURES
+from costbench.study.questions import PAPER_QUESTIONS
 from costbench.tree.warm_up import warm_up
 
 _LOAD_TREE = "; import costbench.learning.training; from costbench.tree.warm_up import warm_up; warm_up()"
 # What a job imports or loads only after it has begun.
-_LATE = {"train": _LOAD_TREE, "synthetic": _LOAD_TREE, "compile": _LOAD_TREE, "prepare": "; import bs4"}
+_LATE = {
+    "train": _LOAD_TREE,
+    "synthetic": _LOAD_TREE,
+    "compile": _LOAD_TREE,
+    "prepare": "; import charset_normalizer",
+}
 _PER_DATASET = ("download", "prepare", "sample", "train", "score")
 _ONCE = ("compile", "record", "export_matrices", "aggregate", "synthetic", "simulate", "write_findings")
 
@@ -25,7 +30,7 @@ def start_up_seconds() -> float:
         f"import costbench.workflow.steps.{s}{_LATE.get(s, '')}": len(CONFIG["datasets"])
         for s in _PER_DATASET
     }
-    jobs["import costbench.workflow.steps.draw, costbench.figures.style"] = len(FIGURES)
+    jobs["import costbench.workflow.steps.draw, costbench.figures.style"] = len(PAPER_QUESTIONS)
     return sum(
         count
         * float(

@@ -6,13 +6,17 @@ datasets: [
   heart-cleveland, hepatitis, ionosphere, iris, led, lenses, liver-bupa, lung-cancer, lymphography,
   post-operative, primary-tumor, promoters, segment, solar-flare, splice, vehicle, voting, wine, zoo,
 ]
-# full.yaml lists every built-in method and cost model.
+# docs/method.md lists every built-in method and cost model.
 methods: [constant, c45, bagging, metacost, bagcost, bagcost_laplace, bagcost_calibrated]
 cost_models: [uniform, prior_ratio, uniform_zero_diagonal, prior_ratio_zero_diagonal]
+
+# What the findings answer. real.yaml asks the fourth question, real_costs.
+questions: [votes, matrices, methods]
 
 matrices: 100      # per data set and random cost model
 sound_only: false  # true draws again whenever a matrix is degenerate
 folds: 10
+train_share: null  # or, in place of folds, a share such as 0.4 to train on
 repeats: 1         # of the whole cross-validation
 bags: 50
 seed: 2000
@@ -37,6 +41,7 @@ custom_datasets:
   # remote: {url: "https://example.org/data.arff", sha256: "<64 hex digits>", target: class}
 custom_cost_models:
   # bank: {file: costs.csv, datasets: [loans]}
+  # capped: {file: calls.csv, datasets: [customers], limits: {call: 5%}}
   # mild: {off_diagonal: [1, 10], diagonal: [0, 0]}
 custom_methods:
   # bayes: {estimator: sklearn.naive_bayes.GaussianNB, params: {var_smoothing: 0.01}}

@@ -15,11 +15,16 @@ import yaml
 
 from costbench import CostMatrix
 from costbench.cli.main import main
+from costbench.costs.arrays import Costs
 from costbench.data.catalogue import read_catalogue
 from costbench.data.dataset import Dataset
 from costbench.data.download import fetch
 from costbench.data.frames import columns_of, encode_frame
 from costbench.data.load import load_source
+from costbench.data.problem import Problem
+from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.learning.splits import Split
+from costbench.learning.training import TrainingSettings
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -55,6 +60,26 @@ def as_dataset(X, y):
     classes, labels = np.unique(y, return_inverse=True)
     columns = columns_of(X)
     return Dataset(encode_frame(X, columns), labels, columns, tuple(classes.tolist()))
+
+
+class Trial:
+    """One method on one split, through the product's own cross-validation."""
+
+    def __init__(self, method, data, is_test, seed=0, n_bags=15, groups=None):
+        self.method, self.problem, self.seed, self.n_bags = method, Problem(data, groups), seed, n_bags
+        self.split = Split(~is_test, is_test)
+
+    def record(self, costs):
+        """`costs` is a Costs, or a stack of square matrices."""
+        if not isinstance(costs, Costs):
+            costs = Costs.of_matrices(costs, self.problem.data.classes)
+        tasks = [Task("", costs, [self.method])]
+        settings = TrainingSettings(self.n_bags)
+        (record,) = cross_predict(self.problem, [self.split], lambda: tasks, settings, [self.seed])
+        return record
+
+    def decisions(self, costs):
+        return self.record(costs).decisions
 
 
 def write(path, content):

@@ -8,9 +8,11 @@ from support import CREDIT
 
 from costbench import CostMatrix, InputError, mean_cost
 from costbench.costs.degeneracy import has_dominated_row, is_degenerate
-from costbench.costs.sampling import RANDOM_MODELS, minority_ratio
-from costbench.costs.words import cost_warnings, threshold_sentence
-from costbench.experiment.simulations import degenerate_shares
+from costbench.costs.models import RANDOM_MODELS, Draws, MinorityRatio
+from costbench.costs.words import stated_cost_warnings, threshold_sentence
+from costbench.data.dataset import Dataset
+from costbench.data.problem import Problem
+from costbench.study.simulations import degenerate_shares
 
 MIXTURE = np.array([[0, 9, 9], [9, 0, 9], [5, 5, 10]])
 GLASS = np.array([70, 76, 17, 13, 9, 29]) / 214
@@ -78,7 +80,7 @@ def test_a_label_can_lose_to_a_mixture(scale):
     costs = CostMatrix(MIXTURE * scale, list("abc"))
     assert costs.never_optimal() == ["c"]
     assert not has_dominated_row(costs.values)
-    assert "mixture" in cost_warnings(costs)[0]
+    assert "mixture" in stated_cost_warnings(costs)[0]
 
 
 @pytest.mark.parametrize(("hedge", "never"), [(4.4999, []), (4.5, ["c"])])
@@ -89,7 +91,7 @@ def test_a_label_that_only_ever_ties_is_never_optimal(hedge, never):
 def test_identical_rows_are_reported_as_a_tie():
     costs = CostMatrix([[0, 0, 5], [0, 0, 5], [3, 3, 0]], list("abc"))
     assert costs.never_optimal() == ["a", "b"]
-    assert "ties with b" in cost_warnings(costs)[0]
+    assert "ties with b" in stated_cost_warnings(costs)[0]
 
 
 @given(seeds, st.integers(2, 8), st.booleans())
@@ -122,14 +124,19 @@ def test_known_shares_of_degenerate_matrices(model, frequencies, draws, dominate
     assert degenerate_shares(model, frequencies, draws, 1) == pytest.approx((dominated, exact), abs=allowed)
 
 
-def test_missing_the_rare_class_is_what_is_dear():
+def minority_ratio(y):
+    problem = Problem(Dataset(np.zeros((len(y), 0)), np.array(y), (), ("a", "b")))
+    return [costs.only[0] for costs in MinorityRatio().scenarios(problem, Draws(1, 0))]
+
+
+def test_missing_the_rare_class_is_what_is_expensive():
     frequencies = np.array([0.9, 0.1])
     mean = np.mean(list(RANDOM_MODELS["prior_ratio"].sample(frequencies, 3000, 0)), axis=0)
     np.testing.assert_allclose(mean, [[500, 9000], [1000 / 9, 500]], rtol=0.05)
-    assert [costs.tolist() for costs in minority_ratio(frequencies)] == [
+    assert [costs.tolist() for costs in minority_ratio([0] * 9 + [1])] == [
         [[0, r], [1000, 0]] for r in (2e3, 5e3, 1e4)
     ]
-    assert minority_ratio(frequencies[::-1])[0].tolist() == [[0, 1000], [2000, 0]]
+    assert minority_ratio([1] * 9 + [0])[0].tolist() == [[0, 1000], [2000, 0]]
 
 
 def test_sound_only_rejects_and_gives_up_where_it_must():

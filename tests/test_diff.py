@@ -119,3 +119,19 @@ def test_a_missing_table_is_an_error(copy, capsys):
     (copy / "ranks.csv").unlink()
     assert costbench("diff", PUBLISHED, copy) == 2
     assert "ranks.csv: no such file" in capsys.readouterr().err
+
+
+def test_a_column_that_has_vanished_is_a_difference(copy, diff):
+    read_cells(copy / "summary.csv").drop(columns="relative_cost").to_csv(copy / "summary.csv", index=False)
+    assert diff(PUBLISHED, copy) == (1, ["summary.csv: the column relative_cost is missing"])
+
+
+@pytest.mark.parametrize("tolerance", ["nan", "inf", "-1"])
+def test_a_tolerance_that_would_hide_everything_is_refused(tolerance):
+    assert costbench("diff", PUBLISHED, PUBLISHED, f"--tolerance={tolerance}") == 2
+
+
+def test_the_tables_of_an_earlier_release_are_compared(diff):
+    stored = ROOT / "tests/stored/format-1/study-results"
+    assert diff(stored, stored) == (0, [])
+    assert diff(stored, PUBLISHED)[0] == 1

@@ -12,6 +12,7 @@ from support import write
 from costbench import InputError
 from costbench.data.catalogue import Source
 from costbench.data.download import fetch
+from costbench.learning.splits import KFold
 from costbench.workflow.steps import download, prepare
 
 CONTENT = b"x,y\n" + b"1,a\n2,b\n" * 20
@@ -86,7 +87,17 @@ def test_a_failure_explains_itself_and_leaves_no_file(server, tmp_path, path, ca
     assert not [file for file in tmp_path.rglob("*") if file.is_file()]
 
 
-def test_a_copy_that_was_altered_after_the_download_is_replaced(server, tmp_path):
-    raw = write(tmp_path / "data/tiny.csv", CONTENT.replace(b"1", b"7"))
-    prepare.run(vars(replace(SOURCE, url=f"{server.url}/good")), 2, 1, 0, [raw], tmp_path / "prepared.npz")
-    assert raw.read_bytes() == CONTENT
+def test_an_altered_copy_is_restored_from_the_cache_but_never_downloaded_again(server, tmp_path):
+    source = replace(SOURCE, url=f"{server.url}/good")
+
+    def prepare_altered():
+        raw = write(tmp_path / "data/tiny.csv", CONTENT.replace(b"1", b"7"))
+        prepare.run(vars(source), [], KFold(2).as_plain(), 1, 0, [raw], tmp_path / "prepared.npz")
+        return raw
+
+    with pytest.raises(InputError, match="Run the study again"):
+        prepare_altered()
+    assert (server.requests, list((tmp_path / "data").iterdir())) == (0, [])
+    fetch(source)
+    assert prepare_altered().read_bytes() == CONTENT
+    assert server.requests == 1

@@ -28,10 +28,11 @@ from costbench import (
     MinimumExpectedCost,
     cost_scorer,
 )
-from costbench.experiment.simulations import threshold_cost
+from costbench.costs.arrays import Costs
 from costbench.learning.bagging import Bag, bootstrap_counts
 from costbench.learning.metacost import Relabeller
 from costbench.learning.models import Constant
+from costbench.study.simulations import threshold_cost
 
 ALL = [
     MinimumExpectedCost(),
@@ -56,10 +57,10 @@ class NeedsConsecutiveLabels(LogisticRegression):
         C45Classifier(),
         MinimumExpectedCost(),
         MinimumExpectedCost(LogisticRegression()),
-        BagCost(),
-        BagCost(DecisionTreeClassifier(), n_estimators=3, votes="hard"),
-        MetaCost(),
-        MetaCost(DecisionTreeClassifier(), n_estimators=3, relabel_with="out_of_bag"),
+        BagCost(random_state=0),
+        BagCost(DecisionTreeClassifier(), n_estimators=3, votes="hard", random_state=0),
+        MetaCost(random_state=0),
+        MetaCost(DecisionTreeClassifier(), n_estimators=3, relabel_with="out_of_bag", random_state=0),
     ]
 )
 def test_scikit_learns_checks(estimator, check):
@@ -67,7 +68,15 @@ def test_scikit_learns_checks(estimator, check):
 
 
 @pytest.mark.parametrize(
-    "module", ["costs.matrix", "estimators.c45", "estimators.cost_sensitive", "experiment.intervals"]
+    "module",
+    [
+        "costs.matrix",
+        "estimators.c45",
+        "estimators.cost_sensitive",
+        "estimators.recommended",
+        "evaluation.metrics",
+        "analyst.api",
+    ],
 )
 def test_docstring_examples(module):
     failed, tried = doctest.testmod(import_module(f"costbench.{module}"))
@@ -169,7 +178,7 @@ def test_one_fit_per_distinct_relabelling_and_none_for_one_label():
     learner = Counting()
     relabeller = Relabeller(learner, np.array([[0.9, 0.1], [0.6, 0.4], [0.1, 0.9]]), 0)
     for missed in (1, 1.1, 2, 1.2, 3, 100):
-        relabeller.fit(np.array([[0, missed], [1, 0]]))
+        relabeller.fit(Costs.of_matrices([[[0, missed], [1, 0]]]))
     assert learner.fits == 2
 
 
@@ -193,7 +202,9 @@ def test_a_pipeline_can_take_raw_text(estimator):
 
 def test_class_weights_keep_their_meaning_when_labels_are_renumbered():
     X, y = np.zeros((60, 1)), [1, 2] * 30
-    assert BagCost(LogisticRegression(class_weight={1: 50}), n_estimators=3).fit(X, y).predict([[0]]) == [1]
+    assert BagCost(LogisticRegression(class_weight={1: 50}), n_estimators=3, random_state=0).fit(
+        X, y
+    ).predict([[0]]) == [1]
 
 
 def test_learners_without_probabilities_vote_hard_or_are_refused():

@@ -14,13 +14,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from support import ROOT
 
-from costbench.experiment.results import Results
-from costbench.figures.catalogue import FIGURES, figure_functions
+from costbench.figures.drawing import figure_functions
 from costbench.figures.ranks import cliques, critical_difference
 from costbench.figures.style import house_style, save
 from costbench.reports import answers
 from costbench.reports.findings import write_findings
 from costbench.reports.latex import write_latex_tables
+from costbench.study.questions import QUESTIONS
+from costbench.study.results import Results
 
 PUBLISHED = ROOT / "docs/results"
 ODD_LABELS = {"bagcost": "$x^$ <b>", "metacost": "a_b% & #1", "bagging": "[=1+1]\\"}
@@ -38,13 +39,14 @@ def oddly_labelled(tmp_path):
     return altered(tmp_path, methods=lambda t: t.assign(label=t["method"].map(ODD_LABELS).fillna(t["label"])))
 
 
-@pytest.mark.parametrize("topic", FIGURES)
+@pytest.mark.parametrize("topic", QUESTIONS)
 def test_no_text_is_clipped_or_overlaps(topic, oddly_labelled, monkeypatch):
+    results = Results(PUBLISHED / "real") if topic == "real_costs" else oddly_labelled
     drawn, draw = [], Text.draw
     monkeypatch.setattr(Text, "draw", lambda text, renderer: (drawn.append(text), draw(text, renderer)))
     with house_style():
         for name, function in figure_functions(topic).items():
-            figure = function(oddly_labelled)
+            figure = function(results)
             drawn.clear()
             FigureCanvasAgg(figure).draw()
             # A slanted label's box is far larger than its ink.
@@ -104,9 +106,10 @@ def test_verdicts_follow_the_tables(tmp_path):
     assert "BagCost costs 100% more than MetaCost" in answers.methods(changed)[-1]
 
 
-def test_the_published_findings_are_what_the_code_writes(tmp_path):
-    write_findings(Results(PUBLISHED), tmp_path, tmp_path / "figures")
-    assert (tmp_path / "findings.md").read_text() == (PUBLISHED / "findings.md").read_text()
+@pytest.mark.parametrize("folder", [PUBLISHED, PUBLISHED / "real"], ids=["default", "real"])
+def test_the_published_findings_are_what_the_code_writes(tmp_path, folder):
+    write_findings(Results(folder), tmp_path, tmp_path / "figures")
+    assert (tmp_path / "findings.md").read_text() == (folder / "findings.md").read_text()
 
 
 def test_names_stay_text_in_markdown_and_latex(oddly_labelled, tmp_path):

@@ -1,96 +1,162 @@
 """One contract for every method, and the parts that they are built from."""
 
 from dataclasses import replace
-from functools import cache
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from support import as_dataset, mixed_frame
+from support import Trial, as_dataset, mixed_frame
 
-from costbench.experiment.domains import DOMAINS
-from costbench.experiment.evaluation import Fold, Trial
-from costbench.experiment.methods import METHODS
-from costbench.experiment.plugins import Plugin
-from costbench.experiment.votes import LinearLearner, excess_cost
+from costbench import InputError
+from costbench.costs.arrays import CostFeature, Costs
+from costbench.data.dataset import Column, Dataset
+from costbench.data.problem import Problem
 from costbench.learning.calibration import calibrate
-from costbench.learning.folds import assign_folds
 from costbench.learning.models import Constant
-from costbench.learning.reweighting import class_weights, oversampled, undersampled
+from costbench.learning.reweighting import oversampled, row_weights, undersampled
+from costbench.learning.training import Training, TrainingSettings
+from costbench.methods.built_in import METHODS
+from costbench.study.domains import DOMAINS
+from costbench.study.plugins import Plugin
+from costbench.study.votes import LinearLearner, excess_cost
 
 EVERY = METHODS | {
     "plain_plugin": Plugin("sklearn.linear_model.LogisticRegression").as_method("plain_plugin"),
-    "cost_plugin": Plugin("costbench.BagCost", {"n_estimators": 9}, "costs", "frame").as_method(
-        "cost_plugin"
-    ),
+    "cost_plugin": Plugin(
+        "costbench.BagCost", {"n_estimators": 9}, True, True, honours=["actions"]
+    ).as_method("cost_plugin"),
 }
 every_method = pytest.mark.parametrize("name", EVERY)
 TWO = as_dataset(*mixed_frame(240))
 IS_TEST = np.arange(240) % 3 == 0
 LOPSIDED = np.array([[[0, 1000], [1, 0]], [[0, 1], [1000, 0]]], float)
+ZERO_ONE = 1 - np.eye(2)
+EQUIVALENT = np.array([[0, 1], [2.7, 0]])
+EQUIVALENT = [EQUIVALENT, (EQUIVALENT + np.array([-40, 13.1])) * 0.37]
 
 
-def new_trial(name, data=TWO, groups=None):
-    return Trial(EVERY[name], Fold.of(data, IS_TEST, 5, 15, groups=groups))
+def trial(name, data=TWO, groups=None):
+    return Trial(EVERY[name], data, IS_TEST, 5, groups=groups)
 
 
-trial = cache(new_trial)
+def honouring(feature):
+    return pytest.mark.parametrize("name", [name for name in EVERY if feature in EVERY[name].honours])
 
 
 @every_method
-def test_it_reacts_to_the_costs_unless_it_is_blind(name):
-    second_is_dear, first_is_dear = trial(name).decisions(LOPSIDED).mean(axis=1)
+def test_it_learns_reacts_to_the_costs_and_never_sees_the_test_labels(name):
+    matrices = [ZERO_ONE, *LOPSIDED, *EQUIVALENT]
+    decisions = trial(name).decisions(matrices)
+    plain, second_is_expensive, first_is_expensive, unshifted, shifted = decisions
+    assert ((plain == TWO.y[IS_TEST]).mean() > 0.65) == (name not in ("constant", "costs_only"))
     if EVERY[name].kind == "blind":
-        assert second_is_dear == first_is_dear
+        assert second_is_expensive.mean() == first_is_expensive.mean()
     else:
-        assert second_is_dear > first_is_dear + 0.2
+        assert second_is_expensive.mean() > first_is_expensive.mean() + 0.2
+    np.testing.assert_array_equal(unshifted, shifted)
 
-
-@every_method
-def test_equivalent_matrices_give_the_same_decisions(name):
-    costs = np.array([[0, 1], [2.7, 0]])
-    plain, shifted = trial(name).decisions(np.array([costs, (costs + np.array([-40, 13.1])) * 0.37]))
-    np.testing.assert_array_equal(plain, shifted)
-
-
-@every_method
-def test_it_learns_repeatably_and_never_sees_the_test_labels(name):
-    zero_one = 1 - np.eye(2)[None]
-    decisions = trial(name).decisions(zero_one)
+    # The same again, with the test labels flipped, and with one matrix written out for every row.
     flipped = replace(TWO, y=np.where(IS_TEST, 1 - TWO.y, TWO.y))
-    np.testing.assert_array_equal(decisions, new_trial(name, flipped).decisions(zero_one))
-    assert ((decisions == TWO.y[IS_TEST]).mean() > 0.65) == (name != "constant")
+    costs = Costs.of_matrices(matrices, TWO.classes)
+    if CostFeature.BY_ROW in EVERY[name].honours:
+        costs = replace(costs, values=np.repeat(costs.values, 240, axis=1))
+    np.testing.assert_array_equal(decisions, trial(name, flipped).decisions(costs))
 
 
 @every_method
 def test_it_survives_an_unseen_class_a_one_row_class_and_a_degenerate_matrix(name):
     y = np.where(TWO.y == 1, 3, 1)
     y[0], y[1] = 0, 2
-    odd = new_trial(name, replace(TWO, y=y, classes=tuple("abcd")))
     only_d = np.vstack([np.ones((3, 4)), np.zeros(4)])
-    decisions = odd.decisions(np.array([1 - np.eye(4), only_d, np.zeros((4, 4))]))
-    assert decisions.shape == (3, 80)
-    assert decisions.max() < 4
+    odd = trial(name, replace(TWO, y=y, classes=tuple("abcd")))
+    record = odd.record([1 - np.eye(4), only_d, np.zeros((4, 4))])
+    assert record.decisions.shape == (3, 80)
+    assert record.decisions.max() < 4
     if EVERY[name].kind == "probabilities":
-        assert (decisions[1] == 3).all()
-        assert odd.probabilities.min() >= 0
-        np.testing.assert_allclose(odd.probabilities.sum(axis=1), 1)
+        assert (record.decisions[1] == 3).all()
+        assert record.probabilities.min() >= 0
+        np.testing.assert_allclose(record.probabilities.sum(axis=1), 1)
+
+
+@honouring(CostFeature.BY_ROW)
+def test_it_follows_each_rows_own_costs(name):
+    """The labels are noise, and the stakes follow the one column. Only the costs say what to do."""
+    rng = np.random.default_rng(0)
+    is_large = rng.random(240) < 0.5
+    data = Dataset(is_large[:, None].astype(float), rng.integers(2, size=240), (Column("x"),), TWO.classes)
+    values = np.where(is_large[:, None, None], [[0, 30], [1, 0]], [[0, 1], [30, 0]])
+    (decisions,) = trial(name, data).decisions(Costs(values[None].astype(float), data.classes, data.classes))
+    follows = (decisions == is_large[IS_TEST]).all()
+    if name == "constant":
+        assert np.ptp(decisions) == 0
+    elif EVERY[name].kind != "blind":
+        assert follows
+    else:
+        np.testing.assert_array_equal(decisions, trial(name, data).decisions([ZERO_ONE])[0])
+
+
+@honouring(CostFeature.EXTRA_ACTIONS)
+def test_it_refers_the_doubtful_rows_unless_it_ignores_costs_or_data(name):
+    """At x = 0 the class is bad, at 2 it is good, and at 1 it is either."""
+    x = np.arange(240) // 3 % 3
+    y = np.where(x == 1, np.arange(240) // 9 % 2, x // 2)
+    data = Dataset(x[:, None].astype(float), y, (Column("x", ("0", "1", "2")),), TWO.classes)
+    costs = Costs(np.array([[[[10.0, 0], [0, 10], [1, 1]]]]), ("approve", "decline", "refer"), data.classes)
+    (decisions,) = trial(name, data).decisions(costs)
+    taken = [set(np.array(costs.actions)[decisions[x[IS_TEST] == value]]) for value in range(3)]
+    if name in ("constant", "costs_only"):
+        assert taken == [{"refer"}] * 3
+    else:
+        assert (taken[0], taken[2]) == ({"decline"}, {"approve"})
+        assert (taken[1] == {"refer"}) == (EVERY[name].kind != "blind")
+
+
+@every_method
+def test_it_meets_a_limit_or_objects_before_training(name):
+    costs = replace(Costs.of_matrices(LOPSIDED[:1], TWO.classes), limits={1: Fraction(1, 10)})
+    if EVERY[name].kind == "probabilities":
+        assert trial(name).decisions(costs).sum() == 8
+    else:
+        with pytest.raises(InputError, match=f"^{name} cannot honour a limit"):
+            trial(name, replace(TWO, X=None)).decisions(costs)
+
+
+def test_cost_boosting_comes_near_a_known_optimum():
+    """Between N(-1, 1) and N(1, 1) at 10 to 1, the best threshold costs 0.3587 and the 0/1 one 0.8726."""
+    domain = DOMAINS["gaussians"]
+    X, y = domain.sample(12_000, np.random.default_rng(0))
+    is_test = np.arange(len(y)) >= 4_000
+    data = Dataset(X, y, (Column("a"), Column("b")), ("0", "1"))
+    (decisions,) = Trial(METHODS["cost_boosting"], data, is_test).decisions([domain.costs])
+    assert excess_cost(decisions, domain.probabilities(X[is_test]), domain.costs) < 0.02
 
 
 def test_recommended_does_not_trust_rows_that_leak_within_a_group():
     rng, groups = np.random.default_rng(0), np.arange(240) // 3 % 40
     twins = replace(TWO, X=TWO.X[groups], y=rng.integers(2, size=40)[groups])
     leaking, honest = (
-        new_trial("recommended", twins, g).probabilities.max(axis=1).mean() for g in (None, groups)
+        trial("recommended", twins, g).record([ZERO_ONE]).probabilities.max(axis=1).mean()
+        for g in (None, groups)
     )
     assert honest < leaking - 0.1
 
 
-def test_class_weights_by_hand():
-    y, costs = np.array([0] * 10 + [1] * 30), np.array([[2.0, 1], [7, 0]])
-    assert class_weights(costs, y) == pytest.approx([2.5, 0.5])
+def test_recommended_has_as_many_bags_as_were_asked_for():
+    pool = METHODS["recommended"].estimate(Training(Problem(TWO), 0, TrainingSettings(n_bags=7)))
+    assert len(pool.models[-1].members) == 7
+
+
+def test_row_weights_by_hand():
+    y, costs = np.array([0] * 10 + [1] * 30), Costs.of_matrices([[[2.0, 1], [7, 0]]])
+    assert row_weights(costs, y) == pytest.approx([2.5] * 10 + [0.5] * 30)
     assert np.bincount(y, undersampled(costs, y, 0)).tolist() == [10, 6]
     assert np.bincount(y, oversampled(costs, y, 0)).tolist() == [50, 30]
+
+    by_row = replace(costs, values=np.array([[[[0, 1], [stake, 0]] for stake in (2, 6, 9, 9)]], float))
+    y = np.array([0, 0, 1, 1])
+    assert row_weights(by_row, y) == pytest.approx([0.8, 2.4, 0.4, 0.4])
+    assert oversampled(by_row, y, 0).tolist() == [2, 6, 1, 1]
 
 
 def test_calibration_undoes_a_known_distortion():
@@ -119,17 +185,3 @@ def test_the_gaussian_domain_has_its_closed_form():
     assert excess_cost(zero_one, domain.probabilities(X), domain.costs) == pytest.approx(
         0.8726 - 0.3587, abs=0.01
     )
-
-
-def test_folds_are_stratified_with_one_row_classes():
-    y = np.repeat([0, 1, 2, 3], [53, 21, 1, 1])
-    counts = np.array([np.bincount(y[assign_folds(y, 10, 0) == fold], minlength=4) for fold in range(10)])
-    assert np.ptp(counts, axis=0).max() == np.ptp(counts.sum(axis=1)) == 1
-
-
-def test_a_groups_rows_share_a_fold():
-    rng = np.random.default_rng(0)
-    groups, y = rng.integers(60, size=900), rng.random(900) < 0.2
-    folds = assign_folds(y.astype(int), 5, 0, groups)
-    assert all(len(set(folds[groups == group])) == 1 for group in range(60))
-    assert np.ptp(np.bincount(folds, y)) <= 4

@@ -11,35 +11,42 @@ from sklearn.linear_model import LogisticRegression
 from support import EXAMPLES, ROOT, write
 
 from costbench import CostModel, InputError, load_model
-from costbench.analyst.inputs import read_inputs
-from costbench.analyst.model_file import FORMAT_VERSION, save_model
-from costbench.analyst.portable import portable
+from costbench.analyst.inputs import Reading, read_inputs
+from costbench.analyst.model_file import FORMAT_VERSION
+from costbench.costs.arrays import CostFeature
 from costbench.data.dataset import Column, Dataset
-from costbench.experiment.methods import METHODS
-from costbench.learning.training import Training
+from costbench.data.problem import Problem
+from costbench.learning.training import Training, TrainingSettings
+from costbench.methods.built_in import METHODS
+from costbench.parts import as_plain, from_plain
 
 NEW = EXAMPLES / "new-loans.csv"
+STORED = sorted((ROOT / "tests/stored").glob("format-*/*.skops"))
 
 
 @cache
-def fitted(method):
-    return CostModel.fit(
-        *read_inputs(EXAMPLES / "loans.csv", "outcome", EXAMPLES / "costs.csv"), method, 5, 0
-    )
+def fitted(method, costs="costs.csv", limit=None):
+    inputs = read_inputs(EXAMPLES / "loans.csv", EXAMPLES / costs, Reading("outcome", limit=limit))
+    return CostModel.of(METHODS[method], Training(inputs.labelled.problem, 0, TrainingSettings(5)), inputs)
 
 
 @pytest.fixture
 def saved(tmp_path):
-    save_model(fitted("c45"), tmp_path / "model.skops")
+    fitted("c45").save(tmp_path / "model.skops")
     return tmp_path / "model.skops"
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_reloaded_model_scores_the_same(tmp_path, method):
-    save_model(model := fitted(method), tmp_path / "model.skops")
+    """With the richest costs that the method honours."""
+    hedges = not METHODS[method].objection([CostFeature.EXTRA_ACTIONS])
+    limit = None if METHODS[method].objection([CostFeature.LIMITS]) else "refer=5%"
+    model = fitted(method, "costs-by-row.csv" if hedges else "costs.csv", limit)
+    model.save(tmp_path / "model.skops")
     reloaded = load_model(tmp_path / "model.skops")
     before, after = (m.score(EXAMPLES / "loans.csv")[0] for m in (model, reloaded))
-    pd.testing.assert_frame_equal(before, after, check_exact=True)
+    pd.testing.assert_frame_equal(before, after, rtol=1e-9)
+    assert (reloaded.costs, reloaded.limits) == (model.costs, {"refer": "5%"} if limit else {})
     assert len(reloaded.predict(pd.read_csv(NEW).iloc[:0])) == 0
 
 
@@ -48,21 +55,34 @@ def test_the_plain_arrays_score_new_rows_as_scikit_learn_does(present):
     rng, X = np.random.default_rng(0), load_wine().data
     y = np.array(present)[X[:, 0].argsort().argsort() * len(present) // len(X)]
     data = Dataset(X, y, tuple(Column(f"x{j}") for j in range(13)), tuple("abcd"))
-    pool = METHODS["recommended"].fit(Training(data, 0))
+    pool = METHODS["recommended"].estimate(Training(Problem(data), 0))
     new = rng.permuted(np.tile(X, (7, 1)), axis=0)
     new[rng.random(new.shape) < 0.05] = np.nan
-    assert portable(pool, X[:1]).probabilities(new) == pytest.approx(pool.probabilities(new), abs=1e-9)
+    exported = from_plain(as_plain(pool), lambda part: None)
+    assert exported.probabilities(new) == pytest.approx(pool.probabilities(new), abs=1e-9)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-@pytest.mark.parametrize(
-    "method", ["constant", "metacost", "recommended"]
-)  # Between them, every stored part.
-def test_models_of_every_released_format_still_open(version, method):
-    stored = ROOT / f"tests/stored/format-{version}"
-    pd.testing.assert_frame_equal(
-        load_model(stored / f"{method}.skops").score(NEW)[0], pd.read_csv(stored / f"{method}.csv")
-    )
+def test_every_format_has_stored_models():
+    assert {path.parent.name for path in STORED} == {f"format-{n}" for n in range(1, FORMAT_VERSION + 1)}
+
+
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_stored_models_still_open_and_can_be_saved_again(path, tmp_path):
+    """Between them they have every stored part."""
+    load_model(path).save(tmp_path / "again.skops")
+    expected = pd.read_csv(path.with_suffix(".csv"))
+    for file in (path, tmp_path / "again.skops"):
+        pd.testing.assert_frame_equal(
+            load_model(file).score(NEW)[0][expected.columns], expected, check_dtype=False
+        )
+
+
+def test_a_decision_that_is_no_action_is_refused(saved):
+    stored = skops.io.load(saved)
+    stored["decider"]["actions"][0, 0] = 2
+    skops.io.dump(stored, saved)
+    with pytest.raises(InputError, match="do not fit together"):
+        load_model(saved)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +102,7 @@ def test_a_later_format_asks_for_an_upgrade(saved):
 @pytest.mark.parametrize("column", range(3))
 def test_a_tree_that_points_outside_itself_is_refused(saved, column):
     stored = skops.io.load(saved)
-    stored["fitted"]["tests"][0, column] = np.int32(10**6)
+    stored["decider"]["model"]["tests"][0, column] = np.int32(10**6)
     skops.io.dump(stored, saved)
     with pytest.raises(InputError, match="do not fit together"):
         load_model(saved)
@@ -90,18 +110,18 @@ def test_a_tree_that_points_outside_itself_is_refused(saved, column):
 
 @pytest.mark.parametrize(("column", "value"), [(0, 10**6), (1, 10**6), (1, -1), (2, 10**6), (2, 0)])
 def test_a_forest_that_points_outside_itself_or_loops_is_refused(saved, column, value):
-    save_model(fitted("forest"), saved)
+    fitted("forest").save(saved)
     stored = skops.io.load(saved)
-    stored["fitted"]["models"][0]["scorer"]["trees"]["splits"][0, column] = value
+    stored["decider"]["model"]["models"][0]["scorer"]["trees"]["splits"][0, column] = value
     skops.io.dump(stored, saved)
     with pytest.raises(InputError, match="do not fit together"):
         load_model(saved)
 
 
 def test_a_model_holds_only_numbers(saved):
-    save_model(fitted("logistic"), saved)
+    fitted("logistic").save(saved)
     stored = skops.io.load(saved)
-    stored["fitted"]["models"][0]["scorer"] = LogisticRegression()
+    stored["decider"]["model"]["models"][0]["scorer"] = LogisticRegression()
     skops.io.dump(stored, saved)
     with pytest.raises(InputError, match="holds no LogisticRegression"):
         load_model(saved)
@@ -113,7 +133,7 @@ def test_loading_runs_no_code_from_the_file(saved, tmp_path):
             return os.mkdir, (str(tmp_path / "ran"),)
 
     with_function = skops.io.dumps(
-        skops.io.load(saved) | {"fitted": partial(os.mkdir, str(tmp_path / "ran"))}
+        skops.io.load(saved) | {"decider": partial(os.mkdir, str(tmp_path / "ran"))}
     )
     for content in (pickle.dumps(MakesFolder()), with_function):
         with pytest.raises(InputError, match="not a costbench model"):

@@ -11,7 +11,7 @@ import sys
 
 import pandas as pd
 import pytest
-from support import EXAMPLES, ROOT, Study
+from support import EXAMPLES, ROOT, Study, costbench
 
 STORED = ROOT / "tests/stored/format-1"
 RESULTS = STORED / "study-results"
@@ -55,6 +55,7 @@ def test_an_old_study_folder_gives_its_old_results(tmp_path):
     snakemake(folder)
 
     check_tables(folder / "results")
+    assert costbench("diff", folder / "results", RESULTS) == 0
     assert "nearby" in (folder / "results/findings.md").read_text(encoding="utf-8")
     assert "centroids" in (folder / "results/tables/ranks.tex").read_text(encoding="utf-8")
     captions = {path.stem for path in (folder / "workflow/report").iterdir()}

@@ -12,10 +12,10 @@ import yaml
 from support import ROOT, Study, costbench
 
 from costbench import BagCost, C45Classifier, CostMatrix, MetaCost
-from costbench.data.dataset import Dataset
 from costbench.data.frames import decode_frame
-from costbench.figures.catalogue import FIGURES
-from costbench.workflow.steps.train import fold_seed
+from costbench.evaluation.cross_validation import split_seed
+from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS
+from costbench.workflow.prepared import Prepared
 
 
 def test_the_quick_study(tmp_path):
@@ -40,7 +40,7 @@ def test_the_quick_study(tmp_path):
         ("learning/metacost.py", {"train", "score"}),
     ):
         with (package / edited).open("a") as file:
-            file.write("# edited\n")
+            file.write("EDITED = True\n")
         planned = set(
             re.findall(r"^ *(?:local)?rule (\w+):", study.run("--dry-run", env=environment), re.MULTILINE)
         )
@@ -55,7 +55,7 @@ def check_outputs(results, figures):
     assert len(costs) == 3 * 4 * 10 * 7
     means = costs.groupby(["dataset", "cost_model", "method"], sort=False)["cost"].mean()
     np.testing.assert_allclose(summary["cost"], means)
-    for name in (name for names in FIGURES.values() for name in names):
+    for name in (name for question in PAPER_QUESTIONS for name in QUESTIONS[question].figures):
         assert (figures / f"{name}.png").stat().st_size > 20_000
         assert b"Date" not in (figures / f"{name}.pdf").read_bytes()
     findings = (results / "findings.md").read_text()
@@ -68,8 +68,9 @@ def check_outputs(results, figures):
 def check_against_the_public_estimators(results):
     """Recomputes decisions, costs and relative costs from the saved matrices."""
     name, cost_model = "sklearn-wine", "prior_ratio"
-    (prepared,), (stored,) = (list((results / "work" / name).glob(p)) for p in ("data.*", "predictions/*"))
-    data, folds, decisions = Dataset.load(prepared), np.load(prepared)["folds"][0], np.load(stored)
+    (prepared,), (stored,) = (list((results / "work" / name).glob(p)) for p in ("*/data.npz", "*/*/base-*"))
+    prepared, decisions = Prepared.load(prepared), np.load(stored)
+    data, folds = prepared.problem.data, np.argmax([split.test for split in prepared.splits], axis=0)
     X, y, classes = decode_frame(data.X, data.columns), np.array(data.classes)[data.y], np.array(data.classes)
     where = f"dataset == '{name}' and cost_model == '{cost_model}'"
     table = pd.read_csv(results / "costs.csv").query(where).set_index(["matrix", "method"])
@@ -81,7 +82,7 @@ def check_against_the_public_estimators(results):
         for method, estimator in {"bagcost": BagCost, "metacost": MetaCost, "c45": None}.items():
             said = np.empty_like(y)
             for fold in range(3):
-                seed = fold_seed(2000, name, fold)
+                seed = split_seed([2000, name], fold)
                 model = (
                     estimator(costs=costs, n_estimators=10, random_state=seed)
                     if estimator
@@ -89,7 +90,8 @@ def check_against_the_public_estimators(results):
                 )
                 said[folds == fold] = model.fit(X[folds != fold], y[folds != fold]).predict(X[folds == fold])
                 assert (
-                    said[folds == fold] == classes[decisions[f"{method}/{fold}/{cost_model}/0"][number]]
+                    said[folds == fold]
+                    == classes[decisions[f"{method}/{fold}/comparison/{cost_model}/0"][number]]
                 ).all()
             by_hand = np.mean(
                 [grid.loc[predicted, actual] for predicted, actual in zip(said, y, strict=True)]

@@ -5,12 +5,16 @@ import pandas as pd
 import pytest
 from support import CATALOGUE, ROOT, catalogue_set
 
-from costbench import C45Classifier, CostMatrix
-from costbench.costs.sampling import PUBLISHED
+from costbench import C45Classifier
+from costbench.costs.arrays import Costs
+from costbench.costs.models import PUBLISHED
 from costbench.data.frames import decode_frame
-from costbench.experiment.evaluation import Fold, Trial
-from costbench.experiment.methods import METHODS
-from costbench.learning.folds import assign_folds
+from costbench.data.problem import Problem
+from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.evaluation.held_out import evaluate
+from costbench.learning.splits import KFold, repeated
+from costbench.learning.training import TrainingSettings
+from costbench.methods.built_in import METHODS
 
 # Weka 3.6.14's default J48, tested on rows 2, 5, 8, ... and trained on the rest.
 J48 = pd.read_csv(ROOT / "tests/reference/j48.tsv", sep="\t", index_col="name")
@@ -26,22 +30,18 @@ def test_the_tree_is_j48s(name):
     assert tree.predict(X[is_test]).tolist() == list(map(int, J48["test_predictions"][name].split()))
 
 
-def cross_validated(name, methods, costs, n_bags, repeats):
-    data, paid = catalogue_set(name), np.zeros(len(methods))
-    for seed in range(repeats):
-        folds = assign_folds(data.y, 10, seed)
-        for number in range(10):
-            fold = Fold.of(data, folds == number, 10 * seed + number, n_bags)
-            for i, method in enumerate(methods):
-                paid[i] += costs[
-                    Trial(METHODS[method], fold).decisions(costs[None])[0], data.y[folds == number]
-                ].sum()
-    return paid / repeats / len(data.y)
+def cross_validated(name, methods, matrix, n_bags, repeats):
+    """Each method's mean cost per row."""
+    problem = Problem(catalogue_set(name))
+    task = Task("", Costs.of_matrices([matrix]), [METHODS[method] for method in methods])
+    splits = repeated(KFold(10), problem, range(repeats))
+    records = list(cross_predict(problem, splits, lambda: [task], TrainingSettings(n_bags), []))
+    by_method = ([record for record in records if record.method == method] for method in methods)
+    return np.array([evaluate(own, task.costs, problem.data.y).by_row.mean() for own in by_method])
 
 
 def test_german_credit_costs_what_it_does_in_weka():
-    classes, values = PUBLISHED["german-credit"]
-    costs = CostMatrix(values, classes).for_classes(catalogue_set("german-credit").classes).values
+    costs = PUBLISHED["german-credit"].for_classes(catalogue_set("german-credit").classes).values
     found = cross_validated(
         "german-credit", ["constant", "c45", "weighting", "metacost", "bagcost"], costs, 10, 3
     )

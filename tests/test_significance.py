@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from support import ROOT
 
-from costbench.experiment.significance import wilcoxon_holm
+from costbench.evaluation.significance import wilcoxon_holm
 
 PUBLISHED = ROOT / "docs/results"
 

@@ -1,28 +1,33 @@
-"""Cost-sensitive classification. In every cost matrix, row = predicted and column = actual."""
+"""Cost-sensitive classification. In every cost matrix, row = action and column = actual class."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from costbench.analyst.model import CostModel
-    from costbench.analyst.model_file import load_model
+    from costbench.analyst.api import compare
+    from costbench.analyst.model import CostModel, load_model
+    from costbench.analyst.result import ComparisonResult
     from costbench.costs.matrix import CostMatrix
     from costbench.errors import InputError
     from costbench.estimators.c45 import C45Classifier
     from costbench.estimators.cost_sensitive import BagCost, MetaCost, MinimumExpectedCost
-    from costbench.estimators.scoring import cost_scorer, mean_cost
-    from costbench.experiment.intervals import Interval, cost_interval, difference_interval
+    from costbench.estimators.recommended import RecommendedClassifier
+    from costbench.evaluation.intervals import Interval
+    from costbench.evaluation.metrics import cost_interval, cost_scorer, difference_interval, mean_cost
 
 __version__ = "0.1.0"
 __all__ = [
     "BagCost",
     "C45Classifier",
+    "ComparisonResult",
     "CostMatrix",
     "CostModel",
     "InputError",
     "Interval",
     "MetaCost",
     "MinimumExpectedCost",
+    "RecommendedClassifier",
+    "compare",
     "cost_interval",
     "cost_scorer",
     "difference_interval",
@@ -32,14 +37,16 @@ __all__ = [
 
 # Imported on first use: scikit-learn alone takes longer to import than most workflow jobs take to run.
 _HOMES = {
-    "analyst.model": ["CostModel"],
-    "analyst.model_file": ["load_model"],
+    "analyst.api": ["compare"],
+    "analyst.model": ["CostModel", "load_model"],
+    "analyst.result": ["ComparisonResult"],
     "costs.matrix": ["CostMatrix"],
     "errors": ["InputError"],
     "estimators.c45": ["C45Classifier"],
     "estimators.cost_sensitive": ["BagCost", "MetaCost", "MinimumExpectedCost"],
-    "estimators.scoring": ["cost_scorer", "mean_cost"],
-    "experiment.intervals": ["Interval", "cost_interval", "difference_interval"],
+    "estimators.recommended": ["RecommendedClassifier"],
+    "evaluation.intervals": ["Interval"],
+    "evaluation.metrics": ["cost_interval", "cost_scorer", "difference_interval", "mean_cost"],
 }
 
 

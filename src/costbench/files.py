@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from costbench.errors import InputError
+
 # How a formula starts. Signed numbers, and labels such as "+" and "--", are harmless.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![+-]*$|[\d.]+(e[+-]?\d+)?$)")
 
@@ -28,6 +30,19 @@ def atomic(path: Path | str) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Raise an InputError if an output would overwrite an input, or a file or folder is in its way."""
+    sources = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in sources:
+            raise InputError(f"{path}: the output would overwrite an input. Choose another --out.")
+        if path.is_dir():
+            raise InputError(f"{path}: a folder is in the way of this output file.")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not folder.is_dir():
+            raise InputError(f"{folder}: not a folder. Choose another --out.")
 
 
 def write_text(path: Path | str, text: str) -> None:

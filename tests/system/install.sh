@@ -14,10 +14,13 @@ for origin in "file://$(echo "$scratch"/*.whl)" "git+file://localhost${root// /%
     PATH="$PWD/env/bin:$PATH"
     pip install --quiet "costbench @ $origin"
     python -c "from costbench import *; assert BagCost().fit([[0], [1]] * 9, [0, 1] * 9).predict([[1]]) == 1"
+    pip install --quiet "costbench[analyst] @ $origin"
+    test ! -e env/bin/snakemake
+    costbench compare "$root/examples/loans.csv" --target outcome --costs "$root/examples/costs.csv" --out verdict
+    costbench predict verdict/model.skops "$root/examples/new-loans.csv" | grep decision
     pip install --quiet "costbench[workflow] @ $origin"
     costbench init "my study"
     (cd "my study" && snakemake --cores 2 --quiet all --configfile config/quick.yaml && test -s results/quick/findings.md)
-    costbench compare "$root/examples/loans.csv" --target outcome --costs "$root/examples/costs.csv" --out verdict
-    costbench predict verdict/model.skops "$root/examples/new-loans.csv" | grep decision
+    (cd "my study" && snakemake --dry-run --configfile config/real.yaml > /dev/null)
     echo "Passed: $origin"
 ); done

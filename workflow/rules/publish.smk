@@ -1,29 +1,30 @@
-for topic in FIGURES:
+for question in ASKED:
 
     rule:
         name:
-            f"draw_{topic}"
+            f"draw_{question}"
         input:
             tables(SUMMARY_TABLES),
+            rules.aggregate.output.record,
         output:
-            [f"{plan.figures}/{name}.pdf" for name in FIGURES[topic]],
+            [f"{plan.figures}/{name}.pdf" for name in QUESTIONS[question].figures],
             [
                 report(
                     f"{plan.figures}/{name}.png",
                     caption=f"../report/{name}.rst",
-                    category=QUESTIONS[topic],
+                    category=QUESTIONS[question].title,
                     labels={"figure": name},
                 )
-                for name in FIGURES[topic]
+                for name in QUESTIONS[question].figures
             ],
         log:
-            f"{plan.logs}/draw_{topic}.log",
+            f"{plan.logs}/draw_{question}.log",
         resources:
             mem_mb=doubling(1000),
             runtime=doubling(10),
         params:
-            settings=lambda _, topic=topic: plan.encode({"topic": topic}),
-            code=" ".join(code_fingerprint(module) for module in topic_modules(topic)),
+            settings=lambda _, topic=question: plan.encode({"topic": topic}),
+            code=code_fingerprint("workflow.steps.draw", *QUESTIONS[question].figure_modules),
         shell:
             "{STEP:q} draw {params.settings:q} --folder {plan.results:q} --out {plan.figures:q} 2> {log:q}"
 
@@ -31,15 +32,14 @@ for topic in FIGURES:
 rule write_findings:
     input:
         tables(SUMMARY_TABLES),
-        f"{plan.results}/run.json",
+        rules.aggregate.output.record,
     output:
         report(f"{plan.results}/findings.md", caption="../report/findings.rst", category="Findings"),
-        [f"{plan.results}/tables/{name}.tex" for name in LATEX_TABLES],
+        [f"{plan.results}/tables/{name}.tex" for name in latex_tables(ASKED)],
     log:
         f"{plan.logs}/write_findings.log",
     localrule: True
     params:
         code=code_fingerprint("workflow.steps.write_findings"),
-        template=template_fingerprint("reports/findings.md.jinja"),
     shell:
         "{STEP:q} write_findings {{}} --folder {plan.results:q} --figures {plan.figures:q} 2> {log:q}"

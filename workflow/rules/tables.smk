@@ -1,6 +1,6 @@
 rule record_run:
     output:
-        plan.stamp(),
+        f"{plan.work}/run.{plan.run_key}.json",
     log:
         f"{plan.logs}/record_run.log",
     localrule: True
@@ -10,30 +10,11 @@ rule record_run:
         "{STEP:q} record {params.settings:q} --out {output:q} 2> {log:q}"
 
 
-rule aggregate:
-    input:
-        stamp=plan.stamp(),
-        scores=[plan.scores(dataset) for dataset in DATASETS]
-        + [plan.standalone("synthetic"), plan.standalone("simulate")],
-    output:
-        tables(COLUMNS),
-        f"{plan.results}/run.json",
-    log:
-        f"{plan.logs}/aggregate.log",
-    localrule: True
-    params:
-        settings=lambda _: plan.encode(plan.aggregate()),
-        code=code_fingerprint("workflow.steps.aggregate"),
-    shell:
-        "{STEP:q} aggregate {params.settings:q} --stamp {input.stamp:q} --scores {input.scores:q}"
-        " --folder {plan.results:q} 2> {log:q}"
-
-
 rule bag_synthetic_domains:
     input:
-        ancient(plan.compiled()),
+        ancient(rules.compile_tree.output),
     output:
-        plan.standalone("synthetic"),
+        f"{plan.work}/synthetic.{plan.key('synthetic')}.zip",
     log:
         f"{plan.logs}/bag_synthetic_domains.log",
     priority: 1
@@ -48,7 +29,7 @@ rule bag_synthetic_domains:
 
 rule simulate:
     output:
-        plan.standalone("simulate"),
+        f"{plan.work}/simulate.{plan.key('simulate')}.zip",
     log:
         f"{plan.logs}/simulate.log",
     priority: 1
@@ -59,3 +40,43 @@ rule simulate:
         settings=lambda _: plan.encode(plan.simulate()),
     shell:
         "{STEP:q} simulate {params.settings:q} --out {output:q} 2> {log:q}"
+
+
+rule aggregate:
+    """A table that none of the asked questions needs gets its header alone."""
+    input:
+        stamp=rules.record_run.output,
+        scores=[
+            *for_each_dataset(rules.score.output),
+            *(rules.bag_synthetic_domains.output if "votes" in ASKED else []),
+            *(rules.simulate.output if "matrices" in ASKED or "methods" in ASKED else []),
+        ],
+    output:
+        tables(COLUMNS),
+        record=f"{plan.results}/run.json",
+    log:
+        f"{plan.logs}/aggregate.log",
+    localrule: True
+    params:
+        settings=lambda _: plan.encode(plan.aggregate()),
+        code=code_fingerprint("workflow.steps.aggregate"),
+    shell:
+        "{STEP:q} aggregate {params.settings:q} --stamp {input.stamp:q} --scores {input.scores:q}"
+        " --folder {plan.results:q} 2> {log:q}"
+
+
+rule export_matrices:
+    input:
+        rules.record_run.output,
+        data=for_each_dataset(rules.prepare.output),
+        matrices=for_each_dataset(rules.sample_matrices.output),
+    output:
+        plan.matrix_tables(),
+    log:
+        f"{plan.logs}/export_matrices.log",
+    localrule: True
+    params:
+        code=code_fingerprint("workflow.steps.export_matrices"),
+    shell:
+        "{STEP:q} export_matrices {{}} --data {input.data:q} --matrices {input.matrices:q}"
+        " --folder {plan.results:q}/matrices --out {output:q} 2> {log:q}"

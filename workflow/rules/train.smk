@@ -1,6 +1,6 @@
 rule compile_tree:
     output:
-        plan.compiled(),
+        f"{plan.work}/compiled.{plan.key('compile')}",
     log:
         f"{plan.logs}/compile_tree.log",
     priority: 2
@@ -12,43 +12,44 @@ rule compile_tree:
 
 
 rule train:
-    """One family of methods on a range of folds. The matrices are a loop inside the job."""
+    """One family of methods on a range of splits. The scenarios are a loop inside the job."""
     input:
-        ancient(plan.compiled()),
-        data=lambda w: plan.prepared(w.dataset),
-        matrices=lambda w: plan.matrices(w.dataset),
+        ancient(rules.compile_tree.output),
+        data=rules.prepare.output,
+        matrices=rules.sample_matrices.output,
     output:
-        f"{plan.work}/{{dataset}}/predictions/{{family}}.{{key}}.{{folds}}.npz",
+        f"{plan.work}/{SAMPLED}/{{family}}.{{train_key}}.{{folds}}.npz",
     log:
-        f"{plan.logs}/train/{{dataset}}.{{family}}.{{key}}.{{folds}}.log",
+        f"{plan.logs}/train/{{dataset}}.{{family}}.{{folds}}.{{prepare_key}}.{{sample_key}}.{{train_key}}.log",
     group:
         lambda w: plan.group(w.dataset)
     resources:
         mem_mb=lambda w, attempt: plan.train_megabytes(w.dataset, w.family, attempt),
         runtime=lambda w, attempt: plan.train_minutes(w.dataset, w.family, w.folds, attempt),
     params:
-        settings=lambda w: plan.encode(plan.train(w.dataset, w.family) | {"folds": w.folds}),
+        settings=settings("train"),
     shell:
         "{STEP:q} train {params.settings:q} --data {input.data:q} --matrices {input.matrices:q}"
         " --out {output:q} 2> {log:q}"
 
 
 rule score:
+    """A data set's part of every result table."""
     input:
-        data=lambda w: plan.prepared(w.dataset),
-        matrices=lambda w: plan.matrices(w.dataset),
-        predictions=lambda w: plan.predictions(w.dataset),
+        data=rules.prepare.output,
+        matrices=rules.sample_matrices.output,
+        predictions=training_files,
     output:
-        f"{plan.work}/{{dataset}}/scores.{{key}}.zip",
+        f"{plan.work}/{SAMPLED}/scores.{{score_key}}.zip",
     log:
-        f"{plan.logs}/score/{{dataset}}.{{key}}.log",
+        f"{plan.logs}/score/{{dataset}}.{{prepare_key}}.{{sample_key}}.{{score_key}}.log",
     group:
         lambda w: plan.group(w.dataset)
     resources:
         mem_mb=megabytes,
         runtime=minutes,
     params:
-        settings=lambda w: plan.encode(plan.score(w.dataset)),
+        settings=settings("score"),
     shell:
         "{STEP:q} score {params.settings:q} --data {input.data:q} --matrices {input.matrices:q}"
         " --predictions {input.predictions:q} --out {output:q} 2> {log:q}"

@@ -1,1 +1,1 @@
-"""One data set and one cost matrix: a verdict, a report and a model."""
+"""One table and its costs: the comparison of methods, its verdict and report, and the saved model."""

@@ -1,33 +1,38 @@
 """Cross-validating several methods on shared folds, under the stated costs and under nearby ones."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from costbench.costs.decision import regrets
-from costbench.costs.matrix import CostMatrix
-from costbench.data.labelled import Labelled
-from costbench.experiment.evaluation import Fold, Trial
-from costbench.experiment.intervals import Interval, cost_interval, mean_interval
-from costbench.experiment.methods import METHODS
-from costbench.experiment.scores import row_costs
-from costbench.learning.folds import assign_folds
-from costbench.seeds import derive_seed
+from costbench.analyst.setup import Setup
+from costbench.costs.arrays import Costs, regrets
+from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.evaluation.held_out import HeldOut, evaluate
+from costbench.evaluation.intervals import Bootstrap, Interval
+from costbench.learning.splits import Split
+from costbench.learning.training import TrainingSettings
+from costbench.methods.contracts import Method
 
 FACTORS = (0.25, 0.5, 2, 4)
 MAX_VARIED_CLASSES = 5
+_STATED = "stated"
+Records = dict[tuple[str, str], list[HeldOut]]  # by task and method
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How one method did under the stated costs."""
+
     method: str
     cost: Interval
     above_winner: Interval
     above_constant: Interval
-    decisions: np.ndarray
+    decisions: np.ndarray  # [row]
     probabilities: np.ndarray | None
 
     @property
@@ -36,8 +41,20 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Scenario:
-    """The mistakes on one class cost `factor` times as much, and every method decides again."""
+class Variation:
+    """The mistakes on one class cost `factor` times as much."""
+
+    label: int
+    factor: float
+
+    def applied_to(self, costs: Costs) -> Costs:
+        is_varied = np.arange(len(costs.classes)) == self.label
+        return replace(costs, values=costs.values + (self.factor - 1) * regrets(costs.values) * is_varied)
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """Which method is cheapest when the costs are varied, and every method decides again."""
 
     actual: str
     factor: float
@@ -48,11 +65,11 @@ class Scenario:
 
 @dataclass(frozen=True)
 class Comparison:
-    labelled: Labelled
-    costs: CostMatrix
-    n_folds: int
+    """The results of a setup."""
+
+    setup: Setup
     outcomes: list[Outcome]  # cheapest first
-    scenarios: list[Scenario]
+    what_ifs: list[WhatIf]
 
     @property
     def winner(self) -> Outcome:
@@ -62,89 +79,89 @@ class Comparison:
     def constant(self) -> Outcome:
         return next(outcome for outcome in self.outcomes if outcome.method == "constant")
 
+    @property
+    def beats_constant(self) -> bool:
+        """Whether the interval on the winner's saving lies above 0."""
+        return self.winner.above_constant.high < 0
 
-def compare(
-    labelled: Labelled,
-    costs: CostMatrix,
-    methods: Sequence[str],
-    *,
-    n_folds: int,
-    n_bags: int,
-    seed: int,
-    n_jobs: int = 1,
-    fold_done: Callable[[], object] = lambda: None,
-) -> Comparison:
-    data, groups = labelled.dataset, labelled.groups
-    methods = [
-        name for name in METHODS if name in {"constant", *methods}
-    ]  # An exact tie goes to the simpler.
-    varied = _varied_costs(costs.values, data.frequencies)
-    matrices = np.array([costs.values, *varied.values()])
-    folds = assign_folds(data.y, n_folds, derive_seed(seed, "folds"), groups)
 
-    decisions = {name: np.empty((len(matrices), len(data.y)), np.uint8) for name in methods}
-    probabilities: dict[str, np.ndarray] = {}
-    jobs = (
-        delayed(_run_fold)(
-            labelled, folds == fold, derive_seed(seed, "bags", fold), n_bags, methods, matrices
-        )
-        for fold in range(n_folds)
-    )
-    for fold, answers in enumerate(Parallel(n_jobs, return_as="generator")(jobs)):
-        for name, (decided, estimated) in answers.items():
-            decisions[name][:, folds == fold] = decided
-            if estimated is not None:
-                probabilities.setdefault(name, np.empty((len(data.y), len(data.classes))))[folds == fold] = (
-                    estimated
-                )
+def run_comparison(setup: Setup, n_jobs: int, fold_done: Callable[[], object]) -> Comparison:
+    """Cross-validate, with `n_jobs` folds at once."""
+    records: Records = defaultdict(list)
+    jobs = (delayed(_run_split)(setup, split) for split in setup.splits)
+    for batch in Parallel(n_jobs, return_as="generator")(jobs):
+        for record in batch:
+            records[record.task, record.method].append(record)
         fold_done()
 
-    def paid_under(matrix: int) -> dict[str, np.ndarray]:
-        """Each method's cost per row, cheapest method first."""
-        paid = {name: row_costs(matrices[[matrix]], decisions[name][[matrix]], data.y)[0] for name in methods}
-        return dict(sorted(paid.items(), key=lambda item: float(f"{item[1].mean():.12g}")))
+    bootstrap = Bootstrap(seed=setup.seed, groups=setup.inputs.labelled.problem.groups)
+    tasks = _tasks(setup)
+    outcomes = _outcomes(setup, next(tasks), records, bootstrap)
+    what_ifs = []
+    for variation, task in zip(_variations(setup), tasks, strict=True):
+        paid = _row_costs(setup, task, records)
+        cheapest = next(iter(paid))
+        above = bootstrap.of_mean(paid[outcomes[0].method] - paid[cheapest])
+        actual = task.costs.classes[variation.label]
+        what_ifs.append(WhatIf(actual, variation.factor, cheapest, paid[cheapest].mean(), above))
+    return Comparison(setup, outcomes, what_ifs)
 
-    def interval(values: np.ndarray) -> Interval:
-        return mean_interval(values, seed=seed, groups=groups)
 
-    paid, outcomes, scenarios = paid_under(0), [], []
-    winner, by_position = next(iter(paid)), CostMatrix(costs.values, range(len(data.classes)))
+def _run_split(setup: Setup, split: Split) -> list[HeldOut]:
+    problem = setup.inputs.labelled.problem
+    settings = TrainingSettings(setup.n_bags)
+    return list(cross_predict(problem, [split], partial(_tasks, setup), settings, [setup.seed]))
+
+
+def _tasks(setup: Setup) -> Iterator[Task]:
+    """The stated costs, and then each variation."""
+    yield Task(_STATED, setup.inputs.costs, setup.methods)
+    for variation in _variations(setup):
+        yield Task(repr(variation), variation.applied_to(setup.inputs.costs), setup.methods)
+
+
+def _variations(setup: Setup) -> list[Variation]:
+    """For the classes with most at stake. With two costs to trade off, only their ratio matters."""
+    data = setup.inputs.labelled.dataset
+    (typical,) = setup.inputs.costs.class_means(data.y).only
+    at_stake = np.argsort(-data.frequencies * regrets(typical).sum(axis=0), kind="stable")
+    varied = at_stake[: 1 if typical.shape == (2, 2) else MAX_VARIED_CLASSES]
+    return [Variation(label, factor) for label, factor in product(varied.tolist(), FACTORS)]
+
+
+def _row_costs(setup: Setup, task: Task, records: Records) -> dict[str, np.ndarray]:
+    """Each method's cost on each row, cheapest method first."""
+    y = setup.inputs.labelled.dataset.y
+    paid = {m.name: evaluate(records[task.name, m.name], task.costs, y).by_row[0] for m in task.methods}
+    # Rounded, so that the order of adding does not settle a tie.
+    return dict(sorted(paid.items(), key=lambda item: float(f"{item[1].mean():.12g}")))
+
+
+def _outcomes(setup: Setup, task: Task, records: Records, bootstrap: Bootstrap) -> list[Outcome]:
+    y = setup.inputs.labelled.dataset.y
+    methods = {method.name: method for method in task.methods}
+    paid = _row_costs(setup, task, records)
+    lowest = next(iter(paid.values()))
+    outcomes = []
     for name, own in paid.items():
-        cost = cost_interval(data.y, decisions[name][0], by_position, seed=seed)
-        if groups is not None:  # Rows of one group are not independent, so the wider ends count.
-            by_group = interval(own)
-            cost = Interval(cost.estimate, min(cost.low, by_group.low), max(cost.high, by_group.high))
-        differences = interval(own - paid[winner]), interval(own - paid["constant"])
-        outcomes.append(Outcome(name, cost, *differences, decisions[name][0], probabilities.get(name)))
-    for matrix, (actual, factor) in enumerate(varied, start=1):
-        paid = paid_under(matrix)
-        best, lowest = next(iter(paid.items()))
-        scenarios.append(
-            Scenario(data.classes[actual], factor, best, lowest.mean(), interval(paid[winner] - lowest))
+        decisions, probabilities = _in_row_order(methods[name], records[task.name, name])
+        outcomes.append(
+            Outcome(
+                name,
+                cost=bootstrap.of_cost(decisions, y, task.costs),
+                above_winner=bootstrap.of_mean(own - lowest),
+                above_constant=bootstrap.of_mean(own - paid["constant"]),
+                decisions=decisions,
+                probabilities=probabilities,
+            )
         )
-    return Comparison(labelled, costs, n_folds, outcomes, scenarios)
+    return outcomes
 
 
-def _varied_costs(costs: np.ndarray, frequencies: np.ndarray) -> dict[tuple[int, float], np.ndarray]:
-    """For the classes with most at stake. Of two, one is enough: only their ratio matters."""
-    at_stake = np.argsort(-frequencies * regrets(costs).sum(axis=0), kind="stable")
-    varied = {}
-    for actual, factor in product(at_stake[: 1 if len(costs) == 2 else MAX_VARIED_CLASSES], FACTORS):
-        varied[int(actual), factor] = costs + (factor - 1) * regrets(costs) * (
-            np.arange(len(costs)) == actual
-        )
-    return varied
-
-
-def _run_fold(
-    labelled: Labelled, is_test: np.ndarray, seed: int, n_bags: int, methods: list[str], matrices: np.ndarray
-) -> dict[str, tuple[np.ndarray, np.ndarray | None]]:
-    fold = Fold.of(labelled.dataset, is_test, seed, n_bags, groups=labelled.groups)
-    trials = (Trial(METHODS[name], fold) for name in methods)
-    return {
-        trial.method.name: (
-            trial.decisions(matrices),
-            trial.probabilities if trial.method.has_probabilities else None,
-        )
-        for trial in trials
-    }
+def _in_row_order(method: Method, records: list[HeldOut]) -> tuple[np.ndarray, np.ndarray | None]:
+    """The folds' decisions and probabilities, put back together."""
+    order = np.concatenate([np.flatnonzero(record.split.test) for record in records]).argsort()
+    decisions = np.concatenate([record.decisions[0] for record in records])[order]
+    if not method.has_probabilities:
+        return decisions, None
+    return decisions, np.concatenate([np.asarray(record.probabilities) for record in records])[order]

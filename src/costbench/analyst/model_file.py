@@ -1,66 +1,53 @@
-"""model.skops. Loading runs no code from the file, and keeps only numbers and the parts listed here.
+"""model.skops. Loading runs no code from the file, and keeps only numbers and registered parts.
 
-Models are stored as plain dicts of arrays under fixed names, so that moving a class breaks no file. Any
-change to what is stored needs a new FORMAT_VERSION, and a migration from every earlier one.
+A new kind of part needs no new format. Any other change to what is stored needs a new FORMAT_VERSION,
+and a migration from the one before.
 """
 
+import pkgutil
 import zipfile
-from dataclasses import fields
+from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import skops.io
 
-from costbench.analyst.model import CostModel
-from costbench.analyst.portable import Boosted, Forest, KernelMachine, Linear, Portable
-from costbench.analyst.tree_sum import TreeSum
+from costbench import learners
+from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.data.dataset import Column
 from costbench.data.limits import MAX_BYTES, check_limit
 from costbench.data.text import check_file
 from costbench.errors import InputError
-from costbench.experiment.methods import METHODS
-from costbench.learning.bagging import Bag
-from costbench.learning.calibration import Calibrated
-from costbench.learning.encoding import Encoder
-from costbench.learning.models import Constant
+from costbench.files import atomic
+from costbench.methods.deciders import ByLabel, Decider
+from costbench.parts import as_plain, from_plain
 from costbench.tree.model import Tree
 
-FORMAT_VERSION = 1
-_PARTS: dict[str, Any] = {
-    "bag": Bag,
-    "boosted": Boosted,
-    "calibrated": Calibrated,
-    "constant": Constant,
-    "encoder": Encoder,
-    "forest": Forest,
-    "kernel_machine": KernelMachine,
-    "linear": Linear,
-    "portable": Portable,
-    "tree": Tree,
-    "tree_sum": TreeSum,
-}
-_NAMES = {part: name for name, part in _PARTS.items()}
+FORMAT_VERSION = 2
 
 
-def save_model(model: CostModel, path: Path) -> None:
+def write(model: Mapping[str, Any], path: Path) -> None:
+    """Save the fields of a `CostModel`."""
     stored = {
         "format_version": FORMAT_VERSION,
-        "method": model.method,
-        "target": model.target,
-        "columns": [[column.name, column.levels] for column in model.columns],
-        "carried": model.carried,
-        "classes": model.costs.classes,
-        "costs": model.costs.values,
-        "fitted": _as_plain(model.fitted),
+        "method": model["method"],
+        "target": model["target"],
+        "columns": [[column.name, column.levels] for column in model["columns"]],
+        "carried": model["carried"],
+        "costs": model["costs"].as_plain(),
+        "limits": list(model["limits"].items()),
+        "has_probabilities": model["has_probabilities"],
+        "decider": as_plain(model["decider"]),
     }
-    skops.io.dump(stored, path, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+    with atomic(path) as draft:
+        skops.io.dump(stored, draft, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
-def load_model(path: Path | str) -> CostModel:
-    """Open a model that `costbench compare` saved. A damaged or foreign file raises `InputError`."""
-    path = Path(path)
+def read(path: Path) -> dict[str, Any]:
+    """The fields of a `CostModel`, from a file of any released format."""
     check_file(path)
     try:
         with zipfile.ZipFile(path) as archive:
@@ -68,42 +55,75 @@ def load_model(path: Path | str) -> CostModel:
         stored = skops.io.load(path)
         if (version := stored["format_version"]) > FORMAT_VERSION:
             raise InputError(f"{path}: the model has format version {version}. Upgrade costbench to open it.")
-        columns = tuple(Column(*column) for column in stored["columns"])
-        costs = CostMatrix(stored["costs"], stored["classes"])
-        fitted = _from_plain(stored["fitted"], len(columns), len(costs.classes))
-        fitted.probabilities(np.full((1, len(columns)), np.nan))
-        return CostModel(
-            METHODS[stored["method"]].name, stored["target"], columns, stored["carried"], costs, fitted
-        )
+        return _fields(_from_format_1(stored) if version == 1 else stored)
     except InputError:
         raise
     except Exception as error:  # Damage can surface as any error of zipfile, json, numpy or skops.
-        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:200]}"
-        raise InputError(f"{path}: damaged, or not a costbench model ({cause}).") from error
+        first_line = str(error).partition("\n")[0][:200]
+        raise InputError(
+            f"{path}: damaged, or not a costbench model ({type(error).__name__}: {first_line})."
+        ) from error
 
 
-def _as_plain(value: Any) -> Any:
-    if type(value) in _NAMES:
-        return {"part": _NAMES[type(value)]} | {
-            f.name: _as_plain(getattr(value, f.name)) for f in fields(value)
-        }
-    return [_as_plain(item) for item in value] if isinstance(value, list) else value
-
-
-def _from_plain(value: Any, n_columns: int, n_classes: int) -> Any:
-    if isinstance(value, list):
-        return [_from_plain(item, n_columns, n_classes) for item in value]
-    if not isinstance(value, dict):
-        # skops would also let functions and estimators through.
-        if not isinstance(value, int | float) and not (
-            type(value) is np.ndarray and value.dtype.kind in "iuf"
-        ):
-            raise TypeError(f"a model holds no {type(value).__name__}")
-        return value
-    contents = {
-        name: _from_plain(item, n_columns, n_classes) for name, item in value.items() if name != "part"
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had a square matrix, and left it to the method's name how the model decides."""
+    method = stored["method"]
+    by_label = method.startswith("metacost") or method in (
+        "c45",
+        "bagging",
+        "weighting",
+        "undersampling",
+        "oversampling",
+    )
+    classes = stored["classes"]
+    if by_label:
+        decider = {"part": "by_label", "model": stored["fitted"], "actions": np.arange(len(classes))[None]}
+    else:
+        decider = {"part": "by_expected_cost", "model": stored["fitted"], "averaged": None}
+    return stored | {
+        "costs": {"values": stored["costs"], "classes": classes, "actions": classes, "otherwise": []},
+        "limits": [],
+        "has_probabilities": not by_label and method != "bagcost_hard",
+        "decider": decider,
     }
-    part = _PARTS[value["part"]](**contents)
-    if isinstance(part, Tree) and not part.is_well_formed(n_columns, n_classes):
-        raise ValueError("a tree's nodes do not fit together")
-    return part
+
+
+def _fields(stored: dict[str, Any]) -> dict[str, Any]:
+    columns = tuple(Column(*column) for column in stored["columns"])
+    costs = CostMatrix.from_plain(stored["costs"])
+    limits = read_limits(dict(stored["limits"]), costs.actions)
+    return {
+        "method": str(stored["method"]),
+        "target": stored["target"],
+        "columns": columns,
+        "carried": stored["carried"],
+        "costs": costs,
+        "limits": {str(action): str(limit) for action, limit in limits.items()},
+        "has_probabilities": bool(stored["has_probabilities"]),
+        "decider": _decider(stored["decider"], len(columns), costs),
+    }
+
+
+def _decider(plain: dict[str, Any], n_columns: int, costs: CostMatrix) -> Decider:
+    """Built, and checked so far that compiled code, which checks no bounds, can safely run it."""
+    for learner in pkgutil.iter_modules(learners.__path__):  # Each registers its own parts.
+        import_module(f"{learners.__name__}.{learner.name}")
+
+    def check(part: Any) -> None:
+        if isinstance(part, Tree) and not part.is_well_formed(n_columns, part.counts.shape[-1]):
+            raise ValueError("a tree's nodes do not fit together")
+
+    decider = from_plain(plain, check)
+    n_labels = decider.model.probabilities(np.full((1, n_columns), np.nan)).shape[1]
+    if isinstance(decider, ByLabel):
+        fits = decider.actions.shape == (1, n_labels) and set(decider.actions.flat) <= set(
+            range(len(costs.actions))
+        )
+    else:
+        shape = (1, 1, len(costs.actions), len(costs.classes))
+        fits = n_labels == len(costs.classes) and (
+            decider.averaged is None or decider.averaged.shape == shape
+        )
+    if not fits:
+        raise ValueError("the model and its costs do not fit together")
+    return decider

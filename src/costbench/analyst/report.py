@@ -10,35 +10,35 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from costbench.analyst import verdict
 from costbench.analyst.comparison import Comparison
-from costbench.analyst.inputs import describe_data
-from costbench.costs.words import cost_sentences, threshold_sentence
-from costbench.experiment.scores import reliability
+from costbench.costs.words import threshold_sentence
+from costbench.evaluation.scores import reliability
 from costbench.figures.calibration import draw_reliability
 from costbench.figures.style import grid, house_style
 
 MAX_CURVES = 4
 
 
-def render_report(comparison: Comparison, source: str, warnings: Sequence[str]) -> str:
-    data = comparison.labelled.dataset
-    confusions = {
-        outcome.method: np.zeros(comparison.costs.values.shape, int) for outcome in comparison.outcomes
-    }
+def render_report(comparison: Comparison, saved: str | None, warnings: Sequence[str]) -> str:
+    """The page. `saved` is the method in the model file."""
+    inputs = comparison.setup.inputs
+    data = inputs.labelled.dataset
+    confusions = {}
     for outcome in comparison.outcomes:
+        confusions[outcome.method] = np.zeros((len(inputs.costs.actions), len(data.classes)), int)
         np.add.at(confusions[outcome.method], (outcome.decisions, data.y), 1)
     environment = Environment(
         loader=PackageLoader("costbench.analyst", "."), autoescape=True, undefined=StrictUndefined
     )
     return environment.get_template("report.html.jinja").render(
         comparison=comparison,
+        inputs=inputs,
         words=verdict,
-        source=source,
+        sentences=verdict.verdict(comparison, saved),
         warnings=warnings,
         classes=data.classes,
+        actions=inputs.costs.actions,
         rarer=data.classes[data.frequencies.argmin()],
-        costs=cost_sentences(comparison.costs),
-        threshold=threshold_sentence(comparison.costs),
-        data=describe_data(comparison.labelled),
+        threshold=None if inputs.limits else threshold_sentence(inputs.stated),
         confusions=confusions,
         diagram=_reliability_diagram(comparison),
     )
@@ -46,16 +46,15 @@ def render_report(comparison: Comparison, source: str, warnings: Sequence[str]) 
 
 def _reliability_diagram(comparison: Comparison) -> str:
     """A base64 PNG, of the cheapest methods that have probabilities. The constant always has."""
-    scored = [(o.method, o.probabilities) for o in comparison.outcomes if o.probabilities is not None][
-        :MAX_CURVES
-    ]
-    lines = [
-        (method, *line) for method, p in scored for line in reliability(p, comparison.labelled.dataset.y)
-    ]
-    bins, image = pd.DataFrame(lines, columns=["method", "count", "predicted", "observed"]), io.BytesIO()
+    y = comparison.setup.inputs.labelled.dataset.y
+    probabilities = {o.method: o.probabilities for o in comparison.outcomes if o.probabilities is not None}
+    shown = list(probabilities)[:MAX_CURVES]
+    lines = [(method, *line) for method in shown for line in reliability(probabilities[method], y)]
+    bins = pd.DataFrame(lines, columns=["method", "count", "predicted", "observed"])
+    image = io.BytesIO()
     with house_style():
         figure, ((ax,),) = grid(1, 1, 3.2, 3.6)
-        draw_reliability(ax, bins, {method: method for method, _ in scored})
+        draw_reliability(ax, bins, {method: method for method in shown})
         ax.set(xlabel="Predicted probability", ylabel="Observed frequency")
         if ax.get_legend_handles_labels()[0]:
             ax.legend(loc="upper left")

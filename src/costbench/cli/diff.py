@@ -1,29 +1,46 @@
-"""costbench diff"""
+"""costbench diff: compare two studies' result tables."""
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from costbench.experiment.results import read_table
-from costbench.experiment.tables import SUMMARY_TABLES
+from costbench.errors import InputError
+from costbench.study.results import read_table
+from costbench.study.tables import COLUMNS, STATED_COSTS, SUMMARY_TABLES
 
 
 def run(first: Path, second: Path, tolerance: float) -> int:
+    if not 0 <= tolerance < np.inf:
+        raise InputError(f"--tolerance must be a number of at least 0, not {tolerance}.")
+    # A folder of an earlier release lacks these tables, which is no difference in the results.
+    lacking = {
+        name for name in STATED_COSTS for folder in (first, second) if not (folder / f"{name}.csv").exists()
+    }
+    names = [name for name in SUMMARY_TABLES if name not in lacking]
     differing = 0
-    for file in (f"{name}.csv" for name in SUMMARY_TABLES):
-        if difference := _difference(read_table(first / file), read_table(second / file), tolerance):
-            print(f"{file}: {difference}")
+    for name in names:
+        tables = [read_table(folder / f"{name}.csv") for folder in (first, second)]
+        if difference := _difference(tables[0], tables[1], COLUMNS[name], tolerance):
+            print(f"{name}.csv: {difference}")
             differing += 1
-    print(f"{len(SUMMARY_TABLES) - differing} of {len(SUMMARY_TABLES)} tables agree within {tolerance:g}.")
+    print(f"{len(names) - differing} of {len(names)} tables agree within {tolerance:g}.")
     return 1 if differing else 0
 
 
-def _difference(first: pd.DataFrame, second: pd.DataFrame, tolerance: float) -> str | None:
+def _difference(
+    first: pd.DataFrame, second: pd.DataFrame, required: list[str], tolerance: float
+) -> str | None:
+    """The first way in which two tables differ. A column beyond the `required` may be in one alone."""
     if len(first) != len(second):
         return f"{len(first)} rows against {len(second)}"
-    for column in first.columns.intersection(second.columns):  # A later release may add columns.
-        ours, theirs = first[column], second[column]
+    shared = first.columns.intersection(second.columns)
+    for column in required:
+        if column not in shared:
+            return f"the column {column} is missing"
+    for column in shared:
+        ours = first[column]
+        theirs = second[column]
         if ours.dtype.kind in "if" and theirs.dtype.kind in "if":
             unequal = ~np.isclose(ours, theirs, rtol=tolerance, atol=1e-12, equal_nan=True)
         else:

@@ -1,10 +1,10 @@
-"""costbench init"""
+"""costbench init: write a study that Snakemake can run."""
 
 import shlex
 from pathlib import Path
 
-from costbench.cli.terminal import check_outputs
 from costbench.errors import InputError, listing
+from costbench.files import check_outputs
 
 _PATTERNS = (
     "Snakefile",
@@ -12,6 +12,7 @@ _PATTERNS = (
     "workflow/*/*.rst",
     "config/*.yaml",
     "config/*.tsv",
+    "config/costs/*.csv",
     "profiles/*/*.yaml",
 )
 

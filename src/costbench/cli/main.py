@@ -9,12 +9,13 @@ from importlib import import_module
 from pathlib import Path
 
 from costbench import __version__
+from costbench.analyst.options import BOUNDS, DEFAULT_METHODS
 from costbench.errors import InputError
-
-DEFAULT_METHODS = "c45,weighting,metacost,bagcost,logistic,forest,recommended"
 
 
 def whole(least: int, most: int) -> Callable[[str], int]:
+    """An argument type for whole numbers within bounds."""
+
     def number(text: str) -> int:
         if not least <= int(text) <= most:
             raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
@@ -24,7 +25,7 @@ def whole(least: int, most: int) -> Callable[[str], int]:
 
 
 def names(text: str) -> list[str]:
-    """Separated by commas. A comma within a name is written \\,."""
+    """An argument type for names separated by commas. A comma within a name is written \\,."""
     parts = (part.replace("\0", ",").strip() for part in text.replace("\\,", "\0").split(","))
     return [part for part in parts if part]
 
@@ -52,16 +53,16 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="for the summary, report and model"
     )
-    compare.add_argument(
-        "--methods", type=names, default=DEFAULT_METHODS, metavar="A,B", help="default: %(default)s"
-    )
+    compare.add_argument("--methods", type=names, metavar="A,B", help=f"default: {','.join(DEFAULT_METHODS)}")
     add_list(compare, "--drop", "columns not to predict from")
     add_list(compare, "--nominal", "columns of codes that only look like numbers")
     compare.add_argument("--group", metavar="COLUMN", help="keep rows with the same value in one fold")
-    compare.add_argument("--folds", type=whole(2, 1000), help="default: 10")
-    compare.add_argument("--bags", type=whole(1, 10_000), default=50, help="default: %(default)s")
-    compare.add_argument("--seed", type=whole(0, 2**32 - 1), default=0, help="default: %(default)s")
-    compare.add_argument("--jobs", type=whole(1, 1000), default=1, help="folds to run at once; default: 1")
+    compare.add_argument("--folds", type=whole(*BOUNDS["folds"]), help="default: 10")
+    compare.add_argument("--bags", type=whole(*BOUNDS["bags"]), default=50, help="default: %(default)s")
+    compare.add_argument("--seed", type=whole(*BOUNDS["seed"]), default=0, help="default: %(default)s")
+    compare.add_argument(
+        "--jobs", type=whole(*BOUNDS["jobs"]), default=1, help="folds to run at once; default: 1"
+    )
 
     predict = command("predict", "Decide new rows with a saved model.")
     predict.add_argument("model", type=Path, metavar="MODEL", help="the model.skops that compare saved")
@@ -74,9 +75,17 @@ def build_parser() -> argparse.ArgumentParser:
 
     for reads_costs in (audit, compare):
         reads_costs.add_argument(
-            "--rows", choices=["predicted", "actual"], help="for a grid whose corner does not say"
+            "--rows", choices=["predicted", "action", "actual"], help="for a grid whose corner does not say"
         )
         add_list(reads_costs, "--classes", "the class order of a Weka .cost file")
+    for decides in (compare, predict):
+        decides.add_argument(
+            "--limit",
+            type=names,
+            action="extend",
+            metavar="ACTION=N",
+            help="the most rows that may get an action, such as call=500 or call=5%%",
+        )
     for reads_numbers in (audit, compare, predict):
         reads_numbers.add_argument(
             "--decimal", choices=[".", ","], metavar="MARK", help=". or , where 1,234 is ambiguous"
@@ -98,6 +107,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     arguments = vars(build_parser().parse_args(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
@@ -109,7 +119,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except ModuleNotFoundError as error:
-        message = f'{error.name} is not installed. In costbench\'s folder, run: pip install ".[workflow]"'
+        message = f'{error.name} is not installed. In costbench\'s folder, run: pip install ".[analyst]"'
     except (InputError, OSError) as error:
         message = str(error)
     print(f"Error: {message}", file=sys.stderr)

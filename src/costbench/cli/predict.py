@@ -1,19 +1,28 @@
-"""costbench predict"""
+"""costbench predict: decide new rows with a saved model."""
 
 import sys
 from itertools import chain
 from pathlib import Path
 
-from costbench.analyst.model_file import load_model
-from costbench.cli.terminal import check_outputs, warn
-from costbench.files import csv_file, write_rows
+from costbench.analyst.model import load_model
+from costbench.cli.terminal import warn
+from costbench.files import check_outputs, csv_file, write_rows
 
 
-def run(model: Path, data: Path, out: Path | None, keep: list[str], raw: bool, decimal: str | None) -> None:
+def run(
+    model: Path,
+    data: Path,
+    out: Path | None,
+    keep: list[str],
+    raw: bool,
+    decimal: str | None,
+    limit: list[str] | None,
+) -> None:
     check_outputs([out] if out else [], [model, data])
-    scores, warnings = load_model(model).score(data, keep=keep, decimal=decimal)
+    scores, warnings = load_model(model).score(data, keep=keep, decimal=decimal, limits=limit)
     warn(warnings)
-    header, rows = list(scores.columns), scores.itertuples(index=False, name=None)
+    header = list(scores.columns)
+    rows = scores.itertuples(index=False, name=None)
     if out is None:
         write_rows(sys.stdout, chain([header], rows), guard=not raw)
     else:

@@ -1,17 +1,17 @@
-"""costbench redraw"""
+"""costbench redraw: make a study's figures, findings and LaTeX tables from its result tables."""
 
 from pathlib import Path
 
-from costbench.experiment.results import Results
-from costbench.figures.catalogue import FIGURES, draw_topic
+from costbench.figures.drawing import draw_figures
 from costbench.reports.findings import write_findings
 from costbench.reports.latex import write_latex_tables
+from costbench.study.results import Results
 
 
 def run(results: Path, out: Path) -> None:
     tables = Results(results)
     write_findings(tables, out, out / "figures")
     write_latex_tables(tables, out / "tables")
-    for topic in FIGURES:
-        draw_topic(topic, tables, out / "figures")
+    for question in tables.questions:
+        draw_figures(question, tables, out / "figures")
     print(f"Wrote findings.md, tables/ and figures/ to {out}")

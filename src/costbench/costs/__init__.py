@@ -1,1 +1,1 @@
-"""Cost matrices: the decision rule, degenerate matrices, cost files and random cost models."""
+"""What actions cost: cost files and formulas, the policy that decides, and a study's cost models."""

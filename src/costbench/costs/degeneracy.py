@@ -1,15 +1,19 @@
-"""Labels that are never strictly the cheapest, whatever the probabilities."""
+"""Actions that are never strictly the cheapest, whatever the probabilities.
+
+Each function takes a matrix [action, class], or one for each row of a table, [row, action, class].
+"""
 
 import numpy as np
 
-from costbench.costs.decision import regrets
+from costbench.costs.arrays import regrets
 
 _ZERO = 1e-10
 
 
 def dominance(costs: np.ndarray) -> np.ndarray:
-    """[i, j]: row i is nowhere below row j, and is another row."""
-    return (costs[:, None] >= costs[None]).all(axis=2) & ~np.eye(len(costs), dtype=bool)
+    """[i, j]: action i is nowhere cheaper than action j, and is another action."""
+    cells = costs if costs.ndim == 2 else costs.transpose(1, 0, 2).reshape(costs.shape[1], -1)
+    return (cells[:, None] >= cells[None]).all(axis=2) & ~np.eye(len(cells), dtype=bool)
 
 
 def has_dominated_row(costs: np.ndarray) -> bool:
@@ -18,24 +22,37 @@ def has_dominated_row(costs: np.ndarray) -> bool:
 
 
 def never_optimal(costs: np.ndarray) -> list[int]:
+    """The actions that no probabilities make strictly the cheapest, on any row."""
     beaten = dominance(costs)
-    return [label for label in range(len(costs)) if beaten[label].any() or not _is_reachable(costs, label)]
+    doubtful = np.flatnonzero(~_is_best_for_a_class(costs)).tolist()
+    return [
+        action for action in doubtful if beaten[action].any() or not _is_reachable_somewhere(costs, action)
+    ]
 
 
 def is_degenerate(costs: np.ndarray) -> bool:
-    return has_dominated_row(costs) or not all(
-        _is_reachable(costs, int(i)) for i in np.flatnonzero(~_owns_column(costs))
-    )
+    """Whether some action is never optimal."""
+    return has_dominated_row(costs) or bool(never_optimal(costs))
 
 
-def _owns_column(costs: np.ndarray) -> np.ndarray:
+def _is_best_for_a_class(costs: np.ndarray) -> np.ndarray:
+    """[action]: the shortcut that settles most actions."""
     best = regrets(costs) == 0
-    return (best & (best.sum(axis=0) == 1)).any(axis=1)
+    alone = (best & (best.sum(axis=-2, keepdims=True) == 1)).any(axis=-1)
+    return np.atleast_2d(alone).sum(axis=0) > 0
 
 
-def _is_reachable(costs: np.ndarray, label: int) -> bool:
+def _is_reachable_somewhere(costs: np.ndarray, action: int) -> bool:
+    if costs.ndim == 2 or len(costs) == 1:
+        return _is_reachable(costs.reshape(costs.shape[-2:]), action)
+    # A linear program for each row is slow, so rows on which one other action beats it go first.
+    beaten = np.all(costs[:, [action]] >= np.delete(costs, action, axis=1), axis=2).sum(axis=1) > 0
+    return any(_is_reachable(matrix, action) for matrix in np.unique(costs[~beaten], axis=0))
+
+
+def _is_reachable(costs: np.ndarray, action: int) -> bool:
     """Whether some p >= 0 makes every entry of `margins @ p` positive."""
-    margins = np.delete(costs, label, axis=0) - costs[label]
+    margins = np.delete(costs, action, axis=0) - costs[action]
     # Rescaling a column or a row changes no sign, and makes one tolerance right for all matrices.
     for axis in (0, 1):
         scale = np.abs(margins).max(axis=axis, keepdims=True)

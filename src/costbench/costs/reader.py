@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from costbench.costs.cells import Cell, as_cell, cost_phrase
+from costbench.costs.entries import Entry, as_table
 from costbench.data.limits import MAX_CLASSES, check_limit
 from costbench.data.numbers import NumberStyle
 from costbench.data.records import Record, read_records
@@ -15,181 +16,197 @@ from costbench.errors import InputError, listing
 from costbench.files import from_cell
 from costbench.names import canonical, loose, positions
 
-Costs = tuple[np.ndarray, list[str]]  # row = predicted
 _MAX_RECORDS = MAX_CLASSES**2 + 100
 _MAX_BYTES = 10 * 2**20
 _LIST_COLUMNS = ("predicted", "actual", "cost")
 _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description", "reason")
-_CORNER = re.compile(r"(predicted) ?\\ ?actual|(actual) ?\\ ?predicted")
+_CORNER = re.compile(r"(predicted|action) ?\\ ?actual|(actual) ?\\ ?(?:predicted|action)")
 
 
-def read_costs(path: Path, rows: str | None, classes: Sequence[str] | None, decimal: str | None) -> Costs:
-    if rows not in (None, "predicted", "actual"):
+def read_costs(
+    path: Path, rows: str | None, classes: Sequence[str] | None, decimal: str | None
+) -> dict[str, Any]:
+    """A cost file as `CostMatrix.from_plain` takes it. The options are those of `CostMatrix.read`."""
+    if rows not in (None, "predicted", "action", "actual"):
         raise InputError(f"rows must be 'predicted' or 'actual', not {rows!r}.")
+    rows = rows and _heading(rows)
     check_file(path)
     check_limit(path, path.stat().st_size, _MAX_BYTES, "bytes for a cost file")
     if format_suffix(path) == ".cost":
         if rows == "predicted":
             raise InputError(f"{path}: a Weka file's rows are the actual class, but --rows says predicted.")
-        return _read_weka(path, classes, decimal)
-    stream, separator = read_records(path, lambda cell: "predicted" in loose(cell))
+        return as_table(_weka_entries(path, classes, decimal), path)
+
+    stream, separator = read_records(path, _is_header_cell)
     records = [
-        (n, [from_cell(cell.strip()) for cell in cells]) for n, cells in islice(stream, _MAX_RECORDS + 1)
+        (line, [from_cell(cell.strip()) for cell in cells])
+        for line, cells in islice(stream, _MAX_RECORDS + 1)
     ]
     check_limit(path, len(records), _MAX_RECORDS, "rows")
-    table = _CostTable(path, records, separator, decimal)
-    for at, (_, cells) in enumerate(records):
-        if set(_LIST_COLUMNS) <= set(map(loose, cells)):
-            return table.as_list(at)
-    return table.as_grid(rows)
+    file = _CostFile(path, records, separator, decimal)
+    for position, (_, cells) in enumerate(records):
+        if set(_LIST_COLUMNS) <= set(map(_heading, cells)):
+            return as_table(file.list_entries(position), path)
+    return as_table(file.grid_entries(rows), path)
 
 
-class _CostTable:
+def _heading(cell: str) -> str:
+    """`action` and `predicted` are the same heading."""
+    return "predicted" if loose(cell) == "action" else loose(cell)
+
+
+def _is_header_cell(cell: str) -> bool:
+    return "predicted" in _heading(cell) or bool(_CORNER.fullmatch(loose(cell)))
+
+
+class _CostFile:
+    """A cost file's rows of text, from which entries are taken."""
+
     def __init__(self, path: Path, records: list[Record], separator: str, decimal: str | None) -> None:
-        self.path, self.records, self.unit = path, records, "line" if separator else "row"
-        self.style = NumberStyle((cell for _, cells in records for cell in cells), separator, decimal)
+        self._path = path
+        self._records = records
+        self._unit = "line" if separator else "row"
+        self._style = NumberStyle((cell for _, cells in records for cell in cells), separator, decimal)
 
     def fault(self, line: int, cause: str) -> InputError:
-        return InputError(f"{self.path}, {self.unit} {line}: {cause}")
+        return InputError(f"{self._place(line)}: {cause}")
 
-    def cost(self, line: int, text: str, predicted: str, actual: str) -> float:
+    def entry(self, line: int, text: str, action: str, actual: str, classes: Sequence[str]) -> Entry:
         try:
-            if not text:
-                raise ValueError("the cell is empty")
-            return self.style.parse(text, set())
+            cost: Cell = as_cell(text, lambda number: self._style.parse(number, set()))
         except ValueError as cause:
-            raise self.fault(
-                line, f"the cost of predicting {predicted!r} when it is {actual!r}: {cause}."
-            ) from None
+            raise self.fault(line, f"the cost of {cost_phrase(action, actual, classes)}: {cause}.") from None
+        return Entry(self._place(line), canonical(action), canonical(actual), cost)
 
-    def fitted(self, record: Record, header: list[str]) -> list[str]:
-        """The record's cells, one for each of the header's."""
-        line, cells = record
-        for column, cell in enumerate(cells):
-            if cell and column and not (column < len(header) and header[column]):
-                raise self.fault(
-                    line, f"a surplus cell {cell!r} in column {column + 1}, which has no heading."
-                )
-        return (cells + [""] * len(header))[: len(header)]
-
-    def as_list(self, at: int) -> Costs:
-        line, header = self.records[at]
-        headings = [loose(cell) for cell in header]
+    def list_entries(self, header_position: int) -> list[Entry]:
+        line, header = self._records[header_position]
+        headings = [_heading(cell) for cell in header]
         for cell, heading in zip(header, headings, strict=True):
             if heading and (heading not in _LIST_COLUMNS + _REMARKS or headings.count(heading) > 1):
                 raise self.fault(
-                    line, f"a surplus column {cell!r}. A list has predicted, actual, cost and a note."
+                    line,
+                    f"a surplus column {cell!r}. A list has action (or predicted), actual, cost and a note.",
                 )
+        body = [
+            (record[0], dict(zip(headings, self._fitted(record, header), strict=True)))
+            for record in self._records[header_position + 1 :]
+        ]
+        if not body:
+            raise InputError(f"{self._path}: the list is empty: there are no costs below the header.")
+
+        classes = list({cells["actual"] for _, cells in body})
         entries = []
-        for record in self.records[at + 1 :]:
-            cells = self.fitted(record, header)
-            predicted, actual, text = (cells[headings.index(name)] for name in _LIST_COLUMNS)
-            for heading, cell in zip(headings, cells, strict=True):
-                if heading in _REMARKS and cell.isdecimal():
-                    raise self.fault(record[0], f"the note is the number {cell}. Did a comma split the cost?")
-            if not (predicted and actual):
-                raise self.fault(record[0], "the predicted or the actual class is missing.")
-            cost = self.cost(record[0], text, predicted, actual)
-            entries.append((record[0], canonical(predicted), canonical(actual), cost))
-        if not entries:
-            raise InputError(f"{self.path}: the list is empty: there are no costs below the header.")
+        for line, cells in body:
+            for note in (cells.get(heading, "") for heading in _REMARKS):
+                if note.isdecimal():
+                    raise self.fault(line, f"the note is the number {note}. Did a comma split the cost?")
+            if not (cells["predicted"] and cells["actual"]):
+                raise self.fault(line, "the action or the actual class is missing.")
+            entries.append(self.entry(line, cells["cost"], cells["predicted"], cells["actual"], classes))
+        return entries
 
-        names = list(dict.fromkeys(name for entry in entries for name in entry[1:3]))
-        if len(entries) < len(names) * (len(names) - 1):  # Too few for so many classes: some are one.
-            names = list({loose(name): name for name in reversed(names)}.values())[::-1]
-        check_limit(self.path, len(names), MAX_CLASSES, "classes")
-        spelt = list({name for entry in entries for name in entry[1:3]})
-        index = dict(zip(spelt, positions(spelt, names), strict=True))
-        values = np.full((len(names), len(names)), np.nan)
-        for line, predicted, actual, cost in entries:
-            if not np.isnan(values[index[predicted], index[actual]]):
-                raise self.fault(line, f"a second cost for predicting {predicted!r} when it is {actual!r}.")
-            values[index[predicted], index[actual]] = cost
-        np.fill_diagonal(values, np.nan_to_num(values.diagonal(), posinf=np.inf, neginf=-np.inf))
-        for i, j in np.argwhere(np.isnan(values)):
-            raise InputError(
-                f"{self.path}: the cost of predicting {names[i]!r} when it is {names[j]!r} is missing. "
-                f"Only correct decisions may be left out. The list names {listing(names)}."
-            )
-        return values, names
-
-    def as_grid(self, rows: str | None) -> Costs:
+    def grid_entries(self, rows: str | None) -> list[Entry]:
         (line, header), *body = self._grid_records()
-        if corner := _CORNER.fullmatch(loose(header[0])):
-            stated = corner[1] or corner[2]
-            if rows not in (None, stated):
-                raise self.fault(line, f"the corner says that the rows are {stated}, but --rows says {rows}.")
-            rows = stated
-        elif rows and loose(header[0]) in {"predicted", "actual"} - {rows}:
-            raise self.fault(line, f"the first column is headed {header[0]!r}, but --rows says {rows}.")
-        columns = [column for column, name in enumerate(header) if column and name]
-        names = [canonical(header[column]) for column in columns]
-        check_limit(self.path, len(names), MAX_CLASSES, "classes")
-        row_names = [cells[0] for _, cells in body]
-        order = positions(row_names, names)
-        if sorted(order) != list(range(len(names))):
+        rows = self._orientation(line, header[0], rows)
+        columns = {column: name for column, name in enumerate(header) if column and name}
+        check_limit(self._path, max(len(columns), len(body)), MAX_CLASSES, "classes or actions")
+        headings = list(columns.values())
+        classes = headings if rows == "predicted" else [cells[0] for _, cells in body]
+        entries = []
+        for record in body:
+            cells = self._fitted(record, header)
+            if not cells[0]:
+                raise self.fault(record[0], "the row has no name.")
+            (in_header,) = positions([cells[0]], headings)
+            row_name = cells[0] if in_header < 0 else headings[in_header]
+            for column, name in columns.items():
+                action, actual = (row_name, name) if rows == "predicted" else (name, row_name)
+                entries.append(self.entry(record[0], cells[column], action, actual, classes))
+        # A grid has no gaps, so a misspelt class would pass for an action.
+        actions = {loose(entry.action) for entry in entries}
+        named = {loose(name) for name in classes} - {"*"}
+        nearly_square = len(actions) == len(named) and actions & named and actions != named
+        if nearly_square and "action" not in loose(header[0]):
             raise self.fault(
                 line,
-                f"a grid names each class once along both edges, but the columns are {listing(names)} and "
-                f"the rows are {listing(row_names)}. A list needs the columns predicted, actual and cost.",
+                f"the columns are {listing(headings)} and the rows are "
+                f"{listing(cells[0] for _, cells in body)}, so some classes can be predicted and others not. "
+                "If that is meant, write action in place of predicted in the corner.",
             )
+        return entries
+
+    def _orientation(self, line: int, corner: str, rows: str | None) -> str:
+        """What a grid's rows are: predicted or actual."""
+        if match := _CORNER.fullmatch(loose(corner)):
+            stated = _heading(match[1] or match[2])
+            if rows not in (None, stated):
+                raise self.fault(line, f"the corner says that the rows are {stated}, but --rows says {rows}.")
+            return stated
         if rows is None:
             raise self.fault(
                 line,
                 "the grid does not say which way round it is. Write predicted\\actual or actual\\predicted "
-                "(rows first) in its corner, or give --rows predicted or --rows actual.",
+                "(rows first) in its corner, or give --rows predicted or --rows actual. If it is a list, "
+                "it needs the columns action (or predicted), actual and cost.",
             )
-        values = np.empty((len(names), len(names)))
-        for i, record in zip(order, body, strict=True):
-            cells = self.fitted(record, header)
-            for j, column in enumerate(columns):
-                predicted, actual = (i, j) if rows == "predicted" else (j, i)
-                values[predicted, actual] = self.cost(
-                    record[0], cells[column], names[predicted], names[actual]
-                )
-        return values, names
+        if _heading(corner) in {"predicted", "actual"} - {rows}:
+            raise self.fault(line, f"the first column is headed {corner!r}, but --rows says {rows}.")
+        return rows
 
     def _grid_records(self) -> list[Record]:
         """From the header on, and from the corner's column on."""
-        cornered = [
-            i for i, (_, cells) in enumerate(self.records) if any(_CORNER.fullmatch(loose(c)) for c in cells)
-        ]
-        wide = [i for i, (_, cells) in enumerate(self.records) if sum(map(bool, cells)) > 1]
-        records = self.records[(cornered or wide or [len(self.records)])[0] :]
+        rows = [cells for _, cells in self._records]
+        cornered = [i for i, cells in enumerate(rows) if any(_CORNER.fullmatch(loose(c)) for c in cells)]
+        wide = [i for i, cells in enumerate(rows) if sum(map(bool, cells)) > 1]
+        first = (cornered or wide or [len(rows)])[0]
+        records = self._records[first:]
         if len(records) < 2:
             raise InputError(
-                f"{self.path}: no costs found. Expected a list (predicted, actual, cost) or a grid."
+                f"{self._path}: no costs found. Expected a list (action, actual, cost) or a grid."
             )
         margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in records)
         records = [(line, cells[margin:]) for line, cells in records]
-        if not cornered and len(records[0][1]) == len(records) - 1 and records[0][1][0]:  # as R writes it
-            records[0][1].insert(0, "")
+        header = records[0][1]
+        if not cornered and header[0] and len(header) == len(records[1][1]) - 1:  # R writes no corner.
+            header.insert(0, "")
         return records
 
+    def _fitted(self, record: Record, header: list[str]) -> list[str]:
+        """The record's cells, one for each of the header's."""
+        line, cells = record
+        for column, cell in enumerate(cells):
+            if cell and column and not (column < len(header) and header[column]):
+                hint = " Put a formula that has a comma in quotes." if "(" in "".join(cells) else ""
+                raise self.fault(
+                    line, f"a surplus cell {cell!r} in column {column + 1}, which has no heading.{hint}"
+                )
+        return (cells + [""] * len(header))[: len(header)]
 
-def _read_weka(path: Path, classes: Sequence[str] | None, decimal: str | None) -> Costs:
+    def _place(self, line: int) -> str:
+        return f"{self._path}, {self._unit} {line}"
+
+
+def _weka_entries(path: Path, classes: Sequence[str] | None, decimal: str | None) -> list[Entry]:
     numbered = enumerate(lines_of(read_text(path)), start=1)
     records = [(n, cells) for n, line in numbered if (cells := line.partition("%")[0].split())]
-    table = _CostTable(path, records, " ", decimal)
+    file = _CostFile(path, records, " ", decimal)
     if not records:
         raise InputError(f"{path}: the file holds only comments.")
     (line, sizes), *body = records
     if len(sizes) != 2 or sizes[0] != sizes[1] or not sizes[0].isdecimal():
-        raise table.fault(line, f"expected the two equal sizes, such as '2 2', not {' '.join(sizes)!r}.")
+        raise file.fault(line, f"expected the two equal sizes, such as '2 2', not {' '.join(sizes)!r}.")
     size = int(sizes[0])
     check_limit(path, size, MAX_CLASSES, "classes")
     if not classes:
         raise InputError(f"{path}: a Weka cost file has no class names. Give their order with --classes a,b.")
     if not size == len(classes) == len(body):
-        raise table.fault(
+        raise file.fault(
             line, f"the size is {size}, with {len(body)} rows, for the classes {listing(classes)}."
         )
-    names = [canonical(name) for name in classes]
-    values = np.empty((size, size))
-    for actual, (line, cells) in enumerate(body):
+    entries = []
+    for actual, (line, cells) in zip(classes, body, strict=True):
         if len(cells) != size:
-            raise table.fault(line, f"{len(cells)} costs where {size} are expected.")
-        values[:, actual] = [
-            table.cost(line, cell, name, names[actual]) for cell, name in zip(cells, names, strict=True)
-        ]
-    return values, names
+            raise file.fault(line, f"{len(cells)} costs where {size} are expected.")
+        for predicted, cell in zip(classes, cells, strict=True):
+            entries.append(file.entry(line, cell, predicted, actual, classes))
+    return entries

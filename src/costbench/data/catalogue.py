@@ -11,6 +11,8 @@ BUNDLED = {f"sklearn-{name.replace('_', '-')}": name for name in _BUNDLED_CLASSE
 
 @dataclass(frozen=True)
 class Source:
+    """A data set of the catalogue or of a user's config."""
+
     name: str
     target: str = ""
     file: str = ""  # the name to look for in a mirror
@@ -23,6 +25,7 @@ class Source:
     drop: list[str] = field(default_factory=list)
     nominal: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)
+    keep: list[str] = field(default_factory=list)  # conditions on the rows, such as "balance > 0"
     group: str | None = None
     decimal: str | None = None
     rows: int = 0  # a user's estimate, for planning jobs
@@ -39,6 +42,7 @@ class Source:
 
 
 def read_catalogue(path: Path | str) -> dict[str, Source]:
+    """The sets of a catalogue.tsv, and scikit-learn's bundled ones, by name."""
     with Path(path).open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
 
@@ -57,6 +61,7 @@ def read_catalogue(path: Path | str) -> dict[str, Source]:
             drop=names(row["drop"]),
             nominal=names(row["nominal_columns"]),
             header=names(row["header"]),
+            keep=names(row.get("keep", "")),
             counts={key: int(row[key]) for key in COUNTS},
         )
         for row in rows

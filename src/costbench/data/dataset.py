@@ -1,18 +1,16 @@
 """Rows as numbers, with the names that give them meaning."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from costbench.files import atomic
-
 
 @dataclass(frozen=True)
 class Column:
+    """A predictor: numeric, or nominal with these levels."""
+
     name: str
     levels: tuple[Any, ...] | None = None  # None when numeric
 
@@ -24,6 +22,8 @@ def level_counts(columns: Sequence[Column]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Dataset:
+    """Predictors and labels."""
+
     X: np.ndarray  # float; a nominal cell is its level's position, and NaN is missing
     y: np.ndarray  # positions in `classes`
     columns: tuple[Column, ...]
@@ -31,6 +31,7 @@ class Dataset:
 
     @property
     def frequencies(self) -> np.ndarray:
+        """Each class's share of the rows."""
         return np.bincount(self.y, minlength=len(self.classes)) / len(self.y)
 
     def counts(self) -> dict[str, int]:
@@ -42,20 +43,3 @@ class Dataset:
             "classes": len(self.classes),
             "missing_cells": int(np.isnan(self.X).sum()),
         }
-
-    def save(self, path: Path | str, **extras: Any) -> None:
-        names = {
-            "columns": [(column.name, column.levels) for column in self.columns],
-            "classes": self.classes,
-        }
-        with atomic(path) as draft:
-            np.savez(draft, X=self.X, y=self.y, names=json.dumps(names), **extras)
-
-    @classmethod
-    def load(cls, path: Path | str) -> "Dataset":
-        with np.load(path) as stored:
-            names = json.loads(stored["names"].item())
-            columns = (
-                Column(name, None if levels is None else tuple(levels)) for name, levels in names["columns"]
-            )
-            return cls(stored["X"], stored["y"], tuple(columns), tuple(names["classes"]))

@@ -25,10 +25,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("COSTBENCH_CACHE") or default).expanduser()
 
 
+def cached_copy(source: Source) -> Path | None:
+    """The file's path in the cache, if it is there and whole."""
+    cached = _cache_path(source)
+    return cached if cached.is_file() and sha256(cached) == source.sha256 else None
+
+
 def fetch(source: Source) -> Path:
     """The file's path in the cache. Whatever the origin, it has the expected SHA-256."""
-    cached = cache_folder() / source.sha256[:16] / source.file
-    if cached.is_file() and sha256(cached) == source.sha256:
+    cached = _cache_path(source)
+    if cached_copy(source):
         return cached
     tried = [f"the cache, {cached}: " + ("wrong SHA-256" if cached.exists() else "not there")]
     origins: dict[str, Callable[[Path], object]] = {}
@@ -54,6 +60,10 @@ def fetch(source: Source) -> Path:
         + f"To use a mirror, put {source.file} (SHA-256 {source.sha256}) in a folder, "
         "and set COSTBENCH_MIRROR to that folder."
     )
+
+
+def _cache_path(source: Source) -> Path:
+    return cache_folder() / source.sha256[:16] / source.file
 
 
 def _from_package(source: Source, draft: Path) -> None:

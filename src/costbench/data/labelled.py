@@ -10,6 +10,7 @@ from costbench.data.cells import CellReader
 from costbench.data.dataset import Column, Dataset
 from costbench.data.limits import MAX_CLASSES, MAX_LEVELS, check_limit
 from costbench.data.numbers import NO_NUMBER, readings
+from costbench.data.problem import Problem, SideColumns
 from costbench.data.sheet import DATE, NOMINAL, Sheet
 from costbench.errors import InputError, listing
 from costbench.names import loose, positions
@@ -19,12 +20,17 @@ IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|u
 
 @dataclass(frozen=True)
 class Labelled:
-    dataset: Dataset
+    """A problem as it was read from a table, and what became of the table's other columns."""
+
+    problem: Problem
     target: str
-    groups: np.ndarray | None
-    unused: tuple[str, ...]  # the other columns, which are no attributes
-    identifiers: tuple[str, ...]  # attributes that look like identifiers
-    warnings: tuple[str, ...]
+    unused: tuple[str, ...] = ()  # the other columns, which are no predictors
+    identifiers: tuple[str, ...] = ()  # predictors that look like identifiers
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.problem.data
 
 
 def label_sheet(
@@ -36,6 +42,7 @@ def label_sheet(
     group: str | None = None,
     decimal: str | None = None,
     spellings: Sequence[object] = (),
+    cost_columns: Sequence[str] = (),
 ) -> Labelled:
     """Type the sheet's columns. Labels that match the same one of `spellings` are one class."""
     target = sheet.find(target, "target column")
@@ -44,6 +51,11 @@ def label_sheet(
     unused = {sheet.find(name) for name in drop} | ({group} if group else set())
     if target in unused:
         raise InputError(f"{sheet.source}: the target {target!r} cannot also be dropped or be the group.")
+    if target in {sheet.find(name, "cost column") for name in cost_columns}:
+        raise InputError(
+            f"{sheet.source}: a cost formula uses the target {target!r}, which is not known when the "
+            "decision is made. Give each outcome a line of its own in the cost file."
+        )
     warnings = list(sheet.warnings)
     if flagged := [name for name in sheet.ignored if name != target and name not in unused]:
         warnings.append(f"Left out {listing(flagged)}, which the file marks as no attributes.")
@@ -53,38 +65,52 @@ def label_sheet(
     if (unlabelled := np.isnan(y)).any():
         first = f"{sheet.unit} {sheet.lines[unlabelled.argmax()]}"
         warnings.append(f"Left out {unlabelled.sum()} row(s) without a label; the first is {first}.")
-        sheet, y = sheet.keep(~unlabelled), y[~unlabelled]
+        sheet = sheet.keep(~unlabelled)
+        y = y[~unlabelled]
 
     reader = CellReader(sheet, decimal)
+    side = read_side_columns(reader, cost_columns)
     columns, values, identifiers = [], [], []
     for name in sheet.cells:
         if name == target or name in unused:
             continue
-        if attribute := _attribute(reader, name, name in forced, warnings):
-            columns.append(attribute[0])
-            values.append(attribute[1])
-            if _looks_like_identifier(*attribute):
-                identifiers.append(name)
-                warnings.append(f"Column {name!r} looks like an identifier. If it is one, drop it.")
-        else:
+        attribute = _attribute(reader, name, name in forced, warnings)
+        if attribute is None:
             unused.add(name)
+            continue
+        column, cells = attribute
+        columns.append(column)
+        values.append(cells)
+        if _looks_like_identifier(column, cells):
+            identifiers.append(name)
+            warnings.append(f"Column {name!r} looks like an identifier. If it is one, drop it.")
     if not columns:
         raise InputError(
             f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
         )
+    data = Dataset(np.column_stack(values), y.astype(np.int64), tuple(columns), classes)
     return Labelled(
-        Dataset(np.column_stack(values), y.astype(np.int64), tuple(columns), classes),
+        Problem(data, _groups(reader, group) if group else None, side),
         target,
-        _groups(reader, group) if group else None,
-        tuple(name for name in sheet.cells if name in unused),
-        tuple(identifiers),
-        tuple(warnings),
+        unused=tuple(name for name in sheet.cells if name in unused),
+        identifiers=tuple(identifiers),
+        warnings=tuple(warnings),
     )
+
+
+def read_side_columns(reader: CellReader, names: Sequence[str]) -> SideColumns:
+    """The columns that cost formulas use, as numbers."""
+    sheet = reader.sheet
+    values = {
+        name: reader.numbers(sheet.find(name, "cost column"), "A cost formula uses it.") for name in names
+    }
+    return SideColumns(values, sheet.source, sheet.unit, sheet.lines) if values else SideColumns()
 
 
 def _labels(
     reader: CellReader, target: str, spellings: Sequence[object], warnings: list[str]
 ) -> tuple[tuple[str, ...], np.ndarray]:
+    """The sorted classes, and each row's position among them, or NaN if it has no label."""
     place = f"{reader.sheet.source}, column {target!r}"
     counts = reader.levels(target)
     numbers = {label: found for label in counts if (found := readings(label))}
@@ -115,13 +141,15 @@ def _labels(
         raise InputError(f"{place}: the target has {has}. At least two classes are needed.")
     if not spellings:
         _warn_of_twins(target, classes, warnings)
-    lookup = np.array([*map(classes.index, merged), np.nan])
-    return classes, lookup[np.nan_to_num(reader.codes(target, labels), nan=-1).astype(int)]
+    class_of_label = np.array([*map(classes.index, merged), np.nan])
+    codes = np.nan_to_num(reader.codes(target, labels), nan=-1).astype(int)
+    return classes, class_of_label[codes]
 
 
 def _attribute(
     reader: CellReader, name: str, forced: bool, warnings: list[str]
 ) -> tuple[Column, np.ndarray] | None:
+    """A column as a predictor with its encoded cells, or None if it is of no use as one."""
     kind = NOMINAL if forced else reader.kind(name)
     if name not in reader.sheet.kinds and reader.is_empty(name):
         warnings.append(f"Left out column {name!r}: it is empty.")

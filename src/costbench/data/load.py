@@ -1,5 +1,6 @@
 """Loading a study's data set from its source."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,15 +10,21 @@ from costbench.data.catalogue import Source
 from costbench.data.dataset import Column, Dataset
 from costbench.data.formats import read_sheet
 from costbench.data.labelled import Labelled, label_sheet
+from costbench.data.numbers import readings
+from costbench.data.problem import Problem, SideColumns
+from costbench.data.sheet import Sheet
 from costbench.errors import InputError
 
 
-def load_source(source: Source, path: Path | str) -> Labelled:
+def load_source(source: Source, path: Path | str, cost_columns: Sequence[str] = ()) -> Labelled:
+    """Read the file at `path` as `source` describes it, and check it against the catalogue's counts."""
     if source.bundled:
-        return Labelled(_bundled(source.bundled), "class", None, (), (), ())
+        return Labelled(_bundled(source, cost_columns), "class")
     sheet = read_sheet(path, [source.target], source.header)
     if source.counts:
         sheet = replace(sheet, ignored=())  # The catalogue alone says what to drop.
+    for condition in source.keep:
+        sheet = sheet.keep(_meets(sheet, condition))
     labelled = label_sheet(
         sheet,
         source.target,
@@ -25,6 +32,7 @@ def load_source(source: Source, path: Path | str) -> Labelled:
         nominal=source.nominal,
         group=source.group,
         decimal=source.decimal,
+        cost_columns=cost_columns,
     )
     if source.counts and labelled.dataset.counts() != source.counts:
         raise InputError(
@@ -33,9 +41,22 @@ def load_source(source: Source, path: Path | str) -> Labelled:
     return labelled
 
 
-def _bundled(name: str) -> Dataset:
+def _meets(sheet: Sheet, condition: str) -> np.ndarray:
+    """Which rows meet a catalogue's `column < number` or `column > number`. A cell without a number fails."""
+    name, sign, bound = condition.rsplit(maxsplit=2)
+    cells = sheet.text(sheet.find(name)).tolist()
+    numbers = {text: readings(text).get(".", np.nan) for text in set(cells)}
+    compare = {"<": np.less, ">": np.greater}[sign]
+    return compare([numbers[text] for text in cells], float(bound))
+
+
+def _bundled(source: Source, cost_columns: Sequence[str]) -> Problem:
     from sklearn import datasets
 
-    bunch = getattr(datasets, f"load_{name}")()
-    classes, y = np.unique(np.asarray(bunch.target_names).astype(str)[bunch.target], return_inverse=True)
-    return Dataset(bunch.data, y, tuple(Column(str(n)) for n in bunch.feature_names), tuple(classes.tolist()))
+    bunch = getattr(datasets, f"load_{source.bundled}")()
+    labels = np.asarray(bunch.target_names).astype(str)[bunch.target]
+    classes, y = np.unique(labels, return_inverse=True)
+    names = [str(name) for name in bunch.feature_names]
+    data = Dataset(bunch.data, y, tuple(map(Column, names)), tuple(classes.tolist()))
+    table = dict(zip(names, bunch.data.T, strict=True))
+    return Problem(data, side=SideColumns.of_table(table, cost_columns, source.name))

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted
 
-from costbench.costs.decision import likeliest
+from costbench.costs.policy import likeliest
 from costbench.data.dataset import Column, level_counts
 from costbench.errors import InputError
 from costbench.estimators.inputs import checked_labels, new_rows, training_rows

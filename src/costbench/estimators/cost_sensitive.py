@@ -1,58 +1,68 @@
 """Three ways to make any classifier cost-sensitive."""
 
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from joblib import effective_n_jobs
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.dummy import DummyClassifier
-from sklearn.utils import Tags, check_random_state, get_tags, indexable
+from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from costbench.costs.decision import cheapest
+from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.data.dataset import level_counts
 from costbench.errors import InputError
+from costbench.estimators.base import CostSensitiveClassifier, ProbabilisticClassifier
 from costbench.estimators.c45 import C45Classifier
-from costbench.estimators.inputs import checked_labels, classes_and_costs, new_rows, training_rows
-from costbench.learning.bagging import Bag, fit_members
-from costbench.learning.metacost import Relabeller
+from costbench.estimators.inputs import new_rows, seed_from, training_rows
+from costbench.learning.ensemble import Ensemble, Voting
 from costbench.learning.models import Learner, Model, labels_from
 from costbench.learning.wrapped import Wrapped, WrappedLearner
 from costbench.tree.fit import TreeLearner
 from costbench.tree.model import Tree
 
 
-class _CostSensitive(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
+@dataclass(frozen=True)
+class _TrainingSet:
+    """What `fit` was given, checked, with the base learner bound to it."""
+
+    learner: Learner
+    rows: Any  # as the learner's models take them
+    labels: np.ndarray  # positions in `classes_`
+    costs: Costs
+
+
+class _Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
+    """A cost-sensitive classifier around a base learner, which is C4.5 by default."""
+
     estimator: Any
-    costs: CostMatrix | None
-    model_: Model
 
     def set_params(self, **params: Any) -> Self:
-        """Also takes ``estimator__confidence`` and the like while `estimator` is None."""
-        if params.get("estimator", self.estimator) is None and any(
-            n.startswith("estimator__") for n in params
-        ):
+        """Set parameters. ``estimator__confidence`` and the like work while `estimator` is None too."""
+        reaches_into_base = any(name.startswith("estimator__") for name in params)
+        if reaches_into_base and params.get("estimator", self.estimator) is None:
             params["estimator"] = C45Classifier()
         return super().set_params(**params)
 
     def _base(self) -> Any:
         return C45Classifier() if self.estimator is None else self.estimator
 
-    def _prepare(self, X: Any, y: Any) -> tuple[Learner, Any, np.ndarray]:
-        """The base learner, the rows as it takes them, and the labels as positions in `classes_`."""
-        y, base = checked_labels(y), self._base()
-        self.classes_, self.cost_values_ = classes_and_costs(y, self.costs)
+    def _prepare(self, X: Any, y: Any) -> _TrainingSet:
+        labels = self._fit_labels(y)
+        base = self._base()
         learner: Learner
         if type(base) is C45Classifier:  # Encoded and sorted once, for all of its fits.
             rows, self._columns = training_rows(self, X)
             learner = TreeLearner.on(rows, level_counts(self._columns), len(self.classes_), base.settings())
         else:  # Passed through untouched, so that a Pipeline can select columns by name.
-            (rows,), self._columns = indexable(validate_data(self, X, skip_check_array=True)), ()
+            (rows,) = indexable(validate_data(self, X, skip_check_array=True))
+            self._columns = ()
             learner = WrappedLearner(base, rows, self.classes_)
-        check_consistent_length(rows, y)
-        return learner, rows, np.searchsorted(self.classes_, y)
+        check_consistent_length(rows, labels)
+        return _TrainingSet(learner, rows, labels, self._fit_costs(X, labels))
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "model_")
@@ -60,12 +70,12 @@ class _CostSensitive(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             return new_rows(self, X, self._columns)
         return X if getattr(X, "ndim", 1) == 1 else validate_data(self, X, reset=False, skip_check_array=True)
 
-    def _as_estimator(self, model: Model, rows: Any) -> Any:
+    def _as_estimator(self, model: Model, rows: Any, label_names: np.ndarray) -> Any:
         if isinstance(model, Tree):
-            return self._base()._holding(model, self._columns, self.classes_, self)
+            return self._base()._with_tree(model, self._columns, label_names, self)
         if isinstance(model, Wrapped):
             return model.estimator
-        return DummyClassifier().fit(rows, self.classes_[labels_from(model, rows)])
+        return DummyClassifier().fit(rows, label_names[labels_from(model, rows)].tolist())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -73,25 +83,21 @@ class _CostSensitive(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return tags
 
 
-class _DecidesFromProbabilities(_CostSensitive):
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The probabilities that the decisions rest on. The costs do not change them."""
-        rows = self._rows(X)
-        return self.model_.probabilities(rows)
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The label of least expected cost."""
-        chosen = cheapest(self.predict_proba(X), self.cost_values_)
-        return self.classes_[chosen]
-
-
-class MinimumExpectedCost(_DecidesFromProbabilities):
-    """One probabilistic classifier, and then the decision of least expected cost.
+class MinimumExpectedCost(_Wrapper, ProbabilisticClassifier):
+    """One probabilistic classifier, and then the action of least expected cost.
 
     Parameters
     ----------
     estimator : classifier with ``predict_proba``, default C4.5
     costs : CostMatrix, default 0/1 loss
+        Its formulas take their columns from ``X``, by name.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The sorted classes, which the columns of ``predict_proba`` follow.
+    estimator_ : classifier
+        The fitted copy of `estimator`.
     """
 
     def __init__(self, estimator: Any = None, *, costs: CostMatrix | None = None) -> None:
@@ -99,33 +105,47 @@ class MinimumExpectedCost(_DecidesFromProbabilities):
         self.costs = costs
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Fit the classifier, which does not see the costs.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+        y : array-like of shape (n_rows,)
+        """
         if not hasattr(self._base(), "predict_proba"):
             raise InputError(
                 f"{type(self._base()).__name__} has no predict_proba. Calibrate it, or use BagCost."
             )
-        learner, rows, labels = self._prepare(X, y)
-        if self._columns or len(np.unique(labels)) == 1:
-            self.model_ = learner.fit(labels)
+        training = self._prepare(X, y)
+        if self._columns or len(np.unique(training.labels)) == 1:
+            self.model_ = training.learner.fit(training.labels)
         else:  # With the real labels, which an estimator that is already fitted and frozen has too.
-            fitted, n_classes = clone(self.estimator).fit(rows, self.classes_[labels]), len(self.classes_)
-            self.model_ = Wrapped(fitted, self.classes_, np.arange(n_classes), n_classes)
-        self.estimator_ = self._as_estimator(self.model_, rows)
+            fitted = clone(self.estimator).fit(training.rows, self.classes_[training.labels])
+            self.model_ = Wrapped(fitted, self.classes_, np.arange(len(self.classes_)), len(self.classes_))
+        self.estimator_ = self._as_estimator(self.model_, training.rows, self.classes_)
         return self
 
 
-class BagCost(_DecidesFromProbabilities):
-    """Bagged votes for the unseen row, and then the decision of least expected cost.
+class BagCost(_Wrapper, ProbabilisticClassifier):
+    """Bagged votes for the unseen row, and then the action of least expected cost.
 
     Parameters
     ----------
     estimator : classifier or Pipeline, default C4.5
     costs : CostMatrix, default 0/1 loss
+        Its formulas take their columns from ``X``, by name.
     n_estimators : int, default=50
+        The number of bootstrap samples.
     votes : {"soft", "hard"}, default="soft"
         Each member's probabilities, or its label. A member without ``predict_proba`` votes hard.
     random_state : int or RandomState, optional
     n_jobs : int, optional
         Threads that fit the members. The result does not depend on it.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The sorted classes, which the columns of ``predict_proba`` follow.
 
     Examples
     --------
@@ -153,27 +173,37 @@ class BagCost(_DecidesFromProbabilities):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
-        learner, _, labels = self._prepare(X, y)
-        self.model_, _ = _fit_bag(self, learner, labels)
+        """Fit one member to each bootstrap sample.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+        y : array-like of shape (n_rows,)
+        """
+        ensemble = _ensemble(self, self._prepare(X, y))
+        self.model_ = ensemble.bag(Voting(hard=self.votes == "hard"))
         return self
 
 
-class MetaCost(_CostSensitive):
+class MetaCost(_Wrapper):
     """One cost-blind model, fitted to training rows relabelled with BagCost's decisions (Domingos 1999).
 
-    It has no ``predict_proba``: the model's scores describe the new labels, not the classes. The
-    parameters are those of :class:`BagCost`, and:
+    It has no ``predict_proba``: the model's scores describe the new labels, not the classes.
 
     Parameters
     ----------
+    estimator, costs, n_estimators, votes, random_state, n_jobs
+        As for :class:`BagCost`. Each training row is relabelled under its own costs.
     relabel_with : {"all", "out_of_bag"}, default="all"
         The members that vote on a training row. A row that is in every bag uses all.
 
     Attributes
     ----------
+    classes_ : ndarray
+        The sorted classes.
     estimator_ : classifier
-        The final model; a ``DummyClassifier`` when one label was left. Any other than C4.5 was given
-        labels renumbered from 0.
+        The final model, whose labels are the actions; a ``DummyClassifier`` when one was left. Any other
+        than C4.5 was given labels renumbered from 0.
     """
 
     def __init__(
@@ -196,26 +226,37 @@ class MetaCost(_CostSensitive):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Bag, relabel the rows, and fit the final model.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+        y : array-like of shape (n_rows,)
+        """
         if self.relabel_with not in ("all", "out_of_bag"):
             raise InputError(f"relabel_with must be 'all' or 'out_of_bag', not {self.relabel_with!r}.")
-        learner, rows, labels = self._prepare(X, y)
-        bag, seed = _fit_bag(self, learner, labels)
-        votes = bag.probabilities(rows) if self.relabel_with == "all" else bag.out_of_bag(rows, seed)
-        self.model_ = Relabeller(learner, votes, seed).fit(self.cost_values_)
-        self.estimator_ = self._as_estimator(self.model_, rows)
+        training = self._prepare(X, y)
+        voting = Voting(hard=self.votes == "hard", out_of_bag=self.relabel_with == "out_of_bag")
+        self.model_ = _ensemble(self, training).metacost(training.costs, voting)
+        self.estimator_ = self._as_estimator(self.model_, training.rows, self._actions())
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """The final model's action for each row.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+        """
         rows = self._rows(X)
-        return self.classes_[labels_from(self.model_, rows)]
+        return self._actions()[labels_from(self.model_, rows)]
 
 
-def _fit_bag(owner: BagCost | MetaCost, learner: Learner, labels: np.ndarray) -> tuple[Bag, int]:
+def _ensemble(owner: BagCost | MetaCost, training: _TrainingSet) -> Ensemble:
     if owner.votes not in ("soft", "hard"):
         raise InputError(f"votes must be 'soft' or 'hard', not {owner.votes!r}.")
     if not isinstance(owner.n_estimators, Integral) or owner.n_estimators < 1:
         raise InputError(f"n_estimators must be a positive whole number, not {owner.n_estimators!r}.")
-    drawn = check_random_state(owner.random_state).randint(2**31)
-    seed = int(owner.random_state if isinstance(owner.random_state, Integral) else drawn)
-    members = fit_members(learner, labels, owner.n_estimators, seed, effective_n_jobs(owner.n_jobs))
-    return Bag(members, owner.votes == "hard"), seed
+    seed = seed_from(owner.random_state)
+    threads = effective_n_jobs(owner.n_jobs)
+    return Ensemble(training.learner, training.rows, training.labels, owner.n_estimators, seed, threads)

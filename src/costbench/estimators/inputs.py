@@ -1,12 +1,13 @@
 """Checking and encoding what the estimators are given."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, check_random_state, column_or_1d, validate_data
 
 from costbench.costs.matrix import CostMatrix
 from costbench.data.dataset import Column
@@ -15,6 +16,7 @@ from costbench.errors import InputError
 
 
 def checked_labels(y: Any) -> np.ndarray:
+    """`y` as a flat array of class labels."""
     if y is None:
         raise InputError("This classifier requires y to be passed, but the target y is None.")
     # scikit-learn would turn pandas' nullable integers and booleans into floats.
@@ -26,15 +28,16 @@ def checked_labels(y: Any) -> np.ndarray:
     return y
 
 
-def classes_and_costs(y: np.ndarray, costs: CostMatrix | None) -> tuple[np.ndarray, np.ndarray]:
+def classes_and_costs(y: np.ndarray, costs: CostMatrix | None) -> tuple[np.ndarray, CostMatrix | None]:
     """The sorted classes, with any that only the costs name, and the costs in that order."""
     classes = np.unique(y)
     if costs is None:
-        return classes, 1 - np.eye(len(classes))
+        return classes, None
     if not isinstance(costs, CostMatrix):
         raise InputError(
             "costs must be a CostMatrix, which names its classes: CostMatrix(values, classes=[...])."
         )
+    costs = costs.covering(classes.tolist())
     seen = costs.locate(classes.tolist())
     # A fold may lack a rare class, which is still a decision that can be the cheapest.
     if unseen := [label for i, label in enumerate(costs.classes) if i not in seen]:
@@ -43,7 +46,13 @@ def classes_and_costs(y: np.ndarray, costs: CostMatrix | None) -> tuple[np.ndarr
         except ValueError:
             extra = classes[:0]  # They cannot be labels of this type, as for_classes will say.
         classes = np.unique(np.concatenate([classes, extra]))
-    return classes, costs.for_classes(classes.tolist()).values
+    return classes, costs.for_classes(classes.tolist())
+
+
+def seed_from(random_state: Any) -> int:
+    """A whole number is the seed itself, so that an estimator can repeat a study's fold."""
+    drawn = check_random_state(random_state).randint(2**31)
+    return int(random_state if isinstance(random_state, Integral) else drawn)
 
 
 def training_rows(estimator: Any, X: Any) -> tuple[np.ndarray, tuple[Column, ...]]:
@@ -56,6 +65,7 @@ def training_rows(estimator: Any, X: Any) -> tuple[np.ndarray, tuple[Column, ...
 
 
 def new_rows(estimator: Any, X: Any, columns: Sequence[Column]) -> np.ndarray:
+    """Rows to predict, encoded as the training rows were."""
     table = _table(estimator, X, reset=False)
     if isinstance(table, np.ndarray) and all(column.levels is None for column in columns):
         return table

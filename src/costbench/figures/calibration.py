@@ -5,7 +5,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from costbench.experiment.results import Results, select
 from costbench.figures.style import (
     GREY,
     ROW,
@@ -16,6 +15,7 @@ from costbench.figures.style import (
     plain_ticks,
     wrapped,
 )
+from costbench.study.results import Results, select
 
 MIN_BIN = 5  # A share of fewer rows than this is noise.
 _SCORE_LABELS = {"brier": "Brier score", "log_loss": "Log loss"}

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from costbench.experiment.results import Results, geometric_mean
 from costbench.figures.style import (
     GREY,
     INK,
@@ -22,6 +21,7 @@ from costbench.figures.style import (
     words,
     wrapped,
 )
+from costbench.study.results import Results, geometric_mean
 
 _NO_PAIRS = "This study has one method only, so there is no pair to compare."
 

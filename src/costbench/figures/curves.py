@@ -3,8 +3,8 @@
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from costbench.experiment.results import Results, geometric_mean, select
 from costbench.figures.style import GREY, ROW, grid, legend_above, method_style, notice, plain_ticks, wrapped
+from costbench.study.results import Results, geometric_mean, select
 
 
 def cost_against_bags(results: Results) -> Figure:

@@ -11,9 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import PercentFormatter
 
-from costbench.costs.decision import cheapest
-from costbench.experiment.results import Results, select
-from costbench.experiment.tally import SUBSETS
+from costbench.costs.policy import cheapest
 from costbench.figures.comparison import draw_outcomes
 from costbench.figures.style import (
     GREY,
@@ -29,6 +27,8 @@ from costbench.figures.style import (
     words,
     wrapped,
 )
+from costbench.study.results import Results, select
+from costbench.study.tally import SUBSETS
 
 _PAIRS_PER_ROW = 3
 _EXAMPLES = {

@@ -6,8 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from costbench.experiment.results import ALPHA, Results
 from costbench.figures.style import INK, grid, method_style, notice
+from costbench.study.results import ALPHA, Results
 
 
 def cliques(ordered: list[str], tests: pd.DataFrame) -> list[tuple[int, int]]:

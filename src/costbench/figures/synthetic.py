@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from costbench.experiment.domains import EXTENT
-from costbench.experiment.results import LEARNER_LABELS, VOTE_LABELS, Results, select
 from costbench.figures.style import GREY, INK, grid, legend_above, method_style, plain_ticks, words
+from costbench.study.domains import EXTENT
+from costbench.study.results import LEARNER_LABELS, VOTE_LABELS, Results, select
 
 _REGION_COLOURS = ["#f2f2f2", "#88ccee", "#ddcc77"]
 

@@ -1,1 +1,1 @@
-"""The methods themselves, on encoded arrays. Both the estimators and the study call these."""
+"""What methods are built from: splits, bagging, relabelling, reweighting and calibration."""

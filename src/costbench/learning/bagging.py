@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from costbench.learning.models import Learner, Model, labels_from, one_hot
+from costbench.parts import part
 from costbench.seeds import derive_seed
 
 
@@ -17,6 +18,8 @@ def bootstrap_counts(n_rows: int, seed: int, member: int) -> np.ndarray:
 
 
 def fit_members(learner: Learner, y: np.ndarray, n_members: int, seed: int, threads: int = 1) -> list[Model]:
+    """One model for each bootstrap sample of the rows."""
+
     def fit(member: int) -> Model:
         return learner.fit(y, bootstrap_counts(len(y), seed, member), derive_seed(seed, member))
 
@@ -26,8 +29,11 @@ def fit_members(learner: Learner, y: np.ndarray, n_members: int, seed: int, thre
         return list(pool.map(fit, range(n_members)))
 
 
+@part("bag", "members", "hard")
 @dataclass(frozen=True)
 class Bag:
+    """Models that vote: each with its probabilities, or if `hard`, for its one label."""
+
     members: Sequence[Model]
     hard: bool = False
 
@@ -39,11 +45,12 @@ class Bag:
 
     def out_of_bag(self, X: Any, seed: int) -> np.ndarray:
         """Votes for the training rows from the members that did not see them, or from all if none."""
-        everyone, unseen = np.zeros(()), np.zeros(())
+        everyone = unseen = np.zeros(())
         for position, member in enumerate(self.members):
             vote = self._vote(member, X)
             everyone = everyone + vote
-            unseen = unseen + vote * (bootstrap_counts(len(vote), seed, position) == 0)[:, None]
+            left_out = bootstrap_counts(len(vote), seed, position) == 0
+            unseen = unseen + vote * left_out[:, None]
         votes = np.where(unseen.any(axis=1, keepdims=True), unseen, everyone)
         return votes / votes.sum(axis=1, keepdims=True)
 

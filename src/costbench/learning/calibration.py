@@ -8,14 +8,18 @@ import numpy as np
 
 from costbench.learning.models import Model
 from costbench.learning.softmax import fit_softmax, softmax
+from costbench.parts import part
 
 FLOOR = 0.005  # Added before taking logarithms, so that a vote of 0 is small but not impossible.
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
 
 
+@part("calibrated", "models", "slopes", "offsets", "floor")
 @dataclass(frozen=True)
 class Calibrated:
-    """P(c) is proportional to exp(offset_c) times the product of (score_c + floor) ^ slope.
+    """Models whose scores are pooled into probabilities.
+
+    P(c) is proportional to exp(offset_c) times the product of (score_c + floor) ^ slope.
 
     For one model and two classes this is Platt scaling of the log odds.
     """
@@ -33,7 +37,7 @@ class Calibrated:
 
 
 def calibrate(models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray) -> Calibrated:
-    """With little evidence, the result stays near the models' geometric mean."""
+    """Fit the pooling to each model's held-out scores. With little evidence it is their geometric mean."""
     n_models, n_classes = len(models), held_out[0].shape[1]
     rows = np.random.default_rng(0).permutation(len(y))[: MAX_CELLS // (n_models * n_classes)]
     features = np.log(np.array([scores[rows].T for scores in held_out]) + FLOOR)

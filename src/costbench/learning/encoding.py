@@ -6,12 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from costbench.data.dataset import Column
+from costbench.parts import part
 
 MAX_INDICATORS = 50  # per column; rarer levels get none
 
 
+@part("encoder", "numeric", "medians", "means", "scales", "indicated", "codes")
 @dataclass(frozen=True)
 class Encoder:
+    """Turns rows into standardised numbers, followed by 0/1 indicators of levels and of gaps."""
+
     numeric: np.ndarray  # column positions
     medians: np.ndarray
     means: np.ndarray
@@ -28,10 +32,8 @@ class Encoder:
                 indicators.append((j, np.nan))
             if column.levels is not None:
                 levels, counts = np.unique(known, return_counts=True)
-                indicators += [
-                    (j, level)
-                    for level in np.sort(levels[np.argsort(-counts, kind="stable")[:MAX_INDICATORS]])
-                ]
+                commonest = np.argsort(-counts, kind="stable")[:MAX_INDICATORS]
+                indicators += [(j, level) for level in np.sort(levels[commonest])]
             elif len(known):
                 numeric.append(j)
                 summaries.append((np.median(known), known.mean(), known.std() if np.ptp(known) else 1.0))
@@ -40,7 +42,9 @@ class Encoder:
         return cls(np.array(numeric, int), medians, means, scales, indicated.astype(int), codes)
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        numbers, levels = X[:, self.numeric], X[:, self.indicated]
-        numbers = (np.where(np.isnan(numbers), self.medians, numbers) - self.means) / self.scales
+        numbers = X[:, self.numeric]
+        numbers = np.where(np.isnan(numbers), self.medians, numbers)
+        numbers = (numbers - self.means) / self.scales
+        levels = X[:, self.indicated]
         indicators = (levels == self.codes) | (np.isnan(levels) & np.isnan(self.codes))
         return np.hstack([np.clip(numbers, -1e30, 1e30), indicators])  # Forests work in float32.

@@ -1,14 +1,18 @@
 """What every method is built from: learners, and the models that they fit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
-from costbench.costs.decision import likeliest
+from costbench.costs.policy import likeliest
+from costbench.parts import part
 
 
 class Model(Protocol):
+    """Anything fitted that scores rows."""
+
     def probabilities(self, X: Any) -> np.ndarray:
         """One column for each class of the whole problem, whether or not the model saw it."""
 
@@ -19,12 +23,18 @@ class Learner(Protocol):
     @property
     def n_classes(self) -> int: ...
 
+    def with_labels(self, labels: Sequence[Any]) -> "Learner":
+        """The same learner on the same rows, for another set of labels, such as actions."""
+
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Model:
         """`y` holds class positions. Integer `weights` are repeat counts, and 0 leaves a row out."""
 
 
+@part("constant", "frequencies")
 @dataclass(frozen=True)
 class Constant:
+    """The same probabilities for every row."""
+
     frequencies: np.ndarray
 
     def probabilities(self, X: Any) -> np.ndarray:
@@ -32,6 +42,7 @@ class Constant:
 
 
 def one_hot(labels: np.ndarray, n_classes: int) -> np.ndarray:
+    """[row, class]: 1 for the row's label, and 0 elsewhere."""
     return (labels[:, None] == np.arange(n_classes)).astype(float)
 
 

@@ -1,86 +1,107 @@
-"""One training set, and the work on it that methods and matrices share."""
+"""One training set, and the work on it that methods and scenarios share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-from costbench.data.dataset import Dataset, level_counts
-from costbench.learning.bagging import Bag, fit_members
+from costbench.data.dataset import level_counts
+from costbench.data.problem import Problem
 from costbench.learning.encoding import Encoder
-from costbench.learning.metacost import Relabeller
-from costbench.learning.models import Learner, Model
+from costbench.learning.ensemble import Ensemble
+from costbench.learning.models import Learner
+from costbench.learning.splits import KFold, Split, count_units
 from costbench.tree.fit import TreeLearner, TreeSettings
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Foreign:
-    """A scikit-learn classifier, and whether it gets a DataFrame or encoded numbers."""
+class SklearnEstimator:
+    """An unfitted scikit-learn classifier, and whether it gets a DataFrame or encoded numbers."""
 
     estimator: Any
     takes_frame: bool = False
 
 
+@dataclass(frozen=True)
+class TrainingSettings:
+    """What all methods of a comparison are trained with."""
+
+    n_bags: int = 50
+    base_learner: TreeSettings | SklearnEstimator = TreeSettings()  # noqa: RUF009 (it is frozen)
+    threads: int = 1
+
+
 class Training:
-    def __init__(
-        self,
-        data: Dataset,
-        seed: int,
-        n_bags: int = 50,
-        base: TreeSettings | Foreign | None = None,
-        groups: np.ndarray | None = None,
-    ) -> None:
-        self.data, self.seed, self.n_bags, self.groups = data, seed, n_bags, groups
-        self._base = base or TreeSettings()
-        self._relabellers: dict[tuple[bool, bool, int], Relabeller] = {}
+    """Training rows with a seed. Whatever is made from them is made on first use, and kept."""
 
-    @cached_property
-    def learner(self) -> Learner:
-        """The base learner."""
-        if isinstance(self._base, Foreign):
-            return self.wrap(self._base)
-        return replace(self.trees, settings=self._base)
+    def __init__(self, problem: Problem, seed: int, settings: TrainingSettings | None = None) -> None:
+        self.problem = problem
+        self.data = problem.data
+        self.seed = seed
+        self.settings = settings or TrainingSettings()
+        self._results: dict[object, Any] = {}
 
-    @cached_property
-    def laplace_learner(self) -> Learner:
-        base = self._base if isinstance(self._base, TreeSettings) else TreeSettings()
-        return replace(self.trees, settings=replace(base, prune=False, laplace=True))
-
-    @cached_property
-    def members(self) -> list[Model]:
-        return fit_members(self.learner, self.data.y, self.n_bags, self.seed)
-
-    @cached_property
-    def encoder(self) -> Encoder:
-        return Encoder.fit(self.data.X, self.data.columns)
-
-    def relabeller(self, hard: bool, out_of_bag: bool, n_bags: int) -> Relabeller:
-        key = hard, out_of_bag, n_bags
-        if key not in self._relabellers:
-            bag, X = Bag(self.members[:n_bags], hard), self.data.X
-            votes = bag.out_of_bag(X, self.seed) if out_of_bag else bag.probabilities(X)
-            self._relabellers[key] = Relabeller(self.learner, votes, self.seed)
-        return self._relabellers[key]
-
-    def transform_for(self, foreign: Foreign) -> Callable[[np.ndarray], Any]:
-        if not foreign.takes_frame:
-            return self.encoder
-        from costbench.data.frames import decode_frame
-
-        return lambda X: decode_frame(X, self.data.columns)
-
-    def wrap(self, foreign: Foreign) -> Learner:
-        from costbench.learning.wrapped import WrappedLearner
-
-        transform = self.transform_for(foreign)
-        return WrappedLearner(
-            foreign.estimator, transform(self.data.X), np.array(self.data.classes), transform
-        )
+    def once(self, work: Callable[["Training"], Result]) -> Result:
+        """`work(self)`, computed only for the first method that asks."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        return self._results[work]
 
     @cached_property
     def trees(self) -> TreeLearner:
         """Default C4.5, on rows that are sorted once."""
         data = self.data
         return TreeLearner.on(data.X, level_counts(data.columns), len(data.classes), TreeSettings())
+
+    @cached_property
+    def learner(self) -> Learner:
+        """The base learner."""
+        base = self.settings.base_learner
+        return self.wrap(base) if isinstance(base, SklearnEstimator) else replace(self.trees, settings=base)
+
+    @cached_property
+    def laplace_learner(self) -> Learner:
+        """Unpruned C4.5 with smoothed leaves, whatever the base learner is."""
+        base = self.settings.base_learner
+        settings = base if isinstance(base, TreeSettings) else TreeSettings()
+        return replace(self.trees, settings=replace(settings, prune=False, laplace=True))
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        """The base learner, bagged."""
+        return self.bagged(self.learner)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.data.X, self.data.columns)
+
+    def bagged(self, learner: Learner) -> Ensemble:
+        """Any learner's ensemble. All ensembles of a training set use the same bootstrap samples."""
+        settings = self.settings
+        return Ensemble(learner, self.data.X, self.data.y, settings.n_bags, self.seed, settings.threads)
+
+    def inner_splits(self, n_folds: int) -> list[Split]:
+        """Folds within the training rows, for tuning and calibration. Empty if there is but one group."""
+        n_folds = min(n_folds, count_units(self.problem))
+        return KFold(n_folds).split(self.problem, self.seed) if n_folds > 1 else []
+
+    def transform_for(self, estimator: SklearnEstimator) -> Callable[[np.ndarray], Any]:
+        """What turns our rows into the estimator's input."""
+        if not estimator.takes_frame:
+            return self.encoder
+        from costbench.data.frames import decode_frame
+
+        return partial(decode_frame, columns=self.data.columns)
+
+    def wrap(self, estimator: SklearnEstimator) -> Learner:
+        """A scikit-learn classifier as a learner on these rows."""
+        from costbench.learning.wrapped import WrappedLearner
+
+        transform = self.transform_for(estimator)
+        return WrappedLearner(
+            estimator.estimator, transform(self.data.X), np.array(self.data.classes), transform
+        )

@@ -1,7 +1,7 @@
 """Any scikit-learn classifier or Pipeline as a learner."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,8 @@ Transform = Callable[[Any], Any] | None
 
 @dataclass(frozen=True)
 class Wrapped:
+    """A fitted scikit-learn classifier as a model, with a column for every class of the problem."""
+
     estimator: Any
     known: np.ndarray  # the labels that the estimator was given, sorted
     positions: np.ndarray  # each one's class
@@ -44,7 +46,8 @@ class Wrapped:
         return X if self.transform is None else self.transform(X)
 
     def _classes_of(self, labels: np.ndarray) -> np.ndarray:
-        if not (valid := np.isin(labels, self.known)).all():
+        valid = np.isin(labels, self.known)
+        if not valid.all():
             raise ValueError(
                 f"The estimator gave the label {labels[~valid][0]!r}, which is not one of {self.known}."
             )
@@ -53,7 +56,10 @@ class Wrapped:
 
 @dataclass(frozen=True)
 class WrappedLearner:
-    """Fits clones to labels renumbered from 0, since many learners fail when a class is skipped."""
+    """A scikit-learn classifier bound to training rows.
+
+    It fits clones to labels renumbered from 0, since many learners fail when a class is skipped.
+    """
 
     estimator: Any
     rows: Any  # already transformed
@@ -64,8 +70,13 @@ class WrappedLearner:
     def n_classes(self) -> int:
         return len(self.classes)
 
+    def with_labels(self, labels: Sequence[Any]) -> "WrappedLearner":
+        return replace(self, classes=np.array(labels, object))
+
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Model:
-        estimator, rows, options = seeded(self.estimator, seed), self.rows, {}
+        estimator = seeded(self.estimator, seed)
+        rows = self.rows
+        options = {}
         if weights is not None and weights.dtype.kind == "f":
             options = {_weight_parameter(estimator): weights}
         elif weights is not None:
@@ -88,9 +99,8 @@ def seeded(estimator: Any, seed: int | None) -> Any:
     """A clone in which every `random_state` that was left open is `seed`."""
     estimator = clone(estimator)
     parameters = estimator.get_params().items()
-    return estimator.set_params(
-        **{n: seed for n, value in parameters if n.endswith("random_state") and value is None}
-    )
+    open_seeds = [name for name, value in parameters if name.endswith("random_state") and value is None]
+    return estimator.set_params(**dict.fromkeys(open_seeds, seed))
 
 
 def _weight_parameter(estimator: Any) -> str:

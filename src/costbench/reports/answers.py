@@ -5,9 +5,9 @@ Every verdict is a stated rule applied to the tables, so other results give othe
 
 import pandas as pd
 
-from costbench.experiment.results import ALPHA, LEARNER_LABELS, Results
-from costbench.experiment.significance import MIN_DATASETS
+from costbench.evaluation.significance import MIN_DATASETS
 from costbench.reports.tables import number, p_value, percent
+from costbench.study.results import ALPHA, LEARNER_LABELS, Results
 
 CLOSE_ERROR = 0.1  # Votes this close to the truth (root mean square) pass for probabilities.
 COMMON_SHARE = 0.1  # A cost model with this share of degenerate matrices has a problem.
@@ -15,6 +15,7 @@ LARGE_SHIFT = 0.05  # A saving that moves this much between all and sound matric
 
 
 def votes(results: Results) -> list[str]:
+    """Are bagged votes class probabilities?"""
     size = results.table("synthetic")["rows"].max()
     table = results.table("synthetic", rows=size)
     error, excess = (
@@ -58,9 +59,12 @@ def real_votes(results: Results) -> list[str]:
 
 
 def matrices(results: Results) -> list[str]:
+    """Do random cost matrices mislead?"""
     if not results.degenerate_models:
         return ["Not in this study: none of its matrices is degenerate."]
-    method, sentences, common, shifted = results.reference, [], False, False
+    method = results.reference
+    sentences = []
+    common = shifted = False
     for cost_model in results.degenerate_models:
         shares = results.table("degeneracy", cost_model=cost_model)
         common |= shares["degenerate"].mean() >= COMMON_SHARE
@@ -92,6 +96,7 @@ def matrices(results: Results) -> list[str]:
 
 
 def methods(results: Results) -> list[str]:
+    """Which method costs least?"""
     ranks = results.table("ranks", cost_model=results.focus).set_index("method")
     best, *others = results.cheapest_first
     count = ranks["datasets"].iloc[0]

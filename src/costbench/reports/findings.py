@@ -1,4 +1,4 @@
-"""findings.md"""
+"""findings.md: the answer to each question, with its evidence and its limits."""
 
 import os
 import re
@@ -7,14 +7,17 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from costbench.experiment.results import SMALLEST_COST, Results
-from costbench.experiment.scores import LOG_LOSS_FLOOR
+from costbench.evaluation.scores import LOG_LOSS_FLOOR
 from costbench.files import write_text
-from costbench.reports import answers, tables
+from costbench.reports import answers, real_costs, tables
+from costbench.reports.latex import build_table
+from costbench.study.questions import QUESTIONS
+from costbench.study.results import SMALLEST_COST, Results
+from costbench.study.stated import StatedResults
 
 
 def escape(text: str) -> str:
-    """Underscores inside a word are safe as they are."""
+    """Text that Markdown will show as it is. Underscores inside a word are safe as they are."""
     return (
         re.sub(r"([\\`*\[\]|$~]|(?<!\w)_|_(?!\w))", r"\\\1", text).replace("&", "&amp;").replace("<", "&lt;")
     )
@@ -29,10 +32,12 @@ def as_markdown(table: tables.Table) -> str:
 
 
 def as_answer(sentences: list[str]) -> str:
+    """A paragraph whose first sentence is bold."""
     return f"**{escape(sentences[0])}** " + " ".join(map(escape, sentences[1:]))
 
 
 def write_findings(results: Results, folder: Path, figures: Path) -> None:
+    """Write `folder`/findings.md, with links to the pictures in `figures`."""
     link = quote(Path(os.path.relpath(figures, folder)).as_posix())
     environment = Environment(
         loader=PackageLoader("costbench.reports", "."), undefined=StrictUndefined, keep_trailing_newline=True
@@ -40,9 +45,12 @@ def write_findings(results: Results, folder: Path, figures: Path) -> None:
     environment.filters["text"] = escape
     text = environment.get_template("findings.md.jinja").render(
         results=results,
+        questions=QUESTIONS,
         answers=answers,
+        real=real_costs,
+        stated=StatedResults(results),
         answer=as_answer,
-        table=lambda name: as_markdown(getattr(tables, name)(results)),
+        table=lambda name: as_markdown(build_table(name, results)),
         figure=lambda name: f"![{name.replace('_', ' ')}]({link}/{name}.png)",
         config=results.record["config"],
         smallest_cost=SMALLEST_COST,

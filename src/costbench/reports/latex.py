@@ -4,10 +4,10 @@ import textwrap
 import unicodedata
 from pathlib import Path
 
-from costbench.experiment.results import Results
 from costbench.files import write_text
-from costbench.reports import tables
-from costbench.reports.catalogue import LATEX_TABLES
+from costbench.reports import real_tables, tables
+from costbench.study.questions import QUESTIONS, latex_tables
+from costbench.study.results import Results
 
 _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -22,6 +22,7 @@ _ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
 
 
 def escape(text: str) -> str:
+    """Text that LaTeX will set as it is."""
     return "".join(_ESCAPES.get(character, character) for character in unicodedata.normalize("NFC", text))
 
 
@@ -46,6 +47,12 @@ def as_latex(table: tables.Table) -> str:
     return "\n".join([opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
+def build_table(name: str, results: Results) -> tables.Table:
+    """One of the tables that `study.questions` names."""
+    module = real_tables if name in QUESTIONS["real_costs"].latex_tables else tables
+    return getattr(module, name)(results)
+
+
 def write_latex_tables(results: Results, folder: Path) -> None:
-    for name in LATEX_TABLES:
-        write_text(folder / f"{name}.tex", as_latex(getattr(tables, name)(results)))
+    for name in latex_tables(results.questions):
+        write_text(folder / f"{name}.tex", as_latex(build_table(name, results)))

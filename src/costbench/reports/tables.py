@@ -5,12 +5,14 @@ from itertools import product
 
 import pandas as pd
 
-from costbench.experiment.results import LEARNER_LABELS, VOTE_LABELS, Results, geometric_mean
-from costbench.experiment.tally import SUBSETS
+from costbench.study.results import LEARNER_LABELS, VOTE_LABELS, Results, geometric_mean
+from costbench.study.tally import SUBSETS
 
 
 @dataclass(frozen=True)
 class Table:
+    """A header and rows of text."""
+
     header: list[str]
     rows: list[list[str]]
     text_columns: int = 1  # The others are numbers, and are set flush right.
@@ -33,6 +35,7 @@ def record(counts: pd.Series) -> str:
 
 
 def datasets(results: Results) -> Table:
+    """The size and make-up of each data set."""
     rows = [
         [name, *(f"{n:,}" for n in counts), f"{last:.1f}"]
         for name, *counts, last in results.table("datasets").values
@@ -41,7 +44,7 @@ def datasets(results: Results) -> Table:
 
 
 def synthetic(results: Results) -> Table:
-    """At the largest training size."""
+    """Excess cost and the probabilities' error on the synthetic domains, at the largest training size."""
     table = results.table("synthetic", rows=results.table("synthetic")["rows"].max())
     rows = []
     for (domain, learner), group in table.groupby(["domain", "learner"], sort=False):
@@ -55,6 +58,7 @@ def synthetic(results: Results) -> Table:
 
 
 def probability_scores(results: Results) -> Table:
+    """Brier score and log loss, as means over the data sets."""
     means = results.table("probability_scores").groupby("method")[["brier", "log_loss"]].mean()
     rows = [
         [results.labels[m], *map(number, scores)]
@@ -64,6 +68,7 @@ def probability_scores(results: Results) -> Table:
 
 
 def degeneracy(results: Results) -> Table:
+    """The share of degenerate matrices under each cost model."""
     rows = []
     for cost_model in results.cost_models:
         table = results.table("degeneracy", cost_model=cost_model)
@@ -75,6 +80,7 @@ def degeneracy(results: Results) -> Table:
 
 
 def savings(results: Results) -> Table:
+    """Savings over the cost-blind tree, on all, sound and degenerate matrices."""
     settings = list(product(results.degenerate_models, SUBSETS))
     found = [results.savings(*setting) for setting in settings]
     counts = [len(results.table("subsets", cost_model=m, subset=s, method="constant")) for m, s in settings]
@@ -85,6 +91,7 @@ def savings(results: Results) -> Table:
 
 
 def degeneracy_effect(results: Results) -> Table:
+    """Each pair's wins, ties and losses, on all, sound and degenerate matrices."""
     rows = [
         [
             results.pair_name(pair),
@@ -97,6 +104,7 @@ def degeneracy_effect(results: Results) -> Table:
 
 
 def relative_costs(results: Results) -> Table:
+    """Every method's relative cost on every data set, under one cost model."""
     costs = results.relative_costs(results.focus)[results.cheapest_first]
     costs.loc["geometric mean"] = costs.apply(geometric_mean)
     rows = [[str(name), *map(number, values)] for name, values in costs.iterrows()]
@@ -104,6 +112,7 @@ def relative_costs(results: Results) -> Table:
 
 
 def ranks(results: Results) -> Table:
+    """Mean relative cost and mean rank under each cost model."""
     table = results.table("ranks").set_index(["method", "cost_model"])
     rows = [
         [results.labels[method]]
@@ -117,6 +126,7 @@ def ranks(results: Results) -> Table:
 
 
 def pairs(results: Results) -> Table:
+    """Each pair's record over matrices, and its test over data sets."""
     rows = []
     for pair in results.pairs:
         for cost_model in results.cost_models:
@@ -135,6 +145,7 @@ def pairs(results: Results) -> Table:
 
 
 def coverage(results: Results) -> Table:
+    """How often simulated intervals held the truth."""
     rows = [
         [f"{ratio:.0f}:1", f"{n_rows:,.0f}", number(cost, ".1%"), number(difference, ".1%")]
         for ratio, n_rows, _, cost, difference in results.table("coverage").to_numpy()

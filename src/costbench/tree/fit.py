@@ -1,6 +1,7 @@
 """Fitting C4.5 to presorted rows."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
 from typing import Any
@@ -19,6 +20,8 @@ Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 @dataclass(frozen=True)
 class TreeSettings:
+    """The parameters of `C45Classifier`."""
+
     confidence: float = 0.25
     min_leaf: float = 2
     prune: bool = True
@@ -37,6 +40,9 @@ class TreeLearner:
     @classmethod
     def on(cls, X: np.ndarray, levels: np.ndarray, n_classes: int, settings: TreeSettings) -> "TreeLearner":
         return cls(presort(X, levels), n_classes, settings)
+
+    def with_labels(self, labels: Sequence[Any]) -> "TreeLearner":
+        return replace(self, n_classes=len(labels))
 
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Tree:
         weights = self._unit_weights if weights is None else weights.astype(np.float64)

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costbench.parts import part
 from costbench.tree.compiled import TOLERANCE, kernel
 
 
+@part("tree", "tests", "thresholds", "counts", "laplace")
 @dataclass(frozen=True)
 class Tree:
+    """A C4.5 tree in flat arrays, with its nodes breadth first."""
+
     tests: np.ndarray  # [node, (attribute, first child, branches)]; a leaf has no branches
     thresholds: np.ndarray  # [node]: NaN unless the test is numeric
     counts: np.ndarray  # [node, class]: training weight

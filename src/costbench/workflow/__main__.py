@@ -1,11 +1,13 @@
 """Run one step: `python -m costbench.workflow STEP SETTINGS_AS_JSON --name PATH... --name PATH...`."""
 
+import argparse
 import json
 import os
 import sys
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from costbench.errors import InputError
 
@@ -18,23 +20,24 @@ _THREAD_LIMITS = [
 
 
 def main(step: str, settings: str, *words: str) -> int:
+    """Call the step's `run` with the settings and the files as keyword arguments."""
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     run = import_module(f"costbench.workflow.steps.{step}").run
-    arguments: dict[str, Any] = json.loads(settings)
-    for word in words:
-        if word.startswith("--"):
-            name = word.removeprefix("--")
-            arguments[name] = []
-        elif run.__annotations__[name] is Path:
-            arguments[name] = Path(word)
-        else:
-            arguments[name].append(Path(word))
     try:
-        run(**arguments)
+        run(**json.loads(settings), **_files(step, run, words))
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
     return 0
+
+
+def _files(step: str, run: Callable[..., None], words: Sequence[str]) -> dict[str, Any]:
+    """Each parameter that is a path, or a list of paths, is an option."""
+    parser = argparse.ArgumentParser(prog=f"costbench.workflow {step}", allow_abbrev=False)
+    for name, hint in get_type_hints(run).items():
+        if hint in (Path, list[Path]):
+            parser.add_argument(f"--{name}", type=Path, required=True, nargs=None if hint == Path else "*")
+    return vars(parser.parse_args(words))
 
 
 if __name__ == "__main__":

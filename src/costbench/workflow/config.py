@@ -1,142 +1,147 @@
-"""A study's settings, checked in full before any job starts."""
+"""The keys of a study's config, with their types and defaults. docs/reference/config.md explains them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any, TypeVar
+import re
+from typing import Annotated, Any, Self
+from urllib.parse import urlparse
 
-from costbench.costs.sampling import PUBLISHED, RANDOM_MODELS
-from costbench.data.catalogue import Source, read_catalogue
+from pydantic import BeforeValidator, Field, model_validator
+
 from costbench.errors import InputError
-from costbench.experiment.methods import METHODS
-from costbench.experiment.plugins import Plugin
-from costbench.workflow.checks import at, choice, flag, mapping, new_name, selection, texts, whole
-from costbench.workflow.custom import read_cost_model, read_dataset, read_plugin
+from costbench.study.plugins import DECLARED_FEATURES, Plugin
+from costbench.study.questions import PAPER_QUESTIONS
+from costbench.workflow.config_types import (
+    KEYED,
+    LISTED,
+    DecimalMark,
+    Folder,
+    Range,
+    Section,
+    Text,
+    Texts,
+    one_of,
+    whole,
+)
 
-Item = TypeVar("Item")
-_RANGES = {
-    "matrices": (1, 1_000_000),
-    "folds": (2, 1_000),
-    "repeats": (1, 1_000),
-    "bags": (1, 10_000),
-    "seed": (0, 2**63),
-    "bootstrap_draws": (100, 10_000),
-    "synthetic_repeats": (1, 1_000),
-    "simulations": (10, 1_000_000),
-}
-_KEYS = [
-    *_RANGES,
-    *("datasets", "methods", "cost_models", "pairs", "sound_only", "base_learner", "folds_per_job"),
-    *(
-        "custom_datasets",
-        "custom_methods",
-        "custom_cost_models",
-        "synthetic_sizes",
-        "results_dir",
-        "figures_dir",
-    ),
-]
+ANY_DATASET = "default"  # the key for all other data sets, where a value may differ by data set
+_BY_DATASET = BeforeValidator(lambda value: value if isinstance(value, dict) else {ANY_DATASET: value})
+_NAME_ALONE = BeforeValidator(lambda value: {"estimator": value} if isinstance(value, str) else value)
 
 
-@dataclass(frozen=True)
-class Study:
-    datasets: dict[str, Source]
-    methods: list[str]
-    plugins: dict[str, Plugin]
-    cost_models: dict[str, dict[str, Any]]
-    pairs: list[tuple[str, str]]
-    base_learner: Plugin | None
-    sound_only: bool
-    folds_per_job: int | None
-    synthetic_sizes: list[int]
-    results_dir: str
-    figures_dir: str
-    matrices: int
-    folds: int
-    repeats: int
-    bags: int
-    seed: int
-    bootstrap_draws: int
-    synthetic_repeats: int
-    simulations: int
+def _none_for(word: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: None if value == word else value)
 
 
-def read_study(config: Mapping[str, Any], catalogue: Path | str) -> Study:
-    with at("config"):
-        given = mapping(dict(config), _KEYS, required=[key for key in _KEYS if not key.startswith("custom_")])
+class DatasetEntry(Section):
+    """An entry of `custom_datasets`."""
 
-    def read(key: str, reader: Callable[..., Item], *arguments: Any) -> Item:
-        with at(f"config, {key}"):
-            return reader(given.get(key), *arguments)
+    target: Text
+    path: Text = ""
+    url: Text = ""
+    sha256: Text = ""
+    drop: Texts = []
+    nominal: Texts = []
+    header: Texts = []
+    group: Text | None = None
+    decimal: DecimalMark | None = None
+    rows: Annotated[int, whole(0, 10**8)] = 0
 
-    def extend(key: str, known: Mapping[str, Any], reader: Callable[[str, Any], Item]) -> dict[str, Item]:
-        added: dict[str, Item] = {}
-        for name, value in sorted(read(key, mapping).items()):
-            with at(f"config, {key}, {name}"):
-                added[name] = reader(new_name(name, [*known, *added]), value)
-        return added
-
-    sources = read_catalogue(catalogue)
-    sources |= extend("custom_datasets", sources, read_dataset)
-    models: dict[str, dict[str, Any]] = {
-        name: {"random": asdict(model)} for name, model in RANDOM_MODELS.items()
-    }
-    models |= {"minority_ratio": {}, "published": {"datasets": list(PUBLISHED)}}
-    models |= extend("custom_cost_models", models, lambda _, value: read_cost_model(value, list(sources)))
-    plugins = extend("custom_methods", METHODS, lambda _, value: read_plugin(value, is_method=True))
-
-    methods = read("methods", selection, "method", [*METHODS, *plugins])
-    labels = [method.label for method in METHODS.values()] + [p.label or n for n, p in plugins.items()]
-    for name in sorted(plugins.keys() & methods):
-        with at(f"config, custom_methods, {name}"):
-            if labels.count(plugins[name].label or name) > 1:
-                raise InputError("another method has that label, so figures could not tell them apart.")
-            plugins[name].check(needs_probabilities=plugins[name].kind == "probabilities")
-    return Study(
-        datasets={name: sources[name] for name in read("datasets", selection, "data set", sorted(sources))},
-        methods=methods,
-        plugins={name: plugins[name] for name in methods if name in plugins},
-        cost_models={name: models[name] for name in read("cost_models", selection, "cost model", models)},
-        pairs=read("pairs", _pairs, methods, [*METHODS, *plugins]),
-        base_learner=read("base_learner", _base_learner),
-        sound_only=read("sound_only", flag),
-        folds_per_job=read(
-            "folds_per_job", lambda value: None if value == "auto" else whole(value, 1, 10**6)
-        ),
-        synthetic_sizes=read("synthetic_sizes", _sizes),
-        results_dir=read("results_dir", _folder),
-        figures_dir=read("figures_dir", _folder),
-        **{key: read(key, whole, *limits) for key, limits in _RANGES.items()},
-    )
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.path) == bool(self.url):
+            raise InputError("give either a path or a url.")
+        if (self.url or self.sha256) and not re.fullmatch(r"[0-9a-fA-F]{64}", self.sha256):
+            raise InputError("sha256 must be the file's checksum, in 64 hexadecimal digits. A url needs one.")
+        if self.url and urlparse(self.url).scheme not in ("http", "https", "ftp"):
+            raise InputError(f"the url {self.url!r} must start with https://, http:// or ftp://.")
+        return self
 
 
-def _pairs(value: Any, methods: list[str], known: list[str]) -> list[tuple[str, str]]:
-    """The listed pairs that the study has, and then one for every method that is in none."""
-    pairs = []
-    for pair in value if isinstance(value, list) else [value]:
-        names = [choice(name, "method", known) for name in texts(pair)]
-        if len(set(names)) != 2 or len(names) != 2:
-            raise InputError(f"a pair is two different methods, not {pair!r}.")
-        if set(names) <= set(methods):
-            pairs.append((names[0], names[1]))
-    reference = "bagcost" if "bagcost" in methods else methods[0]
-    paired = {reference, *(name for pair in pairs for name in pair)}
-    return list(dict.fromkeys(pairs)) + [(name, reference) for name in methods if name not in paired]
+class CostModelEntry(Section):
+    """An entry of `custom_cost_models`: costs that are stated in a file, or ranges to draw from."""
+
+    file: Annotated[dict[str, Text], KEYED, _BY_DATASET] = {}
+    rows: Text | None = None
+    classes: Texts = []
+    decimal: DecimalMark | None = None
+    datasets: Texts | None = None
+    limits: Annotated[dict[str, Any], KEYED] = {}
+    off_diagonal: Range | None = None
+    diagonal: Range = (0, 0)
+    prior_ratio: bool = False
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        of_ranges = {"off_diagonal", "diagonal", "prior_ratio"}
+        if not (self.file or self.off_diagonal):
+            raise InputError("give either a file, or the range off_diagonal.")
+        misplaced = self.model_fields_set & of_ranges if self.file else self.model_fields_set - of_ranges
+        if misplaced:
+            raise InputError(
+                f"the key {min(misplaced)!r} does not go with {'a file' if self.file else 'ranges'}."
+            )
+        return self
 
 
-def _base_learner(value: Any) -> Plugin | None:
-    if value == "c45":
-        return None
-    plugin = read_plugin(value, is_method=False)
-    plugin.check(needs_probabilities=False)
-    return plugin
+class LearnerEntry(Section):
+    """A `base_learner` of the user's own."""
+
+    estimator: Text
+    params: Annotated[dict[str, Any], KEYED] = {}
+    input: Annotated[str, one_of("input", "numeric", "frame")] = "numeric"
+
+    def as_plugin(self) -> Plugin:
+        return Plugin(self.estimator, self.params, takes_frame=self.input == "frame")
 
 
-def _sizes(value: Any) -> list[int]:
-    return sorted({whole(size, 10, 10**6) for size in texts(value) or [""]})
+class MethodEntry(LearnerEntry):
+    """An entry of `custom_methods`."""
+
+    kind: Annotated[str, one_of("kind", "probabilities", "costs")] = "probabilities"
+    label: Text = ""
+    honours: Annotated[list[Annotated[str, one_of("kind of cost", *DECLARED_FEATURES)]], LISTED] = []
+
+    def as_plugin(self) -> Plugin:
+        label = " ".join(self.label.split())[:40]
+        return Plugin(
+            self.estimator, self.params, self.kind == "costs", self.input == "frame", label, self.honours
+        )
 
 
-def _folder(value: Any) -> str:
-    if not str(value).strip() or set(str(value)) & set("{}") or str(value).startswith("-"):
-        raise InputError(f"expected a folder name without braces or a leading dash, not {value!r}.")
-    return str(Path(str(value)))
+class Config(Section):
+    """A whole config. A new key needs a default here, since the configs of earlier releases lack it."""
+
+    datasets: Texts
+    methods: Texts
+    cost_models: Texts
+    questions: Texts = PAPER_QUESTIONS
+    matrices: Annotated[int, whole(1, 1_000_000)] = 100
+    sound_only: bool = False
+    folds: Annotated[int, whole(2, 1_000)] = 10
+    train_share: Annotated[float, Field(ge=0.01, le=0.99)] | None = None
+    repeats: Annotated[dict[str, Annotated[int, whole(1, 1_000)]], KEYED, _BY_DATASET] = {ANY_DATASET: 1}
+    bags: Annotated[int, whole(1, 10_000)] = 50
+    seed: Annotated[int, whole(0, 2**63)] = 2000
+    base_learner: Annotated[LearnerEntry | None, _NAME_ALONE, _none_for("c45")] = None
+    pairs: Annotated[
+        list[Texts], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+    ] = [
+        ["bagcost", "metacost"],
+        ["bagcost", "c45"],
+        ["bagcost", "constant"],
+    ]
+    bootstrap_draws: Annotated[int, whole(100, 10_000)] = 1000
+    synthetic_sizes: Annotated[list[Annotated[int, whole(10, 10**6)]], Field(min_length=1), LISTED] = [
+        50,
+        200,
+        800,
+        3200,
+    ]
+    synthetic_repeats: Annotated[int, whole(1, 1_000)] = 5
+    simulations: Annotated[int, whole(10, 1_000_000)] = 500
+    published_savings: Annotated[dict[str, Annotated[dict[str, float], KEYED]], KEYED] = {}
+    folds_per_job: Annotated[Annotated[int, whole(1, 10**6)] | None, _none_for("auto")] = None
+    results_dir: Folder = "results"
+    figures_dir: Folder = "figures"
+    custom_datasets: Annotated[dict[str, DatasetEntry], KEYED] = {}
+    custom_cost_models: Annotated[dict[str, CostModelEntry], KEYED] = {}
+    custom_methods: Annotated[dict[str, Annotated[MethodEntry, _NAME_ALONE]], KEYED] = {}

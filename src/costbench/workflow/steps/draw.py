@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from costbench.experiment.results import Results
-from costbench.figures.catalogue import draw_topic
+from costbench.figures.drawing import draw_figures
+from costbench.study.results import Results
 
 
 def run(topic: str, folder: Path, out: Path) -> None:
-    draw_topic(topic, Results(folder), out)
+    draw_figures(topic, Results(folder), out)

@@ -1,27 +1,40 @@
-"""Write the sampled matrices as tables."""
+"""Write each data set's costs as tables."""
 
-from itertools import groupby, product
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
-from costbench.data.dataset import Dataset
+import numpy as np
+
+from costbench.costs.matrix import CostMatrix
 from costbench.files import write_csv
-from costbench.workflow.batches import read_batches
+from costbench.study.scenarios import Batch, Experiment
+from costbench.workflow.prepared import Prepared
+from costbench.workflow.work_files import read_batches
+
+HEADER = ["matrix", "predicted", "actual", "cost"]
 
 
 def run(data: list[Path], matrices: list[Path], folder: Path, out: list[Path]) -> None:
     for stale in set(folder.glob("*/*.csv")) - set(out):
         stale.unlink()
     for data_path, path in zip(data, matrices, strict=True):
-        cells = list(product(Dataset.load(data_path).classes, repeat=2))
-        for cost_model, batches in groupby(read_batches(path), lambda batch: batch.cost_model):
-            if (table := folder / path.parent.name / f"{cost_model}.csv") in out:
-                rows = (
-                    (number, *cell, repr(cost))  # In full, so that every result can be recomputed.
-                    for batch in batches
-                    for number, costs in enumerate(batch.matrices, batch.first)
-                    for cell, cost in zip(cells, costs.ravel().tolist(), strict=True)
-                )
-                write_csv(table, ["matrix", "predicted", "actual", "cost"], rows)
+        dataset = Prepared.load(data_path).name
+        compared = (batch for batch in read_batches(path) if batch.experiment is Experiment.COMPARISON)
+        for cost_model, batches in groupby(compared, lambda batch: batch.cost_model):
+            rows = (row for batch in batches for row in _rows(batch))
+            write_csv(folder / dataset / f"{cost_model}.csv", HEADER, rows)
     for table in out:
         if not table.exists():  # minority_ratio, on a user's set that turned out to have more classes
-            write_csv(table, ["matrix", "predicted", "actual", "cost"], [])
+            write_csv(table, HEADER, [])
+
+
+def _rows(batch: Batch) -> Iterator[tuple[object, ...]]:
+    """Numbers in full, so that every result can be recomputed. Costs by row stay formulas."""
+    costs = batch.costs
+    actions, scenarios = costs.actions, costs.values[:, 0]
+    if batch.stated and costs.by_row:
+        stated = CostMatrix.from_plain(batch.stated).for_classes(costs.classes)
+        actions, scenarios = tuple(stated.actions), stated.values[None]
+    for (scenario, i, j), cost in np.ndenumerate(scenarios):
+        yield batch.first + scenario, actions[i], costs.classes[j], str(cost)

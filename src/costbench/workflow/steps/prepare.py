@@ -1,37 +1,51 @@
-"""Read a data set, check it, and split it into folds."""
+"""Read a data set, check it, and split it."""
 
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from costbench.data.catalogue import Source
+from costbench.data.download import cached_copy
 from costbench.data.load import load_source
 from costbench.errors import InputError
-from costbench.files import sha256
-from costbench.learning.folds import assign_folds
+from costbench.files import atomic, sha256
+from costbench.learning.splits import Splitter, repeated
 from costbench.seeds import derive_seed
-from costbench.workflow.steps import download
+from costbench.workflow.prepared import Prepared
 
 
-def run(source: dict[str, Any], folds: int, repeats: int, seed: int, raw: list[Path], out: Path) -> None:
+def run(
+    source: dict[str, Any],
+    cost_columns: list[str],
+    splitter: dict[str, Any],
+    repeats: int,
+    seed: int,
+    raw: list[Path],
+    out: Path,
+) -> None:
+    """`raw` is the data file, or nothing for a set that scikit-learn bundles."""
     origin = Source(**source)
     if raw and sha256(raw[0]) != origin.sha256:
-        if not origin.is_downloaded:
-            raise InputError(f"{raw[0]} changed while the study ran. Run it again.")
-        download.run(source, raw[0])
-    labelled = load_source(origin, raw[0] if raw else "")
+        _restore(origin, raw[0])
+    labelled = load_source(origin, raw[0] if raw else "", cost_columns)
     for warning in labelled.warnings:
         print(f"{origin.name}: {warning}", file=sys.stderr)
-    data, seeds = (
-        labelled.dataset,
-        (derive_seed(seed, origin.name, "folds", repeat) for repeat in range(repeats)),
-    )
+    seeds = [derive_seed(seed, origin.name, "folds", repeat) for repeat in range(repeats)]
     try:
-        splits = np.array([assign_folds(data.y, folds, split_seed, labelled.groups) for split_seed in seeds])
+        splits = repeated(Splitter.from_plain(splitter), labelled.problem, seeds)
     except InputError as error:
         raise InputError(f"{origin.name}: {error}") from None
-    # Folds are numbered on through the repeats.
-    extras = {"folds": splits + folds * np.arange(repeats)[:, None]}
-    data.save(out, **extras, **({} if labelled.groups is None else {"groups": labelled.groups}))
+    Prepared(origin.name, labelled.problem, splits).save(out)
+
+
+def _restore(source: Source, altered: Path) -> None:
+    """From the cache alone, since this may be a compute node without a network."""
+    if not source.is_downloaded:
+        raise InputError(f"{altered} changed while the study ran. Run it again.")
+    cached = cached_copy(source)
+    if cached is None:
+        altered.unlink()
+        raise InputError(f"{altered} was damaged, and has been removed. Run the study again to download it.")
+    with atomic(altered) as draft:
+        shutil.copyfile(cached, draft)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from costbench.experiment.simulations import coverage, degeneracy_sweep
+from costbench.study.simulations import coverage, degeneracy_sweep
 from costbench.workflow.archive import table_writer
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from costbench.experiment.results import Results
 from costbench.reports.findings import write_findings
 from costbench.reports.latex import write_latex_tables
+from costbench.study.results import Results
 
 
 def run(folder: Path, figures: Path) -> None:

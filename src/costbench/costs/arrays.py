@@ -1,0 +1,138 @@
+"""Costs as the core sees them: numbers for known rows, in a known order of actions and classes."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+
+class CostFeature(Enum):
+    """What costs can have beyond a square matrix. Not every method can honour each."""
+
+    BY_ROW = "costs that differ by row"
+    ACTIONS = "actions that are not the classes"
+    EXTRA_ACTIONS = "actions that do not pair off with the classes"
+    LIMITS = "a limit on an action"
+
+
+def cost_features(
+    actions: Sequence[Any], classes: Sequence[Any], *, by_row: bool, limited: bool
+) -> list[CostFeature]:
+    """The features of costs of this shape. Two actions for two classes pair off, whatever their names."""
+    renamed = set(actions) != set(classes)
+    present = {
+        CostFeature.LIMITS: limited,
+        CostFeature.BY_ROW: by_row,
+        CostFeature.EXTRA_ACTIONS: renamed and not len(actions) == len(classes) == 2,
+        CostFeature.ACTIONS: renamed,
+    }
+    return [feature for feature, is_present in present.items() if is_present]
+
+
+def regrets(values: np.ndarray) -> np.ndarray:
+    """What each entry costs above the best action for its class. It decides as `values` does."""
+    return values - values.min(axis=-2, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Costs:
+    """What each action costs on some rows, under one or more scenarios.
+
+    A scenario is one complete set of costs, such as one of a study's random matrices. Costs that are
+    the same for every row have a row axis of length 1.
+    """
+
+    values: np.ndarray  # [scenario, row or 1, action, class]
+    actions: tuple[Any, ...]  # A tie goes to the first.
+    classes: tuple[Any, ...]
+    limits: Mapping[int, Fraction] = field(default_factory=dict)  # by action, the largest share of the rows
+    rows_before: int = 0  # Rows that were decided earlier under the same limits.
+
+    @classmethod
+    def of_matrices(cls, matrices: Any, classes: Sequence[Any] | None = None) -> "Costs":
+        """One scenario for each square matrix, with the classes as the actions."""
+        values = np.asarray(matrices, float)
+        names = tuple(range(values.shape[-1]) if classes is None else classes)
+        return cls(values[:, None], names, names)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def by_row(self) -> bool:
+        return self.values.shape[1] != 1
+
+    @property
+    def features(self) -> list[CostFeature]:
+        return cost_features(self.actions, self.classes, by_row=self.by_row, limited=bool(self.limits))
+
+    @property
+    def only(self) -> np.ndarray:
+        """[row or 1, action, class], for costs of a single scenario."""
+        (values,) = self.values
+        return values
+
+    def scenario(self, index: int) -> "Costs":
+        return Costs(
+            self.values[index : index + 1], self.actions, self.classes, self.limits, self.rows_before
+        )
+
+    def for_rows(self, rows: np.ndarray, rows_before: int = 0) -> "Costs":
+        """The costs of some of the rows, which get their part of each limit."""
+        values = self.values[:, rows] if self.by_row else self.values
+        return replace(self, values=values, rows_before=rows_before)
+
+    def capacities(self, n_rows: int) -> dict[int, int]:
+        """The most rows for each limited action. Rounding carries over, so folds add up to the limit."""
+        return {
+            action: math.floor(share * (self.rows_before + n_rows)) - math.floor(share * self.rows_before)
+            for action, share in self.limits.items()
+        }
+
+    def averaged(self) -> "Costs":
+        """One matrix for all rows: the mean of theirs."""
+        return replace(self, values=self.values.mean(axis=1, keepdims=True))
+
+    def class_means(self, y: np.ndarray) -> "Costs":
+        """One matrix, in which each class's column is the mean over the rows of that class.
+
+        Weighted by the class shares, it gives what each action would really have cost on these rows.
+        """
+        if not self.by_row:
+            return self
+        means = self.averaged().values  # This stands for a class that no row has.
+        for label in np.unique(y):
+            means[:, 0, :, label] = self.values[..., label][:, y == label].mean(axis=1)
+        return replace(self, values=means)
+
+    def paid(self, decisions: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """[scenario, row]: what the decisions, of that shape, cost on rows of the classes `y`."""
+        _, n_rows, n_actions, n_classes = self.values.shape
+        cells = decisions.astype(np.intp) * n_classes + y
+        if self.by_row:
+            cells += np.arange(n_rows) * (n_actions * n_classes)
+        return np.take_along_axis(self.values.reshape(len(self), -1), cells, axis=1)
+
+    def of_each_action(self, y: np.ndarray) -> np.ndarray:
+        """[row, action]: what every action would cost on rows of the classes `y`, in the one scenario."""
+        rows = np.arange(len(y)) if self.by_row else 0
+        return self.only[rows, :, y]
+
+    def floor(self, y: np.ndarray) -> np.ndarray:
+        """[scenario]: the mean cost if every row got the best action for its class, whatever the limits."""
+        best = self.values.min(axis=2)
+        if self.by_row:
+            return best[:, np.arange(len(y)), y].mean(axis=1)
+        return (best[:, 0] * np.bincount(y, minlength=len(self.classes))).sum(axis=1) / len(y)
+
+    def natural_actions(self, y: np.ndarray) -> np.ndarray:
+        """[scenario, class]: the action of the class's name, or else the one that is cheapest for it."""
+        actions = self.class_means(y).values[:, 0].argmin(axis=1)
+        for label, name in enumerate(self.classes):
+            if name in self.actions:
+                actions[:, label] = self.actions.index(name)
+        return actions

@@ -1,0 +1,62 @@
+"""One cell of a cost table: a number, or a formula over columns."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from costbench.costs.formula import Formula
+from costbench.data.numbers import NO_NUMBER, resembles_number
+from costbench.data.problem import SideColumns
+from costbench.errors import InputError
+
+LARGEST_COST = 1e100
+ANY_OTHER = "*"  # In place of a class: every outcome that is not named.
+Cell = float | Formula
+# These would parse as sums.
+_RANGE_OR_DATE = re.compile(r"[\d.,]+(-[\d.,]+)+|\d+/\d+/\d+")
+
+
+def as_cell(value: Any, read_number: Callable[[str], float] = float) -> Cell:
+    """A formula without columns becomes its number. Raises ValueError with the cause."""
+    if isinstance(value, Formula):
+        return value
+    if not isinstance(value, str):
+        return float(value)
+    text = value.strip()
+    if not text:
+        raise ValueError("the cell is empty")
+    if text.lower() in NO_NUMBER or resembles_number(text):
+        return read_number(text)
+    if _RANGE_OR_DATE.fullmatch(text):
+        raise ValueError(f"{text!r} looks like a range or a date. Put spaces around a sign that is meant")
+    formula = Formula.parse(text, read_number)
+    return formula if formula.columns else float(formula.evaluate({}))
+
+
+def cost_phrase(action: Any, actual: Any, classes: Sequence[Any], show: Callable[[Any], str] = repr) -> str:
+    """Which cell is meant, as in "predicting 'good' when it is 'bad'"."""
+    verb = "predicting" if action in classes else "choosing"
+    outcome = "anything else" if actual == ANY_OTHER else show(actual)
+    return f"{verb} {show(action)} when it is {outcome}"
+
+
+def plain_cell(cell: Cell) -> float | str:
+    """A number, or a formula's text."""
+    return str(cell) if isinstance(cell, Formula) else cell
+
+
+def computed(formula: Formula, side: SideColumns, phrase: str) -> np.ndarray:
+    """A formula's cost for each row. The first row whose cost is missing or infinite is refused."""
+    for name in formula.columns:
+        for row in np.flatnonzero(~np.isfinite(side.values[name]))[:1]:
+            fault = "missing" if np.isnan(side.values[name][row]) else "infinite"
+            raise InputError(
+                f"{side.place(row)}: the value of {name!r} is {fault}, and the cost of {phrase} needs it."
+            )
+    costs = formula.evaluate(side.values)
+    for row in np.flatnonzero(~(np.abs(costs) <= LARGEST_COST))[:1]:
+        fault = "not a number" if np.isnan(costs[row]) else f"infinite, or above {LARGEST_COST:g}"
+        raise InputError(f"{side.place(row)}: the cost of {phrase}, {formula}, is {fault}.")
+    return costs

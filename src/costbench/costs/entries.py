@@ -1,0 +1,80 @@
+"""From the entries of a cost file, in whatever form it had, to a full table of actions by classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from costbench.costs.cells import ANY_OTHER, Cell, cost_phrase
+from costbench.data.limits import MAX_CLASSES, check_limit
+from costbench.errors import InputError, listing
+from costbench.names import loose
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One stated cost, and where in the file it stands."""
+
+    place: str
+    action: str
+    actual: str
+    cost: Cell
+
+
+def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
+    """The costs as `CostMatrix.from_plain` takes them, with the classes and the actions sorted."""
+    entries = _with_one_spelling(entries)
+    classes, actions = _classes_and_actions(entries)
+    check_limit(path, len(classes), MAX_CLASSES, "classes")
+    check_limit(path, len(actions), MAX_CLASSES, "actions")
+    stated: dict[tuple[str, str], Cell] = {}
+    for entry in entries:
+        if entry.action == ANY_OTHER:
+            raise InputError(f"{entry.place}: * stands for any outcome. An action needs a name.")
+        if (entry.action, entry.actual) in stated:
+            raise InputError(
+                f"{entry.place}: a second cost for {cost_phrase(entry.action, entry.actual, classes)}."
+            )
+        stated[entry.action, entry.actual] = entry.cost
+
+    def cost(action: str, actual: str) -> Cell:
+        found = stated.get((action, actual), stated.get((action, ANY_OTHER)))
+        if found is None and action != actual:
+            raise InputError(
+                f"{path}: the cost of {cost_phrase(action, actual, classes)} is missing. Only an action that "
+                f"has the class's name may be left out. The classes are {listing(classes)}."
+            )
+        return 0.0 if found is None else found
+
+    return {
+        "values": [[cost(action, actual) for actual in classes] for action in actions],
+        "classes": classes,
+        "actions": actions,
+        "otherwise": [(action, cell) for (action, actual), cell in stated.items() if actual == ANY_OTHER],
+    }
+
+
+def _with_one_spelling(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """`Good` and `good` become one, unless the file gives costs for both and so tells them apart."""
+    first: dict[str, str] = {}
+    for name in (name for entry in entries for name in (entry.action, entry.actual)):
+        first.setdefault(loose(name), name)
+    merged = [
+        replace(entry, action=first[loose(entry.action)], actual=first[loose(entry.actual)])
+        for entry in entries
+    ]
+    pairs_before, pairs_after = ({(e.action, e.actual) for e in version} for version in (entries, merged))
+    return merged if len(pairs_after) == len(pairs_before) else entries
+
+
+def _classes_and_actions(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+    actions = {entry.action for entry in entries}
+    classes = {entry.actual for entry in entries} - {ANY_OTHER}
+    with_default = {entry.action for entry in entries if entry.actual == ANY_OTHER}
+    if len(actions) == 1 and not with_default:  # Half a matrix: name the other half as missing.
+        actions |= classes
+    if len(classes) < 2:
+        # The second class is either left to *, or is an action whose correct decision was left out.
+        without_default = actions - with_default - classes
+        classes |= without_default if len(without_default) == 1 else {ANY_OTHER}
+    return sorted(classes), sorted(actions)

@@ -1,0 +1,89 @@
+"""Refusing cost columns that give the label away.
+
+A cost must be known when the decision is made. "Amount lost" is 0 for every loan that was repaid, so a
+policy that is given it has been told the outcome, and promises a saving that will never come.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from costbench.costs.formula import Formula
+from costbench.data.problem import SideColumns
+from costbench.errors import InputError
+
+CHANCE = 1e-6  # A pattern counts only if a column that is unrelated to the label shows it more rarely.
+NEARLY_ALL = 0.98  # Real files have a few stray rows.
+
+
+def refuse_leaks(
+    formulas: Sequence[Formula], side: SideColumns, y: np.ndarray, classes: Sequence[Any]
+) -> None:
+    """Raise InputError if a formula's column, or a formula over several, shows the class."""
+    suspects = {f"column {name!r}": side.values[name] for formula in formulas for name in formula.columns}
+    for formula in formulas:
+        if len(formula.columns) > 1:  # As in `owed - repaid`, each can be innocent alone.
+            suspects[f"formula {str(formula)!r}"] = formula.evaluate(side.values)
+    for name, values in suspects.items():
+        for pattern in _telling_patterns(values, y, classes):
+            raise InputError(
+                f"{side.source}: the cost {name} gives the label away: {pattern}. A cost must be known when "
+                "the decision is made, before the outcome is. Use what is at stake, such as the amount "
+                "lent, in place of what was lost or gained."
+            )
+
+
+def _telling_patterns(values: np.ndarray, y: np.ndarray, classes: Sequence[Any]) -> Iterator[str]:
+    counts = np.bincount(y)
+    for label in np.argsort(-counts, kind="stable"):
+        if not 0 < counts[label] < len(y):
+            continue
+        in_class, name = y == label, str(classes[label])
+        usual = _commonest(values[in_class])
+        has_usual = np.isnan(values) if np.isnan(usual) else values == usual
+        if _marks_class(has_usual, in_class, is_commonest=counts[label] == counts.max()):
+            shown = "empty" if np.isnan(usual) else f"{usual:.12g}"
+            yield (
+                f"it is {shown} for {has_usual[in_class].mean():.0%} of the {name!r} rows, "
+                f"and for {has_usual[~in_class].mean():.0%} of the others"
+            )
+        if _lies_apart(values, in_class):
+            yield (
+                f"it runs from {values[in_class].min():.6g} to {values[in_class].max():.6g} for the "
+                f"{name!r} rows, and is outside that range for all others"
+            )
+
+
+def _commonest(values: np.ndarray) -> float:
+    distinct, counts = np.unique(values, return_counts=True)
+    return float(distinct[counts.argmax()])
+
+
+def _marks_class(has_value: np.ndarray, in_class: np.ndarray, is_commonest: bool) -> bool:
+    """Whether the class nearly always has one value, so that any other value rules the class out."""
+    if has_value.all() or has_value[in_class].mean() < NEARLY_ALL or in_class[~has_value].mean() > 0.25:
+        return False
+    # A rare class may honestly share a value that most other rows have too, such as no discount.
+    if not is_commonest and has_value[~in_class].mean() > 0.5:
+        return False
+    return _log_chance(has_value, in_class) < math.log(CHANCE)
+
+
+def _lies_apart(values: np.ndarray, in_class: np.ndarray) -> bool:
+    """Whether one threshold parts the class from all other rows, as the sign of a profit does."""
+    own, others = values[in_class], values[~in_class]
+    apart = own.max() < others.min() or own.min() > others.max()
+    return bool(apart) and _log_chance(in_class, in_class) < math.log(CHANCE)
+
+
+def _log_chance(marked: np.ndarray, in_class: np.ndarray) -> float:
+    """Of marking just so many rows of the class, if as many rows were marked at random."""
+
+    def log_ways(n: int, k: int) -> float:
+        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+    inside = log_ways(in_class.sum(), marked[in_class].sum())
+    outside = log_ways((~in_class).sum(), marked[~in_class].sum())
+    return inside + outside - log_ways(len(marked), marked.sum())

@@ -1,0 +1,142 @@
+"""Cost models: where a study's costs come from. Each gives a data set one or more scenarios."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from costbench.costs.arrays import CostFeature, Costs, cost_features
+from costbench.costs.degeneracy import is_degenerate
+from costbench.costs.matrix import CostMatrix
+from costbench.data.problem import Problem
+from costbench.errors import InputError
+from costbench.plain import Plain
+
+MAX_REJECTIONS = 2_000  # in a row, when only sound matrices are wanted
+
+
+@dataclass(frozen=True)
+class Draws:
+    """How a random cost model is sampled."""
+
+    count: int
+    seed: int
+    sound_only: bool = False  # Draw again whenever a matrix is degenerate.
+
+
+@dataclass(frozen=True)
+class CostSource(Plain, ABC):
+    """A cost model as it applies to one data set."""
+
+    @abstractmethod
+    def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
+        """The costs for the problem's rows, one scenario at a time."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The data set's columns that it needs."""
+        return []
+
+    @property
+    def features(self) -> list[CostFeature]:
+        """What its costs have beyond a square matrix, as far as that is known without the data."""
+        return []
+
+
+@dataclass(frozen=True)
+class RandomCosts(CostSource):
+    """Uniform entries. With `prior_ratio`, the range for predicting i when it is j grows by p_i / p_j."""
+
+    off_diagonal: tuple[float, float] = (0, 10_000)
+    diagonal: tuple[float, float] = (0, 1_000)
+    prior_ratio: bool = False
+
+    def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
+        for matrix in self.sample(problem.data.frequencies, draws.count, draws.seed, draws.sound_only):
+            yield Costs.of_matrices([matrix], problem.data.classes)
+
+    def sample(
+        self, frequencies: np.ndarray, count: int, seed: int, sound_only: bool = False
+    ) -> Iterator[np.ndarray]:
+        """Draw matrices. A larger `count` only appends: the first ones stay the same."""
+        rng = np.random.default_rng(seed)
+        for _ in range(count):
+            for _ in range(MAX_REJECTIONS):
+                matrix = self._draw(frequencies, rng)
+                if not (sound_only and is_degenerate(matrix)):
+                    yield matrix
+                    break
+            else:
+                raise InputError(
+                    f"sound matrices are too rare: {MAX_REJECTIONS:,} draws in a row were degenerate. Use a "
+                    "cost model with a zero diagonal, leave this data set out, or turn sound_only off."
+                )
+
+    def _draw(self, frequencies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        n = len(frequencies)
+        matrix = rng.uniform(*self.off_diagonal, size=(n, n))
+        if self.prior_ratio:
+            matrix *= frequencies[:, None] / frequencies
+        np.fill_diagonal(matrix, rng.uniform(*self.diagonal, size=n))
+        return matrix
+
+
+@dataclass(frozen=True)
+class MinorityRatio(CostSource):
+    """For two classes: missing the rarer costs 2, 5 or 10 false alarms."""
+
+    def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
+        frequencies = problem.data.frequencies
+        for ratio in (2, 5, 10) if len(frequencies) == 2 else ():
+            yield Costs.of_matrices([minority_costs(frequencies, 1000 * ratio, 1000)], problem.data.classes)
+
+
+@dataclass(frozen=True)
+class StatedCosts(CostSource):
+    """The one set of costs that a data set's owner states, with any limits on its actions."""
+
+    stated: dict[str, Any]  # from `CostMatrix.as_plain`
+    limits: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def matrix(self) -> CostMatrix:
+        return CostMatrix.from_plain(self.stated)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.matrix.columns
+
+    @property
+    def features(self) -> list[CostFeature]:
+        matrix = self.matrix
+        hides_classes = (
+            len(matrix.otherwise) >= len(matrix.actions) - 1
+        )  # behind a *, until the data names them
+        classes = matrix.actions if hides_classes else matrix.classes
+        return cost_features(matrix.actions, classes, by_row=bool(matrix.columns), limited=bool(self.limits))
+
+    def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
+        matrix = self.matrix.for_classes(problem.data.classes)
+        yield matrix.for_training(problem.side, problem.data.y, self.limits)
+
+
+RANDOM_MODELS = {
+    "uniform": RandomCosts(),
+    "prior_ratio": RandomCosts((0, 2_000), prior_ratio=True),
+    "uniform_zero_diagonal": RandomCosts(diagonal=(0, 0)),
+    "prior_ratio_zero_diagonal": RandomCosts((0, 2_000), (0, 0), prior_ratio=True),
+}
+
+# The costs that came with two data sets. In German credit 1 is good and 2 is bad.
+PUBLISHED = {
+    "german-credit": CostMatrix([[0, 5], [1, 0]], ["1", "2"]),
+    "heart-statlog": CostMatrix([[0, 5], [1, 0]], ["absent", "present"]),
+}
+
+
+def minority_costs(frequencies: np.ndarray, missed: float, false_alarm: float) -> np.ndarray:
+    """A matrix for two classes. Of two equal ones, the second counts as the minority."""
+    matrix = np.array([[0, missed], [false_alarm, 0]], float)
+    return matrix if frequencies[1] <= frequencies[0] else matrix.T

@@ -1,0 +1,54 @@
+"""The policy: the one place where probabilities become actions."""
+
+import numpy as np
+
+from costbench.costs.arrays import Costs, regrets
+from costbench.costs.assignment import assign
+
+TIE = 1e-9  # Relative. Without it, rounding would settle ties in place of the order of the actions.
+
+
+def decide(probabilities: np.ndarray, costs: Costs) -> np.ndarray:
+    """[scenario, row]: the actions of least expected cost within the limits, the first on a tie."""
+    expected = _expected(probabilities, regrets(costs.values))
+    tied = expected <= expected.min(axis=1, keepdims=True) * (1 + TIE)
+    # argmax would do, but it is several times slower along so short an axis.
+    n_actions = len(costs.actions)
+    countdown = np.arange(n_actions, 0, -1, dtype=np.min_scalar_type(n_actions))
+    decisions = n_actions - (tied * countdown[:, None]).max(axis=1)
+    if costs.limits:
+        _meet_limits(decisions, expected, costs)
+    return decisions
+
+
+def cheapest(probabilities: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """[row]: `decide` for one square matrix."""
+    return decide(probabilities, Costs.of_matrices([matrix]))[0]
+
+
+def likeliest(probabilities: np.ndarray) -> np.ndarray:
+    """Each row's most probable class, the first on a tie."""
+    return (probabilities >= probabilities.max(axis=1, keepdims=True) * (1 - TIE)).argmax(axis=1)
+
+
+def expected_costs(probabilities: np.ndarray, costs: Costs) -> np.ndarray:
+    """[row, action], for costs of a single scenario."""
+    (expected,) = _expected(probabilities, costs.values)
+    return expected.T
+
+
+def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """[scenario, action, row]"""
+    if values.shape[1] == 1:
+        return values[:, 0] @ probabilities.T
+    return np.einsum("srac,rc->sar", values, probabilities)
+
+
+def _meet_limits(decisions: np.ndarray, expected: np.ndarray, costs: Costs) -> None:
+    """Change `decisions` so that no action is over its limit."""
+    n_rows = decisions.shape[1]
+    # Ties are settled in a fixed shuffle, not in the file's order: in a file that is sorted by the
+    # outcome, a method that knows nothing would otherwise pick the right rows.
+    order = np.random.default_rng(0).permutation(n_rows)
+    for chosen, by_action in zip(decisions, expected, strict=True):
+        chosen[order] = assign(by_action.T[order], chosen[order], costs.capacities(n_rows))

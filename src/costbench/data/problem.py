@@ -1,0 +1,105 @@
+"""A learning problem: predictors and labels, with the side columns that costs and splits need."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from costbench.data.dataset import Column, Dataset
+from costbench.errors import InputError, listing, unknown
+from costbench.files import atomic
+from costbench.names import positions
+
+
+@dataclass(frozen=True)
+class SideColumns:
+    """Numeric columns that cost formulas use, whether or not they are predictors too."""
+
+    values: dict[str, np.ndarray] = field(default_factory=dict)  # under the formulas' own spelling
+    source: str = "rows"
+    unit: str = "row"
+    lines: np.ndarray | None = None  # each row's number in the source, if not 1, 2, 3, ...
+
+    @classmethod
+    def of_table(cls, table: Any, names: Sequence[str], source: str = "rows") -> "SideColumns":
+        """The named columns of a DataFrame, or of a dict of columns."""
+        if not names:
+            return cls()
+        if not (isinstance(table, dict) or hasattr(table, "columns")):
+            raise InputError(
+                f"The costs use the columns {listing(names)}, so {source} must be a DataFrame that has them."
+            )
+        present = list(table if isinstance(table, dict) else table.columns)
+        values = {}
+        for name, position in zip(names, positions(names, present), strict=True):
+            if position < 0:
+                raise unknown("cost column", name, map(str, present), source)
+            values[name] = _numbers(table[present[position]], f"{source}, column {name!r}")
+        if len({column.shape for column in values.values()}) > 1:
+            raise InputError(f"{source}: the columns {listing(names)} differ in length.")
+        return cls(values, source)
+
+    def place(self, row: int) -> str:
+        """Where a row is, for a message."""
+        return f"{self.source}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
+
+
+def _numbers(column: Any, place: str) -> np.ndarray:
+    if np.asarray(column).dtype.kind in "mM":
+        raise InputError(f"{place}: a cost needs numbers, not dates or times.")
+    try:
+        # Only pandas itself can turn its missing value into NaN.
+        numbers = column.to_numpy(float, na_value=np.nan) if hasattr(column, "iloc") else column
+        numbers = np.atleast_1d(np.asarray(numbers, float))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{place}: a cost needs numbers ({error}).") from error
+    if numbers.ndim != 1:
+        raise InputError(f"{place}: expected one column of that name.")
+    return numbers
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that is known about some labelled rows."""
+
+    data: Dataset
+    groups: np.ndarray | None = None  # numbered from 0; a group's rows are never split
+    side: SideColumns = field(default_factory=SideColumns)
+
+    def for_training(self, rows: np.ndarray) -> "Problem":
+        """Some of the rows, as a method may see them. It gets their costs apart, already computed."""
+        data = replace(self.data, X=self.data.X[rows], y=self.data.y[rows])
+        groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
+        return Problem(data, groups)
+
+    def save(self, path: Path | str, **extras: Any) -> None:
+        """Write an .npz file. `extras` are other arrays to keep in it."""
+        names = {
+            "columns": [(column.name, column.levels) for column in self.data.columns],
+            "classes": self.data.classes,
+            "side": [list(self.side.values), self.side.source, self.side.unit],
+        }
+        optional = {"groups": self.groups, "lines": self.side.lines}
+        arrays: dict[str, Any] = {
+            name: array for name, array in optional.items() if array is not None
+        } | extras
+        side = np.array(list(self.side.values.values()))
+        with atomic(path) as draft:
+            np.savez(draft, X=self.data.X, y=self.data.y, side=side, names=json.dumps(names), **arrays)
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Problem":
+        with np.load(path) as stored:
+            names = json.loads(stored["names"].item())
+            columns = [
+                Column(name, None if levels is None else tuple(levels)) for name, levels in names["columns"]
+            ]
+            data = Dataset(stored["X"], stored["y"], tuple(columns), tuple(names["classes"]))
+            side_names, source, unit = names["side"]
+            side_values = dict(zip(side_names, stored["side"], strict=True))
+            return cls(
+                data, stored.get("groups"), SideColumns(side_values, source, unit, stored.get("lines"))
+            )

@@ -1,0 +1,87 @@
+"""What the cost-sensitive estimators share: meeting the costs with the labels, and deciding."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from costbench.costs import policy
+from costbench.costs.arrays import Costs
+from costbench.costs.axes import as_labels
+from costbench.costs.matrix import CostMatrix
+from costbench.data.problem import SideColumns
+from costbench.estimators.inputs import checked_labels, classes_and_costs
+from costbench.learning.models import Model
+
+
+class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier with a `costs` parameter, whose `predict` gives actions."""
+
+    costs: CostMatrix | None
+    model_: Model
+    # The costs for `classes_`, or None where `cost_values_` says it all: for 0/1 loss, and in a pickle
+    # of an earlier release.
+    _fitted_costs: CostMatrix | None = None
+
+    def _fit_labels(self, y: Any) -> np.ndarray:
+        """Set `classes_`, and return the labels as positions in it."""
+        y = checked_labels(y)
+        self.classes_, self._fitted_costs = classes_and_costs(y, self.costs)
+        stated = self._fitted_costs
+        self.cost_values_ = 1 - np.eye(len(self.classes_)) if stated is None else stated.values
+        return np.searchsorted(self.classes_, y)
+
+    def _fit_costs(self, X: Any, labels: np.ndarray) -> Costs:
+        """The training rows' costs. A cost column that gives the label away is refused."""
+        stated = self._fitted_costs
+        if stated is None:
+            return self._costs_of(X, len(labels))
+        return stated.for_training(SideColumns.of_table(X, stated.columns, "X"), labels)
+
+    def _costs_of(self, X: Any, n_rows: int) -> Costs:
+        stated = self._fitted_costs
+        if stated is None:
+            return Costs.of_matrices([self.cost_values_], self.classes_.tolist())
+        return stated.for_rows(SideColumns.of_table(X, stated.columns, "X"), n_rows)
+
+    def _actions(self) -> np.ndarray:
+        """The names of the actions, in the policy's order."""
+        stated = self._fitted_costs
+        if stated is None or stated.actions == stated.classes:
+            return self.classes_
+        return as_labels(stated.sorted_actions)
+
+
+class ProbabilisticClassifier(CostSensitiveClassifier):
+    """One that estimates probabilities, and then takes the action of least expected cost."""
+
+    def _rows(self, X: Any) -> Any:
+        """New rows, as the model takes them."""
+        raise NotImplementedError
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The class probabilities that the decisions rest on. The costs do not change them.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The columns follow ``classes_``.
+        """
+        rows = self._rows(X)
+        return self.model_.probabilities(rows)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The action of least expected cost for each row.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+            If the costs have formulas, a DataFrame with their columns.
+        """
+        probabilities = self.predict_proba(X)
+        (chosen,) = policy.decide(probabilities, self._costs_of(X, len(probabilities)))
+        return self._actions()[chosen]

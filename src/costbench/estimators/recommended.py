@@ -1,0 +1,81 @@
+"""The `recommended` method as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+from joblib import effective_n_jobs
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
+
+from costbench.costs.matrix import CostMatrix
+from costbench.data.dataset import Dataset
+from costbench.data.problem import Problem
+from costbench.estimators.base import ProbabilisticClassifier
+from costbench.estimators.inputs import new_rows, seed_from, training_rows
+from costbench.learning.training import Training, TrainingSettings
+from costbench.methods.built_in import METHODS
+
+
+class RecommendedClassifier(ProbabilisticClassifier):
+    """A calibrated pool of models, and then the action of least expected cost.
+
+    The pool has logistic regression, boosting, two forests, bagged C4.5 and, up to 10,000 rows, a support
+    vector machine. A DataFrame's categorical, text and boolean columns are nominal, and missing values
+    need no imputing.
+
+    Parameters
+    ----------
+    costs : CostMatrix, default 0/1 loss
+        Its formulas take their columns from ``X``, by name.
+    random_state : int or RandomState, optional
+    n_jobs : int, optional
+        Threads that fit the pool's members. The result does not depend on it.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The sorted classes, which the columns of ``predict_proba`` follow.
+
+    Examples
+    --------
+    >>> costs = CostMatrix([[0, 1], [5, 0]], classes=["bad", "good"])
+    >>> X, y = [[0]] * 30, ["bad"] * 10 + ["good"] * 20
+    >>> RecommendedClassifier(costs=costs, random_state=0).fit(X, y).predict([[0]]).tolist()
+    ['bad']
+    """
+
+    def __init__(
+        self, *, costs: CostMatrix | None = None, random_state: Any = None, n_jobs: int | None = None
+    ) -> None:
+        self.costs = costs
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit the pool, and calibrate it on rows that its members did not train on.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+        y : array-like of shape (n_rows,)
+        """
+        labels = self._fit_labels(y)
+        rows, self._columns = training_rows(self, X)
+        check_consistent_length(rows, labels)
+        self._fit_costs(X, labels)
+        data = Dataset(rows, labels, self._columns, tuple(map(str, self.classes_)))
+        settings = TrainingSettings(threads=effective_n_jobs(self.n_jobs))
+        model = METHODS["recommended"].estimate(
+            Training(Problem(data), seed_from(self.random_state), settings)
+        )
+        assert model is not None
+        self.model_ = model
+        return self
+
+    def _rows(self, X: Any) -> Any:
+        check_is_fitted(self, "model_")
+        return new_rows(self, X, self._columns)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -1,0 +1,1 @@
+"""Cross-validation, and the scores and statistics of its results, for the study and `compare` alike."""

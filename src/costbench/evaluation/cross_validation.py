@@ -1,0 +1,129 @@
+"""The one cross-validation: methods are trained on each split, and decide its test rows."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from costbench.costs.arrays import Costs
+from costbench.data.problem import Problem
+from costbench.errors import InputError
+from costbench.evaluation.held_out import HeldOut
+from costbench.learning.models import Model, labels_from
+from costbench.learning.splits import Split
+from costbench.learning.training import Training, TrainingSettings
+from costbench.methods.contracts import Method
+from costbench.seeds import derive_seed
+
+
+@dataclass(frozen=True)
+class Task:
+    """Costs for all of a problem's rows, and the methods that are to decide under them."""
+
+    name: str
+    costs: Costs
+    methods: Sequence[Method]
+
+
+class MethodError(InputError):
+    """A method raised an error, which is this one's cause."""
+
+    def __init__(self, method: str, fold: int, cause: str) -> None:
+        super().__init__(method, fold, cause)
+        self.method = method
+        self.fold = fold
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"method {self.method} failed on fold {self.fold}: {self.cause}"
+
+
+def split_seed(seed_names: Sequence[object], split_number: int) -> int:
+    """The seed of a split's models. As an estimator's `random_state`, it gives the same bags."""
+    return derive_seed(*seed_names, "bags", split_number)
+
+
+def cross_predict(
+    problem: Problem,
+    splits: Iterable[Split],
+    tasks: Callable[[], Iterable[Task]],
+    settings: TrainingSettings,
+    seed_names: Sequence[object],
+) -> Iterator[HeldOut]:
+    """A record for each split, task and method, in that order.
+
+    `tasks` is called anew for each split, so that a study need not hold all of its matrices at once.
+    Within a split, whatever does not depend on the costs is fitted once. A method that cannot honour
+    its costs is refused before any is trained.
+    """
+    for task in tasks():
+        for method in task.methods:
+            if objection := method.objection(task.costs.features):
+                raise InputError(f"{objection}.")
+    for split in splits:
+        trial = _Trial(problem, split, split_seed(seed_names, split.number), settings)
+        for task in tasks():
+            for method in task.methods:
+                try:
+                    record = trial.run(method, task)
+                except Exception as error:
+                    raise MethodError(method.name, split.number, repr(error)) from error
+                yield record
+
+
+class _Trial:
+    """One split's training rows and test rows. No method gets to see the test labels."""
+
+    def __init__(self, problem: Problem, split: Split, seed: int, settings: TrainingSettings) -> None:
+        self._split = split
+        self._training = Training(problem.for_training(split.train), seed, settings)
+        self._test_X = problem.data.X[split.test]
+        self._scored: dict[int, _Scored] = {}
+
+    def run(self, method: Method, task: Task) -> HeldOut:
+        start = time.perf_counter()
+        split = self._split
+        estimate = self._estimate(method)
+        deciders = method.deciders(estimate, self._training, task.costs.for_rows(split.train))
+        test_costs = task.costs.for_rows(split.test, split.tested_before)
+        decisions = np.concatenate([decider.decide(self._test_X, test_costs) for decider in deciders])
+        return HeldOut(
+            method.name,
+            task.name,
+            split,
+            decisions.astype(np.min_scalar_type(len(test_costs.actions))),
+            probabilities=estimate.test_probabilities if estimate and method.is_scored else None,
+            seconds=time.perf_counter() - start,
+        )
+
+    def _estimate(self, method: Method) -> "_Scored | None":
+        model = method.estimate(self._training)
+        if model is None:
+            return None
+        # The training set keeps each model, so methods that share one share its scores too.
+        return self._scored.setdefault(id(model), _Scored(model, self._test_X))
+
+
+@dataclass
+class _Scored:
+    """A model that stands in for itself on the test rows, and scores them only once."""
+
+    model: Model
+    test_X: np.ndarray
+
+    @cached_property
+    def test_probabilities(self) -> np.ndarray:
+        return self.model.probabilities(self.test_X)
+
+    @cached_property
+    def test_labels(self) -> np.ndarray:
+        return labels_from(self.model, self.test_X)
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        return self.test_probabilities if X is self.test_X else self.model.probabilities(X)
+
+    def labels(self, X: Any) -> np.ndarray:
+        return self.test_labels if X is self.test_X else labels_from(self.model, X)

@@ -1,0 +1,47 @@
+"""What a method decided on rows that it did not train on, and what that cost."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from costbench.costs.arrays import Costs
+from costbench.learning.splits import Split
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """One method's answers for the test rows of one split."""
+
+    method: str
+    task: str
+    split: Split
+    decisions: np.ndarray  # [scenario, test row]: positions among the actions
+    probabilities: np.ndarray | None = None  # [test row, class]
+    seconds: float = 0.0  # Work that methods share counts for the first that needed it.
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What one method's decisions cost."""
+
+    # [scenario, row that was tested]: summed over the repeats, and scaled so that the mean over rows is
+    # the mean cost of a decision. Where all rows are tested equally often, it is each row's own mean.
+    by_row: np.ndarray
+    by_split: np.ndarray  # [scenario, split]: the mean per test row
+
+
+def evaluate(records: Iterable[HeldOut], costs: Costs, y: np.ndarray) -> Evaluation:
+    """Charge one method's records, of any number of splits, at the rows' true costs."""
+    totals = np.zeros((len(costs), len(y)))
+    times_tested = np.zeros(len(y), int)
+    by_split = []
+    for record in records:
+        rows = np.flatnonzero(record.split.test)
+        paid = costs.for_rows(rows).paid(record.decisions, y[rows])
+        totals[:, rows] += paid
+        times_tested[rows] += 1
+        by_split.append(paid.mean(axis=1))
+    tested = times_tested > 0
+    by_row = np.compress(tested, totals, axis=1) / times_tested[tested].mean()
+    return Evaluation(by_row, np.transpose(by_split))

@@ -1,1 +1,0 @@
-"""Cross-validation, scores and statistics, shared by the workflow and `costbench compare`."""

@@ -1,0 +1,14 @@
+"""Bagged C4.5 trees, which are plain arrays already."""
+
+from costbench.learners.pool import Member
+from costbench.learning.ensemble import Voting
+from costbench.learning.training import Training
+from costbench.tree.fit import TreeSettings
+
+
+def member(training: Training) -> Member | None:
+    if training.problem.groups is not None:  # Out of the bag is not out of the group.
+        return None
+    is_base_learner = training.settings.base_learner == TreeSettings()
+    ensemble = training.ensemble if is_base_learner else training.bagged(training.trees)
+    return Member(ensemble.bag(Voting()), ensemble.training_votes(Voting(out_of_bag=True)))

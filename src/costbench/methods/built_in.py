@@ -1,0 +1,131 @@
+"""The built-in methods. Each is a line of `METHODS`.
+
+Learners are imported only when a method is fitted, since every start of Snakemake reads this table.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from costbench.costs.arrays import CostFeature, Costs
+from costbench.learning.ensemble import Voting
+from costbench.learning.models import Constant, Model
+from costbench.learning.reweighting import oversampled, row_weights, undersampled
+from costbench.methods.contracts import CostBlindMethod, CostFittedMethod, Method, ProbabilityMethod
+from costbench.methods.deciders import ByLabel
+
+if TYPE_CHECKING:
+    from costbench.learning.training import Training
+
+RECOMMENDED_POOL = (
+    "costbench.learners.logistic",
+    "costbench.learners.boosting",
+    "costbench.learners.forest",
+    "costbench.learners.extra_trees",
+    "costbench.learners.svm",
+    "costbench.learners.bagged_c45",
+)
+
+
+def class_shares(training: Training) -> Model:
+    return Constant(training.data.frequencies)
+
+
+def single_model(training: Training) -> Model:
+    return training.learner.fit(training.data.y, None, training.seed)
+
+
+def soft_votes(training: Training) -> Model:
+    return training.ensemble.bag(Voting())
+
+
+def laplace_tree(training: Training) -> Model:
+    return training.laplace_learner.fit(training.data.y)
+
+
+def laplace_votes(training: Training) -> Model:
+    return training.bagged(training.laplace_learner).bag(Voting())
+
+
+def calibrated_votes(training: Training) -> Model:
+    return training.ensemble.calibrated()
+
+
+def bagcost(name: str, label: str, voting: Voting) -> Method:
+    """A variant of BagCost."""
+
+    def fit(training: Training) -> Model:
+        return training.ensemble.bag(voting)
+
+    return ProbabilityMethod(name, label, fit, counts_votes=voting.hard)
+
+
+def metacost(name: str, label: str, voting: Voting) -> Method:
+    """A variant of MetaCost."""
+
+    def fit(training: Training, costs: Costs) -> ByLabel:
+        return ByLabel.of_actions(training.ensemble.metacost(costs, voting), costs)
+
+    return CostFittedMethod(name, label, fit)
+
+
+def reweighted(name: str, weigh: Callable[[Costs, np.ndarray, int], np.ndarray]) -> Method:
+    """One base learner on weighted or resampled rows. It predicts classes, so it never hedges."""
+
+    def fit(training: Training, costs: Costs) -> ByLabel:
+        y = training.data.y
+        model = training.learner.fit(y, weigh(costs, y, training.seed), training.seed)
+        return ByLabel(model, costs.natural_actions(y))
+
+    honours = frozenset({CostFeature.BY_ROW, CostFeature.ACTIONS})
+    return CostFittedMethod(name, name.capitalize(), fit, honours=honours)
+
+
+def pooled(name: str, *learners: str) -> Method:
+    """The learners of these modules, calibrated together."""
+    return ProbabilityMethod(name, name.capitalize(), partial(_fit_pool, learners), uses_base_learner=False)
+
+
+def _fit_pool(learners: tuple[str, ...], training: Training) -> Model:
+    from costbench.learners.pool import fit_pool
+
+    return fit_pool(training, learners)
+
+
+def _cost_boosting(training: Training, costs: Costs) -> ByLabel:
+    from costbench.learners import cost_boosting
+
+    return ByLabel.of_actions(cost_boosting.fit(training, costs), costs)
+
+
+# Simpler methods come first, since an exact tie between methods goes to the earlier.
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in [
+        ProbabilityMethod("constant", "Constant", class_shares, summarise_costs=Costs.class_means),
+        ProbabilityMethod("costs_only", "Costs only", class_shares),
+        CostBlindMethod("c45", "C4.5", single_model),
+        CostBlindMethod("bagging", "Bagging", soft_votes, is_scored=False),  # Its votes are BagCost's.
+        metacost("metacost", "MetaCost", Voting()),
+        metacost("metacost_hard", "MetaCost, hard", Voting(hard=True)),
+        metacost("metacost_oob", "MetaCost, OOB", Voting(out_of_bag=True)),
+        metacost("metacost_hard_oob", "MetaCost, hard OOB", Voting(hard=True, out_of_bag=True)),
+        bagcost("bagcost", "BagCost", Voting()),
+        bagcost("bagcost_hard", "BagCost, hard", Voting(hard=True)),
+        ProbabilityMethod("bagcost_laplace", "BagCost, Laplace", laplace_votes),
+        ProbabilityMethod("bagcost_calibrated", "BagCost, calibrated", calibrated_votes),
+        ProbabilityMethod("laplace_tree", "Laplace tree", laplace_tree),
+        reweighted("weighting", lambda costs, y, _: row_weights(costs, y)),
+        reweighted("undersampling", undersampled),
+        reweighted("oversampling", oversampled),
+        pooled("logistic", "costbench.learners.logistic"),
+        pooled("forest", "costbench.learners.forest"),
+        pooled("boosting", "costbench.learners.boosting"),
+        CostFittedMethod("cost_boosting", "Cost boosting", _cost_boosting, uses_base_learner=False),
+        pooled("recommended", *RECOMMENDED_POOL),
+    ]
+}

@@ -1,0 +1,128 @@
+"""What a method is: it gives probabilities, ignores the costs, or is fitted to them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Self
+
+import numpy as np
+
+from costbench.costs.arrays import CostFeature, Costs
+from costbench.learning.models import Model
+from costbench.methods.deciders import ByExpectedCost, ByLabel, Decider
+
+if TYPE_CHECKING:
+    from costbench.learning.training import Training
+
+ALL_FEATURES = frozenset(CostFeature)
+# To meet a limit, rows must be ranked by what they would lose, and a label alone does not say.
+ALL_BUT_LIMITS = ALL_FEATURES - {CostFeature.LIMITS}
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """A way from training rows and their costs to decisions on new rows.
+
+    It works in two steps. `estimate` needs no costs, so one result serves every scenario. `deciders`
+    then adds the costs.
+    """
+
+    kind: ClassVar[str]  # as methods.csv shows it
+    name: str
+    label: str
+    _: KW_ONLY
+    honours: frozenset[CostFeature] = ALL_BUT_LIMITS
+    # If given, it turns the training rows' costs and labels into the one matrix that the method sees.
+    summarise_costs: Callable[[Costs, np.ndarray], Costs] | None = None
+    uses_base_learner: bool = True  # These are trained together, and share a training set's ensemble.
+    can_be_saved: bool = True
+    is_scored: bool = True  # Whether the study scores its estimate's probabilities.
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether its estimate may be shown to a user as class probabilities."""
+        return False
+
+    def estimate(self, training: Training) -> Model | None:
+        """The model that does not depend on the costs, if the method has one."""
+        return None
+
+    @abstractmethod
+    def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
+        """Deciders that between them cover, in order, the scenarios of the training rows' `costs`."""
+
+    def fit(self, training: Training, costs: Costs) -> Decider:
+        """Both steps, for a single scenario."""
+        (decider,) = self.deciders(self.estimate(training), training, costs)
+        return decider
+
+    def objection(self, features: Iterable[CostFeature]) -> str | None:
+        """Why it cannot work with costs that have these features, or None if it can."""
+        for feature in features:
+            if feature not in self.honours:
+                return f"{self.name} cannot honour {feature.value}"
+        return None
+
+    def with_averaged_costs(self) -> Self:
+        """The same method as it would be if costs by row were averaged into one matrix."""
+        summarise = self.summarise_costs or (lambda costs, _: costs.averaged())
+        return replace(self, name=averaged_name(self.name), summarise_costs=summarise, is_scored=False)
+
+
+def averaged_name(method: str) -> str:
+    return f"{method}@averaged"
+
+
+@dataclass(frozen=True)
+class ProbabilityMethod(Method):
+    """Estimates class probabilities, and leaves the decision to the policy."""
+
+    kind = "probabilities"
+    fit_model: Callable[[Training], Model]
+    _: KW_ONLY
+    honours: frozenset[CostFeature] = ALL_FEATURES
+    counts_votes: bool = False  # A share of hard votes is used as a probability, but is none.
+
+    @property
+    def has_probabilities(self) -> bool:
+        return not self.counts_votes
+
+    def estimate(self, training: Training) -> Model:
+        return training.once(self.fit_model)
+
+    def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
+        assert estimate is not None
+        averaged = self.summarise_costs(costs, training.data.y).values if self.summarise_costs else None
+        yield ByExpectedCost(estimate, averaged)
+
+
+@dataclass(frozen=True)
+class CostBlindMethod(Method):
+    """Predicts a class as if there were no costs, and takes the action that goes with that class."""
+
+    kind = "blind"
+    fit_model: Callable[[Training], Model]
+
+    def estimate(self, training: Training) -> Model:
+        return training.once(self.fit_model)
+
+    def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
+        assert estimate is not None
+        yield ByLabel(estimate, costs.natural_actions(training.data.y))
+
+
+@dataclass(frozen=True)
+class CostFittedMethod(Method):
+    """Is fitted to the costs, and so anew for each scenario."""
+
+    kind = "costs"
+    fit_to_costs: Callable[[Training, Costs], ByLabel]
+    _: KW_ONLY
+    is_scored: bool = False
+
+    def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
+        seen = self.summarise_costs(costs, training.data.y) if self.summarise_costs else costs
+        for index in range(len(seen)):
+            yield self.fit_to_costs(training, seen.scenario(index))

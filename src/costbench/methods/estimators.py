@@ -1,0 +1,95 @@
+"""A user's scikit-learn classifier as a method."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from costbench.costs.arrays import CostFeature, Costs
+from costbench.costs.matrix import CostMatrix
+from costbench.errors import InputError
+from costbench.learning.models import Model
+from costbench.methods.contracts import CostBlindMethod, CostFittedMethod, Method, ProbabilityMethod
+from costbench.methods.deciders import ByLabel
+
+if TYPE_CHECKING:
+    from costbench.learning.training import SklearnEstimator, Training
+
+_OF_A_USER: dict[str, Any] = {"uses_base_learner": False, "can_be_saved": False}
+
+
+def probability_method(name: str, label: str, build: Callable[[], SklearnEstimator]) -> Method:
+    """The method of an estimator that has `predict_proba`."""
+    return ProbabilityMethod(name, label, partial(_fit, build), **_OF_A_USER)
+
+
+def cost_fitted_method(
+    name: str, label: str, build: Callable[..., SklearnEstimator], honours: frozenset[CostFeature]
+) -> Method:
+    """The method of an estimator that `build` makes for given `costs`, and that predicts actions."""
+    fit = partial(_fit_to_costs, build, CostFeature.BY_ROW in honours)
+    return CostFittedMethod(name, label, fit, honours=honours, **_OF_A_USER)
+
+
+def method_of(name: str, estimator: Any) -> Method:
+    """The method of an estimator object, of the kind that its own interface shows."""
+    from sklearn.base import clone
+
+    from costbench.learning.training import SklearnEstimator
+
+    if isinstance(estimator, type) or not all(
+        hasattr(estimator, n) for n in ("fit", "get_params", "predict")
+    ):
+        raise InputError(f"methods, {name}: expected a scikit-learn classifier, not {estimator!r}.")
+    takes_costs = "costs" in estimator.get_params(deep=False)
+
+    def build(costs: CostMatrix | None = None) -> SklearnEstimator:
+        given = clone(estimator).set_params(costs=costs) if takes_costs else estimator
+        return SklearnEstimator(given, takes_frame=_reads_tables(estimator))
+
+    if hasattr(estimator, "predict_proba"):
+        return probability_method(name, name, build)
+    if takes_costs:
+        actions = {CostFeature.ACTIONS, CostFeature.EXTRA_ACTIONS} if _is_ours(estimator) else set()
+        return cost_fitted_method(name, name, build, frozenset(actions))
+    return CostBlindMethod(name, name, partial(_fit, build), **_OF_A_USER)
+
+
+def _is_ours(estimator: Any) -> bool:
+    return type(estimator).__module__.startswith("costbench.")
+
+
+def _reads_tables(estimator: Any) -> bool:
+    """Whether it selects columns itself, or is one of ours that takes nominal columns and gaps."""
+    from sklearn.compose import ColumnTransformer
+
+    if _is_ours(estimator):
+        base = getattr(estimator, "estimator", None)
+        return base is None or _reads_tables(base)
+    return any(isinstance(step, ColumnTransformer) for step in estimator.get_params().values())
+
+
+def _fit(build: Callable[[], SklearnEstimator], training: Training) -> Model:
+    return training.wrap(build()).fit(training.data.y, None, training.seed)
+
+
+def _fit_to_costs(
+    build: Callable[..., SklearnEstimator], takes_row_costs: bool, training: Training, costs: Costs
+) -> ByLabel:
+    from costbench.learning.wrapped import Wrapped, seeded
+
+    data = training.data
+    unfitted = build(costs=CostMatrix(costs.averaged().only[0], costs.classes, costs.actions))
+    transform = training.transform_for(unfitted)
+    options = {}
+    if takes_row_costs:
+        options["row_costs"] = np.broadcast_to(costs.only, (len(data.y), *costs.only.shape[1:]))
+    estimator = seeded(unfitted.estimator, training.seed)
+    estimator.fit(transform(data.X), np.array(data.classes)[data.y], **options)
+    actions = np.array(costs.actions)
+    return ByLabel.of_actions(
+        Wrapped(estimator, actions, np.arange(len(actions)), len(actions), transform), costs
+    )

@@ -1,0 +1,74 @@
+"""The parts that a saved model is made of, and their form as plain dicts of arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
+
+import numpy as np
+
+Part = TypeVar("Part", bound=type)
+
+
+class CannotSaveError(Exception):
+    """A model holds something that has no form as plain arrays."""
+
+
+@dataclass(frozen=True)
+class _Layout:
+    name: str
+    keys: tuple[str, ...]
+
+
+_LAYOUTS: dict[type, _Layout] = {}
+
+
+def part(name: str, *keys: str) -> Callable[[Part], Part]:
+    """Let a dataclass be saved under `name`, with one key for each of its fields, in order.
+
+    These strings are the file format, so they never change. The class and its fields may be renamed.
+    """
+
+    def register(cls: Part) -> Part:
+        taken = any(layout.name == name for layout in _LAYOUTS.values())
+        if taken or len(keys) != len(fields(cls)):
+            raise TypeError(f"The part {name!r} needs a name of its own, and one key for each field.")
+        _LAYOUTS[cls] = _Layout(name, keys)
+        return cls
+
+    return register
+
+
+def as_plain(value: Any) -> Any:
+    """Nested dicts, lists and arrays. An object with an `export` method is saved as what that returns."""
+    if hasattr(value, "export"):
+        value = value.export()
+    if layout := _LAYOUTS.get(type(value)):
+        contents = (as_plain(getattr(value, field.name)) for field in fields(value))
+        return {"part": layout.name} | dict(zip(layout.keys, contents, strict=True))
+    if isinstance(value, list):
+        return [as_plain(item) for item in value]
+    if not _is_numbers(value):
+        raise CannotSaveError(f"it holds a {type(value).__name__}, which has no form as plain arrays")
+    return value
+
+
+def from_plain(value: Any, check: Callable[[Any], None]) -> Any:
+    """The reverse of `as_plain`. `check` is called with every part that is built."""
+    if isinstance(value, list):
+        return [from_plain(item, check) for item in value]
+    if isinstance(value, dict):
+        cls = {layout.name: cls for cls, layout in _LAYOUTS.items()}[value["part"]]
+        built = cls(*(from_plain(value[key], check) for key in _LAYOUTS[cls].keys))
+        check(built)
+        return built
+    if not _is_numbers(value):  # skops would also let functions and estimators through.
+        raise TypeError(f"a model holds no {type(value).__name__}")
+    return value
+
+
+def _is_numbers(value: Any) -> bool:
+    return (
+        value is None
+        or isinstance(value, int | float)
+        or (type(value) is np.ndarray and value.dtype.kind in "iuf")
+    )

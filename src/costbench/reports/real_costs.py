@@ -1,0 +1,115 @@
+"""The answer to the question about real costs, in sentences.
+
+Every verdict is a stated rule applied to the tables, so other results give other words. A difference is
+*clear* when its 95% interval excludes 0.
+"""
+
+from collections.abc import Sequence
+
+from costbench.reports.real_tables import fixed, share_of, with_margin
+from costbench.study.stated import Case, StatedResults
+
+_VOTES = ("bagcost", "bagcost_hard")
+_METHODS = ("bagcost", "metacost")
+
+
+def verdict(stated: StatedResults) -> list[str]:
+    """Yes, if soft votes clearly beat hard ones and BagCost clearly beats MetaCost, on every data set."""
+    if not {*_VOTES, *_METHODS} <= set(stated.methods):
+        return ["This study cannot say.", "That takes metacost, bagcost and bagcost_hard among the methods."]
+    total = len(stated.cases)
+    votes, methods = (len(_clearly_ahead(stated, *pair)) for pair in (_VOTES, _METHODS))
+    headline = "Yes." if votes == methods == total else "In part." if votes or methods else "Not clearly."
+    return [
+        headline,
+        f"Taking hard votes for probabilities clearly loses money on {votes or 'none'} of the {total} data "
+        "sets, as the paper's argument would have it.",
+        f"BagCost clearly saves more than MetaCost on {methods or 'none'} of them.",
+    ]
+
+
+def contrast(stated: StatedResults, first: str, second: str) -> str:
+    """Where the first method saves clearly more than the second, where clearly less, and where neither."""
+    if not {first, second} <= set(stated.methods):
+        return ""
+    ahead = _clearly_ahead(stated, first, second)
+    behind = _clearly_ahead(stated, second, first)
+    tied = [case for case in stated.cases if case not in ahead + behind]
+
+    def sizes(cases: Sequence[Case]) -> str:
+        margins = (with_margin(stated.difference(case, first, second), "+") for case in cases)
+        return _joined([f"{case.label} ({margin})" for case, margin in zip(cases, margins, strict=True)])
+
+    other = stated.name(second)
+    if not (ahead or behind):
+        differences = [stated.difference(case, first, second).estimate for case in tied]
+        span = f"{fixed(min(differences), '+')} to {fixed(max(differences), '+')}"
+        return f"{stated.name(first)} ties with {other} on every data set, with differences from {span}."
+    clauses = [f"saves more than {other} on {sizes(ahead)}"] if ahead else []
+    if behind:
+        clauses.append(f"saves less than {other} on {sizes(behind)}")
+    if tied:
+        clauses.append(f"ties on {_joined([case.label for case in tied])}")
+    return f"{stated.name(first)} {'. It '.join(clauses)}."
+
+
+def degeneracy(stated: StatedResults) -> str:
+    """Whether the flaw of random matrices occurs in the stated costs."""
+    table = stated.results.table("degeneracy").set_index(["dataset", "cost_model"])["degenerate"]
+    flawed = [case.label for case in stated.cases if table[case.dataset, case.cost_model]]
+    if flawed:
+        return f"So it is here on {_joined(flawed)}."
+    return "Here every action is the cheapest for some row and some probabilities."
+
+
+def without_model(stated: StatedResults) -> str:
+    """The share of the reference method's saving that needs no model."""
+    parts = [stated.savings(case, stated.without_model(case)).estimate for case in stated.cases]
+    return f"Of what {stated.name(stated.reference)} saves, the costs alone give {_shares(stated, parts)}."
+
+
+def averaging(stated: StatedResults) -> str:
+    """The share of the reference method's saving that averaged costs lose."""
+    parts = [stated.lost_by_averaging(case).estimate for case in stated.cases]
+    return f"Of what {stated.name(stated.reference)} saves, averaging loses {_shares(stated, parts)}."
+
+
+def against_published(stated: StatedResults) -> str:
+    """The reference method beside the highest published figure."""
+    published = {case: best for case in stated.cases if (best := stated.best_published(case)) is not None}
+    if not published:
+        return ""
+    savings = {case: stated.savings(case, stated.reference) for case in published}
+    sizes = [
+        f"{fixed(savings[c].estimate)} against {fixed(best)} on {c.label}" for c, best in published.items()
+    ]
+    held = sum(savings[case].holds(best) for case, best in published.items())
+    return (
+        f"{stated.name(stated.reference)} saves {_joined(sizes)}. Its interval holds the best published "
+        f"figure on {held} of {len(published)} data sets."
+    )
+
+
+def splits(stated: StatedResults) -> str:
+    """How many splits there were, and how far other splits of the same rows could move a mean."""
+    counts = [f"{stated.value(c, stated.reference, 'splits'):.0f} on {c.label}" for c in stated.cases]
+    largest = stated.results.table("savings").groupby("dataset")["split_error"].max()
+    errors = [f"{fixed(error)} on {dataset}" for dataset, error in largest.items()]
+    return (
+        f"The number of splits is {_joined(counts)}. For any method, the luck of the splits leaves a "
+        f"standard error of at most {_joined(errors)}."
+    )
+
+
+def _shares(stated: StatedResults, parts: Sequence[float]) -> str:
+    wholes = (stated.savings(case, stated.reference).estimate for case in stated.cases)
+    shares = map(share_of, parts, wholes)
+    return _joined([f"{share} on {case.label}" for share, case in zip(shares, stated.cases, strict=True)])
+
+
+def _clearly_ahead(stated: StatedResults, first: str, second: str) -> list[Case]:
+    return [case for case in stated.cases if stated.difference(case, first, second).low > 0]
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

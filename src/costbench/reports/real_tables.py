@@ -1,0 +1,85 @@
+"""The tables of the question about real costs."""
+
+from costbench.evaluation.intervals import Interval
+from costbench.reports.tables import Table, number, percent
+from costbench.study.results import Results
+from costbench.study.stated import StatedResults
+
+
+def fixed(value: float, sign: str = "") -> str:
+    """To three decimals, and never -0.000."""
+    return number(round(value, 3) + 0.0, f"{sign}.3f")
+
+
+def with_margin(interval: Interval, sign: str = "") -> str:
+    """These intervals are symmetric."""
+    return f"{fixed(interval.estimate, sign)} ± {fixed(interval.high - interval.estimate)}"
+
+
+def share_of(part: float, whole: float) -> str:
+    """A part of a saving. Nothing is a share of a loss, and a part that is a loss counts as none."""
+    return percent(max(part, 0) / whole) if whole > 0 else "n/a"
+
+
+def real_savings(results: Results) -> Table:
+    """Every method's savings, and below them the published ones."""
+    stated = StatedResults(results)
+    rows = [
+        [results.labels[method], *(with_margin(stated.savings(case, method)) for case in stated.cases)]
+        for method in stated.methods
+    ]
+    for label, savings in stated.published.items():
+        rows.append([label, *(number(savings.get(case.dataset, float("nan"))) for case in stated.cases)])
+    return Table(["Method", *(case.label for case in stated.cases)], rows)
+
+
+def real_differences(results: Results) -> Table:
+    """One method's savings less another's."""
+    stated = StatedResults(results)
+    rows = [
+        [
+            results.pair_name(pair),
+            *(with_margin(stated.difference(case, *pair), "+") for case in stated.cases),
+        ]
+        for pair in stated.contrasts
+    ]
+    return Table(["Pair", *(case.label for case in stated.cases)], rows)
+
+
+def real_votes(results: Results) -> Table:
+    """How probabilities fail: they rule the rare class out, or they hardly tell rows apart."""
+    stated = StatedResults(results)
+    brier = results.table("probability_scores").set_index(["dataset", "method"])["brier"]
+    shown = ("bagcost_hard", "bagcost", "bagcost_laplace", stated.reference)
+    rows = []
+    for method in dict.fromkeys(name for name in shown if name in stated.methods):
+        cells = []
+        for case in stated.cases:
+            skill = 1 - brier.get((case.dataset, method), float("nan")) / brier[case.dataset, "constant"]
+            cells.append(f"{percent(stated.value(case, method, 'ruled_out'))} / {fixed(skill)}")
+        rows.append([results.labels[method], *cells])
+    return Table(["Ruled out / skill", *(case.label for case in stated.cases)], rows)
+
+
+def real_sources(results: Results) -> Table:
+    """How much of the reference method's saving needs no model, and how much needs each row's own costs."""
+    stated = StatedResults(results)
+    columns = []
+    for case in stated.cases:
+        saving = stated.savings(case, stated.reference)
+        without_model = stated.savings(case, stated.without_model(case))
+        lost = stated.lost_by_averaging(case)
+        columns.append(
+            {
+                f"{results.labels[stated.reference]} saves": with_margin(saving),
+                "With no model": with_margin(without_model),
+                "Share that needs no model": share_of(without_model.estimate, saving.estimate),
+                "Added by the model": with_margin(
+                    stated.difference(case, stated.reference, stated.without_model(case)), "+"
+                ),
+                "Lost by averaging the costs": with_margin(lost),
+                "Share lost by averaging": share_of(lost.estimate, saving.estimate),
+            }
+        )
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    return Table(["Savings", *(case.label for case in stated.cases)], rows)

@@ -1,0 +1,1 @@
+"""What only the study computes: its questions, side experiments, synthetic domains and result tables."""

@@ -1,0 +1,128 @@
+"""From one data set's held-out records to its rows of every result table."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Protocol
+
+import numpy as np
+
+from costbench.costs.arrays import Costs
+from costbench.data.dataset import Dataset
+from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
+from costbench.evaluation.intervals import Bootstrap
+from costbench.evaluation.scores import brier_score, log_loss, relative_cost, reliability, ruled_out
+from costbench.learning.splits import Split
+from costbench.methods.contracts import averaged_name
+from costbench.study.savings import savings_tables
+from costbench.study.scenarios import CURVE_POINTS, Batch, Experiment, bag_count_variants, sized_name
+from costbench.study.tables import Row
+from costbench.study.tally import Tally
+
+
+class RecordStore(Protocol):
+    """Where the training jobs left their records."""
+
+    splits: Sequence[Split]
+
+    def records(self, method: str, task: str) -> Iterable[HeldOut]:
+        """One for each split."""
+
+    def probabilities(self) -> Iterable[tuple[str, np.ndarray]]:
+        """Each scored method, with all splits' probabilities end to end."""
+
+
+@dataclass
+class Scoring:
+    """Scores a data set. Run through `cost_rows`, and `tables` then has the rows of all other tables."""
+
+    data: Dataset
+    store: RecordStore
+    methods: list[str]  # those that are compared
+    baselines: list[str]  # trained whether or not they are compared
+    pairs: list[tuple[str, str]]
+    n_bags: int
+    bootstrap: Bootstrap
+    tables: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    _ruled_out: dict[str, float] = field(default_factory=dict)
+
+    def cost_rows(self, batches: Iterable[Batch]) -> Iterator[Row]:
+        """The rows of costs.csv, the one table that grows with the scenarios and so is never held."""
+        imbalance = self.data.frequencies.max() / self.data.frequencies.min()
+        self.tables["datasets"].append({**self.data.counts(), "imbalance": imbalance})
+        self._score_probabilities()
+        for (experiment, cost_model), group in groupby(batches, lambda b: (b.experiment, b.cost_model)):
+            match experiment:
+                case Experiment.COMPARISON:
+                    yield from self._compare(cost_model, group)
+                case Experiment.BAG_COUNTS:
+                    self._score_bag_counts(list(group))
+                case Experiment.COST_CURVES:
+                    self._score_cost_curves(list(group))
+
+    def _compare(self, cost_model: str, batches: Iterable[Batch]) -> Iterator[Row]:
+        tally = Tally(self.methods, self.pairs, self.bootstrap)
+        names = list(dict.fromkeys([*self.baselines, *self.methods]))
+        for batch in batches:
+            paid = {name: self._evaluate(name, batch).by_row for name in names}
+            for row in tally.add(batch.costs, self._floors(batch.costs), paid):
+                yield {"cost_model": cost_model, **row}
+            if batch.stated:
+                self._add(cost_model, self._savings(names, batch))
+        self._add(cost_model, tally.tables())
+
+    def _savings(self, names: list[str], batch: Batch) -> dict[str, list[Row]]:
+        variants = [averaged_name(name) for name in names if batch.costs.by_row]
+        by_split = {name: self._evaluate(name, batch).by_split[0] for name in names + variants}
+        tables = savings_tables(names, by_split, batch.costs, self.data.y, self.store.splits)
+        tables["savings"] = [
+            {**row, "ruled_out": self._ruled_out.get(name, np.nan)}
+            for name, row in zip(names, tables["savings"], strict=True)
+        ]
+        return tables
+
+    def _score_probabilities(self) -> None:
+        y = self.data.y[self._tested_rows()]
+        for method, probabilities in self.store.probabilities():
+            scores = {"brier": brier_score(probabilities, y), "log_loss": log_loss(probabilities, y)}
+            self._ruled_out[method] = ruled_out(probabilities, y)
+            self.tables["probability_scores"].append({"method": method, **scores})
+            self.tables["reliability"] += [
+                {"method": method, "count": count, "predicted": predicted, "observed": observed}
+                for count, predicted, observed in reliability(probabilities, y)
+            ]
+
+    def _score_bag_counts(self, batches: list[Batch]) -> None:
+        floor = sum(self._floors(batch.costs).sum() for batch in batches)
+        constant = self._mean_costs("constant", batches).sum()
+        for method, size in bag_count_variants(self.methods, self.n_bags):
+            cost = self._mean_costs(sized_name(method, size), batches).sum()
+            row = {"method": method, "bags": size, "relative_cost": relative_cost(cost, constant, floor)}
+            self.tables["bag_counts"].append(row)
+
+    def _score_cost_curves(self, batches: list[Batch]) -> None:
+        self.tables["cost_curves"] += [
+            {"method": method, "probability_cost": point, "normalised_cost": cost}
+            for method in self.methods
+            for point, cost in zip(CURVE_POINTS, self._mean_costs(method, batches), strict=True)
+        ]
+
+    def _add(self, cost_model: str, tables: dict[str, list[Row]]) -> None:
+        for name, rows in tables.items():
+            self.tables[name] += [{"cost_model": cost_model, **row} for row in rows]
+
+    def _evaluate(self, method: str, batch: Batch) -> Evaluation:
+        return evaluate(self.store.records(method, batch.name), batch.costs, self.data.y)
+
+    def _mean_costs(self, method: str, batches: list[Batch]) -> np.ndarray:
+        """[scenario]"""
+        return np.concatenate([self._evaluate(method, batch).by_row.mean(axis=1) for batch in batches])
+
+    def _floors(self, costs: Costs) -> np.ndarray:
+        rows = self._tested_rows()
+        return costs.for_rows(rows).floor(self.data.y[rows])
+
+    def _tested_rows(self) -> np.ndarray:
+        """All splits' test rows, end to end."""
+        return np.concatenate([np.flatnonzero(split.test) for split in self.store.splits])

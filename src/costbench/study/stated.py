@@ -1,0 +1,108 @@
+"""The result tables on stated costs, as the fourth question's figures, tables and words read them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from costbench.evaluation.intervals import Interval
+from costbench.methods.contracts import averaged_name
+from costbench.study.results import Results
+
+# The pairs of methods that the question turns on.
+CONTRASTS = (
+    ("bagcost", "metacost"),
+    ("bagcost", "bagcost_hard"),
+    ("bagcost_laplace", "bagcost"),
+    ("bagcost_calibrated", "bagcost"),
+    ("recommended", "bagcost"),
+    ("cost_boosting", "boosting"),
+    ("cost_boosting", "recommended"),
+)
+_PHRASES = {
+    "bagcost_hard": "BagCost with hard votes",
+    "bagcost_laplace": "BagCost with Laplace votes",
+    "bagcost_calibrated": "BagCost with calibrated votes",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A data set under one set of stated costs."""
+
+    dataset: str
+    cost_model: str
+    label: str
+
+
+class StatedResults:
+    """Savings and their differences, by case."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        pairs = self.results.table("savings")[["dataset", "cost_model"]].drop_duplicates()
+        named_alone = pairs["dataset"].is_unique
+        return [
+            Case(dataset, model, dataset if named_alone else f"{dataset} ({model})")
+            for dataset, model in pairs.itertuples(index=False)
+        ]
+
+    @cached_property
+    def methods(self) -> list[str]:
+        """Those that every case has, baselines included."""
+        counts = self.results.table("savings")["method"].value_counts()
+        return [method for method in self.results.labels if counts.get(method) == len(self.cases)]
+
+    @cached_property
+    def contrasts(self) -> list[tuple[str, str]]:
+        """The standard pairs that the study has, and a pair for each of its other methods."""
+        standard = [pair for pair in CONTRASTS if set(pair) <= set(self.methods)]
+        covered = {"constant", "costs_only", "c45", "logistic", self.reference}.union(*standard)
+        return standard + [(method, self.reference) for method in self.methods if method not in covered]
+
+    @cached_property
+    def reference(self) -> str:
+        """The method whose saving is taken apart. It is fixed beforehand, and not picked for winning."""
+        return next((name for name in ("recommended", "bagcost") if name in self.methods), self.methods[-1])
+
+    def name(self, method: str) -> str:
+        """A method's name for a sentence, where a label's comma would confuse."""
+        return _PHRASES.get(method, self.results.labels[method])
+
+    def value(self, case: Case, method: str, column: str) -> float:
+        """A cell of savings.csv."""
+        rows = self.results.table("savings", dataset=case.dataset, cost_model=case.cost_model, method=method)
+        return float(rows[column].iloc[0])
+
+    def savings(self, case: Case, method: str) -> Interval:
+        return Interval(*(self.value(case, method, column) for column in ("savings", "ci_low", "ci_high")))
+
+    def difference(self, case: Case, first: str, second: str) -> Interval:
+        """The first method's savings less the second's. It is 0 for a method against itself."""
+        where = {"dataset": case.dataset, "cost_model": case.cost_model}
+        for row in self.results.table(
+            "savings_differences", first=first, second=second, **where
+        ).itertuples():
+            return Interval(row.difference, row.ci_low, row.ci_high)
+        for row in self.results.table(
+            "savings_differences", first=second, second=first, **where
+        ).itertuples():
+            return Interval(-row.difference, -row.ci_high, -row.ci_low)
+        return Interval(0.0, 0.0, 0.0)
+
+    def lost_by_averaging(self, case: Case) -> Interval:
+        return self.difference(case, self.reference, averaged_name(self.reference))
+
+    def without_model(self, case: Case) -> str:
+        """The method that uses the costs and no predictors. Under a plain matrix that is the constant."""
+        rows = self.results.table("savings", dataset=case.dataset, cost_model=case.cost_model)
+        return "costs_only" if "costs_only" in set(rows["method"]) else "constant"
+
+    @property
+    def published(self) -> dict[str, dict[str, float]]:
+        """Others' savings from the config: by their label, and then by data set."""
+        return dict(self.results.record["config"].get("published_savings", {}))
+
+    def best_published(self, case: Case) -> float | None:
+        return max((by[case.dataset] for by in self.published.values() if case.dataset in by), default=None)

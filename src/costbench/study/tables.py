@@ -1,0 +1,55 @@
+"""The study's result tables and their columns. docs/reference/outputs.md says what the columns mean."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from costbench.files import write_csv
+
+Row = Mapping[str, object]  # by column
+PER_DATASET = {
+    "costs": "dataset cost_model matrix method cost degenerate",
+    "summary": "dataset cost_model method cost relative_cost",
+    "datasets": "dataset rows attributes nominal classes missing_cells imbalance",
+    "degeneracy": "dataset cost_model matrices dominated degenerate",
+    "subsets": "dataset cost_model subset method matrices cost relative_cost",
+    "pairs": "dataset cost_model subset first second wins ties losses",
+    "differences": "dataset cost_model first second difference ci_low ci_high",
+    "probability_scores": "dataset method brier log_loss",
+    "reliability": "dataset method count predicted observed",
+    "bag_counts": "dataset method bags relative_cost",
+    "cost_curves": "dataset method probability_cost normalised_cost",
+}
+# A results folder of an earlier release lacks these, which is as if they were empty.
+STATED_COSTS = {
+    "savings": "dataset method cost savings ci_low ci_high cost_model splits split_error averaged_savings "
+    "ruled_out",
+    "savings_differences": "dataset cost_model first second difference ci_low ci_high split_error",
+    "single_actions": "dataset cost_model action total_cost",
+}
+ACROSS_DATASETS = {
+    "methods": "method label kind compared",
+    "ranks": "cost_model method datasets mean_rank relative_cost",
+    "friedman": "cost_model datasets methods statistic p",
+    "wilcoxon": "cost_model first second first_cheaper second_cheaper p p_holm",
+}
+SYNTHETIC = {
+    "synthetic": "domain learner rows method probability_error excess_cost",
+    "synthetic_votes": "domain learner rows method truth vote low high",
+    "synthetic_regions": "domain learner rows method decisions",
+}
+SIMULATED = {
+    "degeneracy_sweep": "cost_model classes imbalance draws dominated degenerate",
+    "coverage": "cost_ratio rows simulations cost_coverage difference_coverage",
+}
+_ALL = PER_DATASET | STATED_COSTS | ACROSS_DATASETS | SYNTHETIC | SIMULATED
+COLUMNS = {name: columns.split() for name, columns in _ALL.items()}
+SUMMARY_TABLES = [name for name in COLUMNS if name != "costs"]  # All that figures and findings need.
+
+
+def in_column_order(name: str, rows: Iterable[Row]) -> Iterator[list[object]]:
+    """The cells of a table's rows."""
+    return ([row[column] for column in COLUMNS[name]] for row in rows)
+
+
+def write_table(folder: Path, name: str, rows: Iterable[Row]) -> None:
+    write_csv(folder / f"{name}.csv", COLUMNS[name], in_column_order(name, rows))
