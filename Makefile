@@ -3,13 +3,16 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: study quick test compile lint test-install test-slurm benchmark figures check-published publish lock
+.PHONY: study quick real test compile lint test-install test-slurm benchmark figures check-published publish publish-real lock
 
 study: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
 
 quick: $(READY)
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+
+real: $(READY)
+	$(BIN)/snakemake --cores $(CORES) --configfile config/real.yaml
 
 test: $(READY)
 	$(MAKE) --no-print-directory -j2 lint compile
@@ -43,6 +46,11 @@ check-published: study
 publish: study
 	cp results/*.csv results/run.json docs/results && rm docs/results/costs.csv
 	$(BIN)/costbench redraw docs/results --out docs/results
+
+publish-real: real
+	mkdir -p docs/results/real
+	cp results/real/*.csv results/real/run.json docs/results/real && rm docs/results/real/costs.csv
+	$(BIN)/costbench redraw docs/results/real --out docs/results/real
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
