@@ -49,7 +49,7 @@ def cost_cell(tmp_path, text, separator=",", **options):
         "action;actual;cost\napprove;bad;0,75*amount\napprove;good;0\ndecline;bad;0\n"
         'decline;good;"max(0,02*amount; 50)"\nrefer;*;40,0\n',
         'action\\actual,good,bad\nrefer,40,40\napprove,0,0.75 * amount\ndecline,"max(0.02 * amount, 50)",0\n',
-        'actual\\action,approve,decline,refer\nbad,0.75*amount,0,40\ngood,0,"max(0.02*amount,50)",40\n',
+        'actual\\action,approve,decline,refer,Notes\nbad,0.75*amount,0,40,ok\ngood,0,"max(0.02*amount,50)",40\n',
     ],
 )
 def test_every_spelling_gives_the_same_costs(tmp_path, content):
@@ -181,6 +181,8 @@ def test_a_stated_decimal_mark_holds_in_formulas(tmp_path):
         (LIST + "*,bad,1\n", "line 7.*An action needs a name"),
         (LIST.replace('"', ""), "line 5.*in quotes"),
         ("action,actual,cost\nrefer,*,40\n", "two or more"),
+        ("action\\actual,bad\napprove,5\ndecline,0\n", "only one actual class"),
+        ("action\\actual,bad,good\napprove,5,0\ndecline,0,1\nTotal,5,1\n", "line 4.*row of totals"),
     ],
 )
 def test_faults_in_a_list_of_actions_are_named(tmp_path, content, message):

@@ -15,6 +15,8 @@ class CannotSaveError(Exception):
 
 @dataclass(frozen=True)
 class _Layout:
+    """How a class is stored."""
+
     name: str
     keys: tuple[str, ...]
 

@@ -17,10 +17,12 @@ def amount(value: float, comparison: Comparison, sign: str = "") -> str:
 
 
 def span(interval: Interval, comparison: Comparison, sign: str = "") -> str:
+    """An interval's ends as text."""
     return f"{amount(interval.low, comparison, sign)} to {amount(interval.high, comparison, sign)}"
 
 
 def difference(interval: Interval, comparison: Comparison) -> str:
+    """A signed difference with its interval, as text."""
     return f"{amount(interval.estimate, comparison, '+')} ({span(interval, comparison, '+')})"
 
 

@@ -31,6 +31,7 @@ def names(text: str) -> list[str]:
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """The parser for all commands. Their options are the arguments of each one's `run`."""
     parser = argparse.ArgumentParser(
         prog="costbench", description="Find the classifier whose mistakes cost least."
     )

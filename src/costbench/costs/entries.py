@@ -10,6 +10,8 @@ from costbench.data.limits import MAX_CLASSES, check_limit
 from costbench.errors import InputError, listing
 from costbench.names import loose
 
+_TOTALS = ("total", "totals", "grand total", "sum")
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -25,12 +27,16 @@ def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
     """The costs as `CostMatrix.from_plain` takes them, with the classes and the actions sorted."""
     entries = _with_one_spelling(entries)
     classes, actions = _classes_and_actions(entries)
+    if ANY_OTHER in classes and all(entry.actual != ANY_OTHER for entry in entries):
+        raise InputError(f"{path}: the costs name only one actual class, {entries[0].actual!r}.")
     check_limit(path, len(classes), MAX_CLASSES, "classes")
     check_limit(path, len(actions), MAX_CLASSES, "actions")
     stated: dict[tuple[str, str], Cell] = {}
     for entry in entries:
         if entry.action == ANY_OTHER:
             raise InputError(f"{entry.place}: * stands for any outcome. An action needs a name.")
+        if entry.action not in classes and loose(entry.action) in _TOTALS:
+            raise InputError(f"{entry.place}: {entry.action!r} looks like a row of totals. Remove it.")
         if (entry.action, entry.actual) in stated:
             raise InputError(
                 f"{entry.place}: a second cost for {cost_phrase(entry.action, entry.actual, classes)}."

@@ -108,7 +108,9 @@ class _CostFile:
     def grid_entries(self, rows: str | None) -> list[Entry]:
         (line, header), *body = self._grid_records()
         rows = self._orientation(line, header[0], rows)
-        columns = {column: name for column, name in enumerate(header) if column and name}
+        # A column of remarks is no class, unless a row has its name too.
+        remarks = set(_REMARKS) - {loose(cells[0]) for _, cells in body}
+        columns = {i: name for i, name in enumerate(header) if i and name and loose(name) not in remarks}
         check_limit(self._path, max(len(columns), len(body)), MAX_CLASSES, "classes or actions")
         headings = list(columns.values())
         classes = headings if rows == "predicted" else [cells[0] for _, cells in body]

@@ -21,6 +21,7 @@ _PIP_OPTIONS = {
 
 
 def cache_folder() -> Path:
+    """Where downloads are kept between studies."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "costbench"
     return Path(os.environ.get("COSTBENCH_CACHE") or default).expanduser()
 

@@ -21,6 +21,7 @@ def figure_functions(question: str) -> dict[str, Callable[[Results], Figure]]:
 
 
 def draw_figures(question: str, results: Results, folder: Path) -> None:
+    """Write a question's figures to a folder, as PDF and PNG."""
     with house_style():
         for name, draw in figure_functions(question).items():
             save(draw(results), folder / name)

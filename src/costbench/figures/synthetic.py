@@ -51,7 +51,7 @@ def votes_against_truth(results: Results) -> Figure:
     for ax in axes.flat:
         ax.plot([0, 1], [0, 1], color=GREY, lw=0.7, linestyle=":", zorder=0)
         ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
-    figure.supxlabel("True probability of the dearest class")
+    figure.supxlabel("True probability of the class that is most expensive to miss")
     figure.supylabel(f"Mean estimate, from {table['rows'].max():,} training rows")
     legend_above(figure)
     return figure

@@ -7,6 +7,7 @@ from costbench.tree.fit import TreeSettings
 
 
 def member(training: Training) -> Member | None:
+    """The bag, fitted for a pool. None for grouped rows."""
     if training.problem.groups is not None:  # Out of the bag is not out of the group.
         return None
     is_base_learner = training.settings.base_learner == TreeSettings()

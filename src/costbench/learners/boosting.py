@@ -14,6 +14,7 @@ from costbench.parts import part
 
 
 def member(training: Training) -> Member:
+    """Boosted trees, fitted for a pool."""
     estimator = HistGradientBoostingClassifier(
         learning_rate=0.2,
         max_iter=40 if len(training.data.y) <= 5_000 else 80,
@@ -28,6 +29,7 @@ def member(training: Training) -> Member:
 
 
 def export(estimator: HistGradientBoostingClassifier) -> "Boosted":
+    """The fitted estimator as plain arrays."""
     # scikit-learn has no public way to these trees, so every export is checked against its model.
     trees_by_logit = zip(*estimator._predictors, strict=True)
     sums = [TreeSum.join([_tree(tree.nodes) for tree in trees]) for trees in trees_by_logit]

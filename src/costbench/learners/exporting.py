@@ -63,6 +63,7 @@ class SklearnScorer:
 
 
 def predicted_probabilities(estimator: Any, X: np.ndarray) -> np.ndarray:
+    """The usual way to score with an estimator."""
     return np.asarray(estimator.predict_proba(X))
 
 

@@ -8,4 +8,5 @@ from costbench.learning.training import Training
 
 
 def member(training: Training) -> Member:
+    """Extra trees, fitted for a pool."""
     return forest_member(training, ExtraTreesClassifier(max_features=0.33, bootstrap=True))

@@ -14,6 +14,7 @@ from costbench.parts import part
 
 
 def member(training: Training) -> Member:
+    """A random forest, fitted for a pool."""
     return forest_member(training, RandomForestClassifier())
 
 
@@ -34,6 +35,7 @@ def forest_member(training: Training, estimator: Any) -> Member:
 
 
 def export(estimator: Any) -> "Forest":
+    """The fitted estimator as plain arrays."""
     return Forest(TreeSum.join([_tree(tree.tree_) for tree in estimator.estimators_]))
 
 

@@ -12,10 +12,12 @@ from costbench.parts import part
 
 
 def member(training: Training) -> Member:
+    """Logistic regression, fitted for a pool."""
     return cross_fitted(training, fitter(training, LogisticRegression(max_iter=300), export))
 
 
 def export(estimator: LogisticRegression) -> "Linear":
+    """The fitted estimator as plain arrays."""
     return Linear(estimator.coef_, estimator.intercept_)
 
 

@@ -18,6 +18,7 @@ _BATCH = 1_000  # rows; a kernel takes memory for each row and support vector
 
 
 def member(training: Training) -> Member | None:
+    """The machine, fitted for a pool. None for too many rows."""
     if len(training.data.y) > MAX_ROWS:
         return None
     estimator = ScaledSVC(decision_function_shape="ovo")
@@ -46,6 +47,7 @@ def coupled(margins: np.ndarray, n_classes: int) -> np.ndarray:
 
 
 def export(estimator: SVC) -> "KernelMachine":
+    """The fitted estimator as plain arrays."""
     ends = np.cumsum(estimator.n_support_)[:-1]
     vectors = np.split(estimator.support_vectors_, ends)
     weights = np.split(estimator.dual_coef_.T, ends)

@@ -32,26 +32,32 @@ RECOMMENDED_POOL = (
 
 
 def class_shares(training: Training) -> Model:
+    """The training rows' class shares, for every row."""
     return Constant(training.data.frequencies)
 
 
 def single_model(training: Training) -> Model:
+    """The base learner, fitted once."""
     return training.learner.fit(training.data.y, None, training.seed)
 
 
 def soft_votes(training: Training) -> Model:
+    """The mean of the bagged models' probabilities."""
     return training.ensemble.bag(Voting())
 
 
 def laplace_tree(training: Training) -> Model:
+    """One unpruned tree with smoothed leaves."""
     return training.laplace_learner.fit(training.data.y)
 
 
 def laplace_votes(training: Training) -> Model:
+    """Bagged unpruned trees with smoothed leaves."""
     return training.bagged(training.laplace_learner).bag(Voting())
 
 
 def calibrated_votes(training: Training) -> Model:
+    """The soft votes, calibrated on out-of-bag rows."""
     return training.ensemble.calibrated()
 
 

@@ -72,6 +72,7 @@ class Method(ABC):
 
 
 def averaged_name(method: str) -> str:
+    """The name of a method's variant that sees averaged costs."""
     return f"{method}@averaged"
 
 

@@ -47,6 +47,7 @@ def _how_often(share: float) -> str:
 
 
 def real_votes(results: Results) -> list[str]:
+    """How the other kinds of vote score against soft ones, on the real data sets."""
     brier = results.table("probability_scores").pivot(index="dataset", columns="method", values="brier")
     if "bagcost" not in brier:
         return []
@@ -123,6 +124,7 @@ def methods(results: Results) -> list[str]:
 
 
 def friedman(results: Results) -> list[str]:
+    """Whether the methods differ at all, for each cost model."""
     return [
         f"{row.cost_model}: too few data sets or methods for Friedman's test."
         if pd.isna(row.p)
@@ -160,6 +162,7 @@ def _bracketed(text: str) -> str:
 
 
 def coverage(results: Results) -> str:
+    """Where the simulated intervals fell short."""
     table = results.table("coverage")
     low = table[table[["cost_coverage", "difference_coverage"]].min(axis=1) < 0.9]
     if low.empty:

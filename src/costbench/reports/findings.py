@@ -24,6 +24,7 @@ def escape(text: str) -> str:
 
 
 def as_markdown(table: tables.Table) -> str:
+    """A table in Markdown."""
     if not table.rows:
         return "This study has no rows for this table."
     rule = ["---" if i < table.text_columns else "--:" for i in range(len(table.header))]

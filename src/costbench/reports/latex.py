@@ -27,6 +27,7 @@ def escape(text: str) -> str:
 
 
 def as_latex(table: tables.Table) -> str:
+    """A table as a `tabular`."""
     sides = ["l" if i < table.text_columns else "r" for i in range(len(table.header))]
 
     def heading(text: str, side: str) -> str:
@@ -54,5 +55,6 @@ def build_table(name: str, results: Results) -> tables.Table:
 
 
 def write_latex_tables(results: Results, folder: Path) -> None:
+    """Write a .tex file for each table of the study's questions."""
     for name in latex_tables(results.questions):
         write_text(folder / f"{name}.tex", as_latex(build_table(name, results)))

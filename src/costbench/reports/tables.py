@@ -19,18 +19,22 @@ class Table:
 
 
 def number(value: float, spec: str = ".3f") -> str:
+    """A number as a cell."""
     return "n/a" if pd.isna(value) else format(value, spec)
 
 
 def percent(value: float) -> str:
+    """A share as a cell."""
     return number(value, ".0%")
 
 
 def p_value(value: float) -> str:
+    """A p-value as a cell."""
     return "< 0.001" if value < 0.001 else number(value)
 
 
 def record(counts: pd.Series) -> str:
+    """Wins, ties and losses as a cell."""
     return " / ".join(f"{count:,}" for count in counts)
 
 

@@ -34,6 +34,7 @@ _NAMES = ("dataset", "cost_model", "method", "first", "second", "label", "decisi
 
 
 def geometric_mean(costs: pd.Series) -> float:
+    """The mean of relative costs over data sets."""
     return float(np.exp(np.log(costs.clip(lower=SMALLEST_COST)).mean()))
 
 

@@ -73,6 +73,7 @@ def bag_count_variants(methods: Sequence[str], n_bags: int) -> list[tuple[str, i
 
 
 def sized_name(method: str, size: int) -> str:
+    """The name of a method's variant that uses only `size` members."""
     return f"{method}@{size}"
 
 

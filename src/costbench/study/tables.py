@@ -52,4 +52,5 @@ def in_column_order(name: str, rows: Iterable[Row]) -> Iterator[list[object]]:
 
 
 def write_table(folder: Path, name: str, rows: Iterable[Row]) -> None:
+    """Write a whole result table."""
     write_csv(folder / f"{name}.csv", COLUMNS[name], in_column_order(name, rows))

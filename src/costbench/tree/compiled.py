@@ -36,6 +36,7 @@ def helper(function: Function, **overrides: bool) -> Function:
 
 
 def allocating_helper(function: Function) -> Function:
+    """Compile a function that only kernels call, and that makes new arrays."""
     return helper(function, _nrt=True)
 
 

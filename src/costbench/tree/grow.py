@@ -78,6 +78,7 @@ def deal_keys(
 
 @helper
 def copy_keys(source: np.ndarray, target: np.ndarray, size: int) -> None:
+    """Copy the first `size` entries."""
     for i in range(size):
         target[i] = source[i]
 
@@ -102,6 +103,7 @@ def threshold_rank(data: Presorted, j: int, below: int, above: int, row_weights:
 
 @helper
 def can_split(counts: np.ndarray, min_leaf: float) -> bool:
+    """Whether a node has more than one class, and weight enough for two branches."""
     weight, errors = weight_and_errors(counts)
     return errors > TOLERANCE and weight >= 2 * min_leaf - TOLERANCE
 

@@ -27,6 +27,8 @@ NO_ROOM = -1
 
 
 class Pruning(NamedTuple):
+    """The tree that is being pruned, with the settings and the working arrays."""
+
     codes: np.ndarray
     complete: bool
     y: np.ndarray
@@ -43,6 +45,7 @@ class Pruning(NamedTuple):
 
 @helper
 def extra_errors(n: float, errors: float, z: float) -> float:
+    """How far the upper confidence limit on a leaf's errors lies above those that were seen."""
     if errors + 0.5 >= n:
         return max(n - errors, 0.0)
     rate = (errors + 0.5) / n
@@ -52,6 +55,7 @@ def extra_errors(n: float, errors: float, z: float) -> float:
 
 @helper
 def leaf_estimate(counts: np.ndarray, confidence: float, z: float) -> float:
+    """The pessimistic estimate of a leaf's errors."""
     n, errors = weight_and_errors(counts)
     if n < TOLERANCE:
         return 0.0
@@ -63,6 +67,7 @@ def leaf_estimate(counts: np.ndarray, confidence: float, z: float) -> float:
 
 @helper
 def push(stack: np.ndarray, height: int, node: int, start: int, end: int, free: int) -> int:
+    """Put a node and its stretch of rows on the stack. Returns the new height."""
     entry = stack[height]
     entry[NODE], entry[START], entry[END], entry[FREE], entry[EXPANDED] = node, start, end, free, 0
     return height + 1
@@ -196,6 +201,7 @@ def prune(
     z: float,
     routes: Routes,
 ) -> None:
+    """Prune `nodes` in place, wherever a leaf or the largest branch is estimated to err no more."""
     n_nodes = len(nodes)
     state = Pruning(
         data.codes,

@@ -16,6 +16,8 @@ NO_CUT = -1  # of a nominal test
 
 
 class Routes(NamedTuple):
+    """Working arrays for dealing a node's rows out to its branches."""
+
     branch: np.ndarray  # [row of the node], or UNKNOWN
     place: np.ndarray  # [row of the node]: its index within its branch
     share: np.ndarray  # [branch]: the part of an unknown row that it gets
@@ -25,6 +27,7 @@ class Routes(NamedTuple):
 
 @allocating_helper
 def new_routes(data: Presorted) -> Routes:
+    """Routes that are large enough for any node."""
     n_rows, widest = data.codes.shape[1], 2
     for levels in data.levels:
         widest = max(widest, levels)
@@ -111,6 +114,7 @@ def move_rows(rows: np.ndarray, weights: np.ndarray, source: int, target: int, s
 
 @helper
 def count_classes(y: np.ndarray, rows: np.ndarray, weights: np.ndarray, counts: np.ndarray) -> None:
+    """Fill `counts` with the weight of each class among `rows`."""
     for c in range(len(counts)):
         counts[c] = 0.0
     for i in range(len(rows)):
@@ -119,6 +123,7 @@ def count_classes(y: np.ndarray, rows: np.ndarray, weights: np.ndarray, counts: 
 
 @helper
 def weight_and_errors(counts: np.ndarray) -> tuple[float, float]:
+    """The total weight, and the weight outside the largest class."""
     total, largest = 0.0, 0.0
     for c in range(len(counts)):
         total += counts[c]

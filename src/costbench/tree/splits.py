@@ -31,6 +31,7 @@ class Scratch(NamedTuple):
 
 @allocating_helper
 def new_scratch(data: Presorted, y: np.ndarray, n_classes: int) -> Scratch:
+    """Working arrays that are large enough for any node."""
     n_attributes, n_rows = data.codes.shape
     return Scratch(
         np.empty(n_classes, np.uint32),
@@ -50,6 +51,7 @@ def new_scratch(data: Presorted, y: np.ndarray, n_classes: int) -> Scratch:
 
 @inlined_helper
 def xlogx(x: float, table: np.ndarray, whole: bool) -> float:
+    """x log2 x, from a table while weights are whole numbers."""
     if whole:
         return table[np.uint32(x)]
     return x * math.log2(x) if x > TOLERANCE else 0.0
@@ -68,6 +70,7 @@ def score_numeric(
     min_leaf: float,
     scratch: Scratch,
 ) -> None:
+    """Find a numeric attribute's best cut, and leave its scores in `scratch`."""
     table, labels, known, left, terms = data.xlogx, scratch.labels, sides[0], sides[1], scratch.terms
     for c in range(n_present):
         known[c], left[c] = scratch.totals[c], 0.0
@@ -107,7 +110,7 @@ def score_numeric(
         if next_rank - rank <= close_ranks and values[next_rank] <= values[rank] + MIN_GAP:
             continue
         n_cuts += 1
-        if not whole:  # Logarithms are dear, so these wait for a cut.
+        if not whole:  # Logarithms are slow, so these wait for a cut.
             class_terms = 0.0
             for j in range(n_present):
                 if terms[j] == STALE:
@@ -132,6 +135,7 @@ def score_numeric(
 def count_levels(
     data: Presorted, rows: np.ndarray, weights: np.ndarray, n_present: int, n_counted: int, scratch: Scratch
 ) -> None:
+    """Fill `scratch.table` with the weight of each class at each level of the nominal attributes."""
     width, counted, table = np.uint64(n_present), scratch.counted, scratch.table
     for cell in range(data.first_slot[-1] * n_present):
         table[cell] = 0.0
@@ -151,6 +155,7 @@ def score_nominal(
     min_leaf: float,
     scratch: Scratch,
 ) -> None:
+    """Score a test with a branch for each level, and leave the scores in `scratch`."""
     table, levels = data.xlogx, data.levels[attribute]
     counts = scratch.table[data.first_slot[data.position[attribute]] * n_present :]
     large_branches, known_weight = 0, 0.0

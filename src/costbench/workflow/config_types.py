@@ -53,10 +53,13 @@ def check_choice(value: Any, kind: str, known: Iterable[str]) -> str:
 
 
 def one_of(kind: str, *known: str) -> BeforeValidator:
+    """A validator for a name among the `known`."""
     return BeforeValidator(lambda value: check_choice(value, kind, known))
 
 
 def whole(least: int, most: int) -> BeforeValidator:
+    """A validator for a whole number within bounds."""
+
     def check(value: Any) -> int:
         if not re.fullmatch(r"-?\d+", str(value)) or not least <= int(value) <= most:
             raise InputError(f"expected a whole number from {least} to {most:,}, not {value!r}.")

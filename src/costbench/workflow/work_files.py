@@ -20,6 +20,7 @@ PROBABILITIES = "probabilities"  # the task whose records are kept for their pro
 
 
 def write_batches(path: Path, batches: Iterable[Batch]) -> None:
+    """Write batches as they come, so that they are never all in memory."""
     with array_writer(path) as write:
         for batch in batches:
             costs = batch.costs
