@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -165,6 +165,24 @@ def test_own_estimators_are_compared_and_never_cost_the_comparison(tmp_path):
     with pytest.raises(InputError, match="cannot be saved"):
         result.model.save(tmp_path / "other.skops")
     assert {path.name for path in tmp_path.iterdir()} == {"summary.csv", "report.html", "model.skops"}
+
+
+def test_class_weights_and_costs_reach_an_own_estimator():
+    table = LOANS.assign(outcome=(Y == "bad").astype(int))
+    methods = {
+        "plain": RidgeClassifier(),
+        "weighted": RidgeClassifier(class_weight={1: 5}),
+        "nested": make_pipeline(StandardScaler(), MetaCost(LogisticRegression(), n_estimators=3)),
+    }
+    costs = CostMatrix([[0, 5], [1, 0]], [0, 1])
+    found = costs_by_method(compare(table, "outcome", costs, methods=methods, **QUICK))
+    assert max(found["weighted"], found["nested"]) < found["plain"] - 0.15
+
+
+def test_a_cost_column_that_a_pipeline_rescaled_is_warned_of():
+    scaler = StandardScaler().set_output(transform="pandas")
+    with pytest.warns(UserWarning, match="'amount' looks rescaled"):
+        make_pipeline(scaler, MinimumExpectedCost(costs=BY_ROW)).fit(X[["income", "amount"]], Y)
 
 
 def test_an_export_that_fails_does_not_cost_the_comparison(tmp_path, capsys, monkeypatch):

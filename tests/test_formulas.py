@@ -153,6 +153,7 @@ def test_any_text_is_a_cost_or_a_clear_error(text):
         ("(amount", "not closed"),
         ("amount *", "ends too early"),
         ("5-10", "range"),
+        ("12/2024", "date"),
         ("(5)", "not a number"),
         ("min(amount, 25,000)", "could belong to a number"),
         ("max(0,02 * amount, 50)", "could belong to a number"),
@@ -171,6 +172,7 @@ def test_what_is_no_formula_is_refused(tmp_path, text, message):
 def test_a_stated_decimal_mark_holds_in_formulas(tmp_path):
     assert cost_cell(tmp_path, "1,500 * x", decimal=".") == "1500 * x"
     assert cost_cell(tmp_path, "1,500 * x", ";", decimal=",") == "1.5 * x"
+    assert cost_cell(tmp_path, "max(0,02 * x, 50)", ";") == "max(0.02 * x, 50)"
 
 
 @pytest.mark.parametrize(
@@ -198,6 +200,23 @@ def test_a_star_covers_classes_that_only_the_data_names(tmp_path):
         costs.for_classes(["maybe", "no"])
     with pytest.raises(InputError, match="do not match"):
         read(tmp_path, LIST).for_classes(["bad", "good", "late"])
+
+
+def test_a_star_never_hides_which_class_is_which(tmp_path):
+    costs = read(tmp_path, "action,actual,cost\napprove,bad,5\napprove,*,0\ndecline,bad,0\ndecline,*,1\n")
+    for columns, decision in ((["bad", "good"], "decline"), (["good", "bad"], "approve")):
+        assert costs.decide(pd.DataFrame([[0.99, 0.01]], columns=columns)) == [decision]
+    with pytest.raises(InputError, match="order of the probabilities is unknown"):
+        costs.decide([[0.99, 0.01]])
+    with pytest.warns(UserWarning, match="Are they spelt alike"):
+        mean_cost([0, 1], ["approve"] * 2, costs)
+    with pytest.raises(InputError, match="missing"):
+        mean_cost(["bad", None], ["approve"] * 2, costs)
+
+
+def test_a_class_may_be_named_star(tmp_path):
+    costs = read(tmp_path, "predicted,actual,cost\n*,**,5\n**,*,1\n")
+    assert costs == CostMatrix([[0, 5], [1, 0]], ["*", "**"])
 
 
 def test_only_an_action_of_the_classs_name_may_be_left_out(tmp_path):
@@ -270,15 +289,23 @@ def train_on(formula, y, **columns):
         lambda y, amount, rng: np.where(y, amount, 5),
         lambda y, amount, rng: y * amount * (rng.random(len(y)) < 0.4),
         lambda y, amount, rng: np.maximum(y, np.arange(len(y)) < 4) * amount,
+        lambda y, amount, rng: np.maximum(y, rng.random(len(y)) < 0.05) * amount,
         lambda y, amount, rng: np.where(y, -amount, amount),
     ],
-    ids=["zero", "zero when rare", "empty", "one value", "often zero", "stray rows", "sign"],
+    ids=["zero", "zero when rare", "empty", "one value", "often zero", "stray rows", "many strays", "sign"],
 )
 def test_a_column_that_gives_the_label_away_is_refused(leak):
     rng = np.random.default_rng(0)
     y = (rng.random(1000) < 0.1).astype(int)
     with pytest.raises(InputError, match="column 'x' gives the label away"):
         train_on("2 * x", y, x=leak(y, rng.uniform(10, 99, 1000), rng))
+
+
+def test_a_rare_tier_of_high_risk_is_no_leak():
+    rng = np.random.default_rng(0)
+    is_large = rng.random(20_000) < 0.01
+    y = (rng.random(20_000) < np.where(is_large, 0.8, 0.05)).astype(int)
+    assert train_on("x", y, x=np.where(is_large, 5000, 100)).by_row
 
 
 def test_a_formula_can_give_the_label_away_though_its_columns_do_not():

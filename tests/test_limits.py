@@ -74,6 +74,7 @@ def test_ties_do_not_follow_the_order_of_the_rows():
     ("limits", "message"),
     [
         ({"calls": 1}, "Did you mean 'call'"),
+        (5, "name the action too"),
         ({"call": -1}, "a limit is a number of rows"),
         ({"call": 0.05}, "such as 5%"),
         ({"call": "1.000"}, "a limit is a number of rows"),

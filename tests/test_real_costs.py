@@ -22,6 +22,7 @@ from costbench.learning.splits import HoldOut, Split, repeated
 from costbench.learning.training import TrainingSettings
 from costbench.methods.contracts import ProbabilityMethod
 from costbench.reports import real_costs
+from costbench.reports.findings import write_findings
 from costbench.study.results import Results
 from costbench.study.savings import savings_tables
 from costbench.study.stated import StatedResults
@@ -192,3 +193,15 @@ def test_the_verdict_follows_the_tables(tmp_path, shift, headline):
         "saves less than BagCost on bank-marketing (-0.200 ± 0.100)"
         in real_costs.contrast(stated, "metacost", "bagcost")
     ) == bool(shift)
+
+
+def test_without_intervals_nothing_is_called_a_tie(tmp_path):
+    shutil.copytree(PUBLISHED, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("figures"))
+    for name in ("savings.csv", "savings_differences.csv"):
+        pd.read_csv(PUBLISHED / name).assign(ci_low=np.nan, ci_high=np.nan).to_csv(
+            tmp_path / name, index=False
+        )
+    write_findings(Results(tmp_path), tmp_path, tmp_path)
+    findings = (tmp_path / "findings.md").read_text()
+    assert "**This study cannot say.** No methods are compared" in findings
+    assert " ties " not in findings

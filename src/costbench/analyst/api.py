@@ -118,4 +118,6 @@ def _check_numbers(**options: Any) -> None:
 
 def _names(given: Sequence[str] | None) -> list[str]:
     """One name alone is not a list of its letters."""
-    return [given] if isinstance(given, str) else list(() if given is None else given)
+    if given is None:
+        return []
+    return [str(given)] if isinstance(given, str | Integral) else [str(name) for name in given]

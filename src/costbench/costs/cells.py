@@ -12,14 +12,14 @@ from costbench.data.problem import SideColumns
 from costbench.errors import InputError
 
 LARGEST_COST = 1e100
-ANY_OTHER = "*"  # In place of a class: every outcome that is not named.
+ANY_OTHER = "anything else"  # In place of a class: every outcome that is not named. A file writes *.
 Cell = float | Formula
 # These would parse as sums.
-_RANGE_OR_DATE = re.compile(r"[\d.,]+(-[\d.,]+)+|\d+/\d+/\d+")
+_RANGE_OR_DATE = re.compile(r"[\d.,]+(-[\d.,]+)+|(\d+/)?\d\d?/(19|20)\d\d|\d+/\d+/\d+")
 
 
-def as_cell(value: Any, read_number: Callable[[str], float] = float) -> Cell:
-    """A formula without columns becomes its number. Raises ValueError with the cause."""
+def as_cell(value: Any, read_number: Callable[[str], float] = float, decimal_comma: bool = False) -> Cell:
+    """A number, or a formula if it uses a column. Raises ValueError with the cause."""
     if isinstance(value, Formula):
         return value
     if not isinstance(value, str):
@@ -31,14 +31,14 @@ def as_cell(value: Any, read_number: Callable[[str], float] = float) -> Cell:
         return read_number(text)
     if _RANGE_OR_DATE.fullmatch(text):
         raise ValueError(f"{text!r} looks like a range or a date. Put spaces around a sign that is meant")
-    formula = Formula.parse(text, read_number)
+    formula = Formula.parse(text, read_number, decimal_comma)
     return formula if formula.columns else float(formula.evaluate({}))
 
 
 def cost_phrase(action: Any, actual: Any, classes: Sequence[Any], show: Callable[[Any], str] = repr) -> str:
     """Which cell is meant, as in "predicting 'good' when it is 'bad'"."""
     verb = "predicting" if action in classes else "choosing"
-    outcome = "anything else" if actual == ANY_OTHER else show(actual)
+    outcome = actual if actual == ANY_OTHER else show(actual)
     return f"{verb} {show(action)} when it is {outcome}"
 
 

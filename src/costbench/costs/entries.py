@@ -25,7 +25,7 @@ class Entry:
 
 def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
     """The costs as `CostMatrix.from_plain` takes them, with the classes and the actions sorted."""
-    entries = _with_one_spelling(entries)
+    entries = _with_one_spelling(_with_wildcards(entries))
     classes, actions = _classes_and_actions(entries)
     if ANY_OTHER in classes and all(entry.actual != ANY_OTHER for entry in entries):
         raise InputError(f"{path}: the costs name only one actual class, {entries[0].actual!r}.")
@@ -33,8 +33,6 @@ def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
     check_limit(path, len(actions), MAX_CLASSES, "actions")
     stated: dict[tuple[str, str], Cell] = {}
     for entry in entries:
-        if entry.action == ANY_OTHER:
-            raise InputError(f"{entry.place}: * stands for any outcome. An action needs a name.")
         if entry.action not in classes and loose(entry.action) in _TOTALS:
             raise InputError(f"{entry.place}: {entry.action!r} looks like a row of totals. Remove it.")
         if (entry.action, entry.actual) in stated:
@@ -60,6 +58,17 @@ def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
     }
 
 
+def _with_wildcards(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """A * stands for any other class, unless it can be predicted too and so is a class's own name."""
+    predicted = {entry.action for entry in entries}
+    if "*" not in predicted:
+        return [replace(entry, actual=ANY_OTHER) if entry.actual == "*" else entry for entry in entries]
+    if predicted != {entry.actual for entry in entries}:
+        place = next(entry.place for entry in entries if entry.action == "*")
+        raise InputError(f"{place}: * stands for any outcome. An action needs a name.")
+    return entries
+
+
 def _with_one_spelling(entries: Sequence[Entry]) -> Sequence[Entry]:
     """`Good` and `good` become one, unless the file gives costs for both and so tells them apart."""
     first: dict[str, str] = {}
@@ -83,4 +92,4 @@ def _classes_and_actions(entries: Sequence[Entry]) -> tuple[list[str], list[str]
         # The second class is either left to *, or is an action whose correct decision was left out.
         without_default = actions - with_default - classes
         classes |= without_default if len(without_default) == 1 else {ANY_OTHER}
-    return sorted(classes), sorted(actions)
+    return sorted(classes - {ANY_OTHER}) + sorted(classes & {ANY_OTHER}), sorted(actions)

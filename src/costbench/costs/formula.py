@@ -60,20 +60,23 @@ class Formula:
     root: Node
 
     @classmethod
-    def parse(cls, text: str, read_number: Callable[[str], float] = float) -> "Formula":
+    def parse(
+        cls, text: str, read_number: Callable[[str], float] = float, decimal_comma: bool = False
+    ) -> "Formula":
         """Parse `text`, or raise ValueError with the cause.
 
         A comma between digits may belong to a number or separate two arguments. The reading that
-        makes a formula is taken, and if both do, neither is.
+        makes a formula is taken. If both do it is refused, unless a `decimal_comma` is expected and
+        other commas show, by a space after them, that they are the separators.
         """
         if len(text) > MAX_LENGTH:
             raise ValueError(f"a formula may have at most {MAX_LENGTH:,} characters")
         versions = dict.fromkeys(_tokens(text, number) for number in (_NUMBER_WITH_COMMAS, _PLAIN_NUMBER))
         well_formed = [tokens for tokens in versions if _is_well_formed(tokens)]
-        if len(well_formed) > 1:
+        if len(well_formed) > 1 and not (decimal_comma and ", " in text):
             raise ValueError(
                 f"in {text!r}, a comma between digits could belong to a number or separate two. "
-                "Write numbers without commas, and put a space after a comma that separates"
+                "Write numbers without commas, or put a space after a comma that separates"
             )
         try:
             return cls(_Parser(next(iter(well_formed or versions)), read_number).parse())

@@ -43,11 +43,11 @@ def _telling_patterns(values: np.ndarray, y: np.ndarray, classes: Sequence[Any])
         in_class, name = y == label, str(classes[label])
         usual = _commonest(values[in_class])
         has_usual = np.isnan(values) if np.isnan(usual) else values == usual
-        if _marks_class(has_usual, in_class, is_commonest=counts[label] == counts.max()):
+        if _marks_class(has_usual, in_class):
             shown = "empty" if np.isnan(usual) else f"{usual:.12g}"
             yield (
                 f"it is {shown} for {has_usual[in_class].mean():.0%} of the {name!r} rows, "
-                f"and for {has_usual[~in_class].mean():.0%} of the others"
+                f"and something else for {(~has_usual[~in_class]).mean():.0%} of the others"
             )
         if _lies_apart(values, in_class):
             yield (
@@ -61,14 +61,19 @@ def _commonest(values: np.ndarray) -> float:
     return float(distinct[counts.argmax()])
 
 
-def _marks_class(has_value: np.ndarray, in_class: np.ndarray, is_commonest: bool) -> bool:
-    """Whether the class nearly always has one value, so that any other value rules the class out."""
-    if has_value.all() or has_value[in_class].mean() < NEARLY_ALL or in_class[~has_value].mean() > 0.25:
+def _marks_class(has_value: np.ndarray, in_class: np.ndarray) -> bool:
+    """Whether one value belongs to the class alone, or any other value rules the class out."""
+    if has_value.all():
         return False
+    inside = has_value[in_class].mean()
+    outside = has_value[~in_class].mean()
+    is_its_own = inside >= 0.9 and outside <= 1 - NEARLY_ALL
+    others_rule_it_out = inside >= NEARLY_ALL and in_class[~has_value].mean() <= 0.05
     # A rare class may honestly share a value that most other rows have too, such as no discount.
-    if not is_commonest and has_value[~in_class].mean() > 0.5:
-        return False
-    return _log_chance(has_value, in_class) < math.log(CHANCE)
+    may_be_honest = in_class.mean() < 0.25 and outside > 0.5
+    if is_its_own or (others_rule_it_out and not may_be_honest):
+        return _log_chance(has_value, in_class) < math.log(CHANCE)
+    return False
 
 
 def _lies_apart(values: np.ndarray, in_class: np.ndarray) -> bool:

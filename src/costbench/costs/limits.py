@@ -44,6 +44,8 @@ def read_limits(
     """Limits by action, from ``{"call": 500}`` or ``["call=500"]``, with names spelt as in `actions`."""
     if isinstance(given, str):
         given = given.split(",")
+    if not isinstance(given, Mapping | Sequence | None):
+        raise InputError(f"limits: name the action too, as in {{'call': 500}}, not {given!r}.")
     if isinstance(given, Mapping):
         pairs = list(given.items())
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -150,6 +151,11 @@ class CostMatrix:
         return dict(self._otherwise)
 
     @property
+    def covers_others(self) -> bool:
+        """Whether it can price a class that it does not name. One action may have that class's name."""
+        return len(self._otherwise) >= len(self.actions) - 1
+
+    @property
     def values(self) -> np.ndarray:
         """[action, class]: the numbers, or objects with each formula as text if there are any."""
         return np.array(self.as_plain()["values"], object) if self._formulas else self._values.copy()
@@ -169,9 +175,9 @@ class CostMatrix:
         probabilities, rows
             As for `decide`.
         """
-        table = self._checked(probabilities)
-        costs = self.for_rows(SideColumns.of_table(rows, self.columns), len(table), sort_actions=False)
-        return policy.expected_costs(table, costs)
+        stated, table = self._aligned(probabilities)
+        costs = stated.for_rows(SideColumns.of_table(rows, self.columns), len(table), sort_actions=False)
+        return policy.expected_costs(table, costs)[:, stated.locate_actions(self.actions)]
 
     def decide(
         self, probabilities: ArrayLike, *, rows: Any = None, limits: Mapping[Any, Any] | None = None
@@ -188,8 +194,8 @@ class CostMatrix:
             By action, the most rows that may get it: a number such as ``500``, or a share such as ``"5%"``.
             The limits are met at the least total expected cost.
         """
-        table = self._checked(probabilities)
-        costs = self.for_rows(SideColumns.of_table(rows, self.columns), len(table), limits)
+        stated, table = self._aligned(probabilities)
+        costs = stated.for_rows(SideColumns.of_table(rows, self.columns), len(table), limits)
         return as_labels(costs.actions)[policy.decide(table, costs)[0]]
 
     def never_optimal(self, *, rows: Any = None) -> list[Any]:
@@ -240,8 +246,14 @@ class CostMatrix:
         unnamed = [label for label, j in zip(labels, found, strict=True) if j < 0]
         if not unnamed:
             return self
-        if not self._otherwise:
+        if not self.covers_others:
             raise self._mismatch(labels)
+        if any(j not in found and name != ANY_OTHER for j, name in enumerate(self._classes)):
+            warn(
+                f"The costs of * are used for {listing(unnamed)}, while not all of the named classes occur. "
+                f"Are they spelt alike? The costs have {listing(self._classes)}.",
+                stacklevel=2,
+            )
         return self.for_classes([name for name in self._classes if name != ANY_OTHER] + unnamed)
 
     def locate(self, labels: Sequence[Any], *, all_present: bool = False) -> list[int]:
@@ -345,6 +357,18 @@ class CostMatrix:
             f"The costs do not match the classes. The data has {listing(labels)}; "
             f"the costs have {listing(self._classes)}."
         )
+
+    def _aligned(self, probabilities: Any) -> tuple["CostMatrix", np.ndarray]:
+        """Costs and probabilities with the same columns. Only names can say what `otherwise` stands for."""
+        names = getattr(probabilities, "columns", range(0))
+        is_named = type(names).__name__ not in ("range", "RangeIndex")
+        stated = self.for_classes(list(names)) if is_named and self.covers_others else self
+        if ANY_OTHER in stated._classes:
+            raise InputError(
+                "The costs leave a class to *, so the order of the probabilities is unknown. Name their "
+                "columns, or call for_classes(labels) first."
+            )
+        return stated, stated._checked(probabilities)
 
     def _checked(self, probabilities: Any) -> np.ndarray:
         table = np.atleast_2d(np.asarray(probabilities, dtype=float))

@@ -111,10 +111,8 @@ class StatedCosts(CostSource):
     @property
     def features(self) -> list[CostFeature]:
         matrix = self.matrix
-        hides_classes = (
-            len(matrix.otherwise) >= len(matrix.actions) - 1
-        )  # behind a *, until the data names them
-        classes = matrix.actions if hides_classes else matrix.classes
+        # A * may hide classes, which only the data can name.
+        classes = matrix.actions if matrix.covers_others else matrix.classes
         return cost_features(matrix.actions, classes, by_row=bool(matrix.columns), limited=bool(self.limits))
 
     def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:

@@ -67,13 +67,14 @@ class _CostFile:
         self._records = records
         self._unit = "line" if separator else "row"
         self._style = NumberStyle((cell for _, cells in records for cell in cells), separator, decimal)
+        self._decimal_comma = decimal == "," or (decimal is None and separator == ";")
 
     def fault(self, line: int, cause: str) -> InputError:
         return InputError(f"{self._place(line)}: {cause}")
 
     def entry(self, line: int, text: str, action: str, actual: str, classes: Sequence[str]) -> Entry:
         try:
-            cost: Cell = as_cell(text, lambda number: self._style.parse(number, set()))
+            cost: Cell = as_cell(text, lambda number: self._style.parse(number, set()), self._decimal_comma)
         except ValueError as cause:
             raise self.fault(line, f"the cost of {cost_phrase(action, actual, classes)}: {cause}.") from None
         return Entry(self._place(line), canonical(action), canonical(actual), cost)

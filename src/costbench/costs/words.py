@@ -129,7 +129,7 @@ def threshold_sentence(costs: CostMatrix) -> str | None:
         gain_if_first, gain_if_second = np.subtract(below, above)
         thresholds.append(gain_if_second / (gain_if_second - gain_if_first))
 
-    first, second = ("anything else" if name == ANY_OTHER else name for name in costs.classes)
+    first, second = costs.classes
     choices = [action for _, action in usable]
     verb = "predict" if choices[0] in costs.classes else "choose"
     shown = [_probability(threshold) for threshold in thresholds]

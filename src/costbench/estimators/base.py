@@ -1,6 +1,7 @@
 """What the cost-sensitive estimators share: meeting the costs with the labels, and deciding."""
 
 from typing import Any
+from warnings import warn
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -36,7 +37,15 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
         stated = self._fitted_costs
         if stated is None:
             return self._costs_of(X, len(labels))
-        return stated.for_training(SideColumns.of_table(X, stated.columns, "X"), labels)
+        side = SideColumns.of_table(X, stated.columns, "X")
+        for name, column in side.values.items():
+            if _looks_rescaled(column):
+                warn(
+                    f"The cost column {name!r} looks rescaled, which would make every cost wrong. Put the "
+                    "scaler inside `estimator`, and not before this step.",
+                    stacklevel=2,
+                )
+        return stated.for_training(side, labels)
 
     def _costs_of(self, X: Any, n_rows: int) -> Costs:
         stated = self._fitted_costs
@@ -85,3 +94,10 @@ class ProbabilisticClassifier(CostSensitiveClassifier):
         probabilities = self.predict_proba(X)
         (chosen,) = policy.decide(probabilities, self._costs_of(X, len(probabilities)))
         return self._actions()[chosen]
+
+
+def _looks_rescaled(column: np.ndarray) -> bool:
+    """As a StandardScaler or a MinMaxScaler earlier in a Pipeline leaves it."""
+    standardised = np.allclose([column.mean(), column.std()], [0, 1], atol=1e-6)
+    in_unit_range = np.allclose([column.min(), column.max()], [0, 1]) and len(np.unique(column)) > 2
+    return standardised or in_unit_range

@@ -12,6 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from costbench.errors import InputError
 from costbench.learning.models import Constant, Model, one_hot
+from costbench.names import positions
 
 Transform = Callable[[Any], Any] | None
 
@@ -87,12 +88,18 @@ class WrappedLearner:
             return Constant(np.eye(self.n_classes)[present[0]])
         for name, value in estimator.get_params().items():
             if name.endswith("class_weight") and isinstance(value, dict):
-                by_number = {i: value.get(label, 1) for i, label in enumerate(self.classes[present].tolist())}
-                estimator.set_params(**{name: by_number})
+                estimator.set_params(**{name: _by_number(value, self.classes[present].tolist())})
         estimator.fit(rows, renumbered, **options)
         return Wrapped(
             estimator, np.arange(len(present)), present.astype(int), self.n_classes, self.transform
         )
+
+
+def _by_number(class_weights: dict[Any, float], labels: list[Any]) -> dict[int, float]:
+    """Weights for the renumbered labels. A label that was read from a table is text, so names count too."""
+    weights = list(class_weights.values())
+    by_name = [1 if at < 0 else weights[at] for at in positions(labels, list(class_weights))]
+    return {i: class_weights.get(label, by_name[i]) for i, label in enumerate(labels)}
 
 
 def seeded(estimator: Any, seed: int | None) -> Any:

@@ -44,15 +44,16 @@ def method_of(name: str, estimator: Any) -> Method:
         hasattr(estimator, n) for n in ("fit", "get_params", "predict")
     ):
         raise InputError(f"methods, {name}: expected a scikit-learn classifier, not {estimator!r}.")
-    takes_costs = "costs" in estimator.get_params(deep=False)
+    # Nested too, as in a Pipeline's last step.
+    cost_parameters = [key for key in estimator.get_params() if key.rpartition("__")[2] == "costs"]
 
     def build(costs: CostMatrix | None = None) -> SklearnEstimator:
-        given = clone(estimator).set_params(costs=costs) if takes_costs else estimator
+        given = clone(estimator).set_params(**dict.fromkeys(cost_parameters, costs))
         return SklearnEstimator(given, takes_frame=_reads_tables(estimator))
 
     if hasattr(estimator, "predict_proba"):
         return probability_method(name, name, build)
-    if takes_costs:
+    if cost_parameters:
         actions = {CostFeature.ACTIONS, CostFeature.EXTRA_ACTIONS} if _is_ours(estimator) else set()
         return cost_fitted_method(name, name, build, frozenset(actions))
     return CostBlindMethod(name, name, partial(_fit, build), **_OF_A_USER)

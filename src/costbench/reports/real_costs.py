@@ -17,7 +17,9 @@ def verdict(stated: StatedResults) -> list[str]:
     """Yes, if soft votes clearly beat hard ones and BagCost clearly beats MetaCost, on every data set."""
     if not {*_VOTES, *_METHODS} <= set(stated.methods):
         return ["This study cannot say.", "That takes metacost, bagcost and bagcost_hard among the methods."]
-    total = len(stated.cases)
+    total = len(stated.tested_cases)
+    if not total:
+        return ["This study cannot say.", untested(stated)]
     votes, methods = (len(_clearly_ahead(stated, *pair)) for pair in (_VOTES, _METHODS))
     headline = "Yes." if votes == methods == total else "In part." if votes or methods else "Not clearly."
     return [
@@ -25,16 +27,28 @@ def verdict(stated: StatedResults) -> list[str]:
         f"Taking hard votes for probabilities clearly loses money on {votes or 'none'} of the {total} data "
         "sets, as the paper's argument would have it.",
         f"BagCost clearly saves more than MetaCost on {methods or 'none'} of them.",
+        *filter(None, [untested(stated)]),
     ]
+
+
+def untested(stated: StatedResults) -> str:
+    """Which cases the comparisons leave out, and why."""
+    left_out = [case.label for case in stated.cases if case not in stated.tested_cases]
+    if not left_out:
+        return ""
+    return (
+        f"No methods are compared on {_joined(left_out)}: an interval needs two or more splits, and savings "
+        "need a cheapest single action that costs more than 0. savings.csv has the costs themselves."
+    )
 
 
 def contrast(stated: StatedResults, first: str, second: str) -> str:
     """Where the first method saves clearly more than the second, where clearly less, and where neither."""
-    if not {first, second} <= set(stated.methods):
+    if not ({first, second} <= set(stated.methods) and stated.tested_cases):
         return ""
     ahead = _clearly_ahead(stated, first, second)
     behind = _clearly_ahead(stated, second, first)
-    tied = [case for case in stated.cases if case not in ahead + behind]
+    tied = [case for case in stated.tested_cases if case not in ahead + behind]
 
     def sizes(cases: Sequence[Case]) -> str:
         margins = (with_margin(stated.difference(case, first, second), "+") for case in cases)
@@ -76,7 +90,9 @@ def averaging(stated: StatedResults) -> str:
 
 def against_published(stated: StatedResults) -> str:
     """The reference method beside the highest published figure."""
-    published = {case: best for case in stated.cases if (best := stated.best_published(case)) is not None}
+    published = {
+        case: best for case in stated.tested_cases if (best := stated.best_published(case)) is not None
+    }
     if not published:
         return ""
     savings = {case: stated.savings(case, stated.reference) for case in published}

@@ -1,5 +1,6 @@
 """The result tables on stated costs, as the fourth question's figures, tables and words read them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,6 +48,11 @@ class StatedResults:
             Case(dataset, model, dataset if named_alone else f"{dataset} ({model})")
             for dataset, model in pairs.itertuples(index=False)
         ]
+
+    @cached_property
+    def tested_cases(self) -> list[Case]:
+        """Those whose savings have intervals."""
+        return [case for case in self.cases if not math.isnan(self.savings(case, "constant").low)]
 
     @cached_property
     def methods(self) -> list[str]:
