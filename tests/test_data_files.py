@@ -202,7 +202,7 @@ def test_parquet_keeps_its_categories_and_a_named_index(tmp_path):
 def test_options(tmp_path):
     labelled = load(tmp_path, column_of([10, 2, "3+", 2]), nominal=["X"], group="z")
     assert labelled.dataset.columns == (Column("x", ("10", "2", "3+")),)
-    assert labelled.groups.tolist() == [0, 1, 2, 0]
+    assert labelled.problem.groups.tolist() == [0, 1, 2, 0]
 
 
 def test_labels_in_another_case_are_one_class_only_if_the_costs_say_so(tmp_path):

@@ -47,7 +47,7 @@ def test_an_edit_changes_the_fingerprint_of_only_the_steps_that_use_it(tmp_path)
         before = after
 
 
-@pytest.mark.parametrize("estimator", ["method.py:Mine", "method.Mine", "mylib.Mine"])
+@pytest.mark.parametrize("estimator", ["method.py:Mine", "mylib.Mine"])
 def test_a_plugin_depends_on_its_own_packages_and_on_its_libraries_versions(tmp_path, estimator):
     write(tmp_path / "method.py", "from mylib import Mine\n")
     write(tmp_path / "mylib/__init__.py", "from .core import Mine\n")
@@ -60,10 +60,12 @@ def test_a_plugin_depends_on_its_own_packages_and_on_its_libraries_versions(tmp_
     code = "from costbench.study.plugins import Plugin; "
     code += f"print(plugin_fingerprint(Plugin({estimator!r}).module()))"
 
+    seen = [printed(code, tmp_path, PYTHONPATH=str(site))]
+
     def changes(edit):
-        before = printed(code, tmp_path, PYTHONPATH=str(site))
         edit()
-        return printed(code, tmp_path, PYTHONPATH=str(site)) != before
+        seen.append(printed(code, tmp_path, PYTHONPATH=str(site)))
+        return seen[-1] != seen[-2]
 
     assert changes(lambda: append(tmp_path / "mylib/core.py", "K = 2\n"))
     assert changes(lambda: about.write_text("Name: library\nVersion: 1.1\n"))

@@ -2,7 +2,7 @@
 
 from support import ROOT, costbench
 
-PUBLISHED = ROOT / "docs/results"
+PUBLISHED = ROOT / "docs/results/real"  # It has the fewest figures; test_figures.py draws the others.
 
 
 def names_in(folder):
@@ -23,6 +23,14 @@ def test_redraw_makes_the_published_findings_tables_and_figures(tmp_path):
     assert names_in(out / "figures") == names_in(PUBLISHED / "figures")
     for figure in (out / "figures").iterdir():
         assert figure.read_bytes().startswith(signatures[figure.suffix]), figure.name
+
+
+def test_the_tables_of_an_earlier_release_still_give_findings(tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("costbench.cli.redraw.draw_figures", lambda question, *_: drawn.append(question))
+    assert costbench("redraw", ROOT / "tests/stored/format-1/study-results", "--out", tmp_path) == 0
+    assert drawn == ["votes", "matrices", "methods"]
+    assert "## 3. Which method costs least?" in (tmp_path / "findings.md").read_text()
 
 
 def test_a_folder_without_results_is_an_error(tmp_path, capsys):

@@ -6,9 +6,11 @@ Every verdict is a stated rule applied to the tables, so other results give othe
 
 from collections.abc import Sequence
 
+from costbench.evaluation.intervals import Interval
 from costbench.reports.real_tables import fixed, share_of, with_margin
 from costbench.study.stated import Case, StatedResults
 
+NARROW = 1.25  # times the interval's margin
 _VOTES = ("bagcost", "bagcost_hard")
 _METHODS = ("bagcost", "metacost")
 
@@ -51,8 +53,7 @@ def contrast(stated: StatedResults, first: str, second: str) -> str:
     tied = [case for case in stated.tested_cases if case not in ahead + behind]
 
     def sizes(cases: Sequence[Case]) -> str:
-        margins = (with_margin(stated.difference(case, first, second), "+") for case in cases)
-        return _joined([f"{case.label} ({margin})" for case, margin in zip(cases, margins, strict=True)])
+        return _joined([f"{case.label} ({_size(stated.difference(case, first, second))})" for case in cases])
 
     other = stated.name(second)
     if not (ahead or behind):
@@ -115,6 +116,13 @@ def splits(stated: StatedResults) -> str:
         f"The number of splits is {_joined(counts)}. For any method, the luck of the splits leaves a "
         f"standard error of at most {_joined(errors)}."
     )
+
+
+def _size(difference: Interval) -> str:
+    """A clear difference, with a warning if other splits could well have made it a tie."""
+    margin = difference.high - difference.estimate
+    is_narrow = abs(difference.estimate) < NARROW * margin
+    return with_margin(difference, "+") + (", only just" if is_narrow else "")
 
 
 def _shares(stated: StatedResults, parts: Sequence[float]) -> str:

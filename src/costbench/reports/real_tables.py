@@ -47,18 +47,15 @@ def real_differences(results: Results) -> Table:
 
 
 def real_votes(results: Results) -> Table:
-    """How probabilities fail: they rule the rare class out, or they hardly tell rows apart."""
+    """The share of the rarest class's rows to which each kind of vote gave that class no chance."""
     stated = StatedResults(results)
-    brier = results.table("probability_scores").set_index(["dataset", "method"])["brier"]
-    shown = ("bagcost_hard", "bagcost", "bagcost_laplace", stated.reference)
-    rows = []
-    for method in dict.fromkeys(name for name in shown if name in stated.methods):
-        cells = []
-        for case in stated.cases:
-            skill = 1 - brier.get((case.dataset, method), float("nan")) / brier[case.dataset, "constant"]
-            cells.append(f"{percent(stated.value(case, method, 'ruled_out'))} / {fixed(skill)}")
-        rows.append([results.labels[method], *cells])
-    return Table(["Ruled out / skill", *(case.label for case in stated.cases)], rows)
+    shown = dict.fromkeys(["bagcost_hard", "bagcost", "bagcost_laplace", stated.reference])
+    rows = [
+        [results.labels[method], *(percent(stated.value(case, method, "ruled_out")) for case in stated.cases)]
+        for method in shown
+        if method in stated.methods
+    ]
+    return Table(["Method", *(case.label for case in stated.cases)], rows)
 
 
 def real_sources(results: Results) -> Table:
