@@ -108,6 +108,7 @@ class Study:
             "custom_datasets": {
                 n: {"path": f"{n}.csv", "target": "label"} for n in ("two", "three", "extra")
             },
+            "questions": ["methods"],
             "methods": ["constant", "metacost", "bagcost"],
             "cost_models": ["uniform", "prior_ratio_zero_diagonal"],
             "matrices": 4,
