@@ -14,10 +14,10 @@ from costbench.analyst.inputs import Inputs, as_sheet
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.policy import expected_costs
-from costbench.data.cells import CellReader
+from costbench.data.cells import CellReader, is_missing
 from costbench.data.dataset import Column
 from costbench.data.labelled import IDENTIFIER_NAME, read_side_columns
-from costbench.data.sheet import MISSING, Sheet
+from costbench.data.sheet import Sheet
 from costbench.errors import InputError, listing
 from costbench.learning.training import Training
 from costbench.methods.contracts import Method
@@ -185,7 +185,7 @@ class CostModel:
             else:
                 X[:, j] = reader.codes(names[at], column.levels)
                 cells = sheet.text(names[at])
-                is_new = np.isnan(X[:, j]) & (cells != MISSING[0]) & (cells != MISSING[1])
+                is_new = np.isnan(X[:, j]) & ~is_missing(cells)
             if is_new.any():
                 levels = listing(dict.fromkeys(cells[is_new].tolist()), 5)
                 warnings.append(

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from costbench.analyst.comparison import Comparison
+from costbench.costs.cells import action_phrase
 from costbench.evaluation.intervals import Interval
 
 RANKING_HEADER = ["Method", "Cost per row", "95% interval", "Above the cheapest", "Against constant"]
@@ -75,7 +76,7 @@ def _baseline(comparison: Comparison) -> str:
     costs = comparison.setup.inputs.costs
     used = np.bincount(comparison.constant.decisions)
     action = costs.actions[used.argmax()]
-    doing = f"always {'predicting' if action in costs.classes else 'choosing'} {action}"
+    doing = f"always {action_phrase(action, costs.classes)}"
     if used[[position for position in costs.limits if position < len(used)]].any():
         doing = "filling the limits at random"
     return f"{doing} (constant), which costs {amount(comparison.constant.cost.estimate, comparison)}"

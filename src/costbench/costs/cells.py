@@ -35,11 +35,16 @@ def as_cell(value: Any, read_number: Callable[[str], float] = float, decimal_com
     return formula if formula.columns else float(formula.evaluate({}))
 
 
+def action_phrase(action: Any, classes: Sequence[Any], show: Callable[[Any], str] = str) -> str:
+    """Taking an action, as in "predicting good" for a class or "choosing refer" for any other."""
+    verb = "predicting" if action in classes else "choosing"
+    return f"{verb} {show(action)}"
+
+
 def cost_phrase(action: Any, actual: Any, classes: Sequence[Any], show: Callable[[Any], str] = repr) -> str:
     """Which cell is meant, as in "predicting 'good' when it is 'bad'"."""
-    verb = "predicting" if action in classes else "choosing"
     outcome = actual if actual == ANY_OTHER else show(actual)
-    return f"{verb} {show(action)} when it is {outcome}"
+    return f"{action_phrase(action, classes, show)} when it is {outcome}"
 
 
 def plain_cell(cell: Cell) -> float | str:

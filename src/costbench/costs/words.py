@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from costbench.costs.arrays import Costs
-from costbench.costs.cells import ANY_OTHER, Cell, cost_phrase
+from costbench.costs.cells import ANY_OTHER, Cell, action_phrase, cost_phrase
 from costbench.costs.degeneracy import dominance, never_optimal
 from costbench.costs.formula import Formula, Negation, Node, precedence
 from costbench.costs.matrix import CostMatrix
@@ -92,7 +92,7 @@ def _unpredictable(actions: Sequence[Any], classes: Sequence[Any]) -> list[str]:
 
 def _about_numbers(values: np.ndarray, actions: Sequence[Any], classes: Sequence[Any]) -> list[str]:
     """`values` is [row or 1, action, class]."""
-    doing = [f"{'predicting' if action in classes else 'choosing'} {action}" for action in actions]
+    doing = [action_phrase(action, classes) for action in actions]
     beaten = dominance(values)
     warnings = []
     for i in never_optimal(values):

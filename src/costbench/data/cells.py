@@ -21,7 +21,8 @@ _DATE = re.compile(
 )
 
 
-def _is_missing(cells: np.ndarray) -> np.ndarray:
+def is_missing(cells: np.ndarray) -> np.ndarray:
+    """Which cells of a text column are empty or a question mark."""
     return (cells == MISSING[0]) | (cells == MISSING[1])
 
 
@@ -72,7 +73,7 @@ class CellReader:
     def is_empty(self, name: str) -> bool:
         """Whether every cell of a column is missing."""
         cells = self.sheet.cells[name]
-        missing = _is_missing(cells) if cells.dtype == TEXT else np.isnan(cells)
+        missing = is_missing(cells) if cells.dtype == TEXT else np.isnan(cells)
         return bool(missing.all())
 
     def zero_padded(self, name: str) -> str | None:
@@ -130,7 +131,7 @@ class CellReader:
             return None
         if not self._style.reads_as_python(cells[_contains(cells, ".")]):
             return None
-        missing = _is_missing(cells) | (cells == "NA")
+        missing = is_missing(cells) | (cells == "NA")
         try:
             return np.where(missing, "nan", cells).astype(float)
         except ValueError:

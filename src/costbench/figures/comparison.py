@@ -6,6 +6,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from numpy.typing import ArrayLike
 
 from costbench.figures.style import (
     GREY,
@@ -82,6 +83,19 @@ def relative_costs(results: Results) -> Figure:
     return figure
 
 
+def draw_differences(ax: Axes, names: list[str], intervals: ArrayLike) -> None:
+    """Draw a row for each name. `intervals` is [name, (difference, low end, high end)]."""
+    difference, low, high = np.asarray(intervals, float).T
+    rows = np.arange(len(names))
+    clear = (low > 0) | (high < 0)
+    ax.axvline(0, color=GREY, lw=0.7)
+    ax.hlines(rows, low, high, color=INK, lw=0.8)
+    for shown, fill, label in ((clear, INK, "95% interval excludes 0"), (~clear, "white", "Tie")):
+        ax.plot(difference[shown], rows[shown], "o", color=INK, mfc=fill, mew=0.7, ms=3, label=label)
+    ax.locator_params(axis="x", nbins=3)
+    name_rows(ax, names)
+
+
 def paired_differences(results: Results) -> Figure:
     """A plot of the difference in relative cost and its 95% interval by data set, with a panel per pair."""
     if not results.pairs:
@@ -90,19 +104,11 @@ def paired_differences(results: Results) -> Figure:
     most_columns = 5 if len(results.pairs) > 6 else 3
     panel_height = 0.7 + 0.8 * ROW * len(names)
     figure, axes = wrapped(len(results.pairs), most_columns, panel_height, extra=0.5)
-    y = np.arange(len(names))
     for ax, (first, second) in zip(axes, results.pairs, strict=True):
         rows = results.table("differences", cost_model=results.focus, first=first, second=second)
         rows = rows.set_index("dataset").loc[names]
-        significant = ((rows["ci_low"] > 0) | (rows["ci_high"] < 0)).to_numpy()
-        ax.axvline(0, color=GREY, lw=0.7)
-        ax.hlines(y, rows["ci_low"], rows["ci_high"], color=INK, lw=0.8)
-        groups = ((significant, INK, "95% interval excludes 0"), (~significant, "white", "Tie"))
-        for shown, fill, label in groups:
-            ax.plot(rows["difference"][shown], y[shown], "o", color=INK, mfc=fill, mew=0.7, ms=3, label=label)
+        draw_differences(ax, names, rows[["difference", "ci_low", "ci_high"]])
         ax.set_title(f"{results.labels[first]}\nminus {results.labels[second]}", fontsize=7)
-        ax.locator_params(axis="x", nbins=3)
-        name_rows(ax, names)
     figure.supxlabel(f"Difference in relative cost under {results.focus} (below 0, the first is cheaper)")
     legend_above(figure)
     return figure

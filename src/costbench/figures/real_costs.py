@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from costbench.figures.comparison import draw_differences
 from costbench.figures.style import BLUE, GREY, INK, ORANGE, ROW, legend_above, name_rows, notice, wrapped
 from costbench.study.results import Results
 from costbench.study.stated import StatedResults
@@ -40,18 +41,10 @@ def real_differences(results: Results) -> Figure:
     if not stated.contrasts:
         return notice("This study has no pair of methods to compare.")
     names = [f"{results.labels[first]}\nminus {results.labels[second]}" for first, second in stated.contrasts]
-    rows = np.arange(len(names))
     figure, axes = wrapped(len(stated.cases), 4, 0.5 + 2 * ROW * len(names), 0.7)
     for ax, case in zip(axes, stated.cases, strict=True):
-        difference, low, high = np.transpose([stated.difference(case, *pair) for pair in stated.contrasts])
-        clear = (low > 0) | (high < 0)
-        ax.axvline(0, color=GREY, lw=0.7)
-        ax.hlines(rows, low, high, color=INK, lw=0.8)
-        for shown, fill, label in ((clear, INK, "95% interval excludes 0"), (~clear, "white", "Tie")):
-            ax.plot(difference[shown], rows[shown], "o", color=INK, mfc=fill, mew=0.7, ms=3, label=label)
+        draw_differences(ax, names, [stated.difference(case, *pair) for pair in stated.contrasts])
         ax.set_title(case.label)
-        ax.locator_params(axis="x", nbins=3)
-        name_rows(ax, names)
     figure.supxlabel("Difference in savings (above 0, the first saves more). Each panel has its own scale")
     legend_above(figure)
     return figure
