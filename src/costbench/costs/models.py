@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -100,7 +101,7 @@ class StatedCosts(CostSource):
     stated: dict[str, Any]  # from `CostMatrix.as_plain`
     limits: dict[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def matrix(self) -> CostMatrix:
         return CostMatrix.from_plain(self.stated)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import Protocol
 
@@ -65,16 +66,19 @@ class Scoring:
         tally = Tally(self.methods, self.pairs, self.bootstrap)
         names = list(dict.fromkeys([*self.baselines, *self.methods]))
         for batch in batches:
-            paid = {name: self._evaluate(name, batch).by_row for name in names}
+            evaluations = {name: self._evaluate(name, batch) for name in names}
+            paid = {name: evaluation.by_row for name, evaluation in evaluations.items()}
             for row in tally.add(batch.costs, self._floors(batch.costs), paid):
                 yield {"cost_model": cost_model, **row}
             if batch.stated:
-                self._add(cost_model, self._savings(names, batch))
+                self._add(cost_model, self._savings(evaluations, batch))
         self._add(cost_model, tally.tables())
 
-    def _savings(self, names: list[str], batch: Batch) -> dict[str, list[Row]]:
+    def _savings(self, evaluations: dict[str, Evaluation], batch: Batch) -> dict[str, list[Row]]:
+        names = list(evaluations)
         variants = [averaged_name(name) for name in names if batch.costs.by_row]
-        by_split = {name: self._evaluate(name, batch).by_split[0] for name in names + variants}
+        with_variants = evaluations | {name: self._evaluate(name, batch) for name in variants}
+        by_split = {name: evaluation.by_split[0] for name, evaluation in with_variants.items()}
         tables = savings_tables(names, by_split, batch.costs, self.data.y, self.store.splits)
         tables["savings"] = [
             {**row, "ruled_out": self._ruled_out.get(name, np.nan)}
@@ -83,7 +87,7 @@ class Scoring:
         return tables
 
     def _score_probabilities(self) -> None:
-        y = self.data.y[self._tested_rows()]
+        y = self.data.y[self._tested_rows]
         for method, probabilities in self.store.probabilities():
             scores = {"brier": brier_score(probabilities, y), "log_loss": log_loss(probabilities, y)}
             self._ruled_out[method] = ruled_out(probabilities, y)
@@ -120,9 +124,10 @@ class Scoring:
         return np.concatenate([self._evaluate(method, batch).by_row.mean(axis=1) for batch in batches])
 
     def _floors(self, costs: Costs) -> np.ndarray:
-        rows = self._tested_rows()
+        rows = self._tested_rows
         return costs.for_rows(rows).floor(self.data.y[rows])
 
+    @cached_property
     def _tested_rows(self) -> np.ndarray:
         """All splits' test rows, end to end."""
         return np.concatenate([np.flatnonzero(split.test) for split in self.store.splits])

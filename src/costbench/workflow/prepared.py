@@ -26,6 +26,12 @@ class Prepared:
             positions=[(split.tested_before, split.repeat, split.number) for split in self.splits],
         )
 
+    @staticmethod
+    def read_name(path: Path) -> str:
+        """The name alone, without loading the rows."""
+        with np.load(path) as stored:
+            return str(stored["name"].item())
+
     @classmethod
     def load(cls, path: Path) -> "Prepared":
         problem = Problem.load(path)

@@ -19,7 +19,7 @@ def run(data: list[Path], matrices: list[Path], folder: Path, out: list[Path]) -
     for stale in set(folder.glob("*/*.csv")) - set(out):
         stale.unlink()
     for data_path, path in zip(data, matrices, strict=True):
-        dataset = Prepared.load(data_path).name
+        dataset = Prepared.read_name(data_path)
         compared = (batch for batch in read_batches(path) if batch.experiment is Experiment.COMPARISON)
         for cost_model, batches in groupby(compared, lambda batch: batch.cost_model):
             rows = (row for batch in batches for row in _rows(batch))
