@@ -12,9 +12,11 @@ from costbench import InputError
 from costbench.costs.arrays import CostFeature, Costs
 from costbench.data.dataset import Column, Dataset
 from costbench.data.problem import Problem
+from costbench.learners import cost_boosting
 from costbench.learning.calibration import calibrate
 from costbench.learning.models import Constant
 from costbench.learning.reweighting import oversampled, row_weights, undersampled
+from costbench.learning.softmax import softmax
 from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.built_in import METHODS
 from costbench.study.domains import DOMAINS
@@ -130,6 +132,23 @@ def test_cost_boosting_comes_near_a_known_optimum():
     data = Dataset(X, y, (Column("a"), Column("b")), ("0", "1"))
     (decisions,) = Trial(METHODS["cost_boosting"], data, is_test).decisions([domain.costs])
     assert excess_cost(decisions, domain.probabilities(X[is_test]), domain.costs) < 0.02
+
+
+def test_cost_boosting_does_not_depend_on_the_last_bit_of_exp(monkeypatch):
+    """Processors differ there. A column and its negation cut alike, so their gains tie."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 2))
+    y = (x.sum(axis=1) + rng.normal(size=300) > 0).astype(int)
+    data = Dataset(np.hstack([x, -x]), y, tuple(Column(name) for name in "abcd"), ("0", "1"))
+
+    def chances():
+        training = Training(Problem(data), 0, TrainingSettings())
+        model = cost_boosting.fit(training, Costs.of_matrices([[[0, 3], [1, 0]]]))
+        return model.probabilities(np.random.default_rng(1).normal(size=(200, 4)))
+
+    exact = chances()
+    monkeypatch.setattr(cost_boosting, "softmax", lambda scores: np.nextafter(softmax(scores), 1))
+    assert chances() == pytest.approx(exact, abs=1e-9)
 
 
 def test_recommended_does_not_trust_rows_that_leak_within_a_group():

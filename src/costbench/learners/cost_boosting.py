@@ -28,6 +28,7 @@ N_BINS = 64
 SUBSAMPLE = 0.5
 RIDGE = 5.0  # Shrinks small leaves. The unit is the mean regret of one row.
 INNER_FOLDS = 3
+GRADIENT_STEP = 2.0**-20
 
 
 @part("action_scores", "trees")
@@ -109,7 +110,11 @@ def _gradients(scores: np.ndarray, regrets: np.ndarray, rows: np.ndarray) -> np.
     # With the action as the first axis, numpy's sums are several times faster.
     chances = softmax(np.ascontiguousarray(scores.take(rows, axis=0).T))
     own = np.ascontiguousarray(regrets.take(rows, axis=0).T)
-    return np.ascontiguousarray((chances * (own - (chances * own).sum(axis=0))).T)
+    gradients = chances * (own - (chances * own).sum(axis=0))
+    # Multiples of a power of two add up exactly. Otherwise the last bit of `exp`, which differs between
+    # processors, would choose among cuts that are equally good.
+    rounded = np.round(gradients / GRADIENT_STEP) * GRADIENT_STEP
+    return np.ascontiguousarray(rounded.T)
 
 
 @kernel
