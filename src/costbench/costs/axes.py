@@ -31,7 +31,12 @@ def spelt_as(actions: list[Any], classes: Sequence[Any]) -> list[Any]:
     ]
 
 
+def is_named(axis: Sequence[Any]) -> bool:
+    """Whether a table's axis has names, and not just the numbers that pandas gives it by default."""
+    return type(axis).__name__ not in ("range", "RangeIndex")
+
+
 def order_by_name(axis: Sequence[Any], names: Sequence[Any]) -> list[int] | None:
     """Where each name is on a DataFrame's axis, or None if the axis does not carry the names."""
     found = positions(names, list(axis))
-    return None if type(axis).__name__ == "RangeIndex" or -1 in found else found
+    return found if is_named(axis) and -1 not in found else None

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from costbench.costs import degeneracy, policy
 from costbench.costs.arrays import Costs
-from costbench.costs.axes import as_labels, checked_names, order_by_name, spelt_as
+from costbench.costs.axes import as_labels, checked_names, is_named, order_by_name, spelt_as
 from costbench.costs.cells import ANY_OTHER, LARGEST_COST, Cell, as_cell, computed, cost_phrase, plain_cell
 from costbench.costs.formula import Formula
 from costbench.costs.leaks import refuse_leaks
@@ -222,7 +222,7 @@ class CostMatrix:
         labels = list(labels)
         found = positions(labels, self._classes)
         named = [j for j in found if j >= 0]
-        absent = [name for j, name in enumerate(self._classes) if j not in found and name != ANY_OTHER]
+        absent = self._absent(found)
         if len(set(named)) < len(named) or (absent and not drop_absent):
             raise self._mismatch(labels)
 
@@ -248,7 +248,7 @@ class CostMatrix:
             return self
         if not self.covers_others:
             raise self._mismatch(labels)
-        if any(j not in found and name != ANY_OTHER for j, name in enumerate(self._classes)):
+        if self._absent(found):
             warn(
                 f"The costs of * are used for {listing(unnamed)}, while not all of the named classes occur. "
                 f"Are they spelt alike? The costs have {listing(self._classes)}.",
@@ -345,6 +345,10 @@ class CostMatrix:
     def _phrase(self, action: Any, actual: Any) -> str:
         return cost_phrase(action, actual, self._classes)
 
+    def _absent(self, found: Sequence[int]) -> list[Any]:
+        """The named classes whose positions are not among `found`."""
+        return [name for j, name in enumerate(self._classes) if j not in found and name != ANY_OTHER]
+
     def _unnamed_cost(self, action: Any, label: Any, labels: Sequence[Any]) -> Cell:
         if action in self._otherwise:
             return self._otherwise[action]
@@ -361,8 +365,7 @@ class CostMatrix:
     def _aligned(self, probabilities: Any) -> tuple["CostMatrix", np.ndarray]:
         """Costs and probabilities with the same columns. Only names can say what `otherwise` stands for."""
         names = getattr(probabilities, "columns", range(0))
-        is_named = type(names).__name__ not in ("range", "RangeIndex")
-        stated = self.for_classes(list(names)) if is_named and self.covers_others else self
+        stated = self.for_classes(list(names)) if is_named(names) and self.covers_others else self
         if ANY_OTHER in stated._classes:
             raise InputError(
                 "The costs leave a class to *, so the order of the probabilities is unknown. Name their "

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.data.problem import SideColumns
 from costbench.errors import InputError
 from costbench.evaluation.intervals import Bootstrap, Interval
-
-_MISSING = ("None", "nan", "<NA>")  # as Python, numpy and pandas print it
 
 
 def mean_cost(
@@ -153,9 +152,7 @@ class _Decisions:
 def _distinct(names: Any) -> tuple[list[Any], np.ndarray]:
     """The distinct names, and each row's position among them."""
     array = np.asarray(names).ravel()
-    if array.dtype.kind in "fO" and any(
-        str(name) in _MISSING and not isinstance(name, str) for name in set(array.tolist())
-    ):
+    if pd.isna(array).any():
         raise InputError("A label or a decision is missing: every row needs both.")
     # Actions can mix numbers and text, which have no order.
     distinct, inverse = np.unique(array.astype(str) if array.dtype == object else array, return_inverse=True)
