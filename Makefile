@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: study quick real test compile lint test-install test-slurm benchmark figures check-published publish publish-real lock
+.PHONY: study quick real coverage test compile lint test-install test-slurm benchmark figures check-published publish publish-real publish-coverage lock
 
 study: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
@@ -13,6 +13,9 @@ quick: $(READY)
 
 real: $(READY)
 	$(BIN)/snakemake --cores $(CORES) --configfile config/real.yaml
+
+coverage: $(READY)
+	$(BIN)/snakemake --cores $(CORES) --configfile config/coverage.yaml
 
 test: $(READY)
 	$(MAKE) --no-print-directory -j2 lint compile
@@ -51,6 +54,11 @@ publish-real: real
 	mkdir -p docs/results/real
 	cp results/real/*.csv results/real/run.json docs/results/real && rm docs/results/real/costs.csv
 	$(BIN)/costbench redraw docs/results/real --out docs/results/real
+
+publish-coverage: coverage
+	mkdir -p docs/results/coverage
+	cp results/coverage/*.csv results/coverage/run.json docs/results/coverage && rm docs/results/coverage/costs.csv
+	$(BIN)/costbench redraw docs/results/coverage --out docs/results/coverage
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

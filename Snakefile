@@ -20,7 +20,7 @@ with exit_on_bad_input():
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"  # download, prepare, sample_matrices
 include: "workflow/rules/train.smk"  # compile_tree, train, score
-include: "workflow/rules/tables.smk"  # record_run, bag_synthetic_domains, simulate, aggregate, export_matrices
+include: "workflow/rules/tables.smk"  # record_run, the simulations, aggregate, export_matrices
 include: "workflow/rules/publish.smk"  # draw_*, write_findings
 
 

@@ -7,10 +7,13 @@ datasets: [
   post-operative, primary-tumor, promoters, segment, solar-flare, splice, vehicle, voting, wine, zoo,
 ]
 # docs/method.md lists every built-in method and cost model.
-methods: [constant, c45, bagging, metacost, bagcost, bagcost_laplace, bagcost_calibrated]
+methods: [
+  constant, c45, bagging, metacost, metacost_hard, bagcost, bagcost_hard, bagcost_laplace,
+  bagcost_calibrated,
+]
 cost_models: [uniform, prior_ratio, uniform_zero_diagonal, prior_ratio_zero_diagonal]
 
-# What the findings answer. real.yaml asks the fourth question, real_costs.
+# What the findings answer. real.yaml asks real_costs, and coverage.yaml asks intervals.
 questions: [votes, matrices, methods]
 
 matrices: 100      # per data set and random cost model
@@ -24,11 +27,10 @@ base_learner: c45  # or {estimator: sklearn.tree.DecisionTreeClassifier, params:
 
 # Compared matrix by matrix. A method that is in no pair is paired with bagcost.
 pairs: [[bagcost, metacost], [bagcost, c45], [bagcost, constant]]
-bootstrap_draws: 1000
 
 # The synthetic domains, and the simulations of degenerate matrices and of the intervals' coverage.
 synthetic_sizes: [50, 200, 800, 3200]
-synthetic_repeats: 5
+synthetic_repeats: 10
 simulations: 500
 
 folds_per_job: auto  # or a number; it changes no result

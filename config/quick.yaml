@@ -4,7 +4,7 @@ matrices: 10
 folds: 3
 bags: 10
 synthetic_sizes: [50, 400]
-synthetic_repeats: 1
+synthetic_repeats: 3
 simulations: 40
 results_dir: results/quick
 figures_dir: figures/quick

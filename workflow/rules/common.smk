@@ -22,6 +22,8 @@ wildcard_constraints:
     sample_key="[0-9a-f]{12}",
     train_key="[0-9a-f]{12}",
     score_key="[0-9a-f]{12}",
+    coverage_key="[0-9a-f]{12}",
+    size=r"\d+",
     folds=r"\d+-\d+",
 
 
@@ -44,6 +46,10 @@ def raw_file(wildcards):
 
 def training_files(wildcards):
     return [rules.train.output[0].format(**job) for job in plan.training_wildcards(wildcards.dataset)]
+
+
+def coverage_files():
+    return [rules.measure_coverage.output[0].format(**job) for job in plan.coverage_wildcards()]
 
 
 def tables(names):

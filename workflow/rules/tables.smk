@@ -42,6 +42,24 @@ rule simulate:
         "{STEP:q} simulate {params.settings:q} --out {output:q} 2> {log:q}"
 
 
+rule measure_coverage:
+    """Cross-validate on many samples of one size from a data set."""
+    input:
+        ancient(rules.compile_tree.output),
+        data=rules.prepare.output,
+    output:
+        f"{plan.work}/{PREPARED}/coverage.{{coverage_key}}.{{size}}.zip",
+    log:
+        f"{plan.logs}/measure_coverage/{{dataset}}.{{size}}.{{prepare_key}}.{{coverage_key}}.log",
+    resources:
+        mem_mb=megabytes,
+        runtime=doubling(60),
+    params:
+        settings=settings("measure_coverage"),
+    shell:
+        "{STEP:q} measure_coverage {params.settings:q} --data {input.data:q} --out {output:q} 2> {log:q}"
+
+
 rule aggregate:
     """A table that none of the asked questions needs gets its header alone."""
     input:
@@ -50,6 +68,7 @@ rule aggregate:
             *for_each_dataset(rules.score.output),
             *(rules.bag_synthetic_domains.output if "votes" in ASKED else []),
             *(rules.simulate.output if "matrices" in ASKED or "methods" in ASKED else []),
+            *(coverage_files() if "intervals" in ASKED else []),
         ],
     output:
         tables(COLUMNS),

@@ -12,8 +12,9 @@ from joblib import Parallel, delayed
 from costbench.analyst.setup import Setup
 from costbench.costs.arrays import Costs, regrets
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.held_out import HeldOut, evaluate
-from costbench.evaluation.intervals import Bootstrap, Interval
+from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
+from costbench.evaluation.intervals import Interval
+from costbench.evaluation.uncertainty import Uncertainty, error_stakes
 from costbench.learning.splits import Split
 from costbench.learning.training import TrainingSettings
 from costbench.methods.contracts import Method
@@ -94,16 +95,18 @@ def run_comparison(setup: Setup, n_jobs: int, fold_done: Callable[[], object]) -
             records[record.task, record.method].append(record)
         fold_done()
 
-    bootstrap = Bootstrap(seed=setup.seed, groups=setup.inputs.labelled.problem.groups)
+    problem = setup.inputs.labelled.problem
+    uncertainty = Uncertainty(problem, setup.splits)
     tasks = _tasks(setup)
-    outcomes = _outcomes(setup, next(tasks), records, bootstrap)
+    outcomes = _outcomes(setup, next(tasks), records, uncertainty)
     what_ifs = []
     for variation, task in zip(_variations(setup), tasks, strict=True):
-        paid = _row_costs(setup, task, records)
+        paid = _evaluations(setup, task, records)
         cheapest = next(iter(paid))
-        above = bootstrap.of_mean(paid[outcomes[0].method] - paid[cheapest])
+        stake = error_stakes(task.costs, problem.data.y).item()
+        above = uncertainty.of_difference(paid[outcomes[0].method] - paid[cheapest], stake)
         actual = task.costs.classes[variation.label]
-        what_ifs.append(WhatIf(actual, variation.factor, cheapest, paid[cheapest].mean(), above))
+        what_ifs.append(WhatIf(actual, variation.factor, cheapest, paid[cheapest].means.item(), above))
     return Comparison(setup, outcomes, what_ifs)
 
 
@@ -129,28 +132,30 @@ def _variations(setup: Setup) -> list[Variation]:
     return [Variation(label, factor) for label, factor in product(varied.tolist(), FACTORS)]
 
 
-def _row_costs(setup: Setup, task: Task, records: Records) -> dict[str, np.ndarray]:
-    """Each method's cost on each row, cheapest method first."""
+def _evaluations(setup: Setup, task: Task, records: Records) -> dict[str, Evaluation]:
+    """What each method paid, cheapest first."""
     y = setup.inputs.labelled.dataset.y
-    paid = {m.name: evaluate(records[task.name, m.name], task.costs, y).by_row[0] for m in task.methods}
+    paid = {m.name: evaluate(records[task.name, m.name], task.costs, y) for m in task.methods}
     # Rounded, so that the order of adding does not settle a tie.
-    return dict(sorted(paid.items(), key=lambda item: float(f"{item[1].mean():.12g}")))
+    return dict(sorted(paid.items(), key=lambda item: float(f"{item[1].means.item():.12g}")))
 
 
-def _outcomes(setup: Setup, task: Task, records: Records, bootstrap: Bootstrap) -> list[Outcome]:
+def _outcomes(setup: Setup, task: Task, records: Records, uncertainty: Uncertainty) -> list[Outcome]:
     y = setup.inputs.labelled.dataset.y
     methods = {method.name: method for method in task.methods}
-    paid = _row_costs(setup, task, records)
+    paid = _evaluations(setup, task, records)
     lowest = next(iter(paid.values()))
+    stake = error_stakes(task.costs, y).item()
+    floor = task.costs.floor(y).item()
     outcomes = []
     for name, own in paid.items():
         decisions, probabilities = _in_row_order(methods[name], records[task.name, name])
         outcomes.append(
             Outcome(
                 name,
-                cost=bootstrap.of_cost(decisions, y, task.costs),
-                above_winner=bootstrap.of_mean(own - lowest),
-                above_constant=bootstrap.of_mean(own - paid["constant"]),
+                cost=uncertainty.of_cost(own, stake, floor),
+                above_winner=uncertainty.of_difference(own - lowest, stake),
+                above_constant=uncertainty.of_difference(own - paid["constant"], stake),
                 decisions=decisions,
                 probabilities=probabilities,
             )

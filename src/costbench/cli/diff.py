@@ -7,7 +7,7 @@ import pandas as pd
 
 from costbench.errors import InputError
 from costbench.study.results import read_table
-from costbench.study.tables import COLUMNS, STATED_COSTS, SUMMARY_TABLES
+from costbench.study.tables import ADDED_COLUMNS, ADDED_TABLES, COLUMNS, SUMMARY_TABLES
 
 
 def run(first: Path, second: Path, tolerance: float) -> int:
@@ -15,13 +15,14 @@ def run(first: Path, second: Path, tolerance: float) -> int:
         raise InputError(f"--tolerance must be a number of at least 0, not {tolerance}.")
     # A folder of an earlier release lacks these tables, which is no difference in the results.
     lacking = {
-        name for name in STATED_COSTS for folder in (first, second) if not (folder / f"{name}.csv").exists()
+        name for name in ADDED_TABLES for folder in (first, second) if not (folder / f"{name}.csv").exists()
     }
     names = [name for name in SUMMARY_TABLES if name not in lacking]
     differing = 0
     for name in names:
         tables = [read_table(folder / f"{name}.csv") for folder in (first, second)]
-        if difference := _difference(tables[0], tables[1], COLUMNS[name], tolerance):
+        required = [column for column in COLUMNS[name] if column not in ADDED_COLUMNS.get(name, [])]
+        if difference := _difference(tables[0], tables[1], required, tolerance):
             print(f"{name}.csv: {difference}")
             differing += 1
     print(f"{len(names) - differing} of {len(names)} tables agree within {tolerance:g}.")

@@ -122,12 +122,14 @@ class Costs:
         rows = np.arange(len(y)) if self.by_row else 0
         return self.only[rows, :, y]
 
+    def best_actions(self, y: np.ndarray) -> np.ndarray:
+        """[scenario, row]: the cheapest action for each row's true class, whatever the limits."""
+        rows = np.arange(len(y)) if self.by_row else 0
+        return self.values.argmin(axis=2)[:, rows, y]
+
     def floor(self, y: np.ndarray) -> np.ndarray:
-        """[scenario]: the mean cost if every row got the best action for its class, whatever the limits."""
-        best = self.values.min(axis=2)
-        if self.by_row:
-            return best[:, np.arange(len(y)), y].mean(axis=1)
-        return (best[:, 0] * np.bincount(y, minlength=len(self.classes))).sum(axis=1) / len(y)
+        """[scenario]: the mean cost if every row got its best action."""
+        return self.paid(self.best_actions(y), y).mean(axis=1)
 
     def natural_actions(self, y: np.ndarray) -> np.ndarray:
         """[scenario, class]: the action of the class's name, or else the one that is cheapest for it."""

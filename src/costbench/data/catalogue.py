@@ -26,6 +26,7 @@ class Source:
     nominal: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)  # conditions on the rows, such as "balance > 0"
+    missing_is_level: bool = False  # A nominal cell that looks missing means something, such as "abstained".
     group: str | None = None
     decimal: str | None = None
     rows: int = 0  # a user's estimate, for planning jobs
@@ -62,6 +63,7 @@ def read_catalogue(path: Path | str) -> dict[str, Source]:
             nominal=names(row["nominal_columns"]),
             header=names(row["header"]),
             keep=names(row.get("keep", "")),
+            missing_is_level=row.get("missing_is_level") == "yes",
             counts={key: int(row[key]) for key in COUNTS},
         )
         for row in rows

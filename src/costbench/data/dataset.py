@@ -1,7 +1,7 @@
 """Rows as numbers, with the names that give them meaning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,17 @@ class Dataset:
     def frequencies(self) -> np.ndarray:
         """Each class's share of the rows."""
         return np.bincount(self.y, minlength=len(self.classes)) / len(self.y)
+
+    def with_missing_as_level(self, level: str = "?") -> "Dataset":
+        """The same rows, in which a nominal column's missing cells are a level of their own."""
+        X = self.X.copy()
+        columns = list(self.columns)
+        for position, column in enumerate(self.columns):
+            missing = np.isnan(X[:, position])
+            if column.levels is not None and missing.any():
+                X[missing, position] = len(column.levels)
+                columns[position] = Column(column.name, (*column.levels, level))
+        return replace(self, X=X, columns=tuple(columns))
 
     def counts(self) -> dict[str, int]:
         """What the catalogue records of a data set."""

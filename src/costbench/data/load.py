@@ -38,6 +38,9 @@ def load_source(source: Source, path: Path | str, cost_columns: Sequence[str] = 
         raise InputError(
             f"{source.name}: read {labelled.dataset.counts()}; the catalogue has {source.counts}."
         )
+    if source.missing_is_level:
+        problem = replace(labelled.problem, data=labelled.dataset.with_missing_as_level())
+        return replace(labelled, problem=problem)
     return labelled
 
 

@@ -1,6 +1,6 @@
 """What a method decided on rows that it did not train on, and what that cost."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,12 +23,30 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """What one method's decisions cost."""
+    """What one method's decisions cost. Evaluations on the same splits can be added and subtracted."""
 
     # [scenario, row that was tested]: summed over the repeats, and scaled so that the mean over rows is
     # the mean cost of a decision. Where all rows are tested equally often, it is each row's own mean.
     by_row: np.ndarray
     by_split: np.ndarray  # [scenario, split]: the mean per test row
+
+    @property
+    def means(self) -> np.ndarray:
+        """[scenario]: the mean cost of a decision."""
+        return self.by_row.mean(axis=1)
+
+    def summed(self) -> "Evaluation":
+        """One scenario, which is the sum of all."""
+        return Evaluation(self.by_row.sum(axis=0, keepdims=True), self.by_split.sum(axis=0, keepdims=True))
+
+    def __add__(self, other: "Evaluation") -> "Evaluation":
+        return Evaluation(self.by_row + other.by_row, self.by_split + other.by_split)
+
+    def __sub__(self, other: "Evaluation") -> "Evaluation":
+        return Evaluation(self.by_row - other.by_row, self.by_split - other.by_split)
+
+    def __mul__(self, factor: float) -> "Evaluation":
+        return Evaluation(self.by_row * factor, self.by_split * factor)
 
 
 def evaluate(records: Iterable[HeldOut], costs: Costs, y: np.ndarray) -> Evaluation:
@@ -45,3 +63,8 @@ def evaluate(records: Iterable[HeldOut], costs: Costs, y: np.ndarray) -> Evaluat
     tested = times_tested > 0
     by_row = np.compress(tested, totals, axis=1) / times_tested[tested].mean()
     return Evaluation(by_row, np.transpose(by_split))
+
+
+def evaluate_fixed(decisions: np.ndarray, splits: Sequence[Split], costs: Costs, y: np.ndarray) -> Evaluation:
+    """Charge decisions that need no training, [scenario, row], on the same test rows as a method's."""
+    return evaluate((HeldOut("", "", split, decisions[:, split.test]) for split in splits), costs, y)

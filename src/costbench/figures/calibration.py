@@ -5,39 +5,33 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from costbench.figures.style import (
-    GREY,
-    ROW,
-    grid,
-    legend_above,
-    method_style,
-    name_rows,
-    plain_ticks,
-    wrapped,
-)
+from costbench.figures.intervals import draw_differences, ratio_axis
+from costbench.figures.style import GREY, INK, PALE, ROW, grid, legend_above, method_style, notice, wrapped
+from costbench.study.contrasts import Contrast
 from costbench.study.results import Results, select
 
 MIN_BIN = 5  # A share of fewer rows than this is noise.
 _SCORE_LABELS = {"brier": "Brier score", "log_loss": "Log loss"}
-_SCORE_TICKS = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 
 
 def probability_scores(results: Results) -> Figure:
-    """A dot plot of each method's Brier score and log loss, by data set."""
+    """Each method's Brier score and log loss over the reference's, as means over the data sets."""
     table = results.table("probability_scores")
-    methods = [method for method in results.labels if method in set(table["method"])]
-    figure, axes = grid(1, 2, 1.0 + ROW * (len(results.datasets) + len(methods) / 4))
-    for ax, score in zip(axes[0], _SCORE_LABELS, strict=True):
-        scores = table.pivot(index="dataset", columns="method", values=score).loc[results.datasets]
-        for method in methods:
-            style = method_style(method, linestyle="", alpha=0.85, label=results.labels[method])
-            shown = scores[method].clip(lower=_SCORE_TICKS[0])  # A logarithmic axis has no place for 0.
-            ax.plot(shown, range(len(scores)), **style)
-        ax.set_xscale("log")
-        low, high = ax.get_xlim()
-        plain_ticks(ax.xaxis, [tick for tick in _SCORE_TICKS if low <= tick <= high])
-        ax.set_xlabel(f"{_SCORE_LABELS[score]} (lower is better)")
-        name_rows(ax, results.datasets)
+    scored = [method for method in results.labels if method in set(table["method"])]
+    reference = results.reference if results.reference in scored else "constant"
+    others = [method for method in scored if method != reference]
+    if not others:
+        return notice("This figure needs two methods with probabilities.")
+    figure, axes = grid(1, 2, 1.2 + 1.3 * ROW * len(others))
+    for ax, (score, label) in zip(axes[0], _SCORE_LABELS.items(), strict=True):
+        scores = table.pivot(index="dataset", columns="method", values=score)
+        ratios = [Contrast.of(scores[method], scores[reference]).ratio for method in others]
+        draw_differences(ax, [results.labels[method] for method in others], ratios, neutral=1)
+        ratio_axis(ax)
+        ax.set_title(label)
+    figure.supxlabel(
+        f"Ratio to {results.labels[reference]}, geometric mean over data sets (above 1 is worse)"
+    )
     legend_above(figure)
     return figure
 
@@ -54,6 +48,10 @@ def draw_reliability(ax: Axes, bins: pd.DataFrame, labels: dict[str, str]) -> No
         if len(rows):
             style = method_style(method, label=label, lw=0.8, markersize=2.5)
             ax.plot(rows["predicted"], rows["observed"], **style)
+    _unit_square(ax)
+
+
+def _unit_square(ax: Axes) -> None:
     ticks = np.array([0, 0.5, 1])
     ax.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04))
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -61,18 +59,24 @@ def draw_reliability(ax: Axes, bins: pd.DataFrame, labels: dict[str, str]) -> No
 
 
 def reliability(results: Results) -> Figure:
-    """Reliability diagrams, of observed frequency against predicted probability, one per data set."""
-    scored = set(results.table("reliability")["method"]) - {"constant"}
-    labels = {method: label for method, label in results.labels.items() if method in scored}
-    count = len(results.datasets)
-    panel_height = 1.25 if count > 4 else 2.1
-    figure, axes = wrapped(count, 6, panel_height, extra=0.6 + ROW * len(labels) / 4)
-    for ax, dataset in zip(axes, results.datasets, strict=True):
-        draw_reliability(ax, results.table("reliability", dataset=dataset), labels)
-        ax.set_title(dataset, fontsize=7 if len(dataset) < 18 or count < 4 else 5)
-        if not ax.get_subplotspec().is_first_col():  # type: ignore[union-attr]
-            ax.set_yticks([])
+    """Observed frequency against predicted probability, with a panel per method and a line per data set."""
+    table = results.table("reliability")
+    table = table[table["count"] >= MIN_BIN]
+    methods = [method for method in results.labels if method in set(table["method"]) - {"constant"}]
+    if not methods:
+        return notice("This figure needs a method with probabilities, and more test rows.")
+    figure, axes = wrapped(len(methods), 5, 1.75 if len(methods) > 3 else 2.4, sharex=True, sharey=True)
+    for ax, method in zip(axes, methods, strict=True):
+        bins = select(table, method=method)
+        for _, rows in bins.groupby("dataset"):
+            ax.plot(rows["predicted"], rows["observed"], color=PALE, lw=0.6, label="One data set")
+        ax.plot([0, 1], [0, 1], color=GREY, lw=0.9, linestyle=":", label="Reliable")
+        tenth = np.minimum((10 * bins["predicted"] + 1e-9).astype(int), 9)
+        means = bins.groupby(tenth)[["predicted", "observed"]].mean()
+        ax.plot(means["predicted"], means["observed"], "o-", color=INK, markersize=2.5, label="Their mean")
+        ax.set_title(results.labels[method], fontsize=7)
+        _unit_square(ax)
     figure.supxlabel("Predicted probability")
     figure.supylabel("Observed frequency")
-    legend_above(figure, 4 if count > 1 else 3)
+    legend_above(figure)
     return figure

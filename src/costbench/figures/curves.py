@@ -1,10 +1,12 @@
 """Cost against the size of the ensemble, and against the operating conditions."""
 
-import seaborn as sns
 from matplotlib.figure import Figure
 
-from costbench.figures.style import GREY, ROW, grid, legend_above, method_style, notice, plain_ticks, wrapped
-from costbench.study.results import Results, geometric_mean, select
+from costbench.figures.style import ROW, grid, legend_above, method_style, notice, plain_ticks, wrapped
+from costbench.study.contrasts import geometric_mean
+from costbench.study.labels import model_label
+from costbench.study.results import Results, select
+from costbench.study.scenarios import BAG_COUNT_MODEL
 
 
 def cost_against_bags(results: Results) -> Figure:
@@ -16,10 +18,10 @@ def cost_against_bags(results: Results) -> Figure:
     ax = axes[0, 0]
     for method, rows in table.groupby("method"):
         style = method_style(method, label=results.labels[method], markersize=5)
-        sns.lineplot(
-            rows, x="bags", y="relative_cost", estimator=geometric_mean, errorbar=None, ax=ax, **style
-        )
-    ax.set(xscale="log", xlabel="Bags", title="Cost model: uniform_zero_diagonal")
+        means = rows.groupby("bags")["relative_cost"].agg(lambda costs: geometric_mean(costs).estimate)
+        ax.plot(means.index, means, **style)
+    ax.legend()
+    ax.set(xscale="log", xlabel="Models in the bag", title=f"Cost model: {model_label(BAG_COUNT_MODEL)}")
     ax.set_ylabel("Relative cost,\ngeometric mean over data sets")
     plain_ticks(ax.xaxis, sorted(table["bags"].unique()))
     return figure
@@ -31,15 +33,12 @@ def cost_curves(results: Results) -> Figure:
     if table.empty:
         return notice("Cost curves need a data set with two classes, and this study has none.")
     datasets = list(table["dataset"].unique())
-    extra = 0.7 + ROW * len(results.methods) / 3
+    extra = 0.7 + ROW * len(results.main_methods) / 3
     panel_height = 1.6 if len(datasets) > 2 else 2.6
     figure, axes = wrapped(len(datasets), 4, panel_height, extra, sharex=True, sharey=True)
     top = 1.05 * max(0.5, table["normalised_cost"].max())
     for ax, dataset in zip(axes, datasets, strict=True):
-        ax.plot(
-            [0, 0.5, 1], [0, 0.5, 0], color=GREY, lw=0.7, linestyle=":"
-        )  # the cheaper constant prediction
-        for i, method in enumerate(results.methods):
+        for i, method in enumerate(results.main_methods):
             rows = select(table, dataset=dataset, method=method)
             # Markers are staggered, so that curves which coincide can be told apart.
             style = method_style(method, lw=0.8, markersize=2.5, markevery=(i % 4, 4))

@@ -1,85 +1,85 @@
 """Degenerate matrices: how common they are, what they look like, and what they do to conclusions."""
 
-import math
-from itertools import product
-
 import numpy as np
-import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from costbench.costs.policy import cheapest
-from costbench.figures.comparison import draw_outcomes
+from costbench.figures.intervals import draw_series, ratio_axis
 from costbench.figures.style import (
+    BLUE,
     GREY,
     INK,
+    ORANGE,
     ROW,
-    WIDTH,
     grid,
     legend_above,
-    method_style,
     name_rows,
     notice,
     plain_ticks,
-    words,
     wrapped,
 )
+from costbench.study.labels import model_label
 from costbench.study.results import Results, select
-from costbench.study.tally import SUBSETS
+from costbench.study.subsets import comparable_models
 
-_PAIRS_PER_ROW = 3
+_NONE_DEGENERATE = "No matrix in this study is degenerate."
 _EXAMPLES = {
-    "Sound": [[0, 4, 9], [2, 0, 5], [3, 6, 0]],
+    "Non-degenerate": [[0, 4, 9], [2, 0, 5], [3, 6, 0]],
     "Degenerate: a always beats c": [[0, 4, 6], [5, 0, 3], [2, 5, 7]],
     "Degenerate: a mixture beats c": [[0, 9, 9], [9, 0, 9], [5, 5, 10]],
 }
 
 
 def degenerate_share(results: Results) -> Figure:
-    """A bar chart of the share of degenerate matrices by data set, with a panel per cost model."""
+    """A bar chart of the share of degenerate matrices by data set, for the cost models that have any."""
+    models = results.degenerate_models
+    if not models:
+        return notice(_NONE_DEGENERATE)
     sizes = results.table("datasets").set_index("dataset")
     sizes = sizes.sort_values(["classes", "imbalance"], kind="stable")
     names = [f"{name} ({row.classes:.0f}, {row.imbalance:.1f})" for name, row in sizes.iterrows()]
     panel_height = 0.6 + ROW * len(names)
-    figure, axes = wrapped(len(results.cost_models), 4, panel_height, extra=0.5, sharex=True)
-    for ax, cost_model in zip(axes, results.cost_models, strict=True):
+    figure, axes = wrapped(len(models), 4, panel_height, extra=0.5, sharex=True)
+    for ax, cost_model in zip(axes, models, strict=True):
         shares = results.table("degeneracy", cost_model=cost_model).set_index("dataset").reindex(sizes.index)
-        ax.barh(range(len(names)), shares["degenerate"], 0.7, color="#88ccee", label="Exact test")
+        ax.barh(range(len(names)), shares["degenerate"], 0.7, color="#88ccee", label="Degenerate")
         ax.plot(
-            shares["dominated"], range(len(names)), "|", color=INK, markersize=7, label="Row dominance alone"
+            shares["dominated"],
+            range(len(names)),
+            "|",
+            color=INK,
+            markersize=7,
+            label="Found by row dominance",
         )
-        ax.set(title=words(cost_model), xlim=(-0.03, 1.06), xticks=[0, 0.5, 1])
+        ax.set(title=model_label(cost_model), xlim=(-0.03, 1.06), xticks=[0, 0.5, 1])
         ax.xaxis.set_major_formatter(PercentFormatter(1))
         name_rows(ax, names)
     figure.supxlabel(
-        "Degenerate matrices. After each name: its classes, and its largest class over its smallest"
+        "Share of the matrices.\nAfter each name: its classes, and its largest class over its smallest"
     )
     legend_above(figure)
     return figure
 
 
 def degeneracy_by_classes(results: Results) -> Figure:
-    """A line chart of the share of degenerate matrices against the number of classes, by either test."""
+    """A line chart of the share of degenerate matrices against the number of classes."""
     table = results.table("degeneracy_sweep")
-    figure, axes = grid(1, 2, 3, sharex=True, sharey=True)
+    figure, ((ax,),) = grid(1, 1, height=2.7, width=5.6)
     settings = list(table[["cost_model", "imbalance"]].drop_duplicates().itertuples(index=False))
     colours = [INK, *sns.color_palette("viridis", len(settings) - 1)]
-    for ax, test in zip(axes[0], ("dominated", "degenerate"), strict=True):
-        for (cost_model, imbalance), colour, marker in zip(settings, colours, "xosD^", strict=True):
-            rows = select(table, cost_model=cost_model, imbalance=imbalance)
-            label = (
-                "uniform, any imbalance" if cost_model == "uniform" else f"prior ratio, imbalance {imbalance}"
-            )
-            ax.plot(rows["classes"], rows[test], color=colour, marker=marker, label=label)
-        ax.set(title="By row dominance" if test == "dominated" else "By the exact test", xlabel="Classes")
-        ax.set_ylim(-0.03, 1.03)
-        plain_ticks(ax.xaxis, list(table["classes"].unique()))
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
-    axes[0, 0].set_ylabel("Degenerate matrices")
-    legend_above(figure, 3)
+    for (cost_model, imbalance), colour, marker in zip(settings, colours, "xosD^", strict=True):
+        rows = select(table, cost_model=cost_model, imbalance=imbalance)
+        label = f"{model_label(cost_model)}, " + ("any" if cost_model == "uniform" else f"{imbalance}:1")
+        ax.plot(rows["classes"], rows["degenerate"], color=colour, marker=marker, label=label)
+    ax.set(xlabel="Classes", ylabel="Degenerate matrices", ylim=(-0.03, 1.03))
+    plain_ticks(ax.xaxis, list(table["classes"].unique()))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    title = "Cost model, and the largest\nclass to the smallest"
+    figure.legend(loc="outside right center", title=title, title_fontsize=7, reverse=True)
     return figure
 
 
@@ -135,54 +135,22 @@ def simplex(results: Results) -> Figure:
 
 
 def degeneracy_effect(results: Results) -> Figure:
-    """A comparison of degenerate and non-degenerate matrices: savings above, and pairs' outcomes below."""
-    models = results.degenerate_models
+    """The main ratios of cost with and without the degenerate matrices, on the same data sets."""
+    models = comparable_models(results)
     if not models:
-        return notice("No matrix in this study is degenerate.")
-    # A row of every panel is a cost model and a subset of its matrices.
-    settings = list(product(models, SUBSETS))
-    methods = list(dict.fromkeys(["constant", *results.methods]))
-    panel_height = 0.6 + 1.1 * ROW * len(settings)
-    pair_rows = max(math.ceil(len(results.pairs) / _PAIRS_PER_ROW), 1)
-    upper_height = panel_height + 0.4 + ROW * len(methods) / 4
-    lower_height = panel_height * pair_rows + 0.5
-    figure = Figure(figsize=(WIDTH, upper_height + lower_height), layout="constrained")
-    upper, lower = figure.subfigures(2, 1, height_ratios=[upper_height, lower_height], squeeze=False).flat
-
-    _draw_savings(upper, results, settings, methods)
-    if results.pairs:
-        _draw_pairs(lower, results, settings, pair_rows)
+        return notice("This figure needs data sets with both degenerate and non-degenerate matrices.")
+    pairs = list(dict.fromkeys(shift.pair for model in models for shift in model.main_shifts))
+    figure, axes = wrapped(len(models), 3, 0.6 + 2.2 * ROW * len(pairs), sharex=True)
+    for ax, model in zip(axes, models, strict=True):
+        shifts = [model.shift(pair) for pair in pairs]
+        with_all = [shift.with_all.ratio for shift in shifts]
+        without = [shift.without_degenerate.ratio for shift in shifts]
+        ax.axvline(1, color=GREY, lw=0.7)
+        draw_series(ax, with_all, -0.15, color=ORANGE, marker="s", label="All matrices")
+        draw_series(ax, without, 0.15, color=BLUE, marker="o", label="Non-degenerate matrices")
+        ax.set_title(f"{model_label(model.cost_model)} (data sets: {len(model.datasets)})")
+        name_rows(ax, [results.ratio_name(pair) for pair in pairs])
+    ratio_axis(axes[0])
+    figure.supxlabel("Ratio of raw costs, with 95% interval (below 1, the first is cheaper)")
+    legend_above(figure)
     return figure
-
-
-def _setting_names(settings: list[tuple[str, str]]) -> list[str]:
-    return [f"{model.replace('_', ' ')}: {subset}" for model, subset in settings]
-
-
-def _draw_savings(
-    figure: SubFigure, results: Results, settings: list[tuple[str, str]], methods: list[str]
-) -> None:
-    ax = figure.subplots()
-    savings = pd.DataFrame([results.savings(*setting) for setting in settings])
-    for method in methods:
-        if method in savings:
-            style = method_style(method, linestyle="", markersize=5, alpha=0.85)
-            ax.plot(savings[method], range(len(settings)), label=results.labels[method], **style)
-    ax.axvline(0, color=GREY, lw=0.7)
-    ax.set_xlabel("Apparent saving over the cost-blind tree, mean over data sets")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    name_rows(ax, _setting_names(settings))
-    legend_above(figure)
-
-
-def _draw_pairs(figure: SubFigure, results: Results, settings: list[tuple[str, str]], n_rows: int) -> None:
-    n_columns = min(len(results.pairs), _PAIRS_PER_ROW)
-    for position, (first, second) in enumerate(results.pairs, start=1):
-        ax = figure.add_subplot(n_rows, n_columns, position)
-        counts = [
-            results.outcomes(first, second, cost_model=model, subset=subset) for model, subset in settings
-        ]
-        draw_outcomes(ax, pd.DataFrame(counts, index=_setting_names(settings)))
-        ax.set_title(f"{results.labels[first]}\nagainst {results.labels[second]}")
-    figure.supxlabel("Share of data sets and matrices")
-    legend_above(figure)

@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from costbench.figures.style import INK, grid, method_style, notice
+from costbench.figures.style import INK, PALE, ROW, WIDTH, grid, method_style, notice
+from costbench.study.labels import model_label
 from costbench.study.results import ALPHA, Results
 
 
@@ -30,32 +31,22 @@ def cliques(ordered: list[str], tests: pd.DataFrame) -> list[tuple[int, int]]:
 
 
 def draw_ranks(ax: Axes, ranks: pd.Series, runs: list[tuple[int, int]], labels: dict[str, str]) -> None:
-    """Draw the methods along an axis of mean rank, with a bar for each run. `ranks` is sorted, best first."""
+    """Draw a row for each method, best first, with its mean rank, and beside them a bar for each run.
+
+    A bar spans rows and not ranks, so it cannot reach a method of nearly the same rank that it leaves out.
+    """
     n = len(ranks)
-    half = math.ceil(n / 2)
-    left_edge = 1 - 0.03 * n
-    right_edge = 1.03 * n
-    below_bars = 0.9 + 0.45 * len(runs)
-    for level, (first, last) in enumerate(runs):
-        ends = [ranks.iloc[first] - 0.01 * n, ranks.iloc[last] + 0.01 * n]
-        ax.plot(ends, [0.6 + 0.45 * level] * 2, color=INK, lw=2.2, solid_capstyle="butt", zorder=3)
-    for i, (method, rank) in enumerate(ranks.items()):
-        # On each side the outermost rank is labelled highest, so that no two lines cross.
-        on_left = i < half
-        edge = left_edge if on_left else right_edge
-        depth = below_bars + i if on_left else below_bars + n - 1 - i
-        style = method_style(method, markevery=[0], clip_on=False, lw=0.9)
-        ax.plot([rank, rank, edge], [0, depth, depth], **style)
-        text = f"{labels[method]} ({rank:.2f})"
-        align = "right" if on_left else "left"
-        offset = -3 if on_left else 3
-        ax.annotate(
-            text, (edge, depth), (offset, 0), textcoords="offset points", ha=align, va="center", size=7
-        )
-    ax.set(xlim=(left_edge, right_edge), ylim=(below_bars + half - 0.4, 0), xticks=range(1, n + 1), yticks=[])
-    ax.xaxis.tick_top()
-    ax.spines[["left", "bottom"]].set_visible(False)
-    ax.spines["top"].set(visible=True, bounds=(1, n))
+    for row, (method, rank) in enumerate(ranks.items()):
+        ax.hlines(row, 1, rank, color=PALE, lw=0.8, zorder=0)
+        ax.plot(rank, row, **method_style(method, markersize=4.5, clip_on=False))
+    spacing = 0.045 * n
+    for level, (first, last) in enumerate(runs, start=1):
+        rows = range(first, last + 1)
+        ax.plot([n + spacing * level] * len(rows), rows, color=INK, lw=1.6, marker="o", markersize=2.6)
+    ax.set_yticks(range(n), [f"{labels[method]} ({rank:.2f})" for method, rank in ranks.items()])
+    ax.set(xlim=(1, n + spacing * (len(runs) + 1)), ylim=(n - 0.4, -0.6), xticks=range(1, n + 1, 1 + n // 11))
+    ax.tick_params(axis="y", length=0)
+    ax.spines["bottom"].set_bounds(1, n)
 
 
 def critical_difference(results: Results) -> Figure:
@@ -67,9 +58,14 @@ def critical_difference(results: Results) -> Figure:
         return notice(
             "There is nothing to rank: that takes two methods and one data set with a relative cost."
         )
-    panel_height = 0.9 + 0.13 * len(results.methods)
-    figure, axes = grid(len(models), 1, 0.3 + len(models) * panel_height)
-    for ax, cost_model in zip(axes.flat, models, strict=True):
+    columns = min(len(models), 2)
+    rows = math.ceil(len(models) / columns)
+    figure, axes = grid(
+        rows, columns, 0.4 + rows * (0.7 + ROW * len(results.methods)), 5 if columns == 1 else WIDTH
+    )
+    for ax in axes.flat[len(models) :]:
+        ax.remove()
+    for ax, cost_model in zip(axes.flat, models, strict=False):
         table = results.table("ranks", cost_model=cost_model)
         tests = results.table("wilcoxon", cost_model=cost_model)
         ranks = table.set_index("method")["mean_rank"].sort_values(kind="stable")
@@ -77,8 +73,8 @@ def critical_difference(results: Results) -> Figure:
         runs = cliques(list(ranks.index), tests) if tested else []
         draw_ranks(ax, ranks, runs, results.labels)
         remark = "" if tested else ", too few to test"
-        ax.set_title(f"{cost_model}: mean rank over {table['datasets'].iloc[0]} data sets{remark}")
+        ax.set_title(f"{model_label(cost_model)}\n(data sets: {table['datasets'].iloc[0]}{remark})")
     figure.supxlabel(
-        f"1 is cheapest. A bar joins methods that Wilcoxon-Holm tests do not separate at {ALPHA}"
+        f"Mean rank (1 is cheapest).\nA bar joins methods that Wilcoxon-Holm tests do not separate at {ALPHA}"
     )
     return figure

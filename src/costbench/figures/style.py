@@ -146,9 +146,9 @@ def legend_above(figure: Figure | SubFigure, columns: int = 4) -> None:
     figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
 
 
-def words(name: str) -> str:
-    """A cost model's or a domain's name, as a title."""
-    return name.replace("_zero_diagonal", ",\nzero diagonal").replace("_", " ")
+def stacked(label: str) -> str:
+    """A label on two lines, broken at its comma, for a narrow panel."""
+    return label.replace(", ", ",\n", 1)
 
 
 def notice(text: str) -> Figure:

@@ -1,126 +1,162 @@
-"""Votes and decisions on the synthetic domains."""
+"""Votes and costs on the synthetic domains."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 
-from costbench.figures.style import GREY, INK, grid, legend_above, method_style, plain_ticks, words
-from costbench.study.domains import EXTENT
-from costbench.study.results import LEARNER_LABELS, VOTE_LABELS, Results, select
+from costbench.evaluation.intervals import Interval
+from costbench.figures.style import GREEN, GREY, INK, grid, legend_above, method_style, notice, plain_ticks
+from costbench.study.known_truth import KnownTruth
+from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
+from costbench.study.results import Results, select
 
-_REGION_COLOURS = ["#f2f2f2", "#88ccee", "#ddcc77"]
+_PREDATES = "These results predate this experiment. Run the study again."
+_KINDS = {"bagcost_hard": "Hard votes", "bagcost": "Soft votes"}
+_BASELINE_LINES = {"constant": ":", "bagging": "--"}
 
 
-def _panels(table: pd.DataFrame, axes: np.ndarray) -> Iterator[tuple[Axes, str, pd.DataFrame]]:
-    """Each method's rows, in a panel per domain (down) and learner (across)."""
-    for row, domain in zip(axes, table["domain"].unique(), strict=True):
-        row[0].set_ylabel(words(domain))
-        for ax, learner in zip(row, LEARNER_LABELS, strict=True):
-            if ax in axes[0]:
-                ax.set_title(LEARNER_LABELS[learner])
-            for method in VOTE_LABELS:
-                rows = select(table, domain=domain, learner=learner, method=method)
-                if len(rows):
-                    yield ax, method, rows
+def _draw_curve(
+    ax: Axes, x: Sequence[float], intervals: Sequence[Interval], step: float, **style: Any
+) -> None:
+    """A line with error bars on a logarithmic axis, moved sideways by `step` so that it hides no other."""
+    estimate, low, high = np.transpose(intervals)
+    shifted = np.array(x) * 1.06**step
+    style = {"lw": 0.9, "markersize": 2.8, **style}
+    ax.plot(shifted, estimate, **style)
+    ax.vlines(shifted, low, high, color=style["color"], lw=0.8)
+    ax.set_xscale("log")
+    plain_ticks(ax.xaxis, x)
+
+
+def _panels(
+    known: KnownTruth, height: float, **shared: Any
+) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:
+    """A figure with a panel for each domain (down) and learner (across)."""
+    figure, axes = grid(len(known.domains), len(known.learners), height, **shared)
+    for ax, learner in zip(axes[0], known.learners, strict=True):
+        ax.set_title(LEARNER_LABELS[learner])
+    for ax, domain in zip(axes[:, 0], known.domains, strict=True):
+        ax.set_ylabel(domain_label(domain))
+    return figure, ((ax, known.domains[i], known.learners[j]) for (i, j), ax in np.ndenumerate(axes))
+
+
+def votes_against_variance(results: Results) -> Figure:
+    """The votes' distance to independent models' picks and to the truth, as the sample grows."""
+    known = KnownTruth(results)
+    if not known.has_picks:
+        return notice(_PREDATES)
+    figure, axes = grid(len(_KINDS), len(known.learners), 4.2, sharex=True, sharey=True)
+    for row, (method, kind) in zip(axes, _KINDS.items(), strict=True):
+        row[0].set_ylabel(kind)
+        curves = [
+            (
+                method,
+                "pick_error",
+                {"label": "To the picks (the learner's variance)", "color": "#882255", "marker": "s"},
+            ),
+            (
+                method,
+                "probability_error",
+                {"label": "To the true probabilities", "color": GREEN, "marker": "o"},
+            ),
+            (
+                "constant",
+                "probability_error",
+                {"label": "Constant, to the true probabilities", "color": INK, "ls": ":"},
+            ),
+        ]
+        for ax, learner in zip(row, known.learners, strict=True):
+            for step, (name, score, style) in zip((-1.5, 1.5, 0), curves, strict=True):
+                intervals = [
+                    known.score(score, method=name, learner=learner, rows=size) for size in known.sizes
+                ]
+                _draw_curve(ax, known.sizes, intervals, step, **style)
+            ax.set_title(LEARNER_LABELS[learner] if ax in axes[0] else "")
+    axes[0, 0].set_ylim(bottom=0)
+    figure.supxlabel("Training rows (means over the domains, with 95% intervals)")
+    figure.supylabel("Distance of the votes (root mean square)")
+    legend_above(figure, 3)
+    return figure
 
 
 def votes_against_truth(results: Results) -> Figure:
-    """A plot of estimated against true probability, with a panel per domain and base learner."""
+    """Hard and soft votes against the true probability, with a panel per domain and base learner."""
     table = results.table("synthetic_votes")
-    figure, axes = grid(table["domain"].nunique(), len(LEARNER_LABELS), 6.8, sharex=True, sharey=True)
-    for ax, method, rows in _panels(table, axes):
-        # Later lines are thinner, so that estimates which coincide can all be seen.
-        thickness = list(reversed(VOTE_LABELS)).index(method) % 3
-        style = method_style(method, lw=0.8 + 0.6 * thickness, markersize=2 + 1.2 * thickness)
-        if len(rows) > 2:
-            ax.plot(rows["truth"], rows["vote"], label=VOTE_LABELS[method], **style)
-            if method == "bagcost_hard":
-                ax.fill_between(
-                    rows["truth"], rows["low"], rows["high"], color=style["color"], alpha=0.2, lw=0
-                )
-        else:  # The truth takes two values only, and a line would invent those between.
-            style["markersize"] *= 1.7
-            ax.plot(rows["truth"], rows["vote"], linestyle="", **style)
-    for ax in axes.flat:
-        ax.plot([0, 1], [0, 1], color=GREY, lw=0.7, linestyle=":", zorder=0)
+    figure, panels = _panels(KnownTruth(results), 6.4, sharex=True, sharey=True)
+    for ax, domain, learner in panels:
+        ax.plot([0, 1], [0, 1], color=GREY, lw=0.7, label="True probabilities")
+        for method, label, size in (
+            ("constant", "Constant", 0),
+            ("bagcost_hard", "Hard votes", 5),
+            ("bagcost", "Soft votes", 2.5),
+        ):
+            rows = select(table, domain=domain, learner=learner, method=method)
+            points = rows[["truth", "vote"]].to_numpy()
+            # No point has a truth within a gap, and a line across it would invent some.
+            gaps = np.flatnonzero((np.diff(points[:, 0]) > 0.2) & (method != "constant")) + 1
+            style = method_style(
+                method, label=label, markersize=size, lw=0.9, ls=_BASELINE_LINES.get(method, "-")
+            )
+            ax.plot(*np.insert(points, gaps, np.nan, axis=0).T, **style)
         ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
     figure.supxlabel("True probability of the class that is most expensive to miss")
-    figure.supylabel(f"Mean estimate, from {table['rows'].max():,} training rows")
+    figure.supylabel(f"Mean vote, from {table['rows'].max():,} training rows")
     legend_above(figure)
     return figure
 
 
-def _line_style(method: str) -> str:
-    if method.startswith("metacost"):
-        return "--"
-    return ":" if method == "bagging" else "-"
+def extreme_case(results: Results) -> Figure:
+    """How far MetaCost moves its boundary as the costs grow steeper, with a panel per base learner."""
+    known = KnownTruth(results)
+    if known.by_ratio.empty:
+        return notice(_PREDATES)
+    styles = {"optimal": {"label": "Best possible", "color": GREEN, "lw": 2}}
+    for method in ("constant", "bagging"):
+        styles[method] = method_style(
+            method, label=VOTE_LABELS[method], ls=_BASELINE_LINES[method], marker=""
+        )
+    for method in ("metacost_hard", "metacost"):
+        styles[method] = method_style(method, label=VOTE_LABELS[method])
+    learners = known.by_ratio["learner"].unique()
+    figure, axes = grid(1, len(learners), 2.9, sharex=True, sharey=True)
+    for ax, learner in zip(axes[0], learners, strict=True):
+        for method, style in styles.items():
+            rows = select(known.by_ratio, learner=learner, method=method)
+            intervals = list(map(Interval.around, rows["flagged"], rows["flagged_margin"]))
+            step = {"metacost_hard": -1, "metacost": 1}.get(method, 0)
+            _draw_curve(ax, rows["cost_ratio"], intervals, step, **style)
+        plain_ticks(ax.xaxis, [1, 2, 5, 10, 20, 50])
+        ax.set_title(LEARNER_LABELS[learner])
+    axes[0, 0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes[0, 0].set_ylabel("Share of the points flagged")
+    figure.supxlabel(
+        f"Cost of a miss over that of a false alarm ({known.sizes[-1]:,} training rows; 95% intervals)"
+    )
+    legend_above(figure, 5)
+    return figure
 
 
 def excess_cost(results: Results) -> Figure:
-    """Learning curves of the cost above the Bayes-optimal one, with a panel per domain and base learner."""
-    table = results.table("synthetic")
-    figure, axes = grid(table["domain"].nunique(), len(LEARNER_LABELS), 6.8, sharex=True, sharey="row")
-    for ax, method, rows in _panels(table, axes):
-        style = method_style(method, label=VOTE_LABELS[method], linestyle=_line_style(method))
-        ax.plot(rows["rows"], rows["excess_cost"], **style)
-    for ax in axes.flat:
-        ax.set_xscale("log")
-        ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
+    """Learning curves of the cost above the best possible, with a panel per domain and base learner."""
+    known = KnownTruth(results)
+    methods = [method for method in VOTE_LABELS if method in set(known.table["method"])]
+    figure, panels = _panels(known, 6.8, sharex=True, sharey="row")
+    for ax, domain, learner in panels:
+        for position, method in enumerate(methods):
+            where = {"domain": domain, "learner": learner, "method": method}
+            intervals = [known.score("excess_cost", rows=size, **where) for size in known.sizes]
+            style = method_style(method, label=VOTE_LABELS[method])
+            if method in _BASELINE_LINES:
+                style |= {"ls": _BASELINE_LINES[method], "marker": ""}
+            _draw_curve(ax, known.sizes, intervals, 2 * position - len(methods) + 1, **style)
         ax.locator_params(axis="y", nbins=4)
-        plain_ticks(ax.xaxis, list(table["rows"].unique()))
-    figure.supxlabel("Training rows")
-    figure.supylabel("Cost per row above the Bayes-optimal decision")
-    legend_above(figure)
+    for ax in figure.axes:
+        ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
+    figure.supxlabel("Training rows (with 95% intervals)")
+    figure.supylabel("Excess cost: the cost per row above the best possible")
+    legend_above(figure, 3)
     return figure
-
-
-def decision_boundaries(results: Results) -> Figure:
-    """Maps of each method's decisions over the two attributes, beside the optimal ones."""
-    table = results.table("synthetic_regions")
-    settings = list(table[["domain", "learner"]].drop_duplicates().itertuples(index=False))
-    titles = {"optimal": "Optimal"}
-    for method in ("bagging", "metacost_hard", "metacost", "bagcost_hard", "bagcost"):
-        titles[method] = VOTE_LABELS[method].replace(", ", ",\n").replace(" (", "\n(")
-    figure, axes = grid(len(settings), len(titles), 6.6)
-    for row, (domain, learner) in zip(axes, settings, strict=True):
-        regions = select(table, domain=domain, learner=learner).set_index("method")
-        maps = regions["decisions"].map(_as_image)
-        row[0].set_ylabel(f"{words(domain)},\n{LEARNER_LABELS[learner]}", fontsize=7)
-        for ax, method in zip(row, titles, strict=True):
-            _draw_regions(ax, maps[method], maps["optimal"])
-            ax.set(xticks=[], yticks=[], title=titles[method] if ax in axes[0] else "")
-            ax.spines[:].set(visible=True, color=GREY)
-    key = [
-        Patch(facecolor=colour, edgecolor=GREY, label=f"Predicts class {i}")
-        for i, colour in enumerate(_REGION_COLOURS, 1)
-    ]
-    boundary = Line2D([], [], color=INK, lw=0.7, label="Optimal boundary")
-    figure.legend(handles=[*key, boundary], loc="outside upper center", ncols=4)
-    figure.supxlabel(
-        f"First attribute, from {-EXTENT:g} to {EXTENT:g} ({table['rows'].max():,} training rows)"
-    )
-    figure.supylabel(f"Second attribute, from {-EXTENT:g} to {EXTENT:g}")
-    return figure
-
-
-def _draw_regions(ax: Axes, decisions: np.ndarray, optimal: np.ndarray) -> None:
-    """Draw a map of decisions, with the optimal map's boundaries on top."""
-    extent = (-EXTENT, EXTENT, -EXTENT, EXTENT)
-    colours = ListedColormap(_REGION_COLOURS)
-    ax.imshow(decisions, origin="lower", extent=extent, cmap=colours, vmin=0, vmax=2, interpolation="none")
-    for label in np.unique(optimal)[1:]:  # The others' outlines already include the first region's.
-        ax.contour(optimal == label, [0.5], colors=INK, linewidths=0.7, origin="lower", extent=extent)
-
-
-def _as_image(decisions: str) -> np.ndarray:
-    """A square array of class numbers, from the table's string of one letter per grid point."""
-    labels = np.frombuffer(decisions.encode(), np.uint8) - ord("a")
-    side = math.isqrt(len(decisions))
-    return labels.reshape(side, -1)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from costbench.costs.arrays import CostFeature, Costs
+from costbench.learning.bagging import Bag
 from costbench.learning.ensemble import Voting
 from costbench.learning.models import Constant, Model
 from costbench.learning.reweighting import oversampled, row_weights, undersampled
@@ -51,7 +52,7 @@ def laplace_tree(training: Training) -> Model:
     return training.laplace_learner.fit(training.data.y)
 
 
-def laplace_votes(training: Training) -> Model:
+def laplace_votes(training: Training) -> Bag:
     """Bagged unpruned trees with smoothed leaves."""
     return training.bagged(training.laplace_learner).bag(Voting())
 

@@ -9,10 +9,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from costbench.evaluation.scores import LOG_LOSS_FLOOR
 from costbench.files import write_text
-from costbench.reports import answers, real_costs, tables
+from costbench.reports import causes, influence, intervals, matrices, methods, real_costs, tables, votes
 from costbench.reports.latex import build_table
+from costbench.reports.phrases import counted
+from costbench.study.contrasts import SMALLEST_COST
+from costbench.study.domains import PICKING_MODELS
+from costbench.study.labels import model_label, under
 from costbench.study.questions import QUESTIONS
-from costbench.study.results import SMALLEST_COST, Results
+from costbench.study.results import Results
 from costbench.study.stated import StatedResults
 
 
@@ -28,13 +32,13 @@ def as_markdown(table: tables.Table) -> str:
     if not table.rows:
         return "This study has no rows for this table."
     rule = ["---" if i < table.text_columns else "--:" for i in range(len(table.header))]
-    lines = [map(escape, table.header), rule, *(map(escape, row) for row in table.rows)]
+    lines = [list(map(escape, table.header)), rule, *table.styled(escape, lambda text: f"**{text}**")]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def as_answer(sentences: list[str]) -> str:
     """A paragraph whose first sentence is bold."""
-    return f"**{escape(sentences[0])}** " + " ".join(map(escape, sentences[1:]))
+    return " ".join([f"**{escape(sentences[0])}**", *map(escape, sentences[1:])])
 
 
 def write_findings(results: Results, folder: Path, figures: Path) -> None:
@@ -47,7 +51,16 @@ def write_findings(results: Results, folder: Path, figures: Path) -> None:
     text = environment.get_template("findings.md.jinja").render(
         results=results,
         questions=QUESTIONS,
-        answers=answers,
+        votes=votes,
+        matrices=matrices,
+        methods=methods,
+        causes=causes,
+        influence=influence,
+        intervals=intervals,
+        counted=counted,
+        model_label=model_label,
+        under=under,
+        picking_models=PICKING_MODELS,
         real=real_costs,
         stated=StatedResults(results),
         answer=as_answer,

@@ -7,7 +7,9 @@ Every verdict is a stated rule applied to the tables, so other results give othe
 from collections.abc import Sequence
 
 from costbench.evaluation.intervals import Interval
-from costbench.reports.real_tables import fixed, share_of, with_margin
+from costbench.reports.phrases import joined
+from costbench.reports.real_tables import share_of
+from costbench.reports.tables import fixed, with_margin
 from costbench.study.stated import Case, StatedResults
 
 NARROW = 1.25  # times the interval's margin
@@ -39,8 +41,8 @@ def untested(stated: StatedResults) -> str:
     if not left_out:
         return ""
     return (
-        f"No methods are compared on {_joined(left_out)}: an interval needs two or more splits, and savings "
-        "need a cheapest single action that costs more than 0. savings.csv has the costs themselves."
+        f"No methods are compared on {joined(left_out)}: savings need a cheapest single action that "
+        "costs more than 0. savings.csv has the costs themselves."
     )
 
 
@@ -53,7 +55,7 @@ def contrast(stated: StatedResults, first: str, second: str) -> str:
     tied = [case for case in stated.tested_cases if case not in ahead + behind]
 
     def sizes(cases: Sequence[Case]) -> str:
-        return _joined([f"{case.label} ({_size(stated.difference(case, first, second))})" for case in cases])
+        return joined([f"{case.label} ({_size(stated.difference(case, first, second))})" for case in cases])
 
     other = stated.name(second)
     if not (ahead or behind):
@@ -64,7 +66,7 @@ def contrast(stated: StatedResults, first: str, second: str) -> str:
     if behind:
         clauses.append(f"saves less than {other} on {sizes(behind)}")
     if tied:
-        clauses.append(f"ties on {_joined([case.label for case in tied])}")
+        clauses.append(f"ties on {joined([case.label for case in tied])}")
     return f"{stated.name(first)} {'. It '.join(clauses)}."
 
 
@@ -73,7 +75,7 @@ def degeneracy(stated: StatedResults) -> str:
     table = stated.results.table("degeneracy").set_index(["dataset", "cost_model"])["degenerate"]
     flawed = [case.label for case in stated.cases if table[case.dataset, case.cost_model]]
     if flawed:
-        return f"So it is here on {_joined(flawed)}."
+        return f"So it is here on {joined(flawed)}."
     return "Here every action is the cheapest for some row and some probabilities."
 
 
@@ -102,7 +104,7 @@ def against_published(stated: StatedResults) -> str:
     ]
     held = sum(savings[case].holds(best) for case, best in published.items())
     return (
-        f"{stated.name(stated.reference)} saves {_joined(sizes)}. Its interval holds the best published "
+        f"{stated.name(stated.reference)} saves {joined(sizes)}. Its interval holds the best published "
         f"figure on {held} of {len(published)} data sets."
     )
 
@@ -113,27 +115,22 @@ def splits(stated: StatedResults) -> str:
     largest = stated.results.table("savings").groupby("dataset")["split_error"].max()
     errors = [f"{fixed(error)} on {dataset}" for dataset, error in largest.items()]
     return (
-        f"The number of splits is {_joined(counts)}. For any method, the luck of the splits leaves a "
-        f"standard error of at most {_joined(errors)}."
+        f"The number of splits is {joined(counts)}. For any method, the luck of the splits leaves a "
+        f"standard error of at most {joined(errors)}."
     )
 
 
 def _size(difference: Interval) -> str:
     """A clear difference, with a warning if other splits could well have made it a tie."""
-    margin = difference.high - difference.estimate
-    is_narrow = abs(difference.estimate) < NARROW * margin
+    is_narrow = abs(difference.estimate) < NARROW * difference.margin
     return with_margin(difference, "+") + (", only just" if is_narrow else "")
 
 
 def _shares(stated: StatedResults, parts: Sequence[float]) -> str:
     wholes = (stated.savings(case, stated.reference).estimate for case in stated.cases)
     shares = map(share_of, parts, wholes)
-    return _joined([f"{share} on {case.label}" for share, case in zip(shares, stated.cases, strict=True)])
+    return joined([f"{share} on {case.label}" for share, case in zip(shares, stated.cases, strict=True)])
 
 
 def _clearly_ahead(stated: StatedResults, first: str, second: str) -> list[Case]:
     return [case for case in stated.cases if stated.difference(case, first, second).low > 0]
-
-
-def _joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

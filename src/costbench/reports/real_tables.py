@@ -1,19 +1,8 @@
 """The tables of the question about real costs."""
 
-from costbench.evaluation.intervals import Interval
-from costbench.reports.tables import Table, number, percent
+from costbench.reports.tables import Table, number, percent, with_margin
 from costbench.study.results import Results
 from costbench.study.stated import StatedResults
-
-
-def fixed(value: float, sign: str = "") -> str:
-    """To three decimals, and never -0.000."""
-    return number(round(value, 3) + 0.0, f"{sign}.3f")
-
-
-def with_margin(interval: Interval, sign: str = "") -> str:
-    """These intervals are symmetric."""
-    return f"{fixed(interval.estimate, sign)} ± {fixed(interval.high - interval.estimate)}"
 
 
 def share_of(part: float, whole: float) -> str:
@@ -30,7 +19,8 @@ def real_savings(results: Results) -> Table:
     ]
     for label, savings in stated.published.items():
         rows.append([label, *(number(savings.get(case.dataset, float("nan"))) for case in stated.cases)])
-    return Table(["Method", *(case.label for case in stated.cases)], rows)
+    table = Table(["Method", *(case.label for case in stated.cases)], rows)
+    return table.marking_columns(max, len(stated.methods))
 
 
 def real_differences(results: Results) -> Table:

@@ -1,12 +1,14 @@
-"""The tables of a paper, as text cells. findings.md and the LaTeX files both show these."""
+"""Tables as text cells, which findings.md and the LaTeX files both show, and the formats of their numbers."""
 
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from costbench.study.results import LEARNER_LABELS, VOTE_LABELS, Results, geometric_mean
-from costbench.study.tally import SUBSETS
+from costbench.evaluation.intervals import Interval
+from costbench.study.results import Results
+
+Cell = tuple[int, int]  # row and column
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,38 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     text_columns: int = 1  # The others are numbers, and are set flush right.
+    best: set[Cell] = field(default_factory=set)  # These are set in bold.
+
+    def styled(self, escape: Callable[[str], str], embolden: Callable[[str], str]) -> list[list[str]]:
+        """The rows in some markup."""
+        return [
+            [embolden(escape(text)) if (i, j) in self.best else escape(text) for j, text in enumerate(row)]
+            for i, row in enumerate(self.rows)
+        ]
+
+    def marking_columns(self, choose: Callable[..., float] = min, n_rows: int | None = None) -> "Table":
+        """With the best number of each column marked, among the first `n_rows`."""
+        rows = range(len(self.rows))[:n_rows]
+        return self._marking(([(row, column) for row in rows] for column in self._numbers), choose)
+
+    def marking_rows(self) -> "Table":
+        """With the lowest number of each row marked."""
+        return self._marking(
+            ([(row, column) for column in self._numbers] for row in range(len(self.rows))), min
+        )
+
+    @property
+    def _numbers(self) -> range:
+        return range(self.text_columns, len(self.header))
+
+    def _marking(self, rivals: Iterable[list[Cell]], choose: Callable[..., float]) -> "Table":
+        """Cells compete as they are printed, so two that look equal are both marked."""
+        best = set()
+        for cells in rivals:
+            shown = {(row, column): self.rows[row][column].split()[0] for row, column in cells}
+            values = {cell: float(text) for cell, text in shown.items() if text != "n/a"}
+            best |= {cell for cell, value in values.items() if value == choose(values.values())}
+        return Table(self.header, self.rows, self.text_columns, best)
 
 
 def number(value: float, spec: str = ".3f") -> str:
@@ -33,7 +67,24 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else number(value)
 
 
-def record(counts: pd.Series) -> str:
+def with_ends(interval: Interval, spec: str = ".2f") -> str:
+    """As 0.85 (0.79 to 0.91), or the estimate alone if it has no interval."""
+    estimate, low, high = (number(value, spec) for value in interval)
+    return estimate if pd.isna(interval.low) else f"{estimate} ({low} to {high})"
+
+
+def fixed(value: float, sign: str = "") -> str:
+    """To three decimals, and never -0.000."""
+    return number(round(value, 3) + 0.0, f"{sign}.3f")
+
+
+def with_margin(interval: Interval, sign: str = "") -> str:
+    """A symmetric interval as 0.133 ± 0.002, or the estimate alone if it has none."""
+    estimate = fixed(interval.estimate, sign)
+    return estimate if pd.isna(interval.margin) else f"{estimate} ± {fixed(interval.margin)}"
+
+
+def record(counts: Sequence[int]) -> str:
     """Wins, ties and losses as a cell."""
     return " / ".join(f"{count:,}" for count in counts)
 
@@ -45,113 +96,3 @@ def datasets(results: Results) -> Table:
         for name, *counts, last in results.table("datasets").values
     ]
     return Table(["Data set", "Rows", "Attributes", "Nominal", "Classes", "Missing", "Imbalance"], rows)
-
-
-def synthetic(results: Results) -> Table:
-    """Excess cost and the probabilities' error on the synthetic domains, at the largest training size."""
-    table = results.table("synthetic", rows=results.table("synthetic")["rows"].max())
-    rows = []
-    for (domain, learner), group in table.groupby(["domain", "learner"], sort=False):
-        scores = group.set_index("method").reindex(list(VOTE_LABELS))
-        cells = [
-            number(excess) + ("" if pd.isna(error) else f" ({error:.2f})")
-            for excess, error in scores[["excess_cost", "probability_error"]].to_numpy()
-        ]
-        rows.append([domain, LEARNER_LABELS[learner], *cells])
-    return Table(["Domain", "Learner", *VOTE_LABELS.values()], rows, 2)
-
-
-def probability_scores(results: Results) -> Table:
-    """Brier score and log loss, as means over the data sets."""
-    means = results.table("probability_scores").groupby("method")[["brier", "log_loss"]].mean()
-    rows = [
-        [results.labels[m], *map(number, scores)]
-        for m, scores in means.sort_values("brier", kind="stable").iterrows()
-    ]
-    return Table(["Method", "Brier score", "Log loss"], rows)
-
-
-def degeneracy(results: Results) -> Table:
-    """The share of degenerate matrices under each cost model."""
-    rows = []
-    for cost_model in results.cost_models:
-        table = results.table("degeneracy", cost_model=cost_model)
-        exact = table["degenerate"]
-        rows.append(
-            [cost_model, *map(percent, (table["dominated"].mean(), exact.mean(), exact.min(), exact.max()))]
-        )
-    return Table(["Cost model", "Row dominance", "Exact test", "Lowest set", "Highest set"], rows)
-
-
-def savings(results: Results) -> Table:
-    """Savings over the cost-blind tree, on all, sound and degenerate matrices."""
-    settings = list(product(results.degenerate_models, SUBSETS))
-    found = [results.savings(*setting) for setting in settings]
-    counts = [len(results.table("subsets", cost_model=m, subset=s, method="constant")) for m, s in settings]
-    methods = dict.fromkeys([*results.cheapest_first, "constant"])
-    rows = [[results.labels[method], *(percent(saved.get(method)) for saved in found)] for method in methods]
-    rows.append(["(data sets)", *map(str, counts)])
-    return Table(["Method", *(f"{model}, {subset}" for model, subset in settings)], rows if settings else [])
-
-
-def degeneracy_effect(results: Results) -> Table:
-    """Each pair's wins, ties and losses, on all, sound and degenerate matrices."""
-    rows = [
-        [
-            results.pair_name(pair),
-            model,
-            *(record(results.outcomes(*pair, cost_model=model, subset=s)) for s in SUBSETS),
-        ]
-        for pair, model in product(results.pairs, results.degenerate_models)
-    ]
-    return Table(["Pair", "Cost model", *map(str.capitalize, SUBSETS)], rows, 2)
-
-
-def relative_costs(results: Results) -> Table:
-    """Every method's relative cost on every data set, under one cost model."""
-    costs = results.relative_costs(results.focus)[results.cheapest_first]
-    costs.loc["geometric mean"] = costs.apply(geometric_mean)
-    rows = [[str(name), *map(number, values)] for name, values in costs.iterrows()]
-    return Table(["Data set", *(results.labels[method] for method in costs)], rows)
-
-
-def ranks(results: Results) -> Table:
-    """Mean relative cost and mean rank under each cost model."""
-    table = results.table("ranks").set_index(["method", "cost_model"])
-    rows = [
-        [results.labels[method]]
-        + [
-            f"{number(cell['relative_cost'])} ({number(cell['mean_rank'], '.2f')})"
-            for cell in (table.loc[method, cost_model] for cost_model in results.cost_models)
-        ]
-        for method in results.cheapest_first
-    ]
-    return Table(["Method", *results.cost_models], rows)
-
-
-def pairs(results: Results) -> Table:
-    """Each pair's record over matrices, and its test over data sets."""
-    rows = []
-    for pair in results.pairs:
-        for cost_model in results.cost_models:
-            first_cheaper, second_cheaper, p = results.wilcoxon(*pair, cost_model)
-            outcomes = record(results.outcomes(*pair, cost_model=cost_model, subset="all"))
-            rows.append(
-                [
-                    results.pair_name(pair),
-                    cost_model,
-                    outcomes,
-                    f"{first_cheaper} / {second_cheaper}",
-                    p_value(p),
-                ]
-            )
-    return Table(["Pair", "Cost model", "Wins / ties / losses", "Sets cheaper / dearer", "Holm p"], rows, 2)
-
-
-def coverage(results: Results) -> Table:
-    """How often simulated intervals held the truth."""
-    rows = [
-        [f"{ratio:.0f}:1", f"{n_rows:,.0f}", number(cost, ".1%"), number(difference, ".1%")]
-        for ratio, n_rows, _, cost, difference in results.table("coverage").to_numpy()
-    ]
-    return Table(["Costs", "Test rows", "One cost", "Paired difference"], rows)

@@ -1,4 +1,8 @@
-"""Synthetic domains in two dimensions, whose true class probabilities are known."""
+"""Synthetic domains in two dimensions, whose true class probabilities are known.
+
+In each, the cheapest decisions use every class and differ from the most accurate ones on many points. So
+neither ignoring the data nor ignoring the costs does well.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +12,8 @@ import numpy as np
 from costbench.learning.softmax import softmax
 
 EXTENT = 3.0  # The uniform domains fill, and the figures show, the square from -EXTENT to EXTENT.
-TEN_TO_ONE = np.array([[0.0, 10.0], [1.0, 0.0]])  # Missing the second class costs 10.
+PICKING_MODELS = 100  # How many independent samples a learner's variance is measured on.
+EXTREME_DOMAIN = "cliff"  # It is built to give the paper's extreme case, and is tried under many costs.
 
 
 @dataclass(frozen=True)
@@ -42,20 +47,37 @@ def gaussians(means: list[list[float]], spreads: list[list[float]], costs: np.nd
     return Domain(points, probabilities, costs)
 
 
-def concept(is_positive: Callable[[np.ndarray], np.ndarray], noise: float) -> Domain:
-    """Uniform points, whose labels are flipped with the probability `noise`."""
+def uniform(positive_share: Callable[[np.ndarray], np.ndarray], costs: np.ndarray) -> Domain:
+    """Points that fill the square evenly, with a given probability of the second class at each."""
 
     def probabilities(X: np.ndarray) -> np.ndarray:
-        positive = np.where(is_positive(X), 1 - noise, noise)
+        positive = positive_share(X)
         return np.column_stack([1 - positive, positive])
 
-    return Domain(lambda n_rows, rng: rng.uniform(-EXTENT, EXTENT, (n_rows, 2)), probabilities, TEN_TO_ONE)
+    return Domain(lambda n_rows, rng: rng.uniform(-EXTENT, EXTENT, (n_rows, 2)), probabilities, costs)
+
+
+def missing_costs(ratio: float) -> np.ndarray:
+    """Two classes: missing the second costs `ratio`, and a false alarm 1."""
+    return np.array([[0.0, ratio], [1.0, 0.0]])
+
+
+def _cliff(X: np.ndarray) -> np.ndarray:
+    """A slope up to a ledge at 0.3, then a jump to 0.95. Only a cut at the jump saves any errors."""
+    slope = np.interp(X[:, 0], [-1.5, -0.5], [0, 0.3])
+    return np.where(X[:, 0] > 0, 0.95, slope)
+
+
+def _curve(X: np.ndarray) -> np.ndarray:
+    """A logistic slope across a parabola."""
+    height = X[:, 1] - 0.25 * X[:, 0] ** 2 + 0.25
+    return 1 / (1 + np.exp(-1.5 * height))
 
 
 DOMAINS = {
-    "gaussians": gaussians([[-1, 0], [1, 0]], [[1, 1], [1, 1]], TEN_TO_ONE),
-    "label_noise": concept(lambda X: X[:, 0] > 0, noise=0.2),
-    "noise_free": concept(lambda X: (X**2).sum(axis=1) < 4, noise=0),
+    "gaussians": gaussians([[-1, 0], [1, 0]], [[1, 1], [1, 1]], missing_costs(10)),
+    "cliff": uniform(_cliff, missing_costs(5)),
+    "curve": uniform(_curve, missing_costs(5)),
     "three_classes": gaussians(
         [[-1, -0.5], [1, -0.5], [0, 0.8]],
         [[0.7, 1.4], [1.3, 0.7], [0.6, 0.6]],

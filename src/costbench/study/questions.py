@@ -12,7 +12,11 @@ class Question:
 
     title: str
     figures_by_module: dict[str, list[str]]  # Each figure is a function of that name in the module.
-    latex_tables: list[str]  # Each is a function in `reports.tables` or `reports.real_tables`.
+    tables_by_module: dict[str, list[str]]  # The same for LaTeX tables, in the package `reports`.
+
+    @property
+    def latex_tables(self) -> list[str]:
+        return [name for names in self.tables_by_module.values() for name in names]
 
     @property
     def figures(self) -> list[str]:
@@ -27,29 +31,41 @@ QUESTIONS = {
     "votes": Question(
         "1. Are bagged votes class probabilities?",
         {
-            "synthetic": ["votes_against_truth", "decision_boundaries", "excess_cost"],
+            "synthetic": ["votes_against_variance", "votes_against_truth", "extreme_case", "excess_cost"],
+            "regions": ["decision_boundaries"],
             "calibration": ["probability_scores", "reliability"],
         },
-        ["synthetic", "probability_scores"],
+        {"votes": ["vote_distances", "synthetic", "hard_votes", "probability_scores"]},
     ),
     "matrices": Question(
         "2. Do random cost matrices mislead?",
         {"degeneracy": ["degenerate_share", "degeneracy_by_classes", "simplex", "degeneracy_effect"]},
-        ["degeneracy", "savings", "degeneracy_effect"],
+        {"matrices": ["degeneracy", "savings", "degeneracy_effect"]},
     ),
     "methods": Question(
         "3. Which method costs least?",
         {
-            "comparison": ["metacost_vs_bagcost", "relative_costs", "paired_differences", "wins_ties_losses"],
+            "comparison": ["metacost_vs_bagcost", "ensemble_effect", "relative_costs"],
+            "pairs": ["paired_differences", "wins_ties_losses"],
             "ranks": ["critical_difference"],
             "curves": ["cost_against_bags", "cost_curves"],
         },
-        ["relative_costs", "ranks", "pairs", "coverage"],
+        {
+            "methods": ["relative_costs", "ranks", "relative_and_raw", "pairs"],
+            "causes": ["ensemble_gain", "smoothing"],
+            "influence": ["influence"],
+            "intervals": ["coverage"],
+        },
     ),
     "real_costs": Question(
         "4. Do the paper's answers hold under real costs?",
         {"real_costs": ["real_savings", "real_differences"]},
-        ["real_savings", "real_differences", "real_votes", "real_sources"],
+        {"real_tables": ["real_savings", "real_differences", "real_votes", "real_sources"]},
+    ),
+    "intervals": Question(
+        "Do the 95% intervals hold the truth?",
+        {"coverage": ["interval_coverage"]},
+        {"intervals": ["method_coverage"]},
     ),
 }
 PAPER_QUESTIONS = ["votes", "matrices", "methods"]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from costbench.evaluation import significance
-from costbench.study.results import geometric_mean, select
+from costbench.study.contrasts import geometric_mean
+from costbench.study.results import select
 from costbench.study.tables import Row
 
 
@@ -21,8 +22,9 @@ def ranking_tables(
         costs = rows.pivot(index="dataset", columns="method", values="relative_cost")[methods].dropna()
         shared = {"cost_model": cost_model, "datasets": len(costs)}
         for method, rank in significance.mean_ranks(costs).items():
-            mean = geometric_mean(costs[method])
-            tables["ranks"].append({**shared, "method": method, "mean_rank": rank, "relative_cost": mean})
+            mean, low, high = geometric_mean(costs[method])
+            cost = {"relative_cost": mean, "ci_low": low, "ci_high": high}
+            tables["ranks"].append({**shared, "method": method, "mean_rank": rank, **cost})
         statistic, p = significance.friedman(costs)
         tables["friedman"].append({**shared, "methods": len(methods), "statistic": statistic, "p": p})
         for first, second, first_cheaper, second_cheaper, p, p_holm in significance.wilcoxon_holm(costs):

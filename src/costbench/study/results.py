@@ -10,37 +10,22 @@ import pandas as pd
 
 from costbench.errors import InputError
 from costbench.files import from_cell
+from costbench.study.contrasts import Contrast, geometric_mean
+from costbench.study.labels import method_phrase
 from costbench.study.questions import PAPER_QUESTIONS
-from costbench.study.tables import COLUMNS, STATED_COSTS
+from costbench.study.tables import ADDED_COLUMNS, ADDED_TABLES, COLUMNS
 
 ALPHA = 0.05
-SMALLEST_COST = 0.001  # A geometric mean counts a smaller relative cost as this, or one 0 would decide it.
-LEARNER_LABELS = {
-    "stump": "stump",
-    "pruned": "pruned C4.5",
-    "unpruned": "unpruned C4.5",
-    "linear": "linear model",
-}
-VOTE_LABELS = {
-    "bagging": "0/1 (cost-blind)",
-    "metacost_hard": "MetaCost, hard",
-    "metacost": "MetaCost, soft",
-    "bagcost_hard": "BagCost, hard",
-    "bagcost": "BagCost, soft",
-    "bagcost_laplace": "BagCost, smoothed",
-    "bagcost_calibrated": "BagCost, calibrated",
-}
+Pair = tuple[str, str]  # of methods
+# A figure with a line or a panel for each method leaves these out, or it could not be read.
+_VARIANTS = {"bagging", "bagcost_hard", "bagcost_laplace", "bagcost_calibrated"}
+_VARIANTS |= {"metacost_hard", "metacost_oob", "metacost_hard_oob"}
 _NAMES = ("dataset", "cost_model", "method", "first", "second", "label", "decisions", "action")
-
-
-def geometric_mean(costs: pd.Series) -> float:
-    """The mean of relative costs over data sets."""
-    return float(np.exp(np.log(costs.clip(lower=SMALLEST_COST)).mean()))
 
 
 def read_table(path: Path) -> pd.DataFrame:
     """A result table. Names stay text, whatever they look like."""
-    if path.stem in STATED_COSTS and not path.exists():
+    if path.stem in ADDED_TABLES and not path.exists():
         return pd.DataFrame(columns=COLUMNS[path.stem])
     if not path.is_file():
         raise InputError(f"{path}: no such file. Is {path.parent} a study's results folder?")
@@ -58,11 +43,14 @@ class Results:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
         self._tables: dict[str, pd.DataFrame] = {}
+        self._costs: dict[tuple[str, bool, str], pd.DataFrame] = {}
 
     def table(self, name: str, **where: object) -> pd.DataFrame:
         """The rows in which each named column has the given value."""
         if name not in self._tables:
-            self._tables[name] = read_table(self.folder / f"{name}.csv")
+            table = read_table(self.folder / f"{name}.csv")
+            lacking = [column for column in ADDED_COLUMNS.get(name, []) if column not in table]
+            self._tables[name] = table.assign(**dict.fromkeys(lacking, np.nan))
         return select(self._tables[name], **where)
 
     @cached_property
@@ -75,13 +63,24 @@ class Results:
         return list(self.record["config"].get("questions", PAPER_QUESTIONS))
 
     @property
+    def is_format_1(self) -> bool:
+        return "format" not in self.record
+
+    @property
     def splitting(self) -> str:
         """How the data sets were split, in words."""
+        repeats = self.record["config"]["repeats"]
+        if isinstance(repeats, dict):
+            return f"repeated {self.splitting_once}"
+        return self.splitting_once if int(repeats) == 1 else f"{repeats} repeats of {self.splitting_once}"
+
+    @property
+    def splitting_once(self) -> str:
+        """One repeat of it."""
         config = self.record["config"]
-        repeats = "repeated" if isinstance(config["repeats"], dict) else f"{config['repeats']} x"
         if share := config.get("train_share"):
-            return f"{repeats} hold-out with {share:.0%} of the rows for training"
-        return f"{repeats} {config['folds']}-fold cross-validation"
+            return f"hold-out with {share:.0%} of the rows for training"
+        return f"{config['folds']}-fold cross-validation"
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -90,6 +89,12 @@ class Results:
     @cached_property
     def methods(self) -> list[str]:
         return list(self.table("methods", compared=True)["method"])
+
+    @cached_property
+    def main_methods(self) -> list[str]:
+        """Without the variants of MetaCost and BagCost, unless the study has little else."""
+        main = [method for method in self.methods if method not in _VARIANTS]
+        return main if len(self.methods) > 5 and len(main) > 1 else self.methods
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -105,10 +110,10 @@ class Results:
         return "uniform_zero_diagonal" if "uniform_zero_diagonal" in self.cost_models else self.cost_models[0]
 
     @cached_property
-    def pairs(self) -> list[tuple[str, str]]:
-        return list(
-            self.table("pairs")[["first", "second"]].drop_duplicates().itertuples(index=False, name=None)
-        )
+    def pairs(self) -> list[Pair]:
+        """The reference comes first in each pair that has it, so that it never changes sides."""
+        stored = self.table("pairs")[["first", "second"]].itertuples(index=False, name=None)
+        return list(dict.fromkeys(pair[::-1] if pair[1] == self.reference else pair for pair in stored))
 
     @cached_property
     def degenerate_models(self) -> list[str]:
@@ -127,8 +132,15 @@ class Results:
         """The method whose savings are shown where there is room for one."""
         return "bagcost" if "bagcost" in self.methods else self.cheapest_first[0]
 
-    def pair_name(self, pair: tuple[str, str]) -> str:
+    def phrase(self, method: str) -> str:
+        """A method's name for a sentence."""
+        return method_phrase(method, self.labels[method])
+
+    def pair_name(self, pair: Pair) -> str:
         return f"{self.labels[pair[0]]} against {self.labels[pair[1]]}"
+
+    def ratio_name(self, pair: Pair) -> str:
+        return f"{self.labels[pair[0]]} / {self.labels[pair[1]]}"
 
     def wilcoxon(self, first: str, second: str, cost_model: str) -> tuple[int, int, float]:
         """The data sets on which the first is cheaper, those on which it costs more, and Holm's p."""
@@ -142,19 +154,46 @@ class Results:
         table = self.table("summary", cost_model=cost_model)
         return table.pivot(index="dataset", columns="method", values="relative_cost")[self.methods]
 
-    def outcomes(self, first: str, second: str, **where: object) -> pd.Series:
-        """Wins, ties and losses of the first method, over data sets and matrices."""
-        return self.table("pairs", first=first, second=second, **where)[["wins", "ties", "losses"]].sum()
+    @staticmethod
+    def with_geometric_mean(costs: pd.DataFrame) -> pd.DataFrame:
+        """Relative costs by data set and method, and their mean as a last row."""
+        means = costs.apply(lambda column: geometric_mean(column).estimate)
+        return pd.concat([costs, means.to_frame("Geometric mean").T])
 
-    def savings(self, cost_model: str, subset: str, datasets: list[str] | None = None) -> pd.Series:
-        """By method: the share of the cost-blind tree's cost that it saves, averaged over the data sets."""
-        table = self.table("subsets", cost_model=cost_model, subset=subset)
-        costs = table.pivot(index="dataset", columns="method", values="cost")
-        if "c45" not in costs:
-            return pd.Series(dtype=float)
-        costs = costs.loc[datasets or costs.index]
-        costs = costs[costs["c45"] > 0]  # A share of a benefit, or of nothing, has no meaning.
-        return (1 - costs.div(costs["c45"], axis=0)).mean()
+    def costs(self, cost_model: str, raw: bool = False, subset: str = "all") -> pd.DataFrame:
+        """Data set by method, baselines included, as multiples of the constant's relative or raw cost.
+
+        A set with a raw cost below 0 has no raw figures, since a ratio of benefits has no meaning.
+        """
+        if (key := (cost_model, raw, subset)) not in self._costs:
+            table = self.table("subsets", cost_model=cost_model, subset=subset)
+            costs = table.pivot(index="dataset", columns="method", values="cost" if raw else "relative_cost")
+            costs = costs.reindex(columns=self.table("subsets", cost_model=cost_model)["method"].unique())
+            costs = costs[(costs["constant"] > 0) & ~(costs < 0).any(axis=1)]
+            self._costs[key] = costs.div(costs["constant"], axis=0)
+        return self._costs[key]
+
+    def contrast(
+        self, first: str, second: str, cost_model: str, raw: bool = False, subset: str = "all"
+    ) -> Contrast:
+        """The first method's cost over the second's. A baseline that a cost model lacks gives NaN."""
+        costs = self.costs(cost_model, raw, subset)
+        first_costs, second_costs = (costs.get(name, costs["constant"] * np.nan) for name in (first, second))
+        return Contrast.of(first_costs, second_costs)
+
+    def outcomes(self, first: str, second: str, cost_model: str) -> list[int]:
+        """Wins, ties and losses of the first method, over data sets and matrices."""
+        table = self.table("pairs", cost_model=cost_model, subset="all")
+        if len(rows := select(table, first=first, second=second)):
+            return rows[["wins", "ties", "losses"]].sum().tolist()
+        return select(table, first=second, second=first)[["losses", "ties", "wins"]].sum().tolist()
+
+    def differences(self, first: str, second: str, cost_model: str) -> pd.DataFrame:
+        """By data set: the first method's relative cost less the second's, and its interval's two ends."""
+        table = self.table("differences", cost_model=cost_model).set_index("dataset")
+        if len(rows := select(table, first=first, second=second)):
+            return rows[["difference", "ci_low", "ci_high"]]
+        return -select(table, first=second, second=first)[["difference", "ci_high", "ci_low"]]
 
 
 def select(table: pd.DataFrame, **where: object) -> pd.DataFrame:

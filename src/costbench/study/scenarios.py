@@ -17,14 +17,16 @@ from costbench.seeds import derive_seed
 CURVE_POINTS = np.linspace(0.05, 0.95, 19)
 BAG_COUNTS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 BAG_COUNT_MODEL = "uniform_zero_diagonal"
+SMOOTHING_MODELS = ("uniform_zero_diagonal", "prior_ratio_zero_diagonal")
 
 
 class Experiment(StrEnum):
-    """What some scenarios are for. The two side experiments serve one figure each."""
+    """What some scenarios are for. The side experiments serve one figure or table each."""
 
     COMPARISON = "comparison"
     BAG_COUNTS = "bag_counts"
     COST_CURVES = "cost_curves"
+    SMOOTHING = "smoothing"
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,13 @@ def comparison_batches(
 
 def side_batches(dataset: str, problem: Problem, draws: Draws) -> Iterator[Batch]:
     """The scenarios of the side experiments."""
-    few = Draws(min(draws.count, 10), derive_seed(draws.seed, dataset, BAG_COUNT_MODEL))
-    for first, costs in _in_batches(RANDOM_MODELS[BAG_COUNT_MODEL].scenarios(problem, few), problem):
-        yield Batch(Experiment.BAG_COUNTS, BAG_COUNT_MODEL, first, costs)
+    wanted = [(Experiment.BAG_COUNTS, BAG_COUNT_MODEL, min(draws.count, 10))]
+    wanted += [(Experiment.SMOOTHING, model, min(draws.count, 100)) for model in SMOOTHING_MODELS]
+    for experiment, model, n_matrices in wanted:
+        # The seed is the comparison's, so these are its first matrices.
+        own_draws = Draws(n_matrices, derive_seed(draws.seed, dataset, model))
+        for first, costs in _in_batches(RANDOM_MODELS[model].scenarios(problem, own_draws), problem):
+            yield Batch(experiment, model, first, costs)
     if len(problem.data.classes) == 2:
         for first, costs in _in_batches(_operating_points(problem), problem):
             yield Batch(Experiment.COST_CURVES, "operating_points", first, costs)

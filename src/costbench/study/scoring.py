@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Protocol
@@ -11,13 +11,15 @@ import numpy as np
 
 from costbench.costs.arrays import Costs
 from costbench.data.dataset import Dataset
-from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
-from costbench.evaluation.intervals import Bootstrap
+from costbench.data.problem import Problem
+from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate, evaluate_fixed
 from costbench.evaluation.scores import brier_score, log_loss, relative_cost, reliability, ruled_out
+from costbench.evaluation.uncertainty import Uncertainty, error_stakes
 from costbench.learning.splits import Split
 from costbench.methods.contracts import averaged_name
 from costbench.study.savings import savings_tables
 from costbench.study.scenarios import CURVE_POINTS, Batch, Experiment, bag_count_variants, sized_name
+from costbench.study.smoothing import smoothings_of
 from costbench.study.tables import Row
 from costbench.study.tally import Tally
 
@@ -38,13 +40,12 @@ class RecordStore(Protocol):
 class Scoring:
     """Scores a data set. Run through `cost_rows`, and `tables` then has the rows of all other tables."""
 
-    data: Dataset
+    problem: Problem
     store: RecordStore
     methods: list[str]  # those that are compared
     baselines: list[str]  # trained whether or not they are compared
     pairs: list[tuple[str, str]]
     n_bags: int
-    bootstrap: Bootstrap
     tables: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
     _ruled_out: dict[str, float] = field(default_factory=dict)
 
@@ -61,14 +62,16 @@ class Scoring:
                     self._score_bag_counts(list(group))
                 case Experiment.COST_CURVES:
                     self._score_cost_curves(list(group))
+                case Experiment.SMOOTHING:
+                    self._score_smoothings(cost_model, list(group))
 
     def _compare(self, cost_model: str, batches: Iterable[Batch]) -> Iterator[Row]:
-        tally = Tally(self.methods, self.pairs, self.bootstrap)
+        tally = Tally(self.methods, self.pairs, self._uncertainty)
         names = list(dict.fromkeys([*self.baselines, *self.methods]))
         for batch in batches:
             evaluations = {name: self._evaluate(name, batch) for name in names}
-            paid = {name: evaluation.by_row for name, evaluation in evaluations.items()}
-            for row in tally.add(batch.costs, self._floors(batch.costs), paid):
+            stakes = error_stakes(batch.costs, self.data.y)
+            for row in tally.add(batch.costs, stakes, self._floor(batch.costs), evaluations):
                 yield {"cost_model": cost_model, **row}
             if batch.stated:
                 self._add(cost_model, self._savings(evaluations, batch))
@@ -78,8 +81,7 @@ class Scoring:
         names = list(evaluations)
         variants = [averaged_name(name) for name in names if batch.costs.by_row]
         with_variants = evaluations | {name: self._evaluate(name, batch) for name in variants}
-        by_split = {name: evaluation.by_split[0] for name, evaluation in with_variants.items()}
-        tables = savings_tables(names, by_split, batch.costs, self.data.y, self.store.splits)
+        tables = savings_tables(names, with_variants, batch.costs, self.problem, self.store.splits)
         tables["savings"] = [
             {**row, "ruled_out": self._ruled_out.get(name, np.nan)}
             for name, row in zip(names, tables["savings"], strict=True)
@@ -98,12 +100,20 @@ class Scoring:
             ]
 
     def _score_bag_counts(self, batches: list[Batch]) -> None:
-        floor = sum(self._floors(batch.costs).sum() for batch in batches)
-        constant = self._mean_costs("constant", batches).sum()
-        for method, size in bag_count_variants(self.methods, self.n_bags):
-            cost = self._mean_costs(sized_name(method, size), batches).sum()
-            row = {"method": method, "bags": size, "relative_cost": relative_cost(cost, constant, floor)}
-            self.tables["bag_counts"].append(row)
+        variants = bag_count_variants(self.methods, self.n_bags)
+        costs = self._relative_costs([sized_name(*variant) for variant in variants], batches)
+        for (method, size), cost in zip(variants, costs, strict=True):
+            self.tables["bag_counts"].append({"method": method, "bags": size, "relative_cost": cost})
+
+    def _score_smoothings(self, cost_model: str, batches: list[Batch]) -> None:
+        if smoothings := smoothings_of(self.methods):
+            names = ["bagcost", *(smoothing.name for smoothing in smoothings)]
+            plain, *costs = self._relative_costs(names, batches)
+            rows: list[Row] = [
+                {**asdict(smoothing), "relative_cost": cost, "bagcost_relative_cost": plain}
+                for smoothing, cost in zip(smoothings, costs, strict=True)
+            ]
+            self._add(cost_model, {"smoothing": rows})
 
     def _score_cost_curves(self, batches: list[Batch]) -> None:
         self.tables["cost_curves"] += [
@@ -121,11 +131,24 @@ class Scoring:
 
     def _mean_costs(self, method: str, batches: list[Batch]) -> np.ndarray:
         """[scenario]"""
-        return np.concatenate([self._evaluate(method, batch).by_row.mean(axis=1) for batch in batches])
+        return np.concatenate([self._evaluate(method, batch).means for batch in batches])
 
-    def _floors(self, costs: Costs) -> np.ndarray:
-        rows = self._tested_rows
-        return costs.for_rows(rows).floor(self.data.y[rows])
+    def _relative_costs(self, methods: list[str], batches: list[Batch]) -> list[float]:
+        floor = sum(self._floor(batch.costs).means.sum() for batch in batches)
+        constant = self._mean_costs("constant", batches).sum()
+        return [relative_cost(self._mean_costs(name, batches).sum(), constant, floor) for name in methods]
+
+    def _floor(self, costs: Costs) -> Evaluation:
+        """What perfect decisions cost."""
+        return evaluate_fixed(costs.best_actions(self.data.y), self.store.splits, costs, self.data.y)
+
+    @property
+    def data(self) -> Dataset:
+        return self.problem.data
+
+    @cached_property
+    def _uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.problem, self.store.splits)
 
     @cached_property
     def _tested_rows(self) -> np.ndarray:

@@ -18,11 +18,6 @@ CONTRASTS = (
     ("cost_boosting", "boosting"),
     ("cost_boosting", "recommended"),
 )
-_PHRASES = {
-    "bagcost_hard": "BagCost with hard votes",
-    "bagcost_laplace": "BagCost with Laplace votes",
-    "bagcost_calibrated": "BagCost with calibrated votes",
-}
 
 
 @dataclass(frozen=True)
@@ -74,7 +69,7 @@ class StatedResults:
 
     def name(self, method: str) -> str:
         """A method's name for a sentence, where a label's comma would confuse."""
-        return _PHRASES.get(method, self.results.labels[method])
+        return self.results.phrase(method)
 
     def value(self, case: Case, method: str, column: str) -> float:
         """A cell of savings.csv."""

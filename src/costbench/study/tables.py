@@ -5,6 +5,8 @@ from pathlib import Path
 
 from costbench.files import write_csv
 
+RESULTS_FORMAT = 2  # In format 1, intervals left out the variation of the training rows.
+OWN_COST = "none"  # as method_coverage's `second`: the interval is on one cost, and not on a difference
 Row = Mapping[str, object]  # by column
 PER_DATASET = {
     "costs": "dataset cost_model matrix method cost degenerate",
@@ -18,8 +20,9 @@ PER_DATASET = {
     "reliability": "dataset method count predicted observed",
     "bag_counts": "dataset method bags relative_cost",
     "cost_curves": "dataset method probability_cost normalised_cost",
+    "smoothing": "dataset cost_model added towards relative_cost bagcost_relative_cost",
+    "method_coverage": "dataset rows costs first second samples coverage width test_rows_coverage",
 }
-# A results folder of an earlier release lacks these, which is as if they were empty.
 STATED_COSTS = {
     "savings": "dataset method cost savings ci_low ci_high cost_model splits split_error averaged_savings "
     "ruled_out",
@@ -28,12 +31,15 @@ STATED_COSTS = {
 }
 ACROSS_DATASETS = {
     "methods": "method label kind compared",
-    "ranks": "cost_model method datasets mean_rank relative_cost",
+    "ranks": "cost_model method datasets mean_rank relative_cost ci_low ci_high",
     "friedman": "cost_model datasets methods statistic p",
     "wilcoxon": "cost_model first second first_cheaper second_cheaper p p_holm",
 }
 SYNTHETIC = {
-    "synthetic": "domain learner rows method probability_error excess_cost",
+    "synthetic": "domain learner rows method probability_error excess_cost pick_error "
+    "probability_error_margin excess_cost_margin pick_error_margin",
+    "synthetic_ratios": "domain learner rows cost_ratio method flagged excess_cost unanimous "
+    "flagged_margin excess_cost_margin",
     "synthetic_votes": "domain learner rows method truth vote low high",
     "synthetic_regions": "domain learner rows method decisions",
 }
@@ -43,6 +49,9 @@ SIMULATED = {
 }
 _ALL = PER_DATASET | STATED_COSTS | ACROSS_DATASETS | SYNTHETIC | SIMULATED
 COLUMNS = {name: columns.split() for name, columns in _ALL.items()}
+# A results folder of an earlier release lacks these tables and columns, which is as if they were empty.
+ADDED_TABLES = {*STATED_COSTS, "smoothing", "method_coverage", "synthetic_ratios"}
+ADDED_COLUMNS = {"ranks": COLUMNS["ranks"][5:], "synthetic": COLUMNS["synthetic"][6:]}
 SUMMARY_TABLES = [name for name in COLUMNS if name != "costs"]  # All that figures and findings need.
 
 

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from costbench.costs.arrays import Costs
 from costbench.costs.degeneracy import has_dominated_row, is_degenerate
-from costbench.evaluation.intervals import Bootstrap
+from costbench.evaluation.held_out import Evaluation
+from costbench.evaluation.intervals import Interval
 from costbench.evaluation.scores import relative_cost
+from costbench.evaluation.uncertainty import Uncertainty
 from costbench.study.tables import Row
 
 SUBSETS = ("all", "sound", "degenerate")
@@ -19,34 +20,42 @@ _ALL, _SOUND, _DEGENERATE = range(len(SUBSETS))
 class Tally:
     """Each method's cost, and each pair's wins, ties and losses, for each subset of the scenarios."""
 
-    def __init__(self, methods: Sequence[str], pairs: Sequence[Sequence[str]], bootstrap: Bootstrap) -> None:
+    def __init__(
+        self, methods: Sequence[str], pairs: Sequence[Sequence[str]], uncertainty: Uncertainty
+    ) -> None:
         self._methods = methods
         self._pairs = [(first, second) for first, second in pairs]
-        self._bootstrap = bootstrap
+        self._uncertainty = uncertainty
         self._n_dominated = 0
         self._n_scenarios = np.zeros(len(SUBSETS), int)
         self._floors = np.zeros(len(SUBSETS))
         self._costs: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(SUBSETS)))
         self._outcomes = {pair: np.zeros((len(SUBSETS), 3), int) for pair in self._pairs}
-        self._row_differences: dict[tuple[str, str], Any] = dict.fromkeys(self._pairs, 0.0)
+        self._totals: dict[str, Evaluation] = {}  # by method: its cost above the floor, over all scenarios
+        self._stake = 0.0
 
-    def add(self, costs: Costs, floors: np.ndarray, paid: Mapping[str, np.ndarray]) -> list[Row]:
-        """Count a batch, and return its rows of costs.csv. `paid` is [scenario, row] by method."""
+    def add(
+        self, costs: Costs, stakes: np.ndarray, floor: Evaluation, paid: Mapping[str, Evaluation]
+    ) -> list[Row]:
+        """Count a batch, and return its rows of costs.csv. `floor` is what perfect decisions cost."""
         first_number = self._n_scenarios[_ALL]
         degenerate = np.array([is_degenerate(values) for values in costs.values])
         membership = np.array([np.ones_like(degenerate), ~degenerate, degenerate], int)  # [subset, scenario]
         self._n_dominated += sum(map(has_dominated_row, costs.values))
         self._n_scenarios += membership.sum(axis=1)
-        self._floors += (membership * floors).sum(axis=1)
-        means = {method: by_row.mean(axis=1) for method, by_row in paid.items()}
+        self._floors += (membership * floor.means).sum(axis=1)
+        self._stake += stakes.sum()
+        means = {method: evaluation.means for method, evaluation in paid.items()}
         for method, mean in means.items():
             self._costs[method] += (membership * mean).sum(axis=1)
+            total = (paid[method] - floor).summed()
+            self._totals[method] = self._totals[method] + total if method in self._totals else total
         for first, second in self._pairs:
-            differences = paid[first] - paid[second]
-            low, high = self._bootstrap.ends(differences)
-            wins_ties_losses = np.column_stack([high < 0, (low <= 0) & (high >= 0), low > 0])
-            self._outcomes[first, second] += membership @ wins_ties_losses
-            self._row_differences[first, second] += differences.sum(axis=0)
+            difference = paid[first] - paid[second]
+            margins = self._uncertainty.margins(difference, stakes)
+            wins = difference.means < -margins
+            losses = difference.means > margins
+            self._outcomes[first, second] += membership @ np.column_stack([wins, ~(wins | losses), losses])
         return [
             {
                 "matrix": first_number + i,
@@ -71,7 +80,7 @@ class Tally:
             "degeneracy": [{"matrices": total, **shares}],
             "subsets": [self._mean_costs(method, subset) for subset in filled for method in self._costs],
             "pairs": [self._record(pair, subset) for subset in filled for pair in self._pairs],
-            "differences": [self._relative_difference(pair) for pair in self._pairs],
+            "differences": [self._difference_row(pair) for pair in self._pairs],
         }
 
     def _mean_costs(self, method: str, subset: int) -> Row:
@@ -94,8 +103,13 @@ class Tally:
         names = {"subset": SUBSETS[subset], "first": pair[0], "second": pair[1]}
         return {**names, "wins": wins, "ties": ties, "losses": losses}
 
-    def _relative_difference(self, pair: tuple[str, str]) -> Row:
-        undefined = np.isnan(self._relative_cost("constant", _ALL))
-        scale = np.nan if undefined else self._costs["constant"][_ALL] - self._floors[_ALL]
-        estimate, low, high = np.array(self._bootstrap.of_mean(self._row_differences[pair])) / scale
+    def _difference_row(self, pair: tuple[str, str]) -> Row:
+        estimate, low, high = self.relative_difference(*pair)
         return {"first": pair[0], "second": pair[1], "difference": estimate, "ci_low": low, "ci_high": high}
+
+    def relative_difference(self, first: str, second: str) -> Interval:
+        """The first method's relative cost less the second's. It is NaN where the constant is perfect."""
+        if np.isnan(self._relative_cost("constant", _ALL)):
+            return Interval(np.nan, np.nan, np.nan)
+        difference = self._totals[first] - self._totals[second]
+        return self._uncertainty.of_ratio(difference, self._totals["constant"], self._stake)

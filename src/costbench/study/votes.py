@@ -1,128 +1,113 @@
-"""Are bagged votes class probabilities? Ensembles on domains where the truth is known."""
+"""Are bagged votes class probabilities? Ensembles on domains where the truth is known.
+
+The paper holds that votes measure the base learner's variance. So they are held against two things: the
+true probabilities, and the *picks*: how often models from independent samples pick each class.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from costbench.costs.arrays import Costs
 from costbench.costs.policy import cheapest, likeliest
+from costbench.evaluation.uncertainty import mean_of_independent
 from costbench.learning.bagging import Bag
 from costbench.learning.ensemble import Ensemble, Voting
-from costbench.learning.models import Learner, Model, labels_from
-from costbench.learning.softmax import fit_softmax, softmax
+from costbench.learning.models import Constant, Model, labels_from, one_hot
 from costbench.seeds import derive_seed
-from costbench.study.domains import DOMAINS, EXTENT, Domain
+from costbench.study.domains import DOMAINS, EXTENT, EXTREME_DOMAIN, PICKING_MODELS, Domain, missing_costs
+from costbench.study.plane_learners import LEARNERS, learner_on
 from costbench.study.tables import Row
-from costbench.tree.fit import TreeLearner, TreeSettings
 from costbench.tree.model import Tree
 
-TREES = {"stump": TreeSettings(max_depth=1), "pruned": TreeSettings(), "unpruned": TreeSettings(prune=False)}
-LEARNERS = (*TREES, "linear")
 GRID = 90
 TEST_POINTS = 2_000
+COST_RATIOS = (1, 2, 3, 5, 7, 12, 20, 50)
+EXTREME_LEARNERS = ("stump", "pruned", "linear", "nearest")  # A stump is a tree of one cut.
 MAPPED = {(name, "pruned") for name in DOMAINS} | {("gaussians", "linear")}  # whose decision regions are kept
-# The learner's own trees with smoothed leaves. The method of this name also leaves its trees unpruned,
-# so figures and tables give this one a label of its own.
+# The learner's own trees with smoothed leaves. The method of this name also leaves its trees unpruned.
 SMOOTHED = "bagcost_laplace"
-
-
-@dataclass(frozen=True)
-class Linear:
-    """A fitted logistic regression."""
-
-    slopes: np.ndarray  # [class, attribute]
-    offsets: np.ndarray
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return softmax(self.slopes @ X.T + self.offsets[:, None]).T
-
-
-@dataclass(frozen=True)
-class LinearLearner:
-    """Logistic regression with the first class as reference, light enough to fit thousands of times."""
-
-    X: np.ndarray
-    n_classes: int
-
-    def with_labels(self, labels: Sequence[Any]) -> "LinearLearner":
-        return replace(self, n_classes=len(labels))
-
-    def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Linear:
-        weights = np.ones(len(y)) if weights is None else weights
-        rows = np.flatnonzero(weights)
-        k = self.n_classes
-        # One feature for each attribute and class but the first: the attribute, in that class's score alone.
-        features = np.einsum("ic,na->iacn", np.eye(k)[1:], self.X[rows]).reshape(-1, k, len(rows))
-        size = len(features) + k
-        theta = fit_softmax(features, y[rows], weights[rows], np.zeros(size), np.full(size, 0.1))
-        slopes = np.vstack([np.zeros(self.X.shape[1]), theta[:-k].reshape(k - 1, -1)])
-        return Linear(slopes, theta[-k:])
-
-
-@dataclass(frozen=True)
-class Answers:
-    """By method, for some points."""
-
-    probabilities: dict[str, np.ndarray]
-    decisions: dict[str, np.ndarray]
+Scores = dict[str, dict[str, float]]  # of one sample: by method, and then by column
 
 
 class BaggedSample:
-    """One ensemble on one sample of a domain, and every way to turn it into probabilities or decisions."""
+    """One ensemble on one sample of a domain, and what each method makes of it at some points."""
 
-    def __init__(self, domain: Domain, learner_name: str, n_rows: int, n_bags: int, seed: int) -> None:
+    def __init__(
+        self, domain: Domain, learner: str, n_rows: int, n_bags: int, seed: int, points: np.ndarray
+    ) -> None:
         X, y = domain.sample(n_rows, np.random.default_rng(seed))
         n_classes = len(domain.costs)
-        learner: Learner = LinearLearner(X, n_classes)
-        if learner_name in TREES:
-            learner = TreeLearner.on(X, np.zeros(2, int), n_classes, TREES[learner_name])
-        ensemble = Ensemble(learner, X, y, n_bags, seed)
-        self._matrix = domain.costs
-        self._estimates: dict[str, Model] = {
-            "bagcost_hard": ensemble.bag(Voting(hard=True)),
-            "bagcost": ensemble.bag(Voting()),
-            "bagcost_calibrated": ensemble.calibrated(),
+        self._ensemble = Ensemble(learner_on(learner, X, n_classes), X, y, n_bags, seed)
+        self._points = points
+        estimates: dict[str, Model] = {
+            "constant": Constant(np.bincount(y, minlength=n_classes) / n_rows),
+            "bagcost_hard": self._ensemble.bag(Voting(hard=True)),
+            "bagcost": self._ensemble.bag(Voting()),
+            "bagcost_calibrated": self._ensemble.calibrated(),
         }
-        if trees := [
-            replace(member, laplace=True) for member in ensemble.members if isinstance(member, Tree)
-        ]:
-            self._estimates[SMOOTHED] = Bag(trees)
-        costs = Costs.of_matrices([domain.costs])
-        self._relabelled = {
-            "metacost_hard": ensemble.metacost(costs, Voting(hard=True)),
-            "metacost": ensemble.metacost(costs, Voting()),
-        }
+        trees = [member for member in self._ensemble.members if isinstance(member, Tree)]
+        if trees:
+            estimates[SMOOTHED] = Bag([replace(tree, laplace=True) for tree in trees])
+        self.votes = {method: model.probabilities(points) for method, model in estimates.items()}
 
-    def answers(self, X: np.ndarray) -> Answers:
-        probabilities = {name: model.probabilities(X) for name, model in self._estimates.items()}
-        decisions = {"bagging": likeliest(probabilities["bagcost"])}
-        decisions |= {name: labels_from(model, X) for name, model in self._relabelled.items()}
-        decisions |= {name: cheapest(votes, self._matrix) for name, votes in probabilities.items()}
-        return Answers(probabilities, decisions)
+    def decisions(self, matrix: np.ndarray) -> dict[str, np.ndarray]:
+        """By method."""
+        costs = Costs.of_matrices([matrix])
+        decisions = {"bagging": likeliest(self.votes["bagcost"])}
+        for method, voting in (("metacost_hard", Voting(hard=True)), ("metacost", Voting())):
+            decisions[method] = labels_from(self._ensemble.metacost(costs, voting), self._points)
+        return decisions | {method: cheapest(votes, matrix) for method, votes in self.votes.items()}
 
 
 def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -> dict[str, list[Row]]:
-    """Bag each learner on each domain at each size, and hold its votes against the truth."""
+    """Bag each learner on each domain at each size, and hold its votes against the truth and the picks."""
     tables: dict[str, list[Row]] = defaultdict(list)
     for (name, domain), learner, size in product(DOMAINS.items(), LEARNERS, sizes):
-        X = domain.points(TEST_POINTS, np.random.default_rng(derive_seed(seed, name, "test")))
+        X = _test_points(name, seed)
+        truth = domain.probabilities(X)
+        picks = pick_shares(domain, learner, size, X, derive_seed(seed, name, size, "picks"))
         seeds = [derive_seed(seed, name, size, repeat) for repeat in range(n_repeats)]
-        samples = [BaggedSample(domain, learner, size, n_bags, sample_seed) for sample_seed in seeds]
-        answers = _joined([sample.answers(X) for sample in samples])
-        truth = np.tile(domain.probabilities(X), (n_repeats, 1))
+        samples = [BaggedSample(domain, learner, size, n_bags, own_seed, X) for own_seed in seeds]
 
-        found = {"synthetic": _errors(answers, truth, domain)}
+        found = {"synthetic": _averaged([_errors(sample, truth, picks, domain.costs) for sample in samples])}
         if size == sizes[-1]:
-            found["synthetic_votes"] = _votes_by_truth(answers, truth)
+            found["synthetic_votes"] = _votes_by_truth(samples, truth)
             if (name, learner) in MAPPED:
-                found["synthetic_regions"] = _regions(samples[0], domain)
+                on_grid = BaggedSample(domain, learner, size, n_bags, seeds[0], _cell_centres())
+                found["synthetic_regions"] = _regions(on_grid, domain)
         for table, rows in found.items():
             tables[table] += [{"domain": name, "learner": learner, "rows": size, **row} for row in rows]
+    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed))
     return tables
+
+
+def extreme_case_rows(n_rows: int, n_repeats: int, n_bags: int, seed: int) -> Iterator[Row]:
+    """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs."""
+    domain = DOMAINS[EXTREME_DOMAIN]
+    X = _test_points(EXTREME_DOMAIN, seed)
+    truth = domain.probabilities(X)
+    seeds = [derive_seed(seed, EXTREME_DOMAIN, n_rows, repeat) for repeat in range(n_repeats)]
+    for learner in EXTREME_LEARNERS:
+        samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
+        for ratio in COST_RATIOS:
+            setting = {"domain": EXTREME_DOMAIN, "learner": learner, "rows": n_rows, "cost_ratio": ratio}
+            for row in _averaged([_boundaries(sample, truth, missing_costs(ratio)) for sample in samples]):
+                yield {**setting, **row}
+
+
+def pick_shares(domain: Domain, learner: str, n_rows: int, points: np.ndarray, seed: int) -> np.ndarray:
+    """[point, class]: the share of single models, each trained on a fresh sample, that pick the class."""
+    rng = np.random.default_rng(seed)
+    n_classes = len(domain.costs)
+    picks = np.zeros((len(points), n_classes))
+    for _ in range(PICKING_MODELS):
+        X, y = domain.sample(n_rows, rng)
+        picks += one_hot(labels_from(learner_on(learner, X, n_classes).fit(y), points), n_classes)
+    return picks / PICKING_MODELS
 
 
 def excess_cost(decisions: np.ndarray, truth: np.ndarray, costs: np.ndarray) -> float:
@@ -131,49 +116,68 @@ def excess_cost(decisions: np.ndarray, truth: np.ndarray, costs: np.ndarray) -> 
     return float((expected[np.arange(len(truth)), decisions] - expected.min(axis=1)).mean())
 
 
-def _joined(repeats: list[Answers]) -> Answers:
-    first = repeats[0]
-    return Answers(
-        {
-            method: np.concatenate([r.probabilities[method] for r in repeats])
-            for method in first.probabilities
-        },
-        {method: np.concatenate([r.decisions[method] for r in repeats]) for method in first.decisions},
-    )
-
-
-def _errors(answers: Answers, truth: np.ndarray, domain: Domain) -> Iterator[Row]:
-    for method, decisions in answers.decisions.items():
-        votes = answers.probabilities.get(method)
-        error = np.nan if votes is None else np.sqrt(((votes - truth) ** 2).mean())
-        yield {
-            "method": method,
-            "probability_error": error,
-            "excess_cost": excess_cost(decisions, truth, domain.costs),
+def _errors(sample: BaggedSample, truth: np.ndarray, picks: np.ndarray, matrix: np.ndarray) -> Scores:
+    scores = {}
+    for method, decisions in sample.decisions(matrix).items():
+        votes = sample.votes.get(method)
+        scores[method] = {
+            "excess_cost": excess_cost(decisions, truth, matrix),
+            "probability_error": np.nan if votes is None else _distance(votes, truth),
+            "pick_error": np.nan if votes is None else _distance(votes, picks),
         }
+    return scores
 
 
-def _votes_by_truth(answers: Answers, truth: np.ndarray) -> Iterator[Row]:
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    """The root mean square difference."""
+    return float(np.sqrt(((first - second) ** 2).mean()))
+
+
+def _averaged(samples: Sequence[Scores]) -> Iterator[Row]:
+    """For each method, each score's mean over the samples, and the margin of its 95% interval."""
+    for method, scores in samples[0].items():
+        row: dict[str, object] = {"method": method}
+        for column in scores:
+            interval = mean_of_independent([sample[method][column] for sample in samples])
+            row |= {column: interval.estimate, f"{column}_margin": interval.margin}
+        yield row
+
+
+def _boundaries(sample: BaggedSample, truth: np.ndarray, matrix: np.ndarray) -> Scores:
+    """Where each method puts its boundary, as the share of the points that get the expensive class."""
+    scores = {}
+    for method, decisions in {"optimal": cheapest(truth, matrix), **sample.decisions(matrix)}.items():
+        votes = sample.votes.get(method)
+        scores[method] = {
+            "flagged": float(decisions.mean()),
+            "excess_cost": excess_cost(decisions, truth, matrix),
+            "unanimous": np.nan if votes is None else float((votes.max(axis=1) == 1).mean()),
+        }
+    return scores
+
+
+def _test_points(domain: str, seed: int) -> np.ndarray:
+    return DOMAINS[domain].points(TEST_POINTS, np.random.default_rng(derive_seed(seed, domain, "test")))
+
+
+def _votes_by_truth(samples: Sequence[BaggedSample], truth: np.ndarray) -> Iterator[Row]:
     """Per bin of the last class's true probability: its mean, and the votes' mean and outer deciles."""
     bins = np.round(truth[:, -1] * 12)
-    for (method, probabilities), number in product(answers.probabilities.items(), np.unique(bins)):
-        votes = probabilities[bins == number, -1]
+    for method, number in product(samples[0].votes, np.unique(bins)):
+        votes = np.concatenate([sample.votes[method][bins == number, -1] for sample in samples])
         low, high = np.quantile(votes, [0.1, 0.9])
-        yield {
-            "method": method,
-            "truth": truth[bins == number, -1].mean(),
-            "vote": votes.mean(),
-            "low": low,
-            "high": high,
-        }
+        mean_truth = truth[bins == number, -1].mean()
+        yield {"method": method, "truth": mean_truth, "vote": votes.mean(), "low": low, "high": high}
 
 
-def _regions(sample: BaggedSample, domain: Domain) -> Iterator[Row]:
-    """One letter for each of GRID by GRID cells, from the bottom row up."""
+def _cell_centres() -> np.ndarray:
+    """Of GRID by GRID cells, from the bottom row up."""
     axis = ((np.arange(GRID) + 0.5) / GRID * 2 - 1) * EXTENT
-    centres = np.column_stack([coordinate.ravel() for coordinate in np.meshgrid(axis, axis)])
-    maps = {"optimal": cheapest(domain.probabilities(centres), domain.costs)} | sample.answers(
-        centres
-    ).decisions
-    for method, labels in maps.items():
+    return np.column_stack([coordinate.ravel() for coordinate in np.meshgrid(axis, axis)])
+
+
+def _regions(on_grid: BaggedSample, domain: Domain) -> Iterator[Row]:
+    """One letter for each cell."""
+    optimal = cheapest(domain.probabilities(_cell_centres()), domain.costs)
+    for method, labels in {"optimal": optimal, **on_grid.decisions(domain.costs)}.items():
         yield {"method": method, "decisions": "".join("abc"[label] for label in labels)}

@@ -23,8 +23,13 @@ class Tree:
         return int((self.tests[:, 2] == 0).sum())
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.smoothed_probabilities(X, np.full(self.counts.shape[1], float(self.laplace)))
+
+    def smoothed_probabilities(self, X: np.ndarray, added: np.ndarray) -> np.ndarray:
+        """The leaves' class shares, as if each leaf held `added` more rows of each class."""
         rows = np.require(X, np.float64, ["C", "W"])
-        return _probabilities(self.tests, self.thresholds, self.counts, float(self.laplace), rows)
+        by_class = np.array(added, float).reshape(self.counts.shape[1])  # Compiled code checks no bounds.
+        return _probabilities(self.tests, self.thresholds, self.counts, by_class, rows)
 
     def is_well_formed(self, n_attributes: int, n_classes: int) -> bool:
         """Whether predicting is safe. Compiled code checks no bounds, so a loaded tree must pass this."""
@@ -43,9 +48,12 @@ class Tree:
 
 @kernel
 def _probabilities(
-    tests: np.ndarray, thresholds: np.ndarray, counts: np.ndarray, prior: float, X: np.ndarray
+    tests: np.ndarray, thresholds: np.ndarray, counts: np.ndarray, added: np.ndarray, X: np.ndarray
 ) -> np.ndarray:
     n_nodes, n_classes = counts.shape
+    total_added = 0.0
+    for c in range(n_classes):
+        total_added += added[c]
     totals = np.zeros(n_nodes)
     for node in range(n_nodes):
         for c in range(n_classes):
@@ -73,5 +81,5 @@ def _probabilities(
                 node = first + int(value)
             if share:
                 for c in range(n_classes):
-                    result[row, c] += share * ((counts[node, c] + prior) / (totals[node] + prior * n_classes))
+                    result[row, c] += share * ((counts[node, c] + added[c]) / (totals[node] + total_added))
     return result

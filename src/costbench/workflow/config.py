@@ -129,7 +129,7 @@ class Config(Section):
         ["bagcost", "c45"],
         ["bagcost", "constant"],
     ]
-    bootstrap_draws: Annotated[int, whole(100, 10_000)] = 1000
+    bootstrap_draws: Annotated[int, whole(100, 10_000)] = 1000  # Released configs have it; nothing reads it.
     synthetic_sizes: Annotated[list[Annotated[int, whole(10, 10**6)]], Field(min_length=1), LISTED] = [
         50,
         200,
@@ -138,6 +138,10 @@ class Config(Section):
     ]
     synthetic_repeats: Annotated[int, whole(1, 1_000)] = 5
     simulations: Annotated[int, whole(10, 1_000_000)] = 500
+    coverage_sizes: Annotated[list[Annotated[int, whole(20, 10**5)]], Field(min_length=1), LISTED] = [
+        150,
+        500,
+    ]
     published_savings: Annotated[dict[str, Annotated[dict[str, float], KEYED]], KEYED] = {}
     folds_per_job: Annotated[Annotated[int, whole(1, 10**6)] | None, _none_for("auto")] = None
     results_dir: Folder = "results"

@@ -21,6 +21,7 @@ from costbench.files import sha256
 from costbench.methods.built_in import METHODS
 from costbench.methods.contracts import CostFittedMethod
 from costbench.study.plugins import Plugin
+from costbench.study.tables import RESULTS_FORMAT
 from costbench.workflow.fingerprint import code_fingerprint, fingerprint, plugin_fingerprint
 from costbench.workflow.sizing import Size
 from costbench.workflow.study import read_study
@@ -111,7 +112,7 @@ class Plan:
             "baselines": study.baselines(dataset),
             "pairs": study.pairs,
         }
-        return settings | self._config("bags", "bootstrap_draws", "seed")
+        return settings | self._config("bags")
 
     def aggregate(self) -> Settings:
         study = self.study
@@ -132,6 +133,9 @@ class Plan:
     def simulate(self) -> Settings:
         return self._config("simulations", "seed")
 
+    def measure_coverage(self, dataset: str) -> Settings:
+        return {"splitter": self.study.splitter.as_plain()} | self._config("simulations", "bags", "seed")
+
     def compile(self) -> Settings:
         return {}
 
@@ -145,6 +149,7 @@ class Plan:
         resolved = {"questions": self.study.questions} | self._config("train_share", "published_savings")
         config = {"repeats": 1} | quoted | self._given | resolved
         return {
+            "format": RESULTS_FORMAT,
             "config": config,
             "datasets": datasets,
             "versions": {"python": platform.python_version()} | self._versions,
@@ -188,6 +193,15 @@ class Plan:
             for folds in self.sizes[dataset].fold_ranges
         ]
 
+    def coverage_wildcards(self) -> list[dict[str, str]]:
+        """The wildcards of each job that measures the intervals' coverage."""
+        return [
+            self.wildcards(dataset)
+            | {"coverage_key": self.key("measure_coverage", dataset), "size": str(size)}
+            for dataset in self.study.datasets
+            for size in sorted(set(self.study.config.coverage_sizes))
+        ]
+
     def settings_for(self, step: str, wildcards: Any) -> str:
         """A job's encoded settings. A file whose name holds other keys than today's is refused."""
         given = dict(wildcards.items())
@@ -195,13 +209,15 @@ class Plan:
         current = self.wildcards(given["dataset"])
         if "family" in given:
             current["train_key"] = self.key("train", *names)
+        if "coverage_key" in given:
+            current["coverage_key"] = self.key(step, *names)
         if stale := [name for name, value in current.items() if given.get(name, value) != value]:
             raise InputError(
                 f"This file of {given['dataset']} is named for other settings or code: its {stale[0]} is "
                 f"now {current[stale[0]]}. Did they change while the study ran? Run it again."
             )
-        folds = {"folds": given["folds"]} if "folds" in given else {}
-        return self.encode(getattr(self, step)(*names) | folds)
+        part = {name: kind(given[name]) for name, kind in (("folds", str), ("size", int)) if name in given}
+        return self.encode(getattr(self, step)(*names) | part)
 
     def matrix_tables(self) -> list[str]:
         """The files that show each data set's costs."""

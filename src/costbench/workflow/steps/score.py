@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from costbench.evaluation.intervals import Bootstrap
-from costbench.seeds import derive_seed
 from costbench.study.scoring import Scoring
 from costbench.workflow.archive import table_writer
 from costbench.workflow.prepared import Prepared
@@ -15,8 +13,6 @@ def run(
     baselines: list[str],
     pairs: list[tuple[str, str]],
     bags: int,
-    bootstrap_draws: int,
-    seed: int,
     data: Path,
     matrices: Path,
     predictions: list[Path],
@@ -24,8 +20,7 @@ def run(
 ) -> None:
     prepared = Prepared.load(data)
     store = StoredRecords(predictions, prepared.splits)
-    bootstrap = Bootstrap(draws=bootstrap_draws, seed=derive_seed(seed, prepared.name, "bootstrap"))
-    scoring = Scoring(prepared.problem.data, store, methods, baselines, pairs, bags, bootstrap)
+    scoring = Scoring(prepared.problem, store, methods, baselines, pairs, bags)
     with table_writer(out, dataset=prepared.name) as write:
         write("costs", scoring.cost_rows(read_batches(matrices)))
         for name, rows in scoring.tables.items():

@@ -1,0 +1,105 @@
+"""Intervals on what a *method* costs: how far another sample of rows, to train and to test on, could move it.
+
+Resampling the test rows is not enough, since it takes the fitted models as given. docs/method.md derives
+the three parts of the variance, and the question `intervals` measures how often the result holds the truth.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from costbench.costs.arrays import Costs, regrets
+from costbench.data.problem import Problem
+from costbench.evaluation.held_out import Evaluation
+from costbench.evaluation.intervals import Interval
+from costbench.learning.splits import Split
+
+LEVEL = 0.95
+
+
+def mean_of_independent(values: ArrayLike) -> Interval:
+    """Student's interval on the mean of independent values, such as data sets'. One value gives no ends."""
+    sample = np.asarray(values, float)
+    if len(sample) < 2:
+        return Interval.around(sample[0] if len(sample) else np.nan, np.nan)
+    error = sample.std(ddof=1) / np.sqrt(len(sample))
+    return Interval.around(sample.mean(), stdtrit(len(sample) - 1, (1 + LEVEL) / 2) * error)
+
+
+def error_stakes(costs: Costs, y: np.ndarray) -> np.ndarray:
+    """[scenario]: what one wrong action costs on the class where that is most, as a root mean square."""
+    stakes = np.zeros(len(costs))
+    for label in np.unique(y):
+        squares = regrets(costs.for_rows(y == label).values)[..., label] ** 2  # [scenario, row, action]
+        per_wrong_action = squares.sum(axis=2).mean(axis=1) / max(len(costs.actions) - 1, 1)
+        stakes = np.maximum(stakes, np.sqrt(per_wrong_action))
+    return stakes
+
+
+class Uncertainty:
+    """95% intervals on the evaluations of one problem's splits. A group of rows counts as one unit."""
+
+    def __init__(self, problem: Problem, splits: Sequence[Split]) -> None:
+        tested = np.any([split.test for split in splits], axis=0)
+        test_size = np.mean([split.test.sum() for split in splits])
+        train_size = np.mean([split.train.sum() for split in splits])
+        self._n_rows = int(tested.sum())
+        self._test_share = test_size / self._n_rows
+        self._test_to_train = test_size / train_size
+        self._classes = _numbered(problem.data.y[tested])
+        self._groups = None if problem.groups is None else _numbered(problem.groups[tested])
+        self._n_units = self._n_rows if self._groups is None else int(self._groups.max()) + 1
+
+    def margins(self, values: Evaluation, stakes: np.ndarray | float) -> np.ndarray:
+        """[scenario]: half of each interval's width. `stakes` is the size of an error that was not seen."""
+        if self._n_units < 2:
+            return np.full(len(values.by_row), np.inf)
+        unseen = (stakes / self._n_rows) ** 2
+        sampling = self._variance_of_mean(values.by_row - values.means[:, None])
+        variance = sampling + self._training_variance(values) + unseen
+        return stdtrit(self._n_units - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
+
+    def of_difference(self, difference: Evaluation, stake: float) -> Interval:
+        """The interval on one method's mean cost less another's, in a single scenario."""
+        return Interval.around(difference.means.item(), self.margins(difference, stake).item())
+
+    def of_cost(self, paid: Evaluation, stake: float, floor: float) -> Interval:
+        """The interval on one method's mean cost. An unseen error can only raise it."""
+        mean = paid.means.item()
+        low = max(mean - self.margins(paid, 0).item(), min(floor, mean))
+        return Interval(mean, low, mean + self.margins(paid, stake).item())
+
+    def of_ratio(self, numerator: Evaluation, denominator: Evaluation, stake: float) -> Interval:
+        """The interval on one mean over another, which must be positive. Both vary (the delta method)."""
+        scale = denominator.means.item()
+        ratio = numerator.means.item() / scale
+        return Interval.around(ratio, self.margins(numerator - denominator * ratio, stake).item() / scale)
+
+    def _training_variance(self, values: Evaluation) -> np.ndarray:
+        """Nadeau and Bengio's correction: the variance between splits, times test rows over training rows.
+
+        A few splits can agree by luck, so their variance counts as at least what their test rows alone
+        would bring about. Splits are stratified, so that is the rows' variance within their classes.
+        """
+        class_means = _sums(values.by_row, self._classes) / np.bincount(self._classes)
+        variance = self._variance_of_mean(values.by_row - class_means[:, self._classes]) / self._test_share
+        if values.by_split.shape[1] > 1:
+            variance = np.maximum(variance, values.by_split.var(axis=1, ddof=1))
+        return self._test_to_train * variance
+
+    def _variance_of_mean(self, deviations: np.ndarray) -> np.ndarray:
+        """[scenario], from [scenario, row]. A group's rows are not independent, so they are summed first."""
+        by_unit = deviations if self._groups is None else _sums(deviations, self._groups)
+        return (by_unit**2).sum(axis=1) * self._n_units / (self._n_units - 1) / self._n_rows**2
+
+
+def _numbered(labels: np.ndarray) -> np.ndarray:
+    """From 0, without gaps."""
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _sums(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """[scenario, label], from [scenario, row]."""
+    return np.array([np.bincount(labels, series) for series in values])

@@ -1,0 +1,45 @@
+"""The parts that the findings' sentences are made of."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from costbench.study.contrasts import Contrast
+
+
+def counted(count: int | str, noun: str, plural: str = "") -> str:
+    """As in 1 data set, or 3 data sets. A config may hold the count as text."""
+    return f"{int(count):,} {noun if int(count) == 1 else plural or noun + 's'}"
+
+
+def joined(parts: Sequence[str]) -> str:
+    """As in a, b and c."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def opening(text: str) -> str:
+    """The start of a sentence. Only our own phrases begin in lower case; a user's label stays as it is."""
+    return text[0].upper() + text[1:] if text.startswith(("the ", "cost-blind ", "under ")) else text
+
+
+def less_or_more(contrast: Contrast, other: str = "") -> str:
+    """What follows "costs", as in "15% less than MetaCost (9% to 21%)"."""
+    estimate, low, high = contrast.ratio
+    if pd.isna(estimate):
+        return "an amount that cannot be compared" + (f" with {other}" if other else "")
+    text = _change(estimate) + (f" than {other}" if other else "")
+    if pd.isna(low):
+        return text
+    if contrast.direction == 0:
+        return f"{text} (a tie: from {_change(low)} to {_change(high)})"
+    nearer, farther = sorted([abs(low - 1), abs(high - 1)])
+    return f"{text} ({_size(nearer)} to {_size(farther)})"
+
+
+def _change(ratio: float) -> str:
+    return f"{_size(abs(ratio - 1))} {'less' if ratio <= 1 else 'more'}"
+
+
+def _size(share: float) -> str:
+    """With a decimal where it would otherwise read as 0%."""
+    return format(share, ".1%" if 0 < share < 0.0095 else ".0%")

@@ -1,0 +1,173 @@
+"""Are bagged votes class probabilities? The answer's sentences and tables.
+
+In every such module, a verdict is a stated rule applied to the tables, so other results give other words.
+"""
+
+from itertools import product
+
+from costbench.reports.phrases import counted, joined
+from costbench.reports.tables import Table, number, percent, with_ends, with_margin
+from costbench.study.domains import DOMAINS, EXTREME_DOMAIN
+from costbench.study.known_truth import KnownTruth, interval_of
+from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label, model_label
+from costbench.study.results import Pair, Results, select
+
+LEARNER = "pruned"  # The verdict is for the learner that the real data sets are bagged with by default.
+HARD_PAIRS = [("bagcost_hard", "bagcost"), ("metacost_hard", "metacost")]
+_VOTES = {"bagcost_hard": "Hard votes", "bagcost": "Soft votes"}
+_DISTANCES = {"pick_error": "to the picks", "probability_error": "to the truth"}
+_VERDICTS = {
+    "picks": "follow the learner's variance more closely than the true probabilities",
+    "truth": "follow the true probabilities more closely than the learner's variance",
+    None: "are not clearly nearer to the true probabilities or to the learner's variance",
+}
+
+
+def answer(results: Results) -> list[str]:
+    """Whether each kind of vote is nearer to the picks or to the truth."""
+    known = KnownTruth(results)
+    if not known.has_picks:
+        return ["These results cannot say.", "They predate the test of votes against the learner's variance."]
+    sentences = [
+        " ".join(f"{votes} {_VERDICTS[known.nearer_to(m, LEARNER)]}." for m, votes in _VOTES.items())
+    ]
+
+    def distances(method: str, size: int) -> str:
+        where = {"method": method, "learner": LEARNER, "rows": size}
+        to_picks, to_truth = (with_margin(known.score(score, **where)) for score in _DISTANCES)
+        return f"{to_picks} from the picks and {to_truth} from the truth"
+
+    smallest, largest = known.sizes[0], known.sizes[-1]
+    hard = distances("bagcost_hard", largest)
+    sentences.append(f"With pruned C4.5 and {largest:,} training rows, hard votes lie {hard}.")
+    if smallest < largest:
+        sentences.append(f"With {smallest:,} rows they lay {distances('bagcost_hard', smallest)}.")
+    constant = known.score("probability_error", method="constant", learner=LEARNER).estimate
+    sentences += [
+        f"Soft votes, with {largest:,} rows, lie {distances('bagcost', largest)}.",
+        f"The constant, which ignores the data, lies {constant:.3f} from the truth.",
+    ]
+    if known.nearer_to("bagcost", LEARNER) == "truth":
+        sentences.append(
+            'The paper\'s votes are "between 0 and 1", so it may well mean soft ones. If it does, this '
+            "result goes against it."
+        )
+    return sentences
+
+
+def extreme_case(results: Results) -> list[list[str]]:
+    """For two learners, how far MetaCost moves its boundary on the domain that is built to stop it."""
+    ratio = DOMAINS[EXTREME_DOMAIN].costs[0, 1]
+    table = select(KnownTruth(results).by_ratio, cost_ratio=ratio)
+    paragraphs = []
+    for learner in ("stump", LEARNER) if len(table) else ():
+        rows = select(table, learner=learner).set_index("method")
+        flagged = rows["flagged"].map(percent)
+        unanimous = rows["unanimous"].map(percent)
+        excess = {
+            method: with_margin(interval_of(rows.loc[[method]], "excess_cost")) for method in rows.index
+        }
+        paragraphs.append(
+            [
+                f"{LEARNER_LABELS[learner]}, at {ratio:g}:1.",
+                f"The best decisions flag {flagged['optimal']} of the points, and cost-blind bagging "
+                f"{flagged['bagging']}.",
+                f"MetaCost flags {flagged['metacost_hard']} with hard votes and {flagged['metacost']} "
+                "with soft ones.",
+                f"Its excess cost is then {excess['metacost_hard']} and {excess['metacost']}, against "
+                f"{excess['bagging']} for cost-blind bagging and {excess['constant']} for the constant.",
+                f"Hard votes are exactly 0 or 1 on {unanimous['bagcost_hard']} of the points, and soft "
+                f"votes on {unanimous['bagcost']}.",
+            ]
+        )
+    return paragraphs
+
+
+def hard_pairs(results: Results) -> list[Pair]:
+    """The methods that the study has with both kinds of vote."""
+    return [pair for pair in HARD_PAIRS if set(pair) <= set(results.methods)]
+
+
+def on_real_sets(results: Results) -> list[str]:
+    """What hard votes cost on the real data sets, from the cost model where that is least to the most."""
+    sentences = []
+    for hard, soft in hard_pairs(results):
+        contrasts = [results.contrast(hard, soft, model) for model in results.cost_models]
+        ratios = sorted(contrast.ratio.estimate for contrast in contrasts if contrast.datasets)
+        if ratios:
+            span = " to ".join(dict.fromkeys([f"{ratios[0]:.2f}", f"{ratios[-1]:.2f}"]))
+            dearer = sum(contrast.direction > 0 for contrast in contrasts)
+            sentences.append(
+                f"With hard votes, {results.labels[soft]} costs {span} times what it does with soft ones, "
+                f"and clearly more under {dearer or 'none'} of {counted(len(ratios), 'cost model')}."
+            )
+    return sentences
+
+
+def brier_counts(results: Results) -> list[str]:
+    """On how many real data sets other kinds of vote score better than soft ones."""
+    brier = results.table("probability_scores").pivot(index="dataset", columns="method", values="brier")
+    kinds = {"bagcost_hard": "hard", "bagcost_laplace": "Laplace", "bagcost_calibrated": "calibrated"}
+    if "bagcost" not in brier:
+        return []
+    counts = [
+        f"{kind} votes on {(brier[m] < brier['bagcost']).sum()}" for m, kind in kinds.items() if m in brier
+    ]
+    return [
+        f"Out of {counted(len(brier), 'data set')}, soft votes' Brier score is beaten by {joined(counts)}."
+    ]
+
+
+def vote_distances(results: Results) -> Table:
+    """How far each learner's votes lie from the picks and from the truth, at the largest training size."""
+    known = KnownTruth(results)
+    kinds = {"bagcost_hard": "Hard", "bagcost": "Soft", "constant": "Constant"}
+    rows = [
+        [
+            LEARNER_LABELS[learner],
+            kind,
+            *(with_margin(known.score(score, method=method, learner=learner)) for score in _DISTANCES),
+        ]
+        for learner, (method, kind) in product(known.learners if known.has_picks else [], kinds.items())
+    ]
+    return Table(
+        ["Learner", "Votes", *(f"Distance {to}" for to in _DISTANCES.values())], rows, 2
+    ).marking_rows()
+
+
+def synthetic(results: Results) -> Table:
+    """Excess cost on the synthetic domains, at the largest training size."""
+    known = KnownTruth(results)
+    rows = [
+        [
+            domain_label(domain),
+            LEARNER_LABELS[learner],
+            *(
+                with_margin(known.score("excess_cost", domain=domain, learner=learner, method=m))
+                for m in VOTE_LABELS
+            ),
+        ]
+        for domain, learner in product(known.domains, known.learners)
+    ]
+    return Table(["Domain", "Learner", *VOTE_LABELS.values()], rows, 2).marking_rows()
+
+
+def hard_votes(results: Results) -> Table:
+    """Relative cost with hard votes over that with soft ones, on the real data sets."""
+    pairs = hard_pairs(results)
+    rows = [
+        [model_label(model), *(with_ends(results.contrast(*pair, model).ratio) for pair in pairs)]
+        for model in results.cost_models
+    ]
+    header = ["Cost model", *(f"{results.labels[soft]}: hard over soft" for _, soft in pairs)]
+    return Table(header, rows if pairs else [])
+
+
+def probability_scores(results: Results) -> Table:
+    """Brier score and log loss, as means over the data sets."""
+    means = results.table("probability_scores").groupby("method")[["brier", "log_loss"]].mean()
+    rows = [
+        [results.labels[method], *map(number, scores)]
+        for method, scores in means.sort_values("brier", kind="stable").iterrows()
+    ]
+    return Table(["Method", "Brier score", "Log loss"], rows).marking_columns()

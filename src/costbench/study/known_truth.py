@@ -1,0 +1,47 @@
+"""The result tables on the synthetic domains, as the first question's figures, tables and words read them."""
+
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from costbench.evaluation.intervals import Interval
+from costbench.study.labels import LEARNER_LABELS
+from costbench.study.results import Results, select
+
+
+def interval_of(rows: pd.DataFrame, score: str) -> Interval:
+    """A score's mean over some rows, such as the domains'. Their samples are independent."""
+    margin = np.sqrt((rows[f"{score}_margin"] ** 2).sum(skipna=False)) / len(rows) if len(rows) else np.nan
+    return Interval.around(rows[score].mean(), margin)
+
+
+class KnownTruth:
+    """Scores on the synthetic domains."""
+
+    def __init__(self, results: Results) -> None:
+        self.table = results.table("synthetic")
+        self.by_ratio = results.table("synthetic_ratios")
+        self.sizes = sorted(self.table["rows"].unique())
+        self.domains = list(self.table["domain"].unique())
+        self.learners = [name for name in LEARNER_LABELS if name in set(self.table["learner"])]
+        self.has_picks = bool(self.table["pick_error"].notna().any())  # Results of format 1 have none.
+
+    def score(self, score: str, **where: object) -> Interval:
+        """At the largest size unless `rows` is given, and over all domains unless `domain` is."""
+        return interval_of(select(self.table, **{"rows": self.sizes[-1], **where}), score)
+
+    def nearer_to(self, method: str, learner: str) -> str | None:
+        """Whether votes are clearly nearer to the "picks" or to the "truth", or None if to neither.
+
+        The constant too is nearer to one of them, so the votes must also be clearly nearer than it is.
+        """
+        scores = {"picks": "pick_error", "truth": "probability_error"}
+        distances = {
+            target: self.score(score, method=method, learner=learner) for target, score in scores.items()
+        }
+        for target, other in permutations(scores):
+            constant = self.score(scores[target], method="constant", learner=learner)
+            if distances[target].high < min(distances[other].low, constant.low):
+                return target
+        return None

@@ -1,0 +1,75 @@
+"""What degenerate matrices do to a comparison: the same data sets, with and without those matrices."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from costbench.study.contrasts import Contrast
+from costbench.study.results import Pair, Results
+
+ENOUGH_MATRICES = 10  # non-degenerate ones. With fewer, a set's figure is mostly the luck of its matrices.
+
+
+@dataclass(frozen=True)
+class Shift:
+    """One pair's ratio of raw costs, over all matrices and over the non-degenerate ones."""
+
+    pair: Pair
+    with_all: Contrast
+    without_degenerate: Contrast
+
+    @property
+    def change(self) -> Contrast:
+        """The second ratio over the first, set by set."""
+        return self.without_degenerate.over(self.with_all)
+
+    @property
+    def changes_size(self) -> bool:
+        return self.change.direction != 0
+
+    @property
+    def changes_verdict(self) -> bool:
+        """An interval that merely slips across 1 is no evidence, so the size must clearly change too."""
+        return self.changes_size and self.with_all.direction != self.without_degenerate.direction
+
+
+class LikeWithLike:
+    """One cost model, on the data sets that have enough non-degenerate matrices."""
+
+    def __init__(self, results: Results, cost_model: str) -> None:
+        self._results = results
+        self.cost_model = cost_model
+        drawn = results.table("degeneracy", cost_model=cost_model)["matrices"].max()
+        self.least_matrices = min(ENOUGH_MATRICES, math.ceil(drawn / 2))
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        sound = self._results.table("subsets", cost_model=self.cost_model, subset="sound", method="constant")
+        return list(sound.loc[sound["matrices"] >= self.least_matrices, "dataset"])
+
+    @cached_property
+    def methods(self) -> list[str]:
+        """Those that were trained, baselines included."""
+        return list(self._results.costs(self.cost_model).columns)
+
+    @cached_property
+    def main_shifts(self) -> list[Shift]:
+        """The comparisons that a paper would headline."""
+        reference = self._results.reference
+        pairs = [(reference, "c45"), ("constant", "c45"), (reference, "constant"), (reference, "metacost")]
+        known = [pair for pair in dict.fromkeys(pairs) if len(set(pair) & set(self.methods)) == 2]
+        return [shift for shift in map(self.shift, known) if shift.change.datasets]
+
+    def shift(self, pair: Pair) -> Shift:
+        with_all, without = (
+            self._results.contrast(*pair, self.cost_model, raw=True, subset=subset)
+            for subset in ("all", "sound")
+        )
+        shared = without.over(with_all).on(self.datasets).datasets
+        return Shift(pair, with_all.on(shared), without.on(shared))
+
+
+def comparable_models(results: Results) -> list[LikeWithLike]:
+    """The cost models that have both kinds of matrix."""
+    models = (LikeWithLike(results, cost_model) for cost_model in results.degenerate_models)
+    return [model for model in models if model.main_shifts]

@@ -1,0 +1,20 @@
+"""Measure how often the intervals hold the truth, on samples of one size from one data set."""
+
+from pathlib import Path
+from typing import Any
+
+from costbench.learning.splits import Splitter
+from costbench.seeds import derive_seed
+from costbench.study.coverage import CoverageTrial
+from costbench.workflow.archive import table_writer
+from costbench.workflow.prepared import Prepared
+
+
+def run(
+    splitter: dict[str, Any], simulations: int, bags: int, seed: int, size: int, data: Path, out: Path
+) -> None:
+    prepared = Prepared.load(data)
+    own_seed = derive_seed(seed, prepared.name, "coverage")
+    trial = CoverageTrial(prepared.problem, Splitter.from_plain(splitter), bags, own_seed)
+    with table_writer(out, dataset=prepared.name) as write:
+        write("method_coverage", trial.rows(size, simulations))
