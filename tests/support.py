@@ -1,10 +1,12 @@
 """Small data sets, and ways to run the product as its users do."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -25,20 +27,30 @@ from costbench.data.problem import Problem
 from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.learning.splits import Split
 from costbench.learning.training import TrainingSettings
+from costbench.study.results import Results
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
+PUBLISHED = ROOT / "docs/results"
 CATALOGUE = read_catalogue(ROOT / "config/catalogue.tsv")
 DEFAULT_CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 CREDIT = CostMatrix([[0, 1], [5, 0]], classes=["bad", "good"])
 
 
 @cache
-def catalogue_set(name):
-    source = CATALOGUE[name]
+def catalogue_set(name, **changes):
+    source = replace(CATALOGUE[name], **changes)
     if not source.package and not os.environ.get("COSTBENCH_MIRROR"):
         pytest.skip(f"{name} is in no package, and COSTBENCH_MIRROR is not set")
     return load_source(source, fetch(source)).dataset
+
+
+def altered_results(folder, **changes):
+    """A copy of the published results, with a function applied to each named table."""
+    shutil.copytree(PUBLISHED, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("figures", "tables"))
+    for name, change in changes.items():
+        change(pd.read_csv(folder / f"{name}.csv")).to_csv(folder / f"{name}.csv", index=False)
+    return Results(folder)
 
 
 def mixed_frame(n_rows=150, classes=("bad", "good"), seed=0):

@@ -7,41 +7,35 @@ import subprocess
 import sys
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from matplotlib.text import Text
-from support import ROOT
+from support import PUBLISHED, altered_results
 
 from costbench.figures.drawing import figure_functions
-from costbench.figures.ranks import cliques, critical_difference
+from costbench.figures.ranks import cliques, critical_difference, draw_ranks
 from costbench.figures.style import house_style, save
-from costbench.reports import answers
 from costbench.reports.findings import write_findings
 from costbench.reports.latex import write_latex_tables
 from costbench.study.questions import QUESTIONS
 from costbench.study.results import Results
 
-PUBLISHED = ROOT / "docs/results"
 ODD_LABELS = {"bagcost": "$x^$ <b>", "metacost": "a_b% & #1", "bagging": "[=1+1]\\"}
-
-
-def altered(folder, **changes):
-    shutil.copytree(PUBLISHED, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("figures", "tables"))
-    for name, change in changes.items():
-        change(pd.read_csv(folder / f"{name}.csv")).to_csv(folder / f"{name}.csv", index=False)
-    return Results(folder)
 
 
 @pytest.fixture
 def oddly_labelled(tmp_path):
-    return altered(tmp_path, methods=lambda t: t.assign(label=t["method"].map(ODD_LABELS).fillna(t["label"])))
+    return altered_results(
+        tmp_path, methods=lambda t: t.assign(label=t["method"].map(ODD_LABELS).fillna(t["label"]))
+    )
 
 
 @pytest.mark.parametrize("topic", QUESTIONS)
 def test_no_text_is_clipped_or_overlaps(topic, oddly_labelled, monkeypatch):
-    results = Results(PUBLISHED / "real") if topic == "real_costs" else oddly_labelled
+    folders = {"real_costs": "real", "intervals": "coverage"}
+    results = Results(PUBLISHED / folders[topic]) if topic in folders else oddly_labelled
     drawn, draw = [], Text.draw
     monkeypatch.setattr(Text, "draw", lambda text, renderer: (drawn.append(text), draw(text, renderer)))
     with house_style():
@@ -80,6 +74,12 @@ def test_bars_join_only_what_no_test_separates(p_values, runs):
     assert cliques(list("abc"), tests) == runs
 
 
+def test_a_bar_does_not_reach_a_method_of_nearly_the_same_rank():
+    ax = Figure().subplots()
+    draw_ranks(ax, pd.Series([1.5, 2.24, 2.26], list("abc")), [(0, 1)], dict(zip("abc", "abc", strict=True)))
+    assert list(ax.lines[-1].get_ydata()) == [0, 1]
+
+
 def test_the_bars_do_not_depend_on_the_hash_seed():
     code = (
         "from costbench.figures.ranks import *; import sys; r = Results(sys.argv[1]); "
@@ -93,21 +93,9 @@ def test_the_bars_do_not_depend_on_the_hash_seed():
     assert len(outputs) == 1
 
 
-def test_verdicts_follow_the_tables(tmp_path):
-    changed = altered(
-        tmp_path,
-        ranks=lambda t: t.assign(relative_cost=np.where(t["method"] == "metacost", 0.25, 0.5)),
-        synthetic=lambda t: t.assign(probability_error=0.01),
-        degeneracy=lambda t: t.assign(degenerate=0),
-    )
-    assert answers.votes(changed)[0] == "Hard votes are; soft votes are."
-    assert answers.matrices(changed)[0].startswith("Not in this study")
-    assert answers.methods(changed)[0] == "MetaCost has the lowest relative cost."
-    assert "BagCost costs 100% more than MetaCost" in answers.methods(changed)[-1]
-
-
-@pytest.mark.parametrize("folder", [PUBLISHED, PUBLISHED / "real"], ids=["default", "real"])
+@pytest.mark.parametrize("folder", ["", "real", "coverage"])
 def test_the_published_findings_are_what_the_code_writes(tmp_path, folder):
+    folder = PUBLISHED / folder
     write_findings(Results(folder), tmp_path, tmp_path / "figures")
     assert (tmp_path / "findings.md").read_text() == (folder / "findings.md").read_text()
 
@@ -120,13 +108,14 @@ def test_names_stay_text_in_markdown_and_latex(oddly_labelled, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_the_latex_tables_compile(oddly_labelled, tmp_path):
+def test_the_latex_tables_compile_and_fit_a_page(oddly_labelled, tmp_path):
     write_latex_tables(oddly_labelled, tmp_path / "tables")
-    body = "".join(rf"\input{{tables/{path.name}}}\par " for path in (tmp_path / "tables").iterdir())
-    (tmp_path / "paper.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
-    )
+    paths = [*(tmp_path / "tables").iterdir(), *PUBLISHED.rglob("*.tex")]
+    body = "".join(f"\\noindent {path.read_text()}\\par\n" for path in paths)
+    preamble = r"\documentclass{article}\usepackage{booktabs}\setlength{\textwidth}{6.5in}"
+    (tmp_path / "paper.tex").write_text(rf"{preamble}\begin{{document}}{body}\end{{document}}")
     latex = subprocess.run(
         ["pdflatex", "-interaction=nonstopmode", "paper"], cwd=tmp_path, capture_output=True, timeout=600
     )
     assert latex.returncode == 0, latex.stdout
+    assert not re.findall(rb"Overfull .hbox.*", latex.stdout)

@@ -20,8 +20,9 @@ from costbench.learning.softmax import softmax
 from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.built_in import METHODS
 from costbench.study.domains import DOMAINS
+from costbench.study.plane_learners import LinearLearner
 from costbench.study.plugins import Plugin
-from costbench.study.votes import LinearLearner, excess_cost
+from costbench.study.votes import excess_cost
 
 EVERY = METHODS | {
     "plain_plugin": Plugin("sklearn.linear_model.LogisticRegression").as_method("plain_plugin"),

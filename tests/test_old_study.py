@@ -5,6 +5,7 @@ The files in stored/format-1 were written by that release. They must never be re
 
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,9 @@ from support import EXAMPLES, ROOT, Study, costbench
 
 STORED = ROOT / "tests/stored/format-1"
 RESULTS = STORED / "study-results"
+# That release's intervals were too narrow, and two of its synthetic domains tested nothing.
+CORRECTED_COLUMNS = {"pairs": ["wins", "ties", "losses"], "differences": ["ci_low", "ci_high"]}
+CORRECTED_TABLES = ["synthetic", "synthetic_votes", "synthetic_regions"]
 
 
 def snakemake(folder, *arguments):
@@ -37,6 +41,14 @@ def snakemake(folder, *arguments):
     return output
 
 
+def kept_part(table):
+    """The domains, learners and methods that both releases have."""
+    kept = table.query("domain in ['gaussians', 'three_classes'] and learner not in ['stump', 'nearest']")
+    return kept.query("method != 'constant'").sort_values(
+        ["domain", "learner"], kind="stable", ignore_index=True
+    )
+
+
 def check_tables(results):
     tables = sorted(RESULTS.rglob("*.csv"))
     assert len(tables) == 25
@@ -44,18 +56,25 @@ def check_tables(results):
         name = path.relative_to(RESULTS)
         stored = pd.read_csv(path)
         found = pd.read_csv(results / name)[stored.columns]  # A later release may add columns.
+        if path.stem in CORRECTED_TABLES:
+            stored, found = (kept_part(table) for table in (stored, found))
+        stored, found = (
+            table.drop(columns=CORRECTED_COLUMNS.get(path.stem, [])) for table in (stored, found)
+        )
         pd.testing.assert_frame_equal(
             found, stored, check_dtype=False, check_exact=False, rtol=1e-9, atol=1e-12, obj=str(name)
         )
 
 
-def test_an_old_study_folder_gives_its_old_results(tmp_path):
+def test_an_old_study_folder_gives_its_old_results(tmp_path, capsys):
     # One test, since parallel workers would each run the study if several tests shared it.
     folder = shutil.copytree(STORED / "study", tmp_path / "study")
     snakemake(folder)
 
     check_tables(folder / "results")
-    assert costbench("diff", folder / "results", RESULTS) == 0
+    assert costbench("diff", folder / "results", RESULTS) == 1
+    differing = re.findall(r"(\w+)\.csv:", capsys.readouterr().out)
+    assert set(differing) == {*CORRECTED_COLUMNS, *CORRECTED_TABLES}
     assert "nearby" in (folder / "results/findings.md").read_text(encoding="utf-8")
     assert "centroids" in (folder / "results/tables/ranks.tex").read_text(encoding="utf-8")
     captions = {path.stem for path in (folder / "workflow/report").iterdir()}

@@ -52,15 +52,15 @@ def check_outputs(results, figures):
     costs, summary = (pd.read_csv(results / f"{name}.csv") for name in ("costs", "summary"))
     assert list(costs) == ["dataset", "cost_model", "matrix", "method", "cost", "degenerate"]
     assert list(summary) == ["dataset", "cost_model", "method", "cost", "relative_cost"]
-    assert len(costs) == 3 * 4 * 10 * 7
+    assert len(costs) == 3 * 4 * 10 * 9
     means = costs.groupby(["dataset", "cost_model", "method"], sort=False)["cost"].mean()
     np.testing.assert_allclose(summary["cost"], means)
     for name in (name for question in PAPER_QUESTIONS for name in QUESTIONS[question].figures):
         assert (figures / f"{name}.png").stat().st_size > 20_000
         assert b"Date" not in (figures / f"{name}.pdf").read_bytes()
     findings = (results / "findings.md").read_text()
-    assert "3 data sets are too few for a test" in findings
-    assert [(results / link).exists() for link in re.findall(r"\]\((.*)\)", findings)] == [True] * 16
+    assert "too few for a test" in findings
+    assert [(results / link).exists() for link in re.findall(r"\]\((.*)\)", findings)] == [True] * 19
     record = json.loads((results / "run.json").read_text())
     assert (record["config"]["bags"], record["versions"]["numpy"]) == (10, np.__version__)
 

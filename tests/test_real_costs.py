@@ -17,7 +17,7 @@ from costbench.data.download import fetch
 from costbench.data.load import load_source
 from costbench.data.problem import Problem
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.held_out import evaluate
+from costbench.evaluation.held_out import Evaluation, evaluate
 from costbench.learning.splits import HoldOut, Split, repeated
 from costbench.learning.training import TrainingSettings
 from costbench.methods.contracts import ProbabilityMethod
@@ -73,10 +73,15 @@ def test_savings_by_hand():
     values = np.array([[[[1, 1], [0, stake]] for stake in (9, 6, 9, 1)]], float)
     costs, y = Costs(values, ("call", "skip"), ("no", "yes")), np.array([0, 1, 0, 1])
     splits = [Split(np.arange(4) >= 2, np.arange(4) < 2), Split(np.arange(4) < 2, np.arange(4) >= 2)]
-    by_split = {"m": np.array([0.5, 0.7]), "m@averaged": np.array([0.9, 0.9])}
-    tables = savings_tables(["m"], by_split, costs, y, splits)
+    paid = {
+        "m": Evaluation(np.array([[0.5, 0.5, 0.7, 0.7]]), np.array([[0.5, 0.7]])),
+        "m@averaged": Evaluation(np.full((1, 4), 0.9), np.full((1, 2), 0.9)),
+    }
+    problem = Problem(Dataset(np.zeros((4, 1)), y, (Column("x"),), costs.classes))
+    tables = savings_tables(["m"], paid, costs, problem, splits)
     (row,), (lost,) = tables["savings"], tables["savings_differences"]
-    margin = 12.7062 * (1.5 * 0.02) ** 0.5
+    # Rows, splits, and an unseen error on a "yes", whose two rows have 5 and 0 at stake.
+    margin = 3.18245 * (0.04 / 3 / 4 + 1.25 * 0.02 + 12.5 / 16) ** 0.5
     assert [
         row[key] for key in ("cost", "savings", "ci_high", "averaged_savings", "split_error")
     ] == pytest.approx([0.6, 0.4, 0.4 + margin, 0.1, 0.1], abs=1e-4)
@@ -109,9 +114,7 @@ def test_the_interval_on_savings_holds_a_known_truth():
         splits = repeated(HoldOut(0.4), problem, range(6))
         tasks = [Task("", costs, [ProbabilityMethod("m", "m", Rates)])]
         records = cross_predict(problem, splits, tasks.copy, TrainingSettings(), [])
-        (row,) = savings_tables(["m"], {"m": evaluate(records, costs, y).by_split[0]}, costs, y, splits)[
-            "savings"
-        ]
+        (row,) = savings_tables(["m"], {"m": evaluate(records, costs, y)}, costs, problem, splits)["savings"]
         intervals.append((row["ci_low"], row["ci_high"]))
     low, high = np.transpose(intervals)
     assert ((low < np.mean(truths)) & (np.mean(truths) < high)).mean() > 0.92

@@ -25,12 +25,12 @@ def test_redraw_makes_the_published_findings_tables_and_figures(tmp_path):
         assert figure.read_bytes().startswith(signatures[figure.suffix]), figure.name
 
 
-def test_the_tables_of_an_earlier_release_still_give_findings(tmp_path, monkeypatch):
-    drawn = []
-    monkeypatch.setattr("costbench.cli.redraw.draw_figures", lambda question, *_: drawn.append(question))
+def test_the_tables_of_an_earlier_release_still_give_findings_and_figures(tmp_path):
     assert costbench("redraw", ROOT / "tests/stored/format-1/study-results", "--out", tmp_path) == 0
-    assert drawn == ["votes", "matrices", "methods"]
-    assert "## 3. Which method costs least?" in (tmp_path / "findings.md").read_text()
+    assert len(list((tmp_path / "figures").glob("*.pdf"))) == 19
+    findings = (tmp_path / "findings.md").read_text()
+    assert "## 3. Which method costs least?" in findings
+    assert "These tables are from an earlier release" in findings
 
 
 def test_a_folder_without_results_is_an_error(tmp_path, capsys):

@@ -22,7 +22,7 @@ J48 = pd.read_csv(ROOT / "tests/reference/j48.tsv", sep="\t", index_col="name")
 
 @pytest.mark.parametrize("name", J48.index)
 def test_the_tree_is_j48s(name):
-    data = catalogue_set(name)
+    data = catalogue_set(name, missing_is_level=False)  # J48 read every ? as missing.
     assert data.counts() == CATALOGUE[name].counts
     X, is_test = decode_frame(data.X, data.columns), np.arange(len(data.y)) % 3 == 2
     tree = C45Classifier().fit(X[~is_test], data.y[~is_test])
@@ -38,6 +38,12 @@ def cross_validated(name, methods, matrix, n_bags, repeats):
     records = list(cross_predict(problem, splits, lambda: [task], TrainingSettings(n_bags), []))
     by_method = ([record for record in records if record.method == method] for method in methods)
     return np.array([evaluate(own, task.costs, problem.data.y).by_row.mean() for own in by_method])
+
+
+def test_not_applicable_is_a_level_in_annealing():
+    """Read as missing, it leaves C4.5 with about 8% errors."""
+    assert catalogue_set("annealing").counts()["missing_cells"] == 0
+    assert cross_validated("annealing", ["c45"], 1 - np.eye(5), 1, 1) < 0.02
 
 
 def test_german_credit_costs_what_it_does_in_weka():

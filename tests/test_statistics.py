@@ -5,12 +5,9 @@ from scipy import stats
 from support import CREDIT
 
 from costbench import CostMatrix, InputError, cost_interval, difference_interval
-from costbench.costs.arrays import Costs
-from costbench.evaluation.intervals import Bootstrap, corrected_interval
 from costbench.evaluation.scores import brier_score, log_loss, reliability
 from costbench.evaluation.significance import friedman, holm, mean_ranks, wilcoxon_holm
 from costbench.study.simulations import coverage
-from costbench.study.tally import Tally
 
 
 @pytest.mark.parametrize("n_rows", [1000, 10_000])  # on both sides of the switch between two ways of drawing
@@ -33,13 +30,6 @@ def test_an_expensive_error_that_was_not_seen_widens_the_interval():
 def test_pairing_removes_the_shared_errors():
     y, said = ["bad", "good"] * 50, ["good"] * 100
     assert difference_interval(y, said, said, CREDIT) == (0, 0, 0)
-
-
-def test_drawing_groups_does_not_count_copies_as_evidence():
-    values = np.random.default_rng(0).normal(size=100)
-    alone = Bootstrap().of_mean(values)
-    copied = Bootstrap(groups=np.arange(900) // 9).of_mean(np.repeat(values, 9))
-    assert copied == pytest.approx(alone, abs=0.03)
 
 
 def test_bad_arguments():
@@ -84,23 +74,6 @@ def test_probability_scores_by_hand():
     assert list(reliability(p, y)) == [(1, 0, 0), (2, 0.25, 0.5)]
 
 
-def test_relative_cost_sums_over_matrices_before_dividing():
-    y, tally = np.array([0, 1] * 50), Tally(["m"], [("m", "constant")], Bootstrap())
-    sound, degenerate = [[1, 5], [9, 1]], [[0, 0], [2, 2]]  # Under the second, the constant is perfect.
-    costs = Costs.of_matrices([sound, degenerate])
-    constant, method = np.array([[1, 5] * 50, [0] * 100]), np.array([[1] * 100, [0, 2] * 50])
-    rows = tally.add(costs, costs.floor(y), {"constant": constant, "m": method})
-    assert [tuple(row.values()) for row in rows] == [(0, "m", 1, False), (1, "m", 1, True)]
-    tables = tally.tables()
-    assert [(row["cost"], row["relative_cost"]) for row in tables["summary"]] == [(1, (2 - 1) / (3 - 1))]
-    assert [(row["wins"], row["ties"], row["losses"]) for row in tables["pairs"]] == [
-        (1, 0, 1),
-        (1, 0, 0),
-        (0, 0, 1),
-    ]
-    assert tables["differences"][0]["difference"] == -0.5
-
-
 @pytest.mark.parametrize("n_rows", [1000, 12_000])  # with few distinct costs, and with many
 def test_intervals_on_costs_by_row_match_the_normal_ones(n_rows):
     rows = {"amount": np.random.default_rng(0).uniform(100, 900, n_rows)}
@@ -117,12 +90,3 @@ def test_an_unseen_error_widens_the_interval_on_costs_by_row_too():
     estimate, low, high = cost_interval(y, y, costs, rows={"amount": np.linspace(500, 1500, 100)})
     assert estimate == low == 0
     assert high >= 9
-
-
-def test_the_corrected_interval_by_hand():
-    # The variance is 1, and Student's t for 2 degrees of freedom is 4.3027.
-    margin = 4.3027 * (1 / 3 + 1.5) ** 0.5
-    assert corrected_interval(np.array([1.0, 2, 3]), 1.5) == pytest.approx(
-        (2, 2 - margin, 2 + margin), abs=1e-3
-    )
-    assert np.isnan(corrected_interval(np.array([1.0]), 1.5)[1:]).all()

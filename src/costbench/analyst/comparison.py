@@ -103,8 +103,8 @@ def run_comparison(setup: Setup, n_jobs: int, fold_done: Callable[[], object]) -
     for variation, task in zip(_variations(setup), tasks, strict=True):
         paid = _evaluations(setup, task, records)
         cheapest = next(iter(paid))
-        stake = error_stakes(task.costs, problem.data.y).item()
-        above = uncertainty.of_difference(paid[outcomes[0].method] - paid[cheapest], stake)
+        stakes = error_stakes(task.costs, problem.data.y)
+        above = uncertainty.of_difference(paid[outcomes[0].method] - paid[cheapest], stakes)
         actual = task.costs.classes[variation.label]
         what_ifs.append(WhatIf(actual, variation.factor, cheapest, paid[cheapest].means.item(), above))
     return Comparison(setup, outcomes, what_ifs)
@@ -145,7 +145,7 @@ def _outcomes(setup: Setup, task: Task, records: Records, uncertainty: Uncertain
     methods = {method.name: method for method in task.methods}
     paid = _evaluations(setup, task, records)
     lowest = next(iter(paid.values()))
-    stake = error_stakes(task.costs, y).item()
+    stakes = error_stakes(task.costs, y)
     floor = task.costs.floor(y).item()
     outcomes = []
     for name, own in paid.items():
@@ -153,9 +153,9 @@ def _outcomes(setup: Setup, task: Task, records: Records, uncertainty: Uncertain
         outcomes.append(
             Outcome(
                 name,
-                cost=uncertainty.of_cost(own, stake, floor),
-                above_winner=uncertainty.of_difference(own - lowest, stake),
-                above_constant=uncertainty.of_difference(own - paid["constant"], stake),
+                cost=uncertainty.of_cost(own, stakes.highest.item(), floor),
+                above_winner=uncertainty.of_difference(own - lowest, stakes),
+                above_constant=uncertainty.of_difference(own - paid["constant"], stakes),
                 decisions=decisions,
                 probabilities=probabilities,
             )

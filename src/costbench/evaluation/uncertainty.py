@@ -5,6 +5,7 @@ the three parts of the variance, and the question `intervals` measures how often
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,10 @@ from costbench.evaluation.intervals import Interval
 from costbench.learning.splits import Split
 
 LEVEL = 0.95
+# Folds share most of their training rows, and so show too little of what other rows would change. With a
+# factor of 1, a single tree's worst settings covered less than 85%.
+TRAINING_FACTOR = 1.25
+_CLOSE_CALLS = 5  # rows on which two methods that always agreed might yet differ
 
 
 def mean_of_independent(values: ArrayLike) -> Interval:
@@ -28,14 +33,33 @@ def mean_of_independent(values: ArrayLike) -> Interval:
     return Interval.around(sample.mean(), stdtrit(len(sample) - 1, (1 + LEVEL) / 2) * error)
 
 
-def error_stakes(costs: Costs, y: np.ndarray) -> np.ndarray:
-    """[scenario]: what one wrong action costs on the class where that is most, as a root mean square."""
-    stakes = np.zeros(len(costs))
+class Stakes(NamedTuple):
+    """[scenario]: what one wrong action costs, on the class where that is most and where it is least."""
+
+    highest: np.ndarray
+    lowest: np.ndarray
+
+
+def error_stakes(costs: Costs, y: np.ndarray) -> Stakes:
+    """A class's stake is a root mean square over its rows and wrong actions. One of 0 is passed over."""
+    by_class = []
     for label in np.unique(y):
         squares = regrets(costs.for_rows(y == label).values)[..., label] ** 2  # [scenario, row, action]
-        per_wrong_action = squares.sum(axis=2).mean(axis=1) / max(len(costs.actions) - 1, 1)
-        stakes = np.maximum(stakes, np.sqrt(per_wrong_action))
-    return stakes
+        by_class.append(np.sqrt(squares.sum(axis=2).mean(axis=1) / max(len(costs.actions) - 1, 1)))
+    stakes = np.array(by_class)
+    highest = stakes.max(axis=0)
+    return Stakes(highest, np.where(stakes > 0, stakes, highest).min(axis=0))
+
+
+def unseen_errors(difference: Evaluation, stakes: Stakes) -> np.ndarray:
+    """[scenario]: how much to allow for an error that one of two methods could have made, and did not.
+
+    It is one error of the highest stake, unless the methods never disagree. They would then do so only on
+    close calls, where that error's chance is about the lowest stake over the highest.
+    """
+    on_close_calls = np.sqrt(_CLOSE_CALLS * stakes.lowest * stakes.highest)
+    disagree = difference.by_row.any(axis=1)
+    return np.where(disagree, stakes.highest, np.minimum(on_close_calls, stakes.highest))
 
 
 class Uncertainty:
@@ -52,18 +76,19 @@ class Uncertainty:
         self._groups = None if problem.groups is None else _numbered(problem.groups[tested])
         self._n_units = self._n_rows if self._groups is None else int(self._groups.max()) + 1
 
-    def margins(self, values: Evaluation, stakes: np.ndarray | float) -> np.ndarray:
-        """[scenario]: half of each interval's width. `stakes` is the size of an error that was not seen."""
+    def margins(self, values: Evaluation, unseen: np.ndarray | float) -> np.ndarray:
+        """[scenario]: half of each interval's width. `unseen` is the cost of an error that was not seen."""
         if self._n_units < 2:
             return np.full(len(values.by_row), np.inf)
-        unseen = (stakes / self._n_rows) ** 2
         sampling = self._variance_of_mean(values.by_row - values.means[:, None])
-        variance = sampling + self._training_variance(values) + unseen
+        variance = sampling + self._training_variance(values) + (unseen / self._n_rows) ** 2
         return stdtrit(self._n_units - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
 
-    def of_difference(self, difference: Evaluation, stake: float) -> Interval:
-        """The interval on one method's mean cost less another's, in a single scenario."""
-        return Interval.around(difference.means.item(), self.margins(difference, stake).item())
+    def of_difference(self, difference: Evaluation, stakes: Stakes) -> Interval:
+        """The interval on one method's mean cost less another's, summed over the scenarios."""
+        total = difference.summed()
+        margin = self.margins(total, unseen_errors(difference, stakes).sum())
+        return Interval.around(total.means.item(), margin.item())
 
     def of_cost(self, paid: Evaluation, stake: float, floor: float) -> Interval:
         """The interval on one method's mean cost. An unseen error can only raise it."""
@@ -71,11 +96,11 @@ class Uncertainty:
         low = max(mean - self.margins(paid, 0).item(), min(floor, mean))
         return Interval(mean, low, mean + self.margins(paid, stake).item())
 
-    def of_ratio(self, numerator: Evaluation, denominator: Evaluation, stake: float) -> Interval:
+    def of_ratio(self, numerator: Evaluation, denominator: Evaluation, unseen: float) -> Interval:
         """The interval on one mean over another, which must be positive. Both vary (the delta method)."""
         scale = denominator.means.item()
         ratio = numerator.means.item() / scale
-        return Interval.around(ratio, self.margins(numerator - denominator * ratio, stake).item() / scale)
+        return Interval.around(ratio, self.margins(numerator - denominator * ratio, unseen).item() / scale)
 
     def _training_variance(self, values: Evaluation) -> np.ndarray:
         """Nadeau and Bengio's correction: the variance between splits, times test rows over training rows.
@@ -87,7 +112,7 @@ class Uncertainty:
         variance = self._variance_of_mean(values.by_row - class_means[:, self._classes]) / self._test_share
         if values.by_split.shape[1] > 1:
             variance = np.maximum(variance, values.by_split.var(axis=1, ddof=1))
-        return self._test_to_train * variance
+        return TRAINING_FACTOR * self._test_to_train * variance
 
     def _variance_of_mean(self, deviations: np.ndarray) -> np.ndarray:
         """[scenario], from [scenario, row]. A group's rows are not independent, so they are summed first."""

@@ -65,7 +65,7 @@ def reliability(results: Results) -> Figure:
     methods = [method for method in results.labels if method in set(table["method"]) - {"constant"}]
     if not methods:
         return notice("This figure needs a method with probabilities, and more test rows.")
-    figure, axes = wrapped(len(methods), 5, 1.75 if len(methods) > 3 else 2.4, sharex=True, sharey=True)
+    figure, axes = wrapped(len(methods), 5, 1.35 if len(methods) > 3 else 2.2, sharex=True, sharey=True)
     for ax, method in zip(axes, methods, strict=True):
         bins = select(table, method=method)
         for _, rows in bins.groupby("dataset"):

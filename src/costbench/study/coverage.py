@@ -15,7 +15,7 @@ from costbench.costs.arrays import Costs
 from costbench.costs.models import RANDOM_MODELS
 from costbench.data.problem import Problem
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.held_out import Evaluation, evaluate, evaluate_fixed
+from costbench.evaluation.held_out import Evaluation, evaluate
 from costbench.evaluation.intervals import Bootstrap, Interval
 from costbench.evaluation.uncertainty import LEVEL, Uncertainty, error_stakes
 from costbench.learning.splits import Splitter, count_units
@@ -92,18 +92,19 @@ class CoverageTrial:
 
         def paid(task: Task, method: str) -> Evaluation:
             own = (record for record in records if (record.task, record.method) == (task.name, method))
-            return evaluate(own, task.costs, y).summed()
+            return evaluate(own, task.costs, y)
 
         for task in tasks:
-            stake = error_stakes(task.costs, y).sum()
-            floor = evaluate_fixed(task.costs.best_actions(y), splits, task.costs, y).means.sum()
+            stakes = error_stakes(task.costs, y)
             reference = paid(task, REFERENCE)
-            own_cost = uncertainty.of_cost(reference, stake, floor)
-            yield (task.name, OWN_COST), own_cost, Bootstrap().of_mean(reference.by_row[0])
+            own_cost = uncertainty.of_cost(
+                reference.summed(), stakes.highest.sum(), task.costs.floor(y).sum()
+            )
+            yield (task.name, OWN_COST), own_cost, Bootstrap().of_mean(reference.by_row.sum(axis=0))
             for other in OTHERS:
                 difference = reference - paid(task, other)
-                ours = uncertainty.of_difference(difference, stake)
-                yield (task.name, other), ours, Bootstrap().of_mean(difference.by_row[0])
+                ours = uncertainty.of_difference(difference, stakes)
+                yield (task.name, other), ours, Bootstrap().of_mean(difference.by_row.sum(axis=0))
 
 
 def coverage_and_width(intervals: Sequence[Interval]) -> tuple[float, float]:

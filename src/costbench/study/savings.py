@@ -8,7 +8,7 @@ import numpy as np
 from costbench.costs.arrays import Costs
 from costbench.data.problem import Problem
 from costbench.evaluation.held_out import Evaluation, evaluate_fixed
-from costbench.evaluation.uncertainty import Uncertainty, error_stakes
+from costbench.evaluation.uncertainty import Uncertainty, error_stakes, unseen_errors
 from costbench.learning.splits import Split
 from costbench.methods.contracts import averaged_name
 from costbench.study.tables import Row
@@ -28,7 +28,7 @@ def savings_tables(
     y = problem.data.y
     baseline = _cheapest_single_action(costs, y, splits)
     uncertainty = Uncertainty(problem, splits)
-    stake = error_stakes(costs, y).item()
+    stakes = error_stakes(costs, y)
 
     def as_share(column: str, saved: Evaluation) -> Row:
         """A share of a benefit, or of nothing, has no meaning."""
@@ -36,7 +36,8 @@ def savings_tables(
         if scale <= 0:
             return dict.fromkeys([column, "ci_low", "ci_high", "split_error"], np.nan)
         # The baseline itself saves nothing, and is in no doubt.
-        share, low, high = uncertainty.of_ratio(saved, baseline, stake if saved.by_row.any() else 0)
+        unseen = unseen_errors(saved, stakes).item() if saved.by_row.any() else 0
+        share, low, high = uncertainty.of_ratio(saved, baseline, unseen)
         (deviations,) = (saved - baseline * share).by_split / scale
         split_error = deviations.std(ddof=1) / np.sqrt(len(splits)) if len(splits) > 1 else np.nan
         return {column: share, "ci_low": low, "ci_high": high, "split_error": split_error}

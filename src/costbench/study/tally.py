@@ -10,7 +10,7 @@ from costbench.costs.degeneracy import has_dominated_row, is_degenerate
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.scores import relative_cost
-from costbench.evaluation.uncertainty import Uncertainty
+from costbench.evaluation.uncertainty import Stakes, Uncertainty, unseen_errors
 from costbench.study.tables import Row
 
 SUBSETS = ("all", "sound", "degenerate")
@@ -32,10 +32,10 @@ class Tally:
         self._costs: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(SUBSETS)))
         self._outcomes = {pair: np.zeros((len(SUBSETS), 3), int) for pair in self._pairs}
         self._totals: dict[str, Evaluation] = {}  # by method: its cost above the floor, over all scenarios
-        self._stake = 0.0
+        self._unseen = dict.fromkeys(self._pairs, 0.0)
 
     def add(
-        self, costs: Costs, stakes: np.ndarray, floor: Evaluation, paid: Mapping[str, Evaluation]
+        self, costs: Costs, stakes: Stakes, floor: Evaluation, paid: Mapping[str, Evaluation]
     ) -> list[Row]:
         """Count a batch, and return its rows of costs.csv. `floor` is what perfect decisions cost."""
         first_number = self._n_scenarios[_ALL]
@@ -44,7 +44,6 @@ class Tally:
         self._n_dominated += sum(map(has_dominated_row, costs.values))
         self._n_scenarios += membership.sum(axis=1)
         self._floors += (membership * floor.means).sum(axis=1)
-        self._stake += stakes.sum()
         means = {method: evaluation.means for method, evaluation in paid.items()}
         for method, mean in means.items():
             self._costs[method] += (membership * mean).sum(axis=1)
@@ -52,7 +51,9 @@ class Tally:
             self._totals[method] = self._totals[method] + total if method in self._totals else total
         for first, second in self._pairs:
             difference = paid[first] - paid[second]
-            margins = self._uncertainty.margins(difference, stakes)
+            unseen = unseen_errors(difference, stakes)
+            self._unseen[first, second] += unseen.sum()
+            margins = self._uncertainty.margins(difference, unseen)
             wins = difference.means < -margins
             losses = difference.means > margins
             self._outcomes[first, second] += membership @ np.column_stack([wins, ~(wins | losses), losses])
@@ -104,12 +105,12 @@ class Tally:
         return {**names, "wins": wins, "ties": ties, "losses": losses}
 
     def _difference_row(self, pair: tuple[str, str]) -> Row:
-        estimate, low, high = self.relative_difference(*pair)
+        estimate, low, high = self._relative_difference(*pair)
         return {"first": pair[0], "second": pair[1], "difference": estimate, "ci_low": low, "ci_high": high}
 
-    def relative_difference(self, first: str, second: str) -> Interval:
+    def _relative_difference(self, first: str, second: str) -> Interval:
         """The first method's relative cost less the second's. It is NaN where the constant is perfect."""
         if np.isnan(self._relative_cost("constant", _ALL)):
             return Interval(np.nan, np.nan, np.nan)
         difference = self._totals[first] - self._totals[second]
-        return self._uncertainty.of_ratio(difference, self._totals["constant"], self._stake)
+        return self._uncertainty.of_ratio(difference, self._totals["constant"], self._unseen[first, second])
