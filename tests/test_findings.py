@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from support import PUBLISHED, ROOT, altered_results
+from support import DEFAULT_CONFIG, PUBLISHED, ROOT, altered_results
 
 from costbench.reports import causes, influence, matrices, methods, votes
 from costbench.reports.phrases import less_or_more
@@ -69,13 +69,14 @@ def test_a_change_of_data_sets_alone_does_not_pass_for_an_effect_of_the_matrices
     assert matrices.answer(results)[0] == "Not clearly, in this study."
 
 
-def test_votes_that_ignore_the_data_do_not_pass_for_probabilities(tmp_path):
-    def as_the_constant(table):
-        constant = table.query("method == 'constant'")
-        return pd.concat([constant.assign(method=method) for method in table["method"].unique()])
+@pytest.mark.parametrize("control", ["constant", "single_model"])
+def test_votes_that_are_no_better_than_a_control_get_no_verdict(tmp_path, control):
+    def as_the_control(table):
+        rows = table[table["method"] == control]
+        return pd.concat([rows.assign(method=method) for method in table["method"].unique()])
 
     assert "follow" in votes.answer(Results(PUBLISHED))[0]
-    assert "follow" not in votes.answer(altered_results(tmp_path, synthetic=as_the_constant))[0]
+    assert "follow" not in votes.answer(altered_results(tmp_path, synthetic=as_the_control))[0]
 
 
 def test_verdicts_follow_the_tables(tmp_path):
@@ -128,8 +129,19 @@ def test_the_published_coverage_is_what_we_require():
         assert rows["width"].mean() <= 1.6
 
 
+def test_the_published_saving_of_recommended_is_the_full_studys():
+    table = pd.read_csv(PUBLISHED / "full/summary.csv").query("cost_model == 'uniform_zero_diagonal'")
+    costs = table.pivot(index="dataset", columns="method", values="relative_cost")
+    is_default = costs.index.isin(DEFAULT_CONFIG["datasets"])
+    for part in (costs[is_default], costs[~is_default]):
+        saving, high, low = 1 - np.array(Contrast.of(part["recommended"], part["bagcost"]).ratio)
+        assert f"| {saving:.0%} ({low:.0%} to {high:.0%}) |" in (PUBLISHED / "README.md").read_text()
+
+
 def test_every_figure_in_the_readmes_answers_is_in_the_published_findings():
-    answers = (ROOT / "README.md").read_text().split("## What the study finds")[1].split("\n## ")[0]
+    answers = (
+        (ROOT / "README.md").read_text().split("## What the study finds")[1].split("## Documentation")[0]
+    )
     findings = " ".join(path.read_text() for path in PUBLISHED.rglob("findings.md"))
     number = r"\d+(?:\.\d+)?%|\d\.\d+"
     quoted = re.findall(rf"(?:{number})(?: to (?:{number}))?", " ".join(answers.split()))

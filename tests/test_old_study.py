@@ -44,7 +44,7 @@ def snakemake(folder, *arguments):
 def kept_part(table):
     """The domains, learners and methods that both releases have."""
     kept = table.query("domain in ['gaussians', 'three_classes'] and learner not in ['stump', 'nearest']")
-    return kept.query("method != 'constant'").sort_values(
+    return kept.query("method not in ['constant', 'single_model']").sort_values(
         ["domain", "learner"], kind="stable", ignore_index=True
     )
 

@@ -119,7 +119,9 @@ def test_coverage_and_width_of_exact_normal_intervals():
 
 
 def test_the_intervals_hold_on_small_samples_of_splice_where_the_bootstrap_does_not():
-    rows = CoverageTrial(Problem(catalogue_set("splice")), KFold(10), n_bags=10, seed=0).rows(150, 100)
+    rows = CoverageTrial(Problem(catalogue_set("splice")), KFold(10), repeats=1, n_bags=10, seed=0).rows(
+        150, 100
+    )
     table = pd.DataFrame(rows).query("second != 'none'")
     assert table["coverage"].mean() > 0.9 > table["test_rows_coverage"].mean() + 0.08
     assert table["width"].mean() < 1.6
@@ -129,7 +131,7 @@ def test_the_intervals_hold_when_each_case_has_several_rows():
     X, y = mixed_frame(400)
     copies = np.arange(2000) // 5
     population = Problem(as_dataset(X.iloc[copies], y[copies]), copies)
-    table = pd.DataFrame(CoverageTrial(population, KFold(5), n_bags=5, seed=0).rows(60, 100))
+    table = pd.DataFrame(CoverageTrial(population, KFold(5), repeats=1, n_bags=5, seed=0).rows(60, 100))
     assert table["coverage"].mean() > 0.9 > table["test_rows_coverage"].mean() + 0.2
 
 

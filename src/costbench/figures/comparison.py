@@ -1,5 +1,8 @@
 """The methods' costs, side by side."""
 
+from itertools import chain
+
+import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
 
@@ -52,24 +55,27 @@ def metacost_vs_bagcost(results: Results) -> Figure:
 
 
 def ensemble_effect(results: Results) -> Figure:
-    """A scatter plot of the data sets: what BagCost gains over MetaCost, against a bag over one tree."""
-    blind = results.contrast("bagging", "c45", results.focus)
-    with_costs = results.contrast("bagcost", "metacost", results.focus)
-    datasets = with_costs.over(blind).datasets
-    if not datasets:
+    """Scatter plots of the data sets: what BagCost gains over MetaCost, against a bag over one model."""
+    gains = {}
+    for cost_model in results.cost_models:
+        blind = results.contrast("bagging", "c45", cost_model)
+        with_costs = results.contrast("bagcost", "metacost", cost_model)
+        if datasets := with_costs.over(blind).datasets:
+            gains[cost_model] = blind.on(datasets).ratios, with_costs.on(datasets).ratios
+    if not gains:
         return notice("This figure needs bagging, metacost and bagcost among the methods.")
-    figure, ((ax,),) = grid(1, 1, height=3.9, width=4.2)
-    x, y = (contrast.on(datasets).ratios for contrast in (blind, with_costs))
-    ends = [min(x.min(), y.min(), 1) / 1.1, max(x.max(), y.max(), 1) * 1.1]
-    ax.plot(ends, ends, color=GREY, lw=0.7, label="The ensemble explains all")
-    ax.plot(x, y, "o", color=BLUE, mfc="none", markersize=4.5, label="A data set")
-    ax.set(xlim=ends, ylim=ends, title=f"Cost model: {model_label(results.focus)}")
-    ax.set_xlabel("Ignoring the costs: bagging over one tree")
-    ax.set_ylabel("Using the costs: BagCost over MetaCost")
-    ratio_axis(ax, "x")
-    ratio_axis(ax, "y")
-    ax.legend(loc="upper left")
-    figure.supxlabel("Ratios of relative cost; below 1, the ensemble is cheaper")
+    figure, axes = wrapped(len(gains), 4, 1.7 if len(gains) > 2 else 3, 1.1, sharex=True, sharey=True)
+    ratios = np.concatenate([*chain(*gains.values()), [1]])
+    ends = [ratios.min() / 1.1, ratios.max() * 1.1]
+    for ax, (cost_model, (x, y)) in zip(axes, gains.items(), strict=True):
+        ax.plot(ends, ends, color=GREY, lw=0.7, label="The ensemble explains all")
+        ax.plot(x, y, "o", color=BLUE, mfc="none", mew=0.7, label="A data set")
+        ax.set(xlim=ends, ylim=ends, title=stacked(model_label(cost_model)))
+    ratio_axis(axes[0], "x")
+    ratio_axis(axes[0], "y")
+    figure.supxlabel("Bagging over one model, both ignoring the costs (ratios of relative cost)")
+    figure.supylabel("BagCost over MetaCost")
+    legend_above(figure)
     return figure
 
 

@@ -75,6 +75,6 @@ def critical_difference(results: Results) -> Figure:
         remark = "" if tested else ", too few to test"
         ax.set_title(f"{model_label(cost_model)}\n(data sets: {table['datasets'].iloc[0]}{remark})")
     figure.supxlabel(
-        f"Mean rank (1 is cheapest).\nA bar joins methods that Wilcoxon-Holm tests do not separate at {ALPHA}"
+        f"Mean rank (1 is cheapest).\nA bar joins neighbours that no Wilcoxon-Holm test parts at {ALPHA}"
     )
     return figure

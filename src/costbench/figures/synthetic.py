@@ -9,13 +9,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from costbench.evaluation.intervals import Interval
-from costbench.figures.style import GREEN, GREY, INK, grid, legend_above, method_style, notice, plain_ticks
+from costbench.figures.style import GREEN, GREY, grid, legend_above, method_style, notice, plain_ticks
 from costbench.study.known_truth import KnownTruth
 from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
 from costbench.study.results import Results, select
+from costbench.study.tables import SINGLE_MODEL
 
 _PREDATES = "These results predate this experiment. Run the study again."
 _KINDS = {"bagcost_hard": "Hard votes", "bagcost": "Soft votes"}
+_TO_PICKS = {"color": "#882255", "marker": "s"}
+_TO_TRUTH = {"color": GREEN, "marker": "o"}
+_CONTROL = {"marker": "", "ls": ":"}
 _BASELINE_LINES = {"constant": ":", "bagging": "--"}
 
 
@@ -49,28 +53,21 @@ def votes_against_variance(results: Results) -> Figure:
     known = KnownTruth(results)
     if not known.has_picks:
         return notice(_PREDATES)
-    figure, axes = grid(len(_KINDS), len(known.learners), 4.2, sharex=True, sharey=True)
+    figure, axes = grid(len(_KINDS), len(known.learners), 4.4, sharex=True, sharey=True)
     for row, (method, kind) in zip(axes, _KINDS.items(), strict=True):
         row[0].set_ylabel(kind)
         curves = [
             (
                 method,
                 "pick_error",
-                {"label": "To the picks (the learner's variance)", "color": "#882255", "marker": "s"},
+                _TO_PICKS | {"label": "Votes, to how often independent models pick a class"},
             ),
-            (
-                method,
-                "probability_error",
-                {"label": "To the true probabilities", "color": GREEN, "marker": "o"},
-            ),
-            (
-                "constant",
-                "probability_error",
-                {"label": "Constant, to the true probabilities", "color": INK, "ls": ":"},
-            ),
+            (SINGLE_MODEL, "pick_error", _TO_PICKS | _CONTROL | {"label": "One unbagged model, to the same"}),
+            (method, "probability_error", _TO_TRUTH | {"label": "Votes, to the true probability"}),
+            ("constant", "probability_error", _TO_TRUTH | _CONTROL | {"label": "The constant, to the same"}),
         ]
         for ax, learner in zip(row, known.learners, strict=True):
-            for step, (name, score, style) in zip((-1.5, 1.5, 0), curves, strict=True):
+            for step, (name, score, style) in zip((-1.5, -3, 1.5, 0), curves, strict=True):
                 intervals = [
                     known.score(score, method=name, learner=learner, rows=size) for size in known.sizes
                 ]
@@ -78,8 +75,8 @@ def votes_against_variance(results: Results) -> Figure:
             ax.set_title(LEARNER_LABELS[learner] if ax in axes[0] else "")
     axes[0, 0].set_ylim(bottom=0)
     figure.supxlabel("Training rows (means over the domains, with 95% intervals)")
-    figure.supylabel("Distance of the votes (root mean square)")
-    legend_above(figure, 3)
+    figure.supylabel("Distance (root mean square)")
+    legend_above(figure, 2)
     return figure
 
 
@@ -95,13 +92,16 @@ def votes_against_truth(results: Results) -> Figure:
             ("bagcost", "Soft votes", 2.5),
         ):
             rows = select(table, domain=domain, learner=learner, method=method)
-            points = rows[["truth", "vote"]].to_numpy()
+            points = rows[["truth", "vote", "low", "high"]].to_numpy()
             # No point has a truth within a gap, and a line across it would invent some.
             gaps = np.flatnonzero((np.diff(points[:, 0]) > 0.2) & (method != "constant")) + 1
             style = method_style(
                 method, label=label, markersize=size, lw=0.9, ls=_BASELINE_LINES.get(method, "-")
             )
-            ax.plot(*np.insert(points, gaps, np.nan, axis=0).T, **style)
+            truth, vote, low, high = np.insert(points, gaps, np.nan, axis=0).T
+            ax.plot(truth, vote, **style)
+            if method == "bagcost_hard":
+                ax.fill_between(truth, low, high, color=style["color"], alpha=0.25, lw=0)
         ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
     figure.supxlabel("True probability of the class that is most expensive to miss")
     figure.supylabel(f"Mean vote, from {table['rows'].max():,} training rows")

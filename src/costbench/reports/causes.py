@@ -1,7 +1,7 @@
 """Why the methods differ: what BagCost owes to being an ensemble, and why Laplace leaves lose."""
 
 from costbench.reports.phrases import joined, less_or_more, opening
-from costbench.reports.tables import Table, number, with_ends
+from costbench.reports.tables import Table, with_ends
 from costbench.study.contrasts import Contrast
 from costbench.study.labels import model_label, under
 from costbench.study.results import Results, select
@@ -9,13 +9,19 @@ from costbench.study.smoothing import SMOOTHINGS, Smoothing
 
 ENSEMBLE_METHODS = {"c45", "bagging", "metacost", "bagcost"}
 _BEYOND_ENSEMBLE = {
-    -1: "BagCost's lead over MetaCost is more than an ensemble's over one tree",
+    -1: "BagCost's lead over MetaCost is more than an ensemble's over one model",
     0: "being an ensemble is enough to explain BagCost's lead over MetaCost",
-    1: "BagCost gains less over MetaCost than an ensemble does over one tree",
+    1: "BagCost gains less over MetaCost than an ensemble does over one model",
 }
 _ADDED = {"none": "None", "one_per_class": "One per class", "two": "Two"}
 _TOWARDS = {"equal": "Equally", "class_shares": "By class share"}
-_UNSMOOTHED, _LAPLACE, _LAPLACE_BY_SHARE, _TWO, _TWO_BY_SHARE = SMOOTHINGS
+LAPLACE = Smoothing("one_per_class", "equal")
+_CHANGES = {
+    Smoothing("none", "equal"): "adding no rows",
+    Smoothing("two", "equal"): "adding only two",
+    Smoothing("one_per_class", "class_shares"): "sharing Laplace's rows by class share",
+    Smoothing("two", "class_shares"): "adding two by class share",
+}
 
 
 def has_ensemble_methods(results: Results) -> bool:
@@ -24,7 +30,7 @@ def has_ensemble_methods(results: Results) -> bool:
 
 
 def beyond_ensemble(results: Results, cost_model: str) -> Contrast:
-    """BagCost over MetaCost, after dividing by what a bag gains over one tree when both ignore the costs."""
+    """BagCost over MetaCost, after dividing by what a bag gains over one model when both ignore the costs."""
     return results.contrast("bagcost", "metacost", cost_model).over(
         results.contrast("bagging", "c45", cost_model)
     )
@@ -40,11 +46,11 @@ def ensemble(results: Results) -> list[str]:
     if rest.direction == 0 and with_costs.direction >= 0:
         verdict = "BagCost has no clear lead over MetaCost to explain"
     bag_gain = less_or_more(results.contrast("bagcost", "bagging", model), "that bag")
-    tree_gain = less_or_more(results.contrast("metacost", "c45", model), "that tree")
+    model_gain = less_or_more(results.contrast("metacost", "c45", model), "that model")
     sentences = [
         f"{opening(under(model))}, {verdict}.",
-        f"Cost-blind bagging already costs {less_or_more(blind, 'one tree')}.",
-        f"By using the costs, BagCost costs {bag_gain}, and MetaCost {tree_gain}.",
+        f"Cost-blind bagging already costs {less_or_more(blind, 'one model')}.",
+        f"By using the costs, BagCost costs {bag_gain}, and MetaCost {model_gain}.",
         f"With the ensemble's gain divided out, BagCost costs {less_or_more(rest, 'MetaCost')}.",
     ]
     if len(rest.datasets) > 2 and blind.log_ratios.std() > 0 and with_costs.log_ratios.std() > 0:
@@ -74,7 +80,10 @@ def ensemble_gain(results: Results) -> Table:
         for name, pair in steps.items()
     ]
     rows.append(
-        ["Second / third", *(with_ends(beyond_ensemble(results, m).ratio) for m in results.cost_models)]
+        [
+            "Lead beyond the ensemble's",
+            *(with_ends(beyond_ensemble(results, m).ratio) for m in results.cost_models),
+        ]
     )
     return Table(header, rows)
 
@@ -88,23 +97,28 @@ def smoothed(results: Results, smoothing: Smoothing, cost_model: str, two_classe
     return contrast.on(list(classes.index[(classes == 2) == two_classes]))
 
 
-def laplace(results: Results) -> list[str]:
-    """What Laplace leaves cost by the number of classes, and which change to them helps."""
-    sentences = []
+def laplace(results: Results) -> list[list[str]]:
+    """For each cost model: what Laplace leaves cost by the number of classes, and which changes help."""
+    paragraphs = []
     for model in results.table("smoothing")["cost_model"].unique():
-        two = smoothed(results, _LAPLACE, model, two_classes=True)
-        more = {smoothing: smoothed(results, smoothing, model, two_classes=False) for smoothing in SMOOTHINGS}
-        if not (two.datasets and more[_LAPLACE].datasets):
+        two = smoothed(results, LAPLACE, model, two_classes=True)
+        more = smoothed(results, LAPLACE, model, two_classes=False)
+        if not (two.datasets and more.datasets):
             continue
-        ratio = {smoothing: number(contrast.ratio.estimate, ".2f") for smoothing, contrast in more.items()}
-        sentences += [
-            f"{opening(under(model))}, Laplace votes cost {with_ends(two.ratio)} times BagCost's on two "
-            f"classes, and {with_ends(more[_LAPLACE].ratio)} times on more.",
-            f"That last ratio becomes {ratio[_UNSMOOTHED]} with no smoothing, {ratio[_TWO]} with two added "
-            f"rows, {ratio[_LAPLACE_BY_SHARE]} with Laplace's rows shared as the classes are, and "
-            f"{ratio[_TWO_BY_SHARE]} with both changes.",
+        outcomes = []
+        for way, change in _CHANGES.items():
+            ratio = smoothed(results, way, model, two_classes=False).ratio.estimate
+            outcomes.append(f"{ratio:.2f} by {change}{'' if ratio < more.ratio.estimate else ' (no help)'}")
+        sentences = [
+            f"{model_label(model)}.",
+            f"Laplace votes cost {with_ends(two.ratio)} times BagCost's on two classes, and "
+            f"{with_ends(more.ratio)} times on more.",
+            f"Among the latter sets the median ratio is {more.median:.2f}, and the highest is "
+            f"{more.ratios.max():.2f}, on {more.ratios.idxmax()}.",
+            f"Their mean becomes {joined(outcomes)}.",
         ]
-    return sentences
+        paragraphs.append(sentences)
+    return paragraphs
 
 
 def smoothing(results: Results) -> Table:
@@ -118,7 +132,7 @@ def smoothing(results: Results) -> Table:
                 [with_ends(smoothed(results, way, model, two_classes).ratio) for way in SMOOTHINGS]
             )
     rows = [
-        [_ADDED[way.added], "" if way is _UNSMOOTHED else _TOWARDS[way.towards], *cells]
+        [_ADDED[way.added], "" if way.added == "none" else _TOWARDS[way.towards], *cells]
         for way, *cells in zip(SMOOTHINGS, *columns, strict=True)
     ]
     return Table(header, rows if columns else [], 2).marking_columns()

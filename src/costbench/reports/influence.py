@@ -64,9 +64,12 @@ def _comparisons(results: Results) -> Iterator[tuple[str, str, Contrast]]:
         if frozenset(pair) not in named
     ]
     if causes.has_ensemble_methods(results):
-        found.append(
-            ("Lead beyond the ensemble's", results.focus, causes.beyond_ensemble(results, results.focus))
-        )
+        lead = "Lead beyond the ensemble's"
+        found += [(lead, model, causes.beyond_ensemble(results, model)) for model in results.cost_models]
+    found += [
+        ("Laplace / BagCost, 3+ classes", model, causes.smoothed(results, causes.LAPLACE, model, False))
+        for model in results.table("smoothing")["cost_model"].unique()
+    ]
     found += [
         (f"Change in {results.ratio_name(shift.pair)}", model.cost_model, shift.change)
         for model in comparable_models(results)
@@ -82,6 +85,6 @@ def _deciding_sets(contrast: Contrast) -> list[str]:
 
 
 def _any_of(datasets: list[str]) -> str:
-    if len(datasets) > 3:
+    if len(datasets) > 5:
         return f"any one of {len(datasets)} sets"
     return datasets[0] if len(datasets) == 1 else f"any one of {joined(datasets)}"

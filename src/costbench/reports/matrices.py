@@ -48,11 +48,10 @@ def _paragraph(results: Results, model: LikeWithLike) -> list[str]:
             )
     shifts = [model.shift(pair) for pair in combinations(model.methods, 2)]
     changed = [shift for shift in shifts if shift.changes_verdict]
-    resized = sum(shift.changes_size for shift in shifts)
     flipped = sum(shift.with_all.direction * shift.without_degenerate.direction < 0 for shift in shifts)
     sentences.append(
-        f"Of all {counted(len(shifts), 'pair')} of methods, the size changes for {resized or 'none'}, the "
-        f"verdict for {len(changed) or 'none'}, and the clear winner for {flipped or 'none'}."
+        f"Of all {counted(len(shifts), 'pair')} of methods, the verdict clearly changes for "
+        f"{len(changed) or 'none'}, and a clear winner becomes a clear loser in {flipped or 'none'}."
     )
     return sentences + [_changed_verdict(results, shift) for shift in changed]
 
@@ -95,7 +94,9 @@ def degeneracy_effect(results: Results) -> Table:
         [
             model_label(model.cost_model),
             results.ratio_name(shift.pair),
-            *(with_ends(c.ratio) for c in (shift.with_all, shift.without_degenerate, shift.change)),
+            with_ends(shift.with_all.ratio),
+            with_ends(shift.without_degenerate.ratio),
+            with_ends(shift.change.ratio, ".3f"),
             "verdict" if shift.changes_verdict else "size" if shift.changes_size else "nothing",
         ]
         for model in comparable_models(results)

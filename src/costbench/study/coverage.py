@@ -18,7 +18,7 @@ from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.evaluation.held_out import Evaluation, evaluate
 from costbench.evaluation.intervals import Bootstrap, Interval
 from costbench.evaluation.uncertainty import LEVEL, Uncertainty, error_stakes
-from costbench.learning.splits import Splitter, count_units
+from costbench.learning.splits import Splitter, count_units, repeated
 from costbench.learning.training import TrainingSettings
 from costbench.methods.built_in import METHODS
 from costbench.seeds import derive_seed
@@ -38,6 +38,7 @@ class CoverageTrial:
 
     population: Problem
     splitter: Splitter
+    repeats: int
     n_bags: int
     seed: int
 
@@ -86,7 +87,7 @@ class CoverageTrial:
         y = sample.data.y
         methods = [METHODS[name] for name in (REFERENCE, *OTHERS)]
         tasks = [Task(name, costs, methods) for name, costs in all_costs.items()]
-        splits = self.splitter.split(sample, seed)
+        splits = repeated(self.splitter, sample, range(seed, seed + self.repeats))
         records = list(cross_predict(sample, splits, tasks.copy, TrainingSettings(self.n_bags), [seed]))
         uncertainty = Uncertainty(sample, splits)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from costbench.evaluation.intervals import Interval
 from costbench.study.labels import LEARNER_LABELS
 from costbench.study.results import Results, select
+from costbench.study.tables import SINGLE_MODEL
 
 
 def interval_of(rows: pd.DataFrame, score: str) -> Interval:
@@ -31,17 +32,19 @@ class KnownTruth:
         """At the largest size unless `rows` is given, and over all domains unless `domain` is."""
         return interval_of(select(self.table, **{"rows": self.sizes[-1], **where}), score)
 
-    def nearer_to(self, method: str, learner: str) -> str | None:
+    def nearer_to(self, method: str, learner: str, **where: object) -> str | None:
         """Whether votes are clearly nearer to the "picks" or to the "truth", or None if to neither.
 
-        The constant too is nearer to one of them, so the votes must also be clearly nearer than it is.
+        The constant is nearer to the truth too, and any one model's label to the picks. So the votes must
+        also be clearly nearer than both of those are.
         """
         scores = {"picks": "pick_error", "truth": "probability_error"}
-        distances = {
-            target: self.score(score, method=method, learner=learner) for target, score in scores.items()
-        }
+
+        def distance(name: str, target: str) -> Interval:
+            return self.score(scores[target], method=name, learner=learner, **where)
+
         for target, other in permutations(scores):
-            constant = self.score(scores[target], method="constant", learner=learner)
-            if distances[target].high < min(distances[other].low, constant.low):
+            rivals = [distance(method, other), distance("constant", target), distance(SINGLE_MODEL, target)]
+            if all(distance(method, target).high < rival.low for rival in rivals):
                 return target
         return None

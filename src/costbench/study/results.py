@@ -69,18 +69,13 @@ class Results:
     @property
     def splitting(self) -> str:
         """How the data sets were split, in words."""
-        repeats = self.record["config"]["repeats"]
-        if isinstance(repeats, dict):
-            return f"repeated {self.splitting_once}"
-        return self.splitting_once if int(repeats) == 1 else f"{repeats} repeats of {self.splitting_once}"
-
-    @property
-    def splitting_once(self) -> str:
-        """One repeat of it."""
         config = self.record["config"]
+        once = f"{config['folds']}-fold cross-validation"
         if share := config.get("train_share"):
-            return f"hold-out with {share:.0%} of the rows for training"
-        return f"{config['folds']}-fold cross-validation"
+            once = f"hold-out with {share:.0%} of the rows for training"
+        if isinstance(config["repeats"], dict):
+            return f"repeated {once}"
+        return once if int(config["repeats"]) == 1 else f"{config['repeats']} repeats of {once}"
 
     @cached_property
     def labels(self) -> dict[str, str]:

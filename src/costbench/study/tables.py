@@ -7,6 +7,7 @@ from costbench.files import write_csv
 
 RESULTS_FORMAT = 2  # In format 1, intervals left out the variation of the training rows.
 OWN_COST = "none"  # as method_coverage's `second`: the interval is on one cost, and not on a difference
+SINGLE_MODEL = "single_model"  # as a synthetic table's `method`: one unbagged model's label
 Row = Mapping[str, object]  # by column
 PER_DATASET = {
     "costs": "dataset cost_model matrix method cost degenerate",
@@ -36,7 +37,7 @@ ACROSS_DATASETS = {
     "wilcoxon": "cost_model first second first_cheaper second_cheaper p p_holm",
 }
 SYNTHETIC = {
-    "synthetic": "domain learner rows method probability_error excess_cost pick_error "
+    "synthetic": "domain learner rows method probability_error excess_cost pick_error one_class "
     "probability_error_margin excess_cost_margin pick_error_margin",
     "synthetic_ratios": "domain learner rows cost_ratio method flagged excess_cost unanimous "
     "flagged_margin excess_cost_margin",

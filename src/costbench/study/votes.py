@@ -20,7 +20,7 @@ from costbench.learning.models import Constant, Model, labels_from, one_hot
 from costbench.seeds import derive_seed
 from costbench.study.domains import DOMAINS, EXTENT, EXTREME_DOMAIN, PICKING_MODELS, Domain, missing_costs
 from costbench.study.plane_learners import LEARNERS, learner_on
-from costbench.study.tables import Row
+from costbench.study.tables import SINGLE_MODEL, Row
 from costbench.tree.model import Tree
 
 GRID = 90
@@ -45,6 +45,7 @@ class BaggedSample:
         self._points = points
         estimates: dict[str, Model] = {
             "constant": Constant(np.bincount(y, minlength=n_classes) / n_rows),
+            SINGLE_MODEL: Bag([self._ensemble.learner.fit(y)], hard=True),
             "bagcost_hard": self._ensemble.bag(Voting(hard=True)),
             "bagcost": self._ensemble.bag(Voting()),
             "bagcost_calibrated": self._ensemble.calibrated(),
@@ -123,6 +124,7 @@ def _errors(sample: BaggedSample, truth: np.ndarray, picks: np.ndarray, matrix: 
         scores[method] = {
             "excess_cost": excess_cost(decisions, truth, matrix),
             "probability_error": np.nan if votes is None else _distance(votes, truth),
+            "one_class": float((decisions == decisions[0]).all()),
             "pick_error": np.nan if votes is None else _distance(votes, picks),
         }
     return scores

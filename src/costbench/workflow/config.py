@@ -136,7 +136,7 @@ class Config(Section):
         800,
         3200,
     ]
-    synthetic_repeats: Annotated[int, whole(1, 1_000)] = 5
+    synthetic_repeats: Annotated[int, whole(1, 1_000)] = 10
     simulations: Annotated[int, whole(10, 1_000_000)] = 500
     coverage_sizes: Annotated[list[Annotated[int, whole(20, 10**5)]], Field(min_length=1), LISTED] = [
         150,

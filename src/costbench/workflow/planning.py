@@ -134,7 +134,8 @@ class Plan:
         return self._config("simulations", "seed")
 
     def measure_coverage(self, dataset: str) -> Settings:
-        return {"splitter": self.study.splitter.as_plain()} | self._config("simulations", "bags", "seed")
+        splitting = {"splitter": self.study.splitter.as_plain(), "repeats": self.study.repeats(dataset)}
+        return splitting | self._config("simulations", "bags", "seed")
 
     def compile(self) -> Settings:
         return {}

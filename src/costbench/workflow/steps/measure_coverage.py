@@ -11,10 +11,17 @@ from costbench.workflow.prepared import Prepared
 
 
 def run(
-    splitter: dict[str, Any], simulations: int, bags: int, seed: int, size: int, data: Path, out: Path
+    splitter: dict[str, Any],
+    repeats: int,
+    simulations: int,
+    bags: int,
+    seed: int,
+    size: int,
+    data: Path,
+    out: Path,
 ) -> None:
     prepared = Prepared.load(data)
     own_seed = derive_seed(seed, prepared.name, "coverage")
-    trial = CoverageTrial(prepared.problem, Splitter.from_plain(splitter), bags, own_seed)
+    trial = CoverageTrial(prepared.problem, Splitter.from_plain(splitter), repeats, bags, own_seed)
     with table_writer(out, dataset=prepared.name) as write:
         write("method_coverage", trial.rows(size, simulations))
