@@ -10,7 +10,8 @@ from costbench.costs.policy import cheapest
 from costbench.methods.built_in import METHODS
 from costbench.study.domains import DOMAINS
 from costbench.study.plane_learners import learner_on
-from costbench.study.smoothing import SmoothedTree, Smoothing
+from costbench.study.smoothing import Smoothing
+from costbench.study.variants import SmoothedTree, smoothed_votes
 from costbench.study.votes import BaggedSample, excess_cost, extreme_case_rows, pick_shares
 
 
@@ -84,8 +85,8 @@ def test_one_row_per_class_is_the_laplace_method():
         Trial(method, data, np.arange(90) % 3 == 0).decisions(matrices)
         for method in (
             METHODS["bagcost_laplace"],
-            Smoothing("one_per_class", "equal").as_method(),
-            Smoothing("none", "equal").as_method(),
+            smoothed_votes(Smoothing("one_per_class", "equal")),
+            smoothed_votes(Smoothing("none", "equal")),
         )
     )
     assert (laplace == same).all()

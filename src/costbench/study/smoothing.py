@@ -4,21 +4,10 @@ Laplace's rule adds one row of each class to every leaf. That fixes both how man
 they are shared equally among the classes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
 
 import numpy as np
-
-from costbench.learning.bagging import Bag
-from costbench.methods.built_in import laplace_votes
-from costbench.methods.contracts import Method, ProbabilityMethod
-
-if TYPE_CHECKING:
-    from costbench.learning.training import Training
-    from costbench.tree.model import Tree
 
 
 @dataclass(frozen=True)
@@ -32,29 +21,10 @@ class Smoothing:
     def name(self) -> str:
         return f"bagcost_laplace@{self.added}@{self.towards}"
 
-    def as_method(self) -> Method:
-        return ProbabilityMethod(self.name, self.name, self._fit, is_scored=False)
-
     def rows_by_class(self, frequencies: np.ndarray) -> np.ndarray:
         n_classes = len(frequencies)
         total = {"none": 0, "two": 2, "one_per_class": n_classes}[self.added]
         return np.full(n_classes, total / n_classes) if self.towards == "equal" else total * frequencies
-
-    def _fit(self, training: Training) -> Bag:
-        added = self.rows_by_class(training.data.frequencies)
-        trees = cast("list[Tree]", training.once(laplace_votes).members)
-        return Bag([SmoothedTree(tree, added) for tree in trees])
-
-
-@dataclass(frozen=True)
-class SmoothedTree:
-    """A tree whose leaves each count `added` more rows of each class."""
-
-    tree: Tree
-    added: np.ndarray
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.tree.smoothed_probabilities(X, self.added)
 
 
 SMOOTHINGS = [
