@@ -33,7 +33,6 @@ def test_a_ratio_by_hand():
         ([0.5] * 3, "50% less than X (50% to 50%)"),
         ([1.69], "69% more than X"),
         ([0.9, 1.1, 1.0, np.nan], "0.3% less than X (a tie: from 22% less to 28% more)"),
-        ([], "an amount that cannot be compared with X"),
     ],
 )
 def test_a_ratio_in_words(ratios, words):
@@ -109,6 +108,15 @@ def test_a_verdict_that_hangs_on_one_data_set_is_named(tmp_path):
     sentence = "BagCost / MetaCost (Uniform) changes without liver-bupa."
     assert sentence not in influence.answer(Results(PUBLISHED))
     assert sentence in influence.answer(altered_results(tmp_path, subsets=one_outlier))
+
+
+def test_a_cost_model_with_benefits_has_no_ratio_of_raw_costs(tmp_path):
+    def with_benefits(table):
+        return table.assign(cost=table["cost"] - 1e9 * (table["cost_model"] == "uniform"))
+
+    *_, raw = methods.head_to_head(altered_results(tmp_path, subsets=with_benefits), ("bagcost", "metacost"))
+    assert "prior-ratio" in raw
+    assert "uniform" not in raw
 
 
 def test_turning_a_pair_round_turns_its_results_round():

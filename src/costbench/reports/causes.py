@@ -7,7 +7,6 @@ from costbench.study.labels import model_label, under
 from costbench.study.results import Results, select
 from costbench.study.smoothing import SMOOTHINGS, Smoothing
 
-ENSEMBLE_METHODS = {"c45", "bagging", "metacost", "bagcost"}
 _BEYOND_ENSEMBLE = {
     -1: "BagCost's lead over MetaCost is more than an ensemble's over one model",
     0: "being an ensemble is enough to explain BagCost's lead over MetaCost",
@@ -26,7 +25,7 @@ _CHANGES = {
 
 def has_ensemble_methods(results: Results) -> bool:
     """Whether the study has one model and a bag, each with and without the costs."""
-    return set(results.costs(results.focus)) >= ENSEMBLE_METHODS
+    return bool(beyond_ensemble(results, results.focus).datasets)
 
 
 def beyond_ensemble(results: Results, cost_model: str) -> Contrast:
@@ -58,7 +57,9 @@ def ensemble(results: Results) -> list[str]:
         sentences.append(f"Across data sets, that gain and BagCost's lead correlate at {correlation:.2f}.")
     elsewhere = {other: beyond_ensemble(results, other) for other in results.cost_models}
     unlike = [
-        f"{less_or_more(c)} {under(other)}" for other, c in elsewhere.items() if c.direction != rest.direction
+        f"{less_or_more(c)} {under(other)}"
+        for other, c in elsewhere.items()
+        if c.datasets and c.direction != rest.direction
     ]
     if unlike:
         sentences.append(f"It is not so everywhere: by the same measure BagCost costs {joined(unlike)}.")

@@ -29,7 +29,9 @@ def answer(results: Results) -> list[str]:
 
 
 def headline_pairs(results: Results) -> list[Pair]:
-    return [pair for pair in HEADLINE_PAIRS if set(pair) <= set(results.methods)]
+    """Those that the study has, and can compare on some data set."""
+    present = (pair for pair in HEADLINE_PAIRS if set(pair) <= set(results.methods))
+    return [pair for pair in present if results.contrast(*pair, results.focus).datasets]
 
 
 def head_to_head(results: Results, pair: Pair) -> list[str]:
@@ -37,11 +39,12 @@ def head_to_head(results: Results, pair: Pair) -> list[str]:
     first, second = map(results.phrase, pair)
     contrast = results.contrast(*pair, results.focus)
     cheaper, dearer, _ = results.wilcoxon(*pair, results.focus)
-    raw = [
-        f"{less_or_more(results.contrast(*pair, model, raw=True))} {under(model)}"
+    others = {
+        model: results.contrast(*pair, model, raw=True)
         for model in results.cost_models
         if model != results.focus
-    ]
+    }
+    raw = [f"{less_or_more(other)} {under(model)}" for model, other in others.items() if other.datasets]
     sentences = [
         f"{opening(first)} against {second}.",
         f"{opening(under(results.focus))}, {first} costs {less_or_more(contrast)} in relative cost.",

@@ -25,8 +25,6 @@ def opening(text: str) -> str:
 def less_or_more(contrast: Contrast, other: str = "") -> str:
     """What follows "costs", as in "15% less than MetaCost (9% to 21%)"."""
     estimate, low, high = contrast.ratio
-    if pd.isna(estimate):
-        return "an amount that cannot be compared" + (f" with {other}" if other else "")
     text = _change(estimate) + (f" than {other}" if other else "")
     if pd.isna(low):
         return text
