@@ -34,7 +34,7 @@ class Dataset:
         """Each class's share of the rows."""
         return np.bincount(self.y, minlength=len(self.classes)) / len(self.y)
 
-    def with_missing_as_level(self, level: str = "?") -> "Dataset":
+    def with_missing_as_level(self) -> "Dataset":
         """The same rows, in which a nominal column's missing cells are a level of their own."""
         X = self.X.copy()
         columns = list(self.columns)
@@ -42,7 +42,7 @@ class Dataset:
             missing = np.isnan(X[:, position])
             if column.levels is not None and missing.any():
                 X[missing, position] = len(column.levels)
-                columns[position] = Column(column.name, (*column.levels, level))
+                columns[position] = Column(column.name, (*column.levels, "?"))
         return replace(self, X=X, columns=tuple(columns))
 
     def counts(self) -> dict[str, int]:

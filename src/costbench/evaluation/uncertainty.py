@@ -1,6 +1,6 @@
 """Intervals on what a *method* costs: how far another sample of rows, to train and to test on, could move it.
 
-Resampling the test rows is not enough, since it takes the fitted models as given. docs/method.md derives
+Resampling the test rows is not enough, since it takes the fitted models as given. docs/method.md explains
 the three parts of the variance, and the question `intervals` measures how often the result holds the truth.
 """
 

@@ -5,7 +5,7 @@ from costbench.reports.tables import Table, with_ends
 from costbench.study.contrasts import Contrast
 from costbench.study.labels import model_label, under
 from costbench.study.results import Results, select
-from costbench.study.smoothing import SMOOTHINGS, Smoothing
+from costbench.study.smoothing import LAPLACE, SMOOTHINGS, Smoothing
 
 _BEYOND_ENSEMBLE = {
     -1: "BagCost's lead over MetaCost is more than an ensemble's over one model",
@@ -14,7 +14,6 @@ _BEYOND_ENSEMBLE = {
 }
 _ADDED = {"none": "None", "one_per_class": "One per class", "two": "Two"}
 _TOWARDS = {"equal": "Equally", "class_shares": "By class share"}
-LAPLACE = Smoothing("one_per_class", "equal")
 _CHANGES = {
     Smoothing("none", "equal"): "adding no rows",
     Smoothing("two", "equal"): "adding only two",

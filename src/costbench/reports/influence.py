@@ -8,6 +8,7 @@ from costbench.reports.tables import Table, number
 from costbench.study.contrasts import Contrast
 from costbench.study.labels import model_label
 from costbench.study.results import Results
+from costbench.study.smoothing import LAPLACE
 from costbench.study.subsets import comparable_models
 
 LEAST_DATASETS = 3  # so that the rest still have an interval
@@ -67,7 +68,7 @@ def _comparisons(results: Results) -> Iterator[tuple[str, str, Contrast]]:
         lead = "Lead beyond the ensemble's"
         found += [(lead, model, causes.beyond_ensemble(results, model)) for model in results.cost_models]
     found += [
-        ("Laplace / BagCost, 3+ classes", model, causes.smoothed(results, causes.LAPLACE, model, False))
+        ("Laplace / BagCost, 3+ classes", model, causes.smoothed(results, LAPLACE, model, False))
         for model in results.table("smoothing")["cost_model"].unique()
     ]
     found += [

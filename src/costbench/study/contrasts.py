@@ -4,6 +4,7 @@ Costs on different sets have different scales, so they are compared as ratios, a
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,7 @@ class Contrast:
         """By data set."""
         return np.exp(self.log_ratios)
 
-    @property
+    @cached_property
     def ratio(self) -> Interval:
         """The geometric mean, with Student's 95% interval."""
         return Interval(*np.exp(mean_of_independent(self.log_ratios.dropna())).tolist())

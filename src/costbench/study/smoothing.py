@@ -27,9 +27,10 @@ class Smoothing:
         return np.full(n_classes, total / n_classes) if self.towards == "equal" else total * frequencies
 
 
+LAPLACE = Smoothing("one_per_class", "equal")
 SMOOTHINGS = [
     Smoothing("none", "equal"),
-    Smoothing("one_per_class", "equal"),  # Laplace's rule
+    LAPLACE,
     Smoothing("one_per_class", "class_shares"),
     Smoothing("two", "equal"),
     Smoothing("two", "class_shares"),

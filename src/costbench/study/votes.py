@@ -71,7 +71,7 @@ def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -
         X = _test_points(name, seed)
         truth = domain.probabilities(X)
         picks = pick_shares(domain, learner, size, X, derive_seed(seed, name, size, "picks"))
-        seeds = [derive_seed(seed, name, size, repeat) for repeat in range(n_repeats)]
+        seeds = _sample_seeds(name, size, n_repeats, seed)
         samples = [BaggedSample(domain, learner, size, n_bags, own_seed, X) for own_seed in seeds]
 
         found = {"synthetic": _averaged([_errors(sample, truth, picks, domain.costs) for sample in samples])}
@@ -91,7 +91,7 @@ def extreme_case_rows(n_rows: int, n_repeats: int, n_bags: int, seed: int) -> It
     domain = DOMAINS[EXTREME_DOMAIN]
     X = _test_points(EXTREME_DOMAIN, seed)
     truth = domain.probabilities(X)
-    seeds = [derive_seed(seed, EXTREME_DOMAIN, n_rows, repeat) for repeat in range(n_repeats)]
+    seeds = _sample_seeds(EXTREME_DOMAIN, n_rows, n_repeats, seed)
     for learner in EXTREME_LEARNERS:
         samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
         for ratio in COST_RATIOS:
@@ -156,6 +156,11 @@ def _boundaries(sample: BaggedSample, truth: np.ndarray, matrix: np.ndarray) -> 
             "unanimous": np.nan if votes is None else float((votes.max(axis=1) == 1).mean()),
         }
     return scores
+
+
+def _sample_seeds(domain: str, n_rows: int, n_repeats: int, seed: int) -> list[int]:
+    """All learners and both experiments get the same training samples."""
+    return [derive_seed(seed, domain, n_rows, repeat) for repeat in range(n_repeats)]
 
 
 def _test_points(domain: str, seed: int) -> np.ndarray:

@@ -28,7 +28,7 @@ class Tree:
     def smoothed_probabilities(self, X: np.ndarray, added: np.ndarray) -> np.ndarray:
         """The leaves' class shares, as if each leaf held `added` more rows of each class."""
         rows = np.require(X, np.float64, ["C", "W"])
-        by_class = np.array(added, float).reshape(self.counts.shape[1])  # Compiled code checks no bounds.
+        by_class = np.asarray(added, float).reshape(self.counts.shape[1])  # Compiled code checks no bounds.
         return _probabilities(self.tests, self.thresholds, self.counts, by_class, rows)
 
     def is_well_formed(self, n_attributes: int, n_classes: int) -> bool:
