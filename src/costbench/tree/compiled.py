@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from costbench.tree.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 TOLERANCE = 1e-6
@@ -22,7 +24,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 
