@@ -2,24 +2,32 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/.installed
+# Tables that are too large to publish, or that only the leaderboard needs.
+UNPUBLISHED := costs folds tuning standings checksums leaderboard
 
-.PHONY: study quick real coverage test compile lint test-install test-slurm benchmark figures check-published publish publish-real publish-coverage lock
+.PHONY: study quick real coverage leaderboard test compile lint test-slow test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard rule-graph lock
 
 study: $(READY)
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/costbench run --cores $(CORES)
 
 quick: $(READY)
-	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+	$(BIN)/costbench run --cores $(CORES) --configfile config/quick.yaml
 
 real: $(READY)
-	$(BIN)/snakemake --cores $(CORES) --configfile config/real.yaml
+	$(BIN)/costbench run --cores $(CORES) --configfile config/real.yaml
 
 coverage: $(READY)
-	$(BIN)/snakemake --cores $(CORES) --configfile config/coverage.yaml
+	$(BIN)/costbench run --cores $(CORES) --configfile config/coverage.yaml
+
+leaderboard: $(READY)
+	$(BIN)/costbench run --cores $(CORES) --configfile config/leaderboard.yaml
 
 test: $(READY)
 	$(MAKE) --no-print-directory -j2 lint compile
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+test-slow: compile
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m slow
 
 compile: $(READY)
 	$(BIN)/python -m costbench.tree.warm_up
@@ -37,6 +45,9 @@ test-install: $(READY)
 test-slurm: $(READY)
 	bash tests/system/slurm.sh
 
+test-lsf: $(READY)
+	$(BIN)/pytest tests/system/lsf.py
+
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks $(PARTS)
 
@@ -47,18 +58,24 @@ check-published: study
 	$(BIN)/costbench diff results docs/results
 
 publish: study
-	cp results/*.csv results/run.json docs/results && rm docs/results/costs.csv
+	cp results/*.csv results/run.json docs/results && rm $(UNPUBLISHED:%=docs/results/%.csv)
 	$(BIN)/costbench redraw docs/results --out docs/results
 
 publish-real: real
 	mkdir -p docs/results/real
-	cp results/real/*.csv results/real/run.json docs/results/real && rm docs/results/real/costs.csv
+	cp results/real/*.csv results/real/run.json docs/results/real && rm $(UNPUBLISHED:%=docs/results/real/%.csv)
 	$(BIN)/costbench redraw docs/results/real --out docs/results/real
 
 publish-coverage: coverage
 	mkdir -p docs/results/coverage
-	cp results/coverage/*.csv results/coverage/run.json docs/results/coverage && rm docs/results/coverage/costs.csv
+	cp results/coverage/*.csv results/coverage/run.json docs/results/coverage && rm $(UNPUBLISHED:%=docs/results/coverage/%.csv)
 	$(BIN)/costbench redraw docs/results/coverage --out docs/results/coverage
+
+publish-leaderboard: leaderboard
+	$(BIN)/costbench leaderboard results/leaderboard --against results/leaderboard --out docs/results/leaderboard
+
+rule-graph: $(READY)
+	$(BIN)/snakemake --rulegraph | dot -Tpng -Gdpi=70 -o docs/rule-graph.png
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

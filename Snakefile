@@ -2,25 +2,25 @@
 
 from snakemake.utils import min_version
 
-from costbench.workflow.planning import Plan, exit_on_bad_input, lift_rate_limit
+from costbench.workflow.running import closing_line, lift_rate_limit, plan_study
 
 min_version("9.20")
 
 
-configfile: f"{workflow.basedir}/config/config.yaml"
+configfile: f"{workflow.current_basedir}/config/config.yaml"
 
 
 report: "workflow/report/study.rst"
 
 
-with exit_on_bad_input():
-    plan = Plan(config, f"{workflow.basedir}/config/catalogue.tsv")
+plan = plan_study(config, workflow.current_basedir)
 
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"  # download, prepare, sample_matrices
 include: "workflow/rules/train.smk"  # compile_tree, train, score
-include: "workflow/rules/tables.smk"  # record_run, the simulations, aggregate, export_matrices
+include: "workflow/rules/simulations.smk"  # bag_synthetic_domains, simulate, measure_coverage
+include: "workflow/rules/tables.smk"  # record_run, tabulate_*, aggregate, export_matrices
 include: "workflow/rules/publish.smk"  # draw_*, write_findings
 
 
@@ -29,17 +29,39 @@ onstart:
 
 
 onsuccess:
-    print(
-        f"The findings are in {plan.results}/findings.md, and the figures in {plan.figures}/.",
-        file=sys.stderr,
-    )
+    findings = rules.write_findings.output.findings
+    print(closing_line(STAMP, rules.all.input, findings, FIGURES_FOLDER), file=sys.stderr)
+
+
+rule data:
+    """Download, read and split every data set."""
+    input:
+        for_each_dataset(rules.prepare.output),
+    localrule: True
+
+
+rule tables:
+    """Train the methods, and write every result table."""
+    input:
+        rules.record_run.output,
+        result_tables(COLUMNS),
+        rules.export_matrices.output,
+    localrule: True
+
+
+rule figures:
+    """Draw every figure."""
+    input:
+        rules.record_run.output,
+        [getattr(rules, f"draw_{drawing.name}").output for drawing in DRAWINGS],
+    localrule: True
 
 
 rule all:
+    """The tables, the figures and the findings."""
     default_target: True
     input:
-        rules.record_run.output,
-        rules.aggregate.output,
-        rules.export_matrices.output,
+        rules.tables.input,
+        rules.figures.input,
         rules.write_findings.output,
-        [getattr(rules, f"draw_{question}").output for question in ASKED],
+    localrule: True

@@ -8,8 +8,9 @@ import numpy as np
 
 from benchmarks.common import CONFIG, Findings, default_folds, measure, run_study
 from benchmarks.weka import warm_weka
-from costbench.study.questions import PAPER_QUESTIONS
+from costbench.study.questions import PAPER_QUESTIONS, Contents
 from costbench.tree.warm_up import warm_up
+from costbench.workflow.drawings import drawings
 
 _LOAD_TREE = "; import costbench.learning.training; from costbench.tree.warm_up import warm_up; warm_up()"
 # What a job imports or loads only after it has begun.
@@ -18,6 +19,7 @@ _LATE = {
     "synthetic": _LOAD_TREE,
     "compile": _LOAD_TREE,
     "prepare": "; import charset_normalizer",
+    "draw": "; import costbench.figures.style",
 }
 _PER_DATASET = ("download", "prepare", "sample", "train", "score")
 _ONCE = ("compile", "record", "export_matrices", "aggregate", "synthetic", "simulate", "write_findings")
@@ -25,19 +27,15 @@ _ONCE = ("compile", "record", "export_matrices", "aggregate", "synthetic", "simu
 
 def start_up_seconds() -> float:
     """The CPU time of as many processes as the study has jobs, which only start and import."""
-    jobs = {f"import costbench.workflow.steps.{step}{_LATE.get(step, '')}": 1 for step in _ONCE}
-    jobs |= {
-        f"import costbench.workflow.steps.{s}{_LATE.get(s, '')}": len(CONFIG["datasets"])
-        for s in _PER_DATASET
-    }
-    jobs["import costbench.workflow.steps.draw, costbench.figures.style"] = len(PAPER_QUESTIONS)
-    return sum(
-        count
-        * float(
-            np.median([measure([sys.executable, "-c", code], OPENBLAS_NUM_THREADS="1").cpu for _ in range(5)])
-        )
-        for code, count in jobs.items()
-    )
+    jobs = dict.fromkeys(_ONCE, 1) | dict.fromkeys(_PER_DATASET, len(CONFIG["datasets"]))
+    jobs["tabulate"] = 3
+    jobs["draw"] = len(drawings(Contents(PAPER_QUESTIONS)))
+    return sum(count * _seconds_to_start(step) for step, count in jobs.items())
+
+
+def _seconds_to_start(step: str) -> float:
+    command = [sys.executable, "-c", f"import costbench.workflow.steps.{step}{_LATE.get(step, '')}"]
+    return float(np.median([measure(command, OPENBLAS_NUM_THREADS="1").cpu for _ in range(5)]))
 
 
 def run() -> Findings:

@@ -1,6 +1,7 @@
 """Small data sets, and ways to run the product as its users do."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -100,6 +101,12 @@ def write(path, content):
     return path
 
 
+def named_blocks(page):
+    """By file name, the code blocks of a page whose first line is a comment with that name."""
+    found = re.findall(r"```\w+\n([#%] ([\w.]+)\n.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    return {name: text for text, name in found}
+
+
 def costbench(*arguments):
     return main([str(argument) for argument in arguments])
 
@@ -172,10 +179,15 @@ class Study:
         return output
 
     def make_tables(self, **options):
-        return self.run("results/costs.csv", **options)
+        return self.run("tables", **options)
 
     def tables(self):
-        return {path.name: path.read_bytes() for path in (self.folder / "results").glob("*.csv")}
+        """Each one's bytes, but for the times, which are the last column of those that have any."""
+        found = {path.name: path.read_bytes() for path in (self.folder / "results").glob("*.csv")}
+        return {
+            name: re.sub(rb",[^,\n]*\n", b"\n", content) if b",fit_seconds\n" in content else content
+            for name, content in found.items()
+        }
 
     def table(self, name):
         return pd.read_csv(self.folder / "results" / f"{name}.csv")

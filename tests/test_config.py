@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import yaml
 from support import CATALOGUE, DEFAULT_CONFIG, ROOT
@@ -9,11 +10,16 @@ from costbench.workflow.planning import Plan
 
 REAL = {"tv-churn", "give-me-credit", "pakdd-credit", "bank-marketing"}
 BY_ROW = {"file": str(ROOT / "examples/costs-by-row.csv")}
+KNN = {"estimator": "sklearn.neighbors.KNeighborsClassifier"}
 COST_PLUGIN = {"estimator": "costbench.MetaCost", "kind": "costs"}
 
 
 def with_costs(entry, **changes):
     return {"custom_cost_models": {"a": entry}, "cost_models": ["a"]} | changes
+
+
+def with_method(entry, **changes):
+    return {"custom_methods": {"m": entry}, "methods": ["bagcost", "m"]} | changes
 
 
 def plan(**changes):
@@ -54,6 +60,23 @@ def plan(**changes):
         ({"train_share": 40}, "train_share"),
         ({"repeats": {"glas": 2}}, "repeats: .*Did you mean 'glass'"),
         ({"repeats": 0}, "repeats.*expected a whole number from 1"),
+        (with_costs({"generator": "tign"}), "Did you mean 'ting'"),
+        (with_costs({"generator": "ting", "params": {"hi": 3}}), "cannot call .*'hi'"),
+        (with_costs({"generator": "ting", "diagonal": [0, 1]}), "'diagonal' does not go with a generator"),
+        (with_method(KNN | {"grid": {"n_neighbors": 5}}), "a list of values for n_neighbors"),
+        (with_method(KNN | {"grid": {"n_neighbours": [5]}}), "cannot create .*n_neighbours"),
+        (with_method(KNN | {"tune": {"n_neighbours": [5]}}), "cannot create .*n_neighbours"),
+        (with_method(KNN | {"grid": {"p": [1, 1]}}), "two of the study's names would be 'm-1'"),
+        (with_method(KNN | {"grid": {"p": list(range(201))}}), "201 settings, and the limit is 200"),
+        (with_method(KNN | {"grid": {"p": [1]}, "tune": {"p": [2]}}), "in both grid and tune"),
+        (with_method(KNN | {"grid": {"p": [1, 2]}}, focus_method="m"), "is a grid. Name one .*'m-1'"),
+        (with_method(KNN | {"depends_on": ["absent.json"]}), "no file or folder 'absent.json'"),
+        (with_method(KNN | {"label": "$k", "math_label": True}), "encloses no mathematics"),
+        (with_method(KNN | {"base_learner": "c45"}), "goes with a built-in method"),
+        (with_method({"method": "metacost"}), "'base_learner' is missing"),
+        (with_method({"method": "forest", "base_learner": "c45"}), "unknown method with a base learner"),
+        (with_method({"method": "laplace_tree", "base_learner": KNN}), "takes no other base learner"),
+        ({"focus_method": "recommended"}, "not among the study's methods"),
         (with_costs(BY_ROW | {"diagonal": [0, 1]}), "'diagonal' does not go with a file"),
         (with_costs(BY_ROW | {"limits": {"refers": 5}}), "Did you mean 'refer'"),
         (with_costs(BY_ROW | {"limits": {"refer": 5}}), "c45 cannot honour a limit on an action"),
@@ -111,11 +134,57 @@ def test_the_shipped_configs():
 def test_other_settings_never_share_a_work_file(change):
     (before,) = plan().training_wildcards("iris")
     changed = plan(**change)
-    keys = ("prepare_key", "sample_key", "train_key")
+    keys = ("prepare_key", "costs_key", "train_key")
     assert [before[key] for key in keys] != [changed.training_wildcards("iris")[0][key] for key in keys]
     assert plan().wildcards("iris") != changed.wildcards("iris")
     with pytest.raises(InputError, match="named for other settings"):
         changed.settings_for("train", before)
+
+
+def test_a_grid_names_and_labels_its_methods_by_their_values():
+    grid = {"var_smoothing": ["1e-3", 0.5], "priors": [None]}
+    entry = {"estimator": "sklearn.naive_bayes.GaussianNB", "grid": grid, "label": "NB({var_smoothing})"}
+    study = plan(**with_method(entry, pairs=[["m", "bagcost"]])).study
+    assert study.methods == ["bagcost", "m-None-0.001", "m-None-0.5"]
+    assert study.entrants["m-None-0.001"].label == "NB(0.001) (priors=None)"
+    assert study.entrants["m-None-0.001"].recipe.plugin.params == {"priors": None, "var_smoothing": 0.001}
+    assert study.pairs == [("m-None-0.001", "bagcost"), ("m-None-0.5", "bagcost")]
+
+
+def test_what_a_change_retrains():
+    bagged = {"method": "bagcost", "base_learner": KNN}
+    entries = {"knn": KNN | {"grid": {"p": [1]}}, "bagged": bagged, "fitted": COST_PLUGIN}
+    base = {"custom_methods": entries, "methods": ["metacost", "recommended", *entries], "datasets": ["iris"]}
+
+    def jobs(**change):
+        keys = ("prepare_key", "costs_key", "train_key")
+        planned = plan(**base | change).training_wildcards("iris")
+        return {(job["family"][:13], *(job[key] for key in keys)) for job in planned}
+
+    def retrained(**change):
+        return {family for family, *_ in jobs(**change) - jobs()}
+
+    assert retrained(matrices=7) == retrained(cost_models=["uniform"]) == {"base-learner", "fitted"}
+    assert retrained(custom_methods=entries | {"knn": KNN | {"grid": {"p": [2, 1]}}}) == {"knn-2"}
+    assert retrained(bags=7) == {"base-learner", "base-learner-", "recommended"}
+    relabelled = entries | {"bagged": bagged | {"label": "Other", "threads": 2}}
+    assert retrained(custom_methods=relabelled, focus_method="bagged", figure_width=3.25) == set()
+
+
+@pytest.mark.parametrize("packing", ["auto", 1])
+def test_no_request_grows_with_the_folds_or_repeats(packing):
+    def largest_request(**splits):
+        methods = ["metacost", "logistic", "forest", "boosting"]
+        sized = plan(datasets=["iris"], methods=methods, folds_per_job=packing, **splits)
+        size, jobs = sized.sizes["iris"], sized.training_wildcards("iris")
+        requests = np.array(
+            [[1, size.megabytes(1, sized.family(j)), size.minutes(1, sized.family(j))] for j in jobs]
+        )
+        return requests.sum(axis=0) if sized.group("iris") else requests.max(axis=0)
+
+    few = largest_request(folds=2)
+    for splits in ({"folds": 10}, {"folds": 50}, {"repeats": 100}):
+        assert (largest_request(**splits) <= few).all()
 
 
 def test_jobs_and_requests_follow_the_size():

@@ -41,7 +41,7 @@ class HeldRun:
             write(folder / "sitecustomize.py", source)
             search_path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
             self.snakemake = study.start(
-                "results/costs.csv",
+                "tables",
                 *flags,
                 stdout=log,
                 env=os.environ | {"PYTHONPATH": search_path},
@@ -104,6 +104,7 @@ def test_cores_packing_and_order_change_nothing(study, undisturbed):
     assert study.tables() == undisturbed.tables()
 
 
+@pytest.mark.slow
 def test_additions_change_no_earlier_number_and_going_back_mixes_nothing(study, undisturbed):
     shutil.copytree(undisturbed.folder, study.folder, dirs_exist_ok=True)
     original = study.settings
@@ -116,10 +117,11 @@ def test_additions_change_no_earlier_number_and_going_back_mixes_nothing(study, 
 
     shutil.rmtree(study.folder / ".snakemake")  # Even without Snakemake's own record of the settings.
     study.settings = original
-    study.run("record_run", "results/costs.csv")
+    study.make_tables()
     assert study.tables() == undisturbed.tables()
 
 
+@pytest.mark.slow
 def test_interruptions_at_several_points(study, undisturbed, run_until):
     killed = []  # Each of these leaves its held job behind as an orphan.
     for step, how in (("prepare", "kill"), ("train", "kill"), ("score", "ctrl-c"), ("aggregate", "kill")):
@@ -141,6 +143,7 @@ def test_interruptions_at_several_points(study, undisturbed, run_until):
     assert study.tables() == undisturbed.tables()
 
 
+@pytest.mark.slow
 def test_a_killed_run_needs_one_unlock(study, undisturbed, run_until):
     Study.stop(run_until("train").snakemake)
     assert "--unlock" in study.make_tables(succeeds=False)

@@ -27,7 +27,7 @@ from costbench.study.votes import excess_cost
 EVERY = METHODS | {
     "plain_plugin": Plugin("sklearn.linear_model.LogisticRegression").as_method("plain_plugin"),
     "cost_plugin": Plugin(
-        "costbench.BagCost", {"n_estimators": 9}, True, True, honours=["actions"]
+        "costbench.BagCost", {"n_estimators": 9}, takes_costs=True, takes_frame=True, honours=["actions"]
     ).as_method("cost_plugin"),
 }
 every_method = pytest.mark.parametrize("name", EVERY)

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from support import ROOT, Study, costbench
 
-from costbench import BagCost, C45Classifier, CostMatrix, MetaCost
+from costbench import BagCost, C45Classifier, CostMatrix, MetaCost, load_study
 from costbench.data.frames import decode_frame
 from costbench.evaluation.cross_validation import split_seed
 from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS
@@ -23,8 +23,11 @@ def test_the_quick_study(tmp_path):
     study.settings = yaml.safe_load((ROOT / "config/quick.yaml").read_text())
     # A copy of the package, so that the test can edit it.
     package = shutil.copytree(ROOT / "src/costbench", tmp_path / "src/costbench")
+    for name in ("workflow", "config"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
     environment = os.environ | {"PYTHONPATH": str(package.parent), "PIP_NO_INDEX": "1"}
-    study.run(cores=2, env=environment)
+    assert "The findings are in results/quick/findings.md" in study.run(cores=2, env=environment)
     results = study.folder / "results/quick"
 
     check_outputs(results, study.folder / "figures/quick")
@@ -60,7 +63,7 @@ def check_outputs(results, figures):
         assert b"Date" not in (figures / f"{name}.pdf").read_bytes()
     findings = (results / "findings.md").read_text()
     assert "too few for a test" in findings
-    assert [(results / link).exists() for link in re.findall(r"\]\((.*)\)", findings)] == [True] * 19
+    assert [(results / link).exists() for link in re.findall(r"\]\((.*)\)", findings)] == [True] * 20
     record = json.loads((results / "run.json").read_text())
     assert (record["config"]["bags"], record["versions"]["numpy"]) == (10, np.__version__)
 
@@ -68,8 +71,8 @@ def check_outputs(results, figures):
 def check_against_the_public_estimators(results):
     """Recomputes decisions, costs and relative costs from the saved matrices."""
     name, cost_model = "sklearn-wine", "prior_ratio"
-    (prepared,), (stored,) = (list((results / "work" / name).glob(p)) for p in ("*/data.npz", "*/*/base-*"))
-    prepared, decisions = Prepared.load(prepared), np.load(stored)
+    (prepared,) = map(Prepared.load, (results / "work" / name).glob("*/data.npz"))
+    stored = load_study(results)
     data, folds = prepared.problem.data, np.argmax([split.test for split in prepared.splits], axis=0)
     X, y, classes = decode_frame(data.X, data.columns), np.array(data.classes)[data.y], np.array(data.classes)
     where = f"dataset == '{name}' and cost_model == '{cost_model}'"
@@ -89,10 +92,7 @@ def check_against_the_public_estimators(results):
                     else C45Classifier()
                 )
                 said[folds == fold] = model.fit(X[folds != fold], y[folds != fold]).predict(X[folds == fold])
-                assert (
-                    said[folds == fold]
-                    == classes[decisions[f"{method}/{fold}/comparison/{cost_model}/0"][number]]
-                ).all()
+            assert said.tolist() == stored.decisions(name, method, cost_model, number)["decision"].tolist()
             by_hand = np.mean(
                 [grid.loc[predicted, actual] for predicted, actual in zip(said, y, strict=True)]
             )

@@ -172,7 +172,7 @@ def test_a_study_on_stated_costs(tmp_path):
     findings = (tmp_path / "results/findings.md").read_text()
     assert [(tmp_path / "results" / link).exists() for link in re.findall(r"\]\((.*)\)", findings)] == [
         True
-    ] * 2
+    ] * 3
 
     # With no referral and no refusal allowed, every method pays for approving all.
     study.settings["methods"] = ["bagcost"]

@@ -1,14 +1,31 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.model_selection import TimeSeriesSplit
+from support import as_dataset, mixed_frame
 
 from costbench.costs.arrays import Costs
 from costbench.data.dataset import Column, Dataset
 from costbench.data.problem import Problem
-from costbench.learning.splits import HoldOut, KFold, Splitter, assign_folds, repeated
+from costbench.errors import InputError
+from costbench.learners import forest, logistic
+from costbench.learning.calibration import calibrate
+from costbench.learning.models import Constant
+from costbench.learning.splits import (
+    ForwardFolds,
+    ForwardHoldOut,
+    HoldOut,
+    KFold,
+    Splitter,
+    assign_folds,
+    repeated,
+)
+from costbench.learning.training import Training
+from costbench.methods.built_in import METHODS
 
 
 def problem(y, groups=None):
@@ -61,3 +78,79 @@ def test_the_folds_parts_of_a_limit_add_up_to_it(n_rows, n_folds, limit):
     ]
     assert sum(parts) == limit
     assert max(parts) - min(parts) <= 2
+
+
+def timed(times):
+    return replace(problem(np.arange(len(times)) % 2), times=np.asarray(times))
+
+
+def test_forward_folds_are_scikit_learns_when_no_times_are_equal():
+    times = np.random.default_rng(0).permutation(60)
+    splits = ForwardFolds(4).split(timed(times), 0)
+    for split, (train, test) in zip(splits, TimeSeriesSplit(4).split(times), strict=True):
+        assert (sorted(times[split.train]), sorted(times[split.test])) == (list(train), list(test))
+    assert [split.tested_before for split in splits] == [0, 12, 24, 36]
+
+
+@given(st.lists(st.integers(1, 300), min_size=1, max_size=12), st.integers(1, 8))
+def test_forward_folds_are_as_many_as_asked_for_and_never_part_a_time(counts, n_folds):
+    times = np.random.default_rng(0).permutation(np.repeat(np.arange(len(counts)), counts))
+    if len(counts) <= n_folds:
+        with pytest.raises(InputError, match="too few"):
+            ForwardFolds(n_folds).split(timed(times), 0)
+        return
+    splits = ForwardFolds(n_folds).split(timed(times), 0)
+    assert len(splits) == n_folds
+    for split in splits:
+        assert split.train.any()
+        assert (split.train == (times < times[split.test].min())).all()
+    assert (splits[0].train + np.sum([split.test for split in splits], axis=0) == 1).all()
+
+
+@pytest.mark.parametrize(("share", "n_training"), [(0.01, 10), (0.34, 30), (0.67, 70), (0.99, 90)])
+def test_a_forward_hold_out_cuts_at_the_nearest_change_of_time(share, n_training):
+    (split,) = ForwardHoldOut(share).split(timed(np.arange(100) // 10), 0)
+    assert split.train.tolist() == (~split.test).tolist() == [row < n_training for row in range(100)]
+
+
+@pytest.mark.parametrize(("n_times", "n_splits"), [(40, 5), (3, 2), (2, 1)])
+def test_inner_folds_go_forward(n_times, n_splits):
+    rows = np.arange(160) >= 40
+    times = np.arange(160) % n_times
+    splits = Training(timed(times).for_training(rows), 0).inner_splits(5)
+    assert len(splits) == n_splits
+    assert all(times[rows][split.train].max() < times[rows][split.test].min() for split in splits)
+
+
+def test_rows_of_one_time_get_ordinary_inner_folds():
+    splits = Training(timed([7] * 20), 0).inner_splits(5)
+    assert [split.test.sum() for split in splits] == [4] * 5
+
+
+@pytest.mark.parametrize("learner", [logistic, forest], ids=["logistic", "forest"])
+def test_held_out_scores_do_not_depend_on_later_labels(learner):
+    data = as_dataset(*mixed_frame(120))
+    times = np.random.default_rng(0).permutation(120) // 30
+    flipped = replace(data, y=np.where(times >= 2, 1 - data.y, data.y))
+    first, second = (learner.member(Training(Problem(d, times=times), 0)).held_out for d in (data, flipped))
+    assert (np.isnan(first).any(axis=1) == (times == 0)).all()
+    np.testing.assert_array_equal(first[times <= 2], second[times <= 2])
+    assert not np.allclose(first[times == 3], second[times == 3])
+
+
+def test_calibration_passes_over_rows_without_scores():
+    rng = np.random.default_rng(0)
+    scores, y = rng.dirichlet([1, 1], 90), rng.integers(2, size=90)
+    models = [Constant(np.array([0.5, 0.5]))]
+    expected = calibrate(models, [scores[30:]], y[30:])
+    scores[:30] = np.nan
+    found = calibrate(models, [scores], y)
+    assert [*found.slopes, *found.offsets] == pytest.approx([*expected.slopes, *expected.offsets])
+
+
+def test_the_recommended_pool_learns_with_times_and_leaves_out_the_bag():
+    data = as_dataset(*mixed_frame(300))
+    past = Problem(data, times=np.arange(300) // 50).for_training(np.arange(300) < 150)
+    pool = METHODS["recommended"].estimate(Training(past, 0))
+    assert len(pool.models) == 5
+    assert (pool.probabilities(data.X[150:]).argmax(axis=1) == data.y[150:]).mean() > 0.7

@@ -95,7 +95,7 @@ def test_relative_cost_sums_over_matrices_before_dividing():
     _, constant = on_folds([[1, 5] * 50, [0] * 100], folds)
     _, method = on_folds([[1] * 100, [0, 2] * 50], folds)
     tally = Tally(["m"], [("m", "constant")], uncertainty)
-    rows = tally.add(costs, error_stakes(costs, y), floor, {"constant": constant, "m": method})
+    rows = tally.add([False, True], error_stakes(costs, y), floor, {"constant": constant, "m": method})
     assert [tuple(row.values()) for row in rows] == [(0, "m", 1, False), (1, "m", 1, True)]
     tables = tally.tables()
     assert [(row["cost"], row["relative_cost"]) for row in tables["summary"]] == [(1, (2 - 1) / (3 - 1))]
@@ -148,6 +148,7 @@ def test_compare_does_not_count_copies_in_a_group_as_evidence():
     assert grouped["cost"] - grouped["ci_low"] == pytest.approx(once["cost"] - once["ci_low"], rel=0.05)
 
 
+@pytest.mark.slow
 def test_a_study_respects_groups_and_can_measure_its_coverage(tmp_path):
     study = Study(tmp_path, questions=["intervals"], coverage_sizes=[30], datasets=["grouped", "ungrouped"])
     copied_frame().to_csv(tmp_path / "copies.csv", index=False)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from costbench.estimators.recommended import RecommendedClassifier
     from costbench.evaluation.intervals import Interval
     from costbench.evaluation.metrics import cost_interval, cost_scorer, difference_interval, mean_cost
+    from costbench.workflow.loaded_study import StudyResults, load_study
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,11 +28,13 @@ __all__ = [
     "MetaCost",
     "MinimumExpectedCost",
     "RecommendedClassifier",
+    "StudyResults",
     "compare",
     "cost_interval",
     "cost_scorer",
     "difference_interval",
     "load_model",
+    "load_study",
     "mean_cost",
 ]
 
@@ -47,6 +50,7 @@ _HOMES = {
     "estimators.recommended": ["RecommendedClassifier"],
     "evaluation.intervals": ["Interval"],
     "evaluation.metrics": ["cost_interval", "cost_scorer", "difference_interval", "mean_cost"],
+    "workflow.loaded_study": ["StudyResults", "load_study"],
 }
 
 

@@ -72,7 +72,10 @@ done
 (cd "$dir/cluster" && snakemake --profile profiles/slurm --configfile slurm.yaml --slurm-status-command squeue \
     --slurm-init-seconds-before-status-checks 1 --seconds-between-status-checks 1)
 
-diff --recursive --exclude work --exclude logs "$dir/local/results" "$dir/cluster/results"
+# Only the files with training times may differ, and costbench diff compares the rest of those.
+diff --recursive --exclude work --exclude logs --exclude folds.csv --exclude standings.csv \
+    --exclude "leaderboard.*" "$dir/local/results" "$dir/cluster/results"
+costbench diff "$dir/local/results" "$dir/cluster/results" --tolerance 0
 jobs=$(squeue --noheader --states all --sort i --format "%i %T %m %l %k")
 echo "$jobs"
 count() { grep -c -- "$1" <<< "$jobs" || true; }
@@ -82,4 +85,4 @@ count() { grep -c -- "$1" <<< "$jobs" || true; }
 failed=$(awk '$2 == "FAILED" { print $5; exit }' <<< "$jobs")
 [ "$(awk -v job="$failed" '$5 == job { print $3, $4 }' <<< "$jobs" | sort -u | wc -l)" = 2 ] ||
     fail "The retry did not ask for more."
-echo "Passed: the cluster's tables equal the local run's, byte for byte."
+echo "Passed: the cluster's tables equal the local run's, but for the training times."

@@ -1,13 +1,15 @@
+import os
 import sys
 
-from costbench.study.questions import QUESTIONS, latex_tables
-from costbench.study.tables import COLUMNS, SUMMARY_TABLES
+from costbench.study.tables import COLUMNS, DESCRIPTIONS, SIMULATED, SUMMARY_TABLES, SYNTHETIC, TRAINED
+from costbench.workflow.drawings import drawings
 from costbench.workflow.fingerprint import code_fingerprint
+from costbench.workflow.planning import ANY_COSTS
+from costbench.workflow.running import Command, reminder
 from costbench.workflow.sizing import doubled
 
-# Each step is a module of costbench.workflow.steps. Unlike script:, this survives a space in the path.
-STEP = [sys.executable, "-P", "-m", "costbench.workflow"]
-ASKED = plan.study.questions
+CONTENTS = plan.study.contents
+DRAWINGS = drawings(CONTENTS)
 
 # A key is a hash of one job's settings and code. A file lies under the keys of the jobs before it.
 PREPARED = "{dataset}/{prepare_key}"
@@ -15,45 +17,69 @@ SAMPLED = f"{PREPARED}/{{sample_key}}"
 
 
 wildcard_constraints:
-    dataset=r"[\w-]+",
-    family=r"[\w-]+",
     checksum="[0-9a-f]{12}",
     prepare_key="[0-9a-f]{12}",
     sample_key="[0-9a-f]{12}",
+    costs_key=f"[0-9a-f]{{12}}|{ANY_COSTS}",
     train_key="[0-9a-f]{12}",
     score_key="[0-9a-f]{12}",
     coverage_key="[0-9a-f]{12}",
+    dataset=r"[\w-]+",
+    family=r"[\w.-]+",
     size=r"\d+",
     folds=r"\d+-\d+",
 
 
-def settings(step):
-    """A job's settings as JSON, after a check that the keys in its file's name are still theirs."""
-    return lambda wildcards: plan.settings_for(step, wildcards)
+def step(name, settings=None):
+    """The command of a job that a study has only once."""
+    return Command(name, plan.encode(settings or {}))
+
+
+def step_of_dataset(name):
+    """The command of a data set's job, after a check that the keys in its file's name are still theirs."""
+    return lambda wildcards: Command(name, plan.settings_for(name, wildcards))
+
+
+def for_each(output, jobs):
+    return [file for wildcards in jobs for file in expand(output, **wildcards)]
 
 
 def for_each_dataset(output):
-    return [output[0].format(**plan.wildcards(dataset)) for dataset in plan.study.datasets]
+    return for_each(output, map(plan.wildcards, plan.study.datasets))
 
 
-def raw_file(wildcards):
-    """Its time does not matter, since the key holds its checksum. A bundled set has no file."""
+def raw_files(wildcards):
+    """Their times do not matter, since the key holds their checksums. A bundled set has none."""
     source = plan.study.datasets[wildcards.dataset]
     if source.is_downloaded:
-        return ancient(rules.download.output[0].format(**plan.wildcards(source.name)))
-    return ancient(source.path) if source.path else []
+        return ancient(for_each(rules.download.output, [plan.wildcards(source.name)]))
+    return [ancient(local(file)) for file in source.files]
+
+
+def costs_to_train_on(wildcards):
+    if wildcards.costs_key == ANY_COSTS:
+        return []
+    return for_each(rules.sample_matrices.output, [plan.wildcards(wildcards.dataset)])
 
 
 def training_files(wildcards):
-    return [rules.train.output[0].format(**job) for job in plan.training_wildcards(wildcards.dataset)]
+    return for_each(rules.train.output, plan.training_wildcards(wildcards.dataset))
 
 
-def coverage_files():
-    return [rules.measure_coverage.output[0].format(**job) for job in plan.coverage_wildcards()]
+def changed_settings(wildcards):
+    """New, unless the results already have the stamp of today's settings."""
+    has_stamp = os.path.exists(STAMP)
+    file = local(reminder(renew=not has_stamp))
+    return ancient(file) if has_stamp else file
 
 
-def tables(names):
+def result_tables(names):
     return [f"{plan.results}/{name}.csv" for name in names]
+
+
+def results_folder(wildcards):
+    """As it is after any prefix that a module was given."""
+    return os.path.dirname(rules.aggregate.output.record)
 
 
 def megabytes(wildcards, attempt):

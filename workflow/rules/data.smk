@@ -1,20 +1,23 @@
+# When a job reruns only because its rule was edited, Snakemake skips every job that takes its file as
+# ancient(), and all after those. So a change to the shell line of this rule, or of compile_tree, needs a new
+# output path too.
 rule download:
     """Compute nodes often have no network, so this stays on the login node."""
     output:
-        "data/{dataset}/{checksum}/{file}",
+        "data/{dataset}.{checksum}/{file}",
     log:
         f"{plan.logs}/download/{{dataset}}.{{checksum}}.{{file}}.log",
     localrule: True
     params:
-        settings=settings("download"),
+        step=step_of_dataset("download"),
     shell:
-        "{STEP:q} download {params.settings:q} --out {output:q} 2> {log:q}"
+        "{params.step} --out {output:q} 2> {log:q}"
 
 
 rule prepare:
     """Read a data set, and split it."""
     input:
-        raw_file,
+        raw_files,
     output:
         f"{plan.work}/{PREPARED}/data.npz",
     log:
@@ -25,15 +28,16 @@ rule prepare:
         mem_mb=megabytes,
         runtime=minutes,
     params:
-        settings=settings("prepare"),
+        step=step_of_dataset("prepare"),
     shell:
-        "{STEP:q} prepare {params.settings:q} --raw {input:q} --out {output:q} 2> {log:q} && cat {log:q} >&2"
+        "{params.step} --raw {input:q} --out {output:q} 2> {log:q} && cat {log:q} >&2"
 
 
 rule sample_matrices:
     """Draw a data set's random matrices, and compute its stated costs for each row."""
     input:
-        rules.prepare.output,
+        data=rules.prepare.output,
+        raw=raw_files,
     output:
         f"{plan.work}/{SAMPLED}/costs.npz",
     log:
@@ -44,6 +48,6 @@ rule sample_matrices:
         mem_mb=megabytes,
         runtime=minutes,
     params:
-        settings=settings("sample"),
+        step=step_of_dataset("sample"),
     shell:
-        "{STEP:q} sample {params.settings:q} --data {input:q} --out {output:q} 2> {log:q}"
+        "{params.step} --data {input.data:q} --raw {input.raw:q} --out {output:q} 2> {log:q}"

@@ -1,45 +1,54 @@
-for question in ASKED:
+for drawing in DRAWINGS:
 
     rule:
         name:
-            f"draw_{question}"
+            f"draw_{drawing.name}"
         input:
-            tables(SUMMARY_TABLES),
-            rules.aggregate.output.record,
+            STAMP,
+            result_tables(drawing.tables),
         output:
-            [f"{plan.figures}/{name}.pdf" for name in QUESTIONS[question].figures],
+            [f"{plan.figures}/{name}.pdf" for name in drawing.figures],
             [
                 report(
                     f"{plan.figures}/{name}.png",
                     caption=f"../report/{name}.rst",
-                    category=QUESTIONS[question].title,
+                    category=drawing.title,
                     labels={"figure": name},
                 )
-                for name in QUESTIONS[question].figures
+                for name in drawing.figures
             ],
         log:
-            f"{plan.logs}/draw_{question}.log",
+            f"{plan.logs}/draw_{drawing.name}.log",
         resources:
             mem_mb=doubling(1000),
             runtime=doubling(10),
         params:
-            settings=lambda _, topic=question: plan.encode({"topic": topic}),
-            code=code_fingerprint("workflow.steps.draw", *QUESTIONS[question].figure_modules),
+            step=step("draw", drawing.settings(plan.study.config.figure_width)),
+            code=drawing.code,
+            folder=results_folder,
+            figures=lambda wildcards, output: os.path.dirname(output[0]),
         shell:
-            "{STEP:q} draw {params.settings:q} --folder {plan.results:q} --out {plan.figures:q} 2> {log:q}"
+            "{params.step} --folder {params.folder:q} --out {params.figures:q} 2> {log:q}"
+
+
+FIGURES_FOLDER = os.path.dirname(rules.draw_leaderboard.output[0])
 
 
 rule write_findings:
     input:
-        tables(SUMMARY_TABLES),
+        result_tables(SUMMARY_TABLES),
         rules.aggregate.output.record,
     output:
-        report(f"{plan.results}/findings.md", caption="../report/findings.rst", category="Findings"),
-        [f"{plan.results}/tables/{name}.tex" for name in latex_tables(ASKED)],
+        report(f"{plan.results}/leaderboard.md", caption="../report/leaderboard.rst", category="Leaderboard"),
+        [f"{plan.results}/tables/{name}.tex" for name in CONTENTS.latex_tables],
+        findings=report(f"{plan.results}/findings.md", caption="../report/findings.rst", category="Findings"),
     log:
         f"{plan.logs}/write_findings.log",
     localrule: True
     params:
+        step=step("write_findings"),
         code=code_fingerprint("workflow.steps.write_findings"),
+        folder=results_folder,
+        figures=lambda wildcards: FIGURES_FOLDER,
     shell:
-        "{STEP:q} write_findings {{}} --folder {plan.results:q} --figures {plan.figures:q} 2> {log:q}"
+        "{params.step} --folder {params.folder:q} --figures {params.figures:q} 2> {log:q}"

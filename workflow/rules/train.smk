@@ -7,30 +7,33 @@ rule compile_tree:
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(10),
+    params:
+        step=step("compile"),
     shell:
-        "{STEP:q} compile {{}} --out {output:q} 2> {log:q}"
+        "{params.step} --out {output:q} 2> {log:q}"
 
 
 rule train:
-    """One family of methods on a range of splits. The scenarios are a loop inside the job."""
+    """One family of methods on a range of splits. Only if one is fitted to the costs does it get them."""
     input:
         ancient(rules.compile_tree.output),
         data=rules.prepare.output,
-        matrices=rules.sample_matrices.output,
+        matrices=costs_to_train_on,
     output:
-        f"{plan.work}/{SAMPLED}/{{family}}.{{train_key}}.{{folds}}.npz",
+        f"{plan.work}/{PREPARED}/{{costs_key}}/{{family}}.{{train_key}}.{{folds}}.npz",
     log:
-        f"{plan.logs}/train/{{dataset}}.{{family}}.{{folds}}.{{prepare_key}}.{{sample_key}}.{{train_key}}.log",
+        f"{plan.logs}/train/{{dataset}}.{{family}}.{{folds}}.{{prepare_key}}.{{costs_key}}.{{train_key}}.log",
     group:
         lambda w: plan.group(w.dataset)
+    threads: lambda w: plan.family(w).threads
     resources:
-        mem_mb=lambda w, attempt: plan.train_megabytes(w.dataset, w.family, attempt),
-        runtime=lambda w, attempt: plan.train_minutes(w.dataset, w.family, w.folds, attempt),
+        mem_mb=lambda w, attempt: plan.sizes[w.dataset].megabytes(attempt, plan.family(w)),
+        runtime=lambda w, attempt: plan.sizes[w.dataset].minutes(attempt, plan.family(w)),
     params:
-        settings=settings("train"),
+        step=step_of_dataset("train"),
     shell:
-        "{STEP:q} train {params.settings:q} --data {input.data:q} --matrices {input.matrices:q}"
-        " --out {output:q} 2> {log:q}"
+        "{params.step} --data {input.data:q} --matrices {input.matrices:q}"
+        " --threads {threads} --out {output:q} 2> {log:q}"
 
 
 rule score:
@@ -49,7 +52,7 @@ rule score:
         mem_mb=megabytes,
         runtime=minutes,
     params:
-        settings=settings("score"),
+        step=step_of_dataset("score"),
     shell:
-        "{STEP:q} score {params.settings:q} --data {input.data:q} --matrices {input.matrices:q}"
+        "{params.step} --data {input.data:q} --matrices {input.matrices:q}"
         " --predictions {input.predictions:q} --out {output:q} 2> {log:q}"

@@ -13,7 +13,8 @@ from costbench.analyst.comparison import Comparison
 from costbench.costs.words import threshold_sentence
 from costbench.evaluation.scores import reliability
 from costbench.figures.calibration import draw_reliability
-from costbench.figures.style import grid, house_style
+from costbench.figures.panels import grid
+from costbench.figures.style import house_style
 
 MAX_CURVES = 4
 
@@ -52,9 +53,10 @@ def _reliability_diagram(comparison: Comparison) -> str:
     lines = [(method, *line) for method in shown for line in reliability(probabilities[method], y)]
     bins = pd.DataFrame(lines, columns=["method", "count", "predicted", "observed"])
     image = io.BytesIO()
-    with house_style():
+    labels = {method: method for method in shown}
+    with house_style(labels=labels):
         figure, ((ax,),) = grid(1, 1, 3.2, 3.6)
-        draw_reliability(ax, bins, {method: method for method in shown})
+        draw_reliability(ax, bins, labels)
         ax.set(xlabel="Predicted probability", ylabel="Observed frequency")
         if ax.get_legend_handles_labels()[0]:
             ax.legend(loc="upper left")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from costbench.errors import InputError
 from costbench.study.results import read_table
-from costbench.study.tables import ADDED_COLUMNS, ADDED_TABLES, COLUMNS, SUMMARY_TABLES
+from costbench.study.tables import ADDED_COLUMNS, ADDED_TABLES, COLUMNS, SUMMARY_TABLES, TIME_COLUMN
 
 
 def run(first: Path, second: Path, tolerance: float) -> int:
@@ -39,7 +39,7 @@ def _difference(
     for column in required:
         if column not in shared:
             return f"the column {column} is missing"
-    for column in shared:
+    for column in shared.difference([TIME_COLUMN], sort=False):
         ours = first[column]
         theirs = second[column]
         if ours.dtype.kind in "if" and theirs.dtype.kind in "if":

@@ -5,38 +5,53 @@ from pathlib import Path
 
 from costbench.errors import InputError, listing
 from costbench.files import check_outputs
+from costbench.workflow import HOME
 
-_PATTERNS = (
-    "Snakefile",
-    "workflow/*/*.smk",
-    "workflow/*/*.rst",
-    "config/*.yaml",
-    "config/*.tsv",
-    "config/costs/*.csv",
-    "profiles/*/*.yaml",
-)
+_COPIED = ("config/*.yaml", "config/README.md", "config/costs/*.csv", "profiles/*/*")
+_SNAKEFILE = """\
+# A costbench study. Its settings are in config/config.yaml, and its rules are those of the installed release.
+
+from costbench.workflow import SNAKEFILE
 
 
-def template_folder() -> Path:
-    """A wheel carries a copy; an editable install uses its checkout."""
-    package = Path(__file__).parents[1]
-    return package / "template" if (package / "template").is_dir() else package.parents[1]
+configfile: f"{workflow.current_basedir}/config/config.yaml"
+
+
+module study:
+    snakefile:
+        SNAKEFILE
+    config:
+        config
+
+
+use rule * from study
+
+
+onstart:
+    study.onstart()
+
+
+onsuccess:
+    study.onsuccess()
+
+
+# Rules of your own go here.
+"""
 
 
 def run(folder: Path) -> None:
-    template = template_folder()
-    copies = {
-        folder / path.relative_to(template): path for pattern in _PATTERNS for path in template.glob(pattern)
-    }
+    sources = (path for pattern in _COPIED for path in HOME.glob(pattern) if path.is_file())
+    copies = {folder / path.relative_to(HOME): path.read_bytes() for path in sources}
+    copies[folder / "Snakefile"] = _SNAKEFILE.encode()
     if taken := sorted(path for path in copies if path.exists() or path.is_symlink()):
         raise InputError(
             f"{folder} already has {listing(taken, 3)}. init overwrites nothing, so it wrote nothing."
         )
     check_outputs(copies, [])
-    for path, source in copies.items():
+    for path, content in copies.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(source.read_bytes())
+        path.write_bytes(content)
     print(f"Wrote a study. Its settings are in {folder / 'config/config.yaml'}. Next:\n")
     print(f"  cd {shlex.quote(str(folder))}")
-    print("  snakemake --cores 8 --configfile config/quick.yaml  # a trial, with no network")
-    print("  snakemake --cores 8                                 # the whole study")
+    print("  costbench run --cores 8 --configfile config/quick.yaml  # a trial, with no network")
+    print("  costbench run --cores 8                                 # the whole study")

@@ -94,11 +94,23 @@ def build_parser() -> argparse.ArgumentParser:
 
     command("init", "Write a study that snakemake can run.").add_argument("folder", type=Path, metavar="DIR")
 
+    # With no prefix for options of its own, it leaves every word to Snakemake, --help too.
+    commands.add_parser(
+        "run", help="Run Snakemake, and show only progress and problems.", add_help=False, prefix_chars="\0"
+    ).add_argument("arguments", nargs=argparse.REMAINDER)
+
     redraw = command(
         "redraw", "Make the figures, findings and LaTeX tables from result tables, without training."
     )
     redraw.add_argument("results", type=Path, metavar="RESULTS")
     redraw.add_argument("--out", required=True, type=Path, metavar="DIR")
+
+    board = command("leaderboard", "Put a study's methods on the published leaderboard, without training.")
+    board.add_argument("results", type=Path, metavar="RESULTS")
+    board.add_argument(
+        "--against", type=Path, metavar="OTHER", help="other results, in place of the published"
+    )
+    board.add_argument("--out", required=True, type=Path, metavar="DIR")
 
     diff = command("diff", "Compare two studies' result tables. The status is 1 if they differ.")
     diff.add_argument("first", type=Path, metavar="RESULTS")

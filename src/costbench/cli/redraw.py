@@ -12,6 +12,5 @@ def run(results: Path, out: Path) -> None:
     tables = Results(results)
     write_findings(tables, out, out / "figures")
     write_latex_tables(tables, out / "tables")
-    for question in tables.questions:
-        draw_figures(question, tables, out / "figures")
+    draw_figures(tables.contents.figures, tables, out / "figures", tables.figure_width)
     print(f"Wrote findings.md, tables/ and figures/ to {out}")

@@ -1,10 +1,10 @@
 """Cost models: where a study's costs come from. Each gives a data set one or more scenarios."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -27,9 +27,27 @@ class Draws:
     sound_only: bool = False  # Draw again whenever a matrix is degenerate.
 
 
+def drawn_matrices(draw: Callable[[np.random.Generator], np.ndarray], draws: Draws) -> Iterator[np.ndarray]:
+    """Matrices from one stream of random numbers. A larger count only appends to them."""
+    rng = np.random.default_rng(draws.seed)
+    for _ in range(draws.count):
+        for _ in range(MAX_REJECTIONS):
+            matrix = draw(rng)
+            if not (draws.sound_only and is_degenerate(matrix)):
+                yield matrix
+                break
+        else:
+            raise InputError(
+                f"sound matrices are too rare: {MAX_REJECTIONS:,} draws in a row were degenerate. Use a "
+                "cost model with a zero diagonal, leave this data set out, or turn sound_only off."
+            )
+
+
 @dataclass(frozen=True)
 class CostSource(Plain, ABC):
     """A cost model as it applies to one data set."""
+
+    is_random: ClassVar[bool] = False  # If so, it gives as many scenarios as are asked for.
 
     @abstractmethod
     def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
@@ -50,6 +68,7 @@ class CostSource(Plain, ABC):
 class RandomCosts(CostSource):
     """Uniform entries. With `prior_ratio`, the range for predicting i when it is j grows by p_i / p_j."""
 
+    is_random = True
     off_diagonal: tuple[float, float] = (0, 10_000)
     diagonal: tuple[float, float] = (0, 1_000)
     prior_ratio: bool = False
@@ -61,19 +80,8 @@ class RandomCosts(CostSource):
     def sample(
         self, frequencies: np.ndarray, count: int, seed: int, sound_only: bool = False
     ) -> Iterator[np.ndarray]:
-        """Draw matrices. A larger `count` only appends: the first ones stay the same."""
-        rng = np.random.default_rng(seed)
-        for _ in range(count):
-            for _ in range(MAX_REJECTIONS):
-                matrix = self._draw(frequencies, rng)
-                if not (sound_only and is_degenerate(matrix)):
-                    yield matrix
-                    break
-            else:
-                raise InputError(
-                    f"sound matrices are too rare: {MAX_REJECTIONS:,} draws in a row were degenerate. Use a "
-                    "cost model with a zero diagonal, leave this data set out, or turn sound_only off."
-                )
+        """Draw matrices for classes of these shares."""
+        return drawn_matrices(partial(self._draw, frequencies), Draws(count, seed, sound_only))
 
     def _draw(self, frequencies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         n = len(frequencies)

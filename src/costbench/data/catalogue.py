@@ -20,7 +20,10 @@ class Source:
     package: str = ""  # a pinned wheel, of which the file is a member
     member: str = ""
     url: str = ""
+    openml: int = 0  # a data set's id there
     path: str = ""  # a user's own file
+    test_path: str = ""  # the test rows of a fixed split, whose training rows are at `path`
+    test_sha256: str = ""
     bundled: str = ""  # one of scikit-learn's sets
     drop: list[str] = field(default_factory=list)
     nominal: list[str] = field(default_factory=list)
@@ -28,6 +31,8 @@ class Source:
     keep: list[str] = field(default_factory=list)  # conditions on the rows, such as "balance > 0"
     missing_is_level: bool = False  # A nominal cell that looks missing means something, such as "abstained".
     group: str | None = None
+    fold_column: str | None = None
+    time: str | None = None
     decimal: str | None = None
     rows: int = 0  # a user's estimate, for planning jobs
     counts: dict[str, int] = field(default_factory=dict)  # what the prepared set must have
@@ -39,7 +44,12 @@ class Source:
 
     @property
     def is_downloaded(self) -> bool:
-        return bool(self.package or self.url)
+        return bool(self.package or self.url or self.openml)
+
+    @property
+    def files(self) -> list[str]:
+        """The user's own files."""
+        return [path for path in (self.path, self.test_path) if path]
 
 
 def read_catalogue(path: Path | str) -> dict[str, Source]:

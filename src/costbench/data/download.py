@@ -1,6 +1,5 @@
-"""Fetching a data file: from the cache, a mirror folder, a wheel on the package index, or a URL."""
+"""Fetching a data file: from the cache, a mirror folder, a wheel on the package index, a URL or OpenML."""
 
-import fcntl
 import os
 import shutil
 import sys
@@ -9,8 +8,8 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+from costbench.data.cache import cache_folder, cache_path, cached_copy
 from costbench.data.catalogue import Source
-from costbench.data.limits import MAX_BYTES
 from costbench.errors import InputError
 from costbench.files import atomic, sha256
 
@@ -20,23 +19,13 @@ _PIP_OPTIONS = {
 }
 
 
-def cache_folder() -> Path:
-    """Where downloads are kept between studies."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "costbench"
-    return Path(os.environ.get("COSTBENCH_CACHE") or default).expanduser()
-
-
-def cached_copy(source: Source) -> Path | None:
-    """The file's path in the cache, if it is there and whole."""
-    cached = _cache_path(source)
-    return cached if cached.is_file() and sha256(cached) == source.sha256 else None
-
-
 def fetch(source: Source) -> Path:
     """The file's path in the cache. Whatever the origin, it has the expected SHA-256."""
-    cached = _cache_path(source)
+    cached = cache_path(source)
     if cached_copy(source):
         return cached
+    from costbench.data import network, openml  # Here, since jobs that only read the cache need neither.
+
     tried = [f"the cache, {cached}: " + ("wrong SHA-256" if cached.exists() else "not there")]
     origins: dict[str, Callable[[Path], object]] = {}
     if mirror := os.environ.get("COSTBENCH_MIRROR"):
@@ -45,7 +34,9 @@ def fetch(source: Source) -> Path:
     if source.package:
         origins[f"the package {source.package}"] = lambda draft: _from_package(source, draft)
     if source.url:
-        origins[f"the URL {source.url}"] = lambda draft: _from_url(source.url, draft)
+        origins[f"the URL {source.url}"] = lambda draft: network.copy_url(source.url, draft)
+    if source.openml:
+        origins[f"OpenML's data set {source.openml}"] = lambda draft: openml.copy_set(source.openml, draft)
     for origin, copy_to in origins.items():
         try:
             with atomic(cached) as draft:
@@ -54,7 +45,7 @@ def fetch(source: Source) -> Path:
                     raise OSError(f"wrong SHA-256 ({found})")
             return cached
         except Exception as error:  # However one origin fails, the next deserves its turn.
-            tried.append(f"{origin}: {getattr(error, 'strerror', None) or error}")
+            tried.append(f"{origin}: {network.cause(error)}")
     raise InputError(
         f"Could not get the data set {source.name!r}. Tried:\n"
         + "".join(f"  - {attempt}\n" for attempt in tried)
@@ -63,15 +54,12 @@ def fetch(source: Source) -> Path:
     )
 
 
-def _cache_path(source: Source) -> Path:
-    return cache_folder() / source.sha256[:16] / source.file
-
-
 def _from_package(source: Source, draft: Path) -> None:
+    from filelock import FileLock
+
     wheel = cache_folder() / "wheels" / f"{source.package}.whl"
     wheel.parent.mkdir(parents=True, exist_ok=True)
-    with wheel.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # Many parallel jobs want the same wheel.
+    with FileLock(wheel.with_suffix(".lock")):  # Many parallel jobs want the same wheel.
         try:
             content = zipfile.Path(wheel, source.member).read_bytes()
         except Exception:  # Absent or damaged, in whatever way.
@@ -90,13 +78,3 @@ def _download_wheel(package: str, wheel: Path) -> None:
         if pip.returncode:
             raise OSError("pip failed: " + pip.stderr.strip().rpartition("\n")[2])
         next(Path(folder).glob("*.whl")).replace(wheel)
-
-
-def _from_url(url: str, draft: Path) -> None:
-    from urllib.request import urlopen
-
-    with urlopen(url, timeout=60) as response, draft.open("wb") as file:
-        while block := response.read(2**20):
-            if file.tell() > MAX_BYTES:
-                raise OSError(f"larger than the limit of {MAX_BYTES:,} bytes")
-            file.write(block)

@@ -8,10 +8,13 @@ import numpy as np
 
 from costbench.data.cells import CellReader
 from costbench.data.dataset import Column, Dataset
+from costbench.data.folds import check_folds, check_split_options, read_folds
+from costbench.data.joined import JoinedSheet
 from costbench.data.limits import MAX_CLASSES, MAX_LEVELS, check_limit
 from costbench.data.numbers import NO_NUMBER, readings
 from costbench.data.problem import Problem, SideColumns
 from costbench.data.sheet import DATE, NOMINAL, Sheet
+from costbench.data.times import read_times
 from costbench.errors import InputError, listing
 from costbench.names import loose, positions
 
@@ -24,6 +27,7 @@ class Labelled:
 
     problem: Problem
     target: str
+    rows: np.ndarray  # each row's position among its file's data rows, from 0
     unused: tuple[str, ...] = ()  # the other columns, which are no predictors
     identifiers: tuple[str, ...] = ()  # predictors that look like identifiers
     warnings: tuple[str, ...] = ()
@@ -40,17 +44,24 @@ def label_sheet(
     drop: Sequence[str] = (),
     nominal: Sequence[str] = (),
     group: str | None = None,
+    fold_column: str | None = None,
+    time: str | None = None,
     decimal: str | None = None,
     spellings: Sequence[object] = (),
     cost_columns: Sequence[str] = (),
 ) -> Labelled:
     """Type the sheet's columns. Labels that match the same one of `spellings` are one class."""
+    check_split_options(isinstance(sheet, JoinedSheet), fold_column, time, group)
     target = sheet.find(target, "target column")
     group = None if group is None else sheet.find(group, "group column")
+    fold_column = None if fold_column is None else sheet.find(fold_column, "fold column")
+    time = None if time is None else sheet.find(time, "time column")
     forced = {sheet.find(name) for name in nominal}
-    unused = {sheet.find(name) for name in drop} | ({group} if group else set())
+    unused = {sheet.find(name) for name in drop} | {name for name in (group, fold_column, time) if name}
     if target in unused:
-        raise InputError(f"{sheet.source}: the target {target!r} cannot also be dropped or be the group.")
+        raise InputError(
+            f"{sheet.source}: the target {target!r} cannot also be dropped or be the group, fold or time."
+        )
     if target in {sheet.find(name, "cost column") for name in cost_columns}:
         raise InputError(
             f"{sheet.source}: a cost formula uses the target {target!r}, which is not known when the "
@@ -62,8 +73,10 @@ def label_sheet(
         unused.update(flagged)
 
     classes, y = _labels(CellReader(sheet), target, spellings, warnings)
-    if (unlabelled := np.isnan(y)).any():
-        first = f"{sheet.unit} {sheet.lines[unlabelled.argmax()]}"
+    unlabelled = np.isnan(y)
+    rows = _positions_in_file(sheet)[~unlabelled]
+    if unlabelled.any():
+        first = _line_of(sheet, int(unlabelled.argmax()))
         warnings.append(f"Left out {unlabelled.sum()} row(s) without a label; the first is {first}.")
         sheet = sheet.keep(~unlabelled)
         y = y[~unlabelled]
@@ -89,9 +102,18 @@ def label_sheet(
             f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
         )
     data = Dataset(np.column_stack(values), y.astype(np.int64), tuple(columns), classes)
+    problem = Problem(
+        data,
+        groups=_groups(reader, group) if group else None,
+        side=side,
+        folds=read_folds(reader, fold_column, warnings),
+        times=read_times(reader, time) if time else None,
+    )
+    check_folds(problem, sheet, group, warnings)
     return Labelled(
-        Problem(data, _groups(reader, group) if group else None, side),
+        problem,
         target,
+        rows,
         unused=tuple(name for name in sheet.cells if name in unused),
         identifiers=tuple(identifiers),
         warnings=tuple(warnings),
@@ -104,7 +126,22 @@ def read_side_columns(reader: CellReader, names: Sequence[str]) -> SideColumns:
     values = {
         name: reader.numbers(sheet.find(name, "cost column"), "A cost formula uses it.") for name in names
     }
-    return SideColumns(values, sheet.source, sheet.unit, sheet.lines) if values else SideColumns()
+    if not values:
+        return SideColumns()
+    files = []
+    if isinstance(sheet, JoinedSheet):
+        files = [(0, sheet.files[0]), (sheet.n_training, sheet.files[1])]
+    return SideColumns(values, sheet.source, sheet.unit, sheet.lines, files)
+
+
+def _positions_in_file(sheet: Sheet) -> np.ndarray:
+    rows = np.arange(len(sheet.lines))
+    return rows - sheet.n_training * sheet.is_test if isinstance(sheet, JoinedSheet) else rows
+
+
+def _line_of(sheet: Sheet, row: int) -> str:
+    line = f"{sheet.unit} {sheet.lines[row]}"
+    return f"{line} of {sheet.file_of(row)}" if isinstance(sheet, JoinedSheet) else line
 
 
 def _labels(

@@ -9,6 +9,7 @@ import numpy as np
 from costbench.data.catalogue import Source
 from costbench.data.dataset import Column, Dataset
 from costbench.data.formats import read_sheet
+from costbench.data.joined import join
 from costbench.data.labelled import Labelled, label_sheet
 from costbench.data.numbers import readings
 from costbench.data.problem import Problem, SideColumns
@@ -16,24 +17,37 @@ from costbench.data.sheet import Sheet
 from costbench.errors import InputError
 
 
-def load_source(source: Source, path: Path | str, cost_columns: Sequence[str] = ()) -> Labelled:
-    """Read the file at `path` as `source` describes it, and check it against the catalogue's counts."""
+def load_source(
+    source: Source, path: Path | str, cost_columns: Sequence[str] = (), test_path: Path | str = ""
+) -> Labelled:
+    """Read the file at `path` as `source` describes it, and check it against the catalogue's counts.
+
+    With a `test_path`, that file's rows follow, as the test rows of a fixed split.
+    """
     if source.bundled:
-        return Labelled(_bundled(source, cost_columns), "class")
+        problem = _bundled(source, cost_columns)
+        return Labelled(problem, "class", np.arange(len(problem.data.y)))
     sheet = read_sheet(path, [source.target], source.header)
+    if test_path:
+        sheet = join(sheet, read_sheet(test_path, [source.target], source.header))
     if source.counts:
         sheet = replace(sheet, ignored=())  # The catalogue alone says what to drop.
-    for condition in source.keep:
-        sheet = sheet.keep(_meets(sheet, condition))
+    if source.keep:
+        kept = np.flatnonzero(np.all([_meets(sheet, condition) for condition in source.keep], axis=0))
+        sheet = sheet.keep(kept)
     labelled = label_sheet(
         sheet,
         source.target,
         drop=source.drop,
         nominal=source.nominal,
         group=source.group,
+        fold_column=source.fold_column,
+        time=source.time,
         decimal=source.decimal,
         cost_columns=cost_columns,
     )
+    if source.keep:
+        labelled = replace(labelled, rows=kept[labelled.rows])
     if source.counts and labelled.dataset.counts() != source.counts:
         raise InputError(
             f"{source.name}: read {labelled.dataset.counts()}; the catalogue has {source.counts}."

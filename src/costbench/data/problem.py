@@ -13,6 +13,8 @@ from costbench.errors import InputError, listing, unknown
 from costbench.files import atomic
 from costbench.names import positions
 
+NEVER_TESTED = -1  # the fold of a fixed split's training rows
+
 
 @dataclass(frozen=True)
 class SideColumns:
@@ -22,6 +24,7 @@ class SideColumns:
     source: str = "rows"
     unit: str = "row"
     lines: np.ndarray | None = None  # each row's number in the source, if not 1, 2, 3, ...
+    files: Sequence[tuple[int, str]] = ()  # if the source is several files, each one's first row and name
 
     @classmethod
     def of_table(cls, table: Any, names: Sequence[str], source: str = "rows") -> "SideColumns":
@@ -44,7 +47,8 @@ class SideColumns:
 
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
-        return f"{self.source}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
+        file = next((name for first, name in reversed(self.files) if first <= row), self.source)
+        return f"{file}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
 
 
 def _numbers(column: Any, place: str) -> np.ndarray:
@@ -68,21 +72,28 @@ class Problem:
     data: Dataset
     groups: np.ndarray | None = None  # numbered from 0; a group's rows are never split
     side: SideColumns = field(default_factory=SideColumns)
+    times: np.ndarray | None = None  # Only their order counts. No row is predicted from later ones.
+    folds: np.ndarray | None = None  # the data's own: numbered from 0, or NEVER_TESTED
+
+    @property
+    def has_independent_rows(self) -> bool:
+        """Whether any row may be held out from the others, as a bootstrap sample does."""
+        return self.groups is None and self.times is None
 
     def for_training(self, rows: np.ndarray) -> "Problem":
         """Some of the rows, as a method may see them. It gets their costs apart, already computed."""
         data = replace(self.data, X=self.data.X[rows], y=self.data.y[rows])
         groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
-        return Problem(data, groups)
+        return Problem(data, groups, times=None if self.times is None else self.times[rows])
 
     def save(self, path: Path | str, **extras: Any) -> None:
         """Write an .npz file. `extras` are other arrays to keep in it."""
         names = {
             "columns": [(column.name, column.levels) for column in self.data.columns],
             "classes": self.data.classes,
-            "side": [list(self.side.values), self.side.source, self.side.unit],
+            "side": [list(self.side.values), self.side.source, self.side.unit, self.side.files],
         }
-        optional = {"groups": self.groups, "lines": self.side.lines}
+        optional = {"groups": self.groups, "lines": self.side.lines, "times": self.times, "folds": self.folds}
         arrays: dict[str, Any] = {
             name: array for name, array in optional.items() if array is not None
         } | extras
@@ -98,8 +109,7 @@ class Problem:
                 Column(name, None if levels is None else tuple(levels)) for name, levels in names["columns"]
             ]
             data = Dataset(stored["X"], stored["y"], tuple(columns), tuple(names["classes"]))
-            side_names, source, unit = names["side"]
+            side_names, source, unit, files = names["side"]
             side_values = dict(zip(side_names, stored["side"], strict=True))
-            return cls(
-                data, stored.get("groups"), SideColumns(side_values, source, unit, stored.get("lines"))
-            )
+            side = SideColumns(side_values, source, unit, stored.get("lines"), files)
+            return cls(data, stored.get("groups"), side, stored.get("times"), stored.get("folds"))

@@ -12,10 +12,10 @@ from costbench.costs.arrays import Costs
 from costbench.data.problem import Problem
 from costbench.errors import InputError
 from costbench.evaluation.held_out import HeldOut
-from costbench.learning.models import Model, labels_from
+from costbench.learning.models import Model, chosen_settings, labels_from
 from costbench.learning.splits import Split
 from costbench.learning.training import Training, TrainingSettings
-from costbench.methods.contracts import Method
+from costbench.methods.contracts import CostFreeMethod, Method, ProbabilityMethod
 from costbench.seeds import derive_seed
 
 
@@ -82,22 +82,41 @@ class _Trial:
         self._training = Training(problem.for_training(split.train), seed, settings)
         self._test_X = problem.data.X[split.test]
         self._scored: dict[int, _Scored] = {}
+        self._seconds: dict[object, float] = {}  # by piece of work that is done only once
 
     def run(self, method: Method, task: Task) -> HeldOut:
-        start = time.perf_counter()
         split = self._split
+        seconds = sum(self._time_once(work) for work in method.shared_work)
+        if isinstance(method, CostFreeMethod):
+            seconds += self._time_once(method.fit_model)
         estimate = self._estimate(method)
-        deciders = method.deciders(estimate, self._training, task.costs.for_rows(split.train))
+
         test_costs = task.costs.for_rows(split.test, split.tested_before)
-        decisions = np.concatenate([decider.decide(self._test_X, test_costs) for decider in deciders])
+        decisions, chosen, fitting = [], [], []
+        start = time.perf_counter()
+        for decider in method.deciders(estimate, self._training, task.costs.for_rows(split.train)):
+            fitting.append(time.perf_counter() - start)
+            decisions.append(decider.decide(self._test_X, test_costs))
+            chosen.append(chosen_settings(estimate.model if estimate else decider.model))
+            start = time.perf_counter()
+        keeps_probabilities = method.is_scored or isinstance(method, ProbabilityMethod)
         return HeldOut(
             method.name,
             task.name,
             split,
-            decisions.astype(np.min_scalar_type(len(test_costs.actions))),
-            probabilities=estimate.test_probabilities if estimate and method.is_scored else None,
-            seconds=time.perf_counter() - start,
+            np.concatenate(decisions).astype(np.min_scalar_type(len(test_costs.actions))),
+            probabilities=estimate.test_probabilities if estimate and keeps_probabilities else None,
+            seconds=seconds + sum(fitting) / len(fitting),
+            chosen=chosen if any(chosen) else (),
         )
+
+    def _time_once(self, work: Callable[[Training], object]) -> float:
+        """Do the work if nobody has, and say how long it took then."""
+        if work not in self._seconds:
+            start = time.perf_counter()
+            self._training.once(work)
+            self._seconds[work] = time.perf_counter() - start
+        return self._seconds[work]
 
     def _estimate(self, method: Method) -> "_Scored | None":
         model = method.estimate(self._training)

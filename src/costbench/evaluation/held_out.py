@@ -1,7 +1,8 @@
 """What a method decided on rows that it did not train on, and what that cost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,8 @@ class HeldOut:
     split: Split
     decisions: np.ndarray  # [scenario, test row]: positions among the actions
     probabilities: np.ndarray | None = None  # [test row, class]
-    seconds: float = 0.0  # Work that methods share counts for the first that needed it.
+    seconds: float = 0.0  # of training: what the method alone would take, for one scenario
+    chosen: Sequence[Mapping[str, Any]] = ()  # by tuning: for each scenario, or one for all
 
 
 @dataclass(frozen=True)

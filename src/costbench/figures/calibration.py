@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from costbench.figures.intervals import draw_differences, ratio_axis
-from costbench.figures.style import GREY, INK, PALE, ROW, grid, legend_above, method_style, notice, wrapped
+from costbench.figures.panels import grid, legend_above, notice, wrapped
+from costbench.figures.style import GREY, INK, PALE, ROW, method_style
 from costbench.study.contrasts import Contrast
 from costbench.study.results import Results, select
 

@@ -1,46 +1,43 @@
 """The methods' costs, side by side."""
 
+import math
 from itertools import chain
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from costbench.figures.fitting import room_for_names
 from costbench.figures.intervals import ratio_axis
-from costbench.figures.style import (
-    BLUE,
-    GREY,
-    ROW,
-    WIDTH,
-    grid,
-    legend_above,
-    method_style,
-    name_rows,
-    notice,
-    stacked,
-    wrapped,
-)
+from costbench.figures.panels import grid, legend_above, name_rows, notice, stacked, wrapped
+from costbench.figures.style import BLUE, GREY, ROW, WIDTH, method_style, page_width
 from costbench.study.labels import model_label
 from costbench.study.results import Results
 
 
 def metacost_vs_bagcost(results: Results) -> Figure:
-    """A dot plot of MetaCost's and BagCost's relative cost by data set, with a panel per cost model."""
-    pair = ["metacost", "bagcost"]
-    if not set(pair) <= set(results.methods):
+    """A dot plot by data set of MetaCost, BagCost and any focus method, with a panel per cost model."""
+    wanted = dict.fromkeys(["metacost", "bagcost", results.focus_method])
+    shown = [method for method in wanted if method and method in results.methods]
+    if results.focus_method and len(shown) == 1:
+        shown.insert(0, next(method for method in results.cheapest_first if method not in shown))
+    if len(shown) < 2:
         return notice("This figure needs both metacost and bagcost among the methods.")
-    bagcost = results.relative_costs(results.focus)["bagcost"].reindex(results.datasets)
-    order = bagcost.sort_values(kind="stable").index
+    last = results.relative_costs(results.main_model)[shown[-1]].reindex(results.datasets)
+    order = last.sort_values(kind="stable").index
     names = [*order, "Geometric mean"]
     panel_height = 0.6 + ROW * len(names)
     figure, axes = wrapped(len(results.cost_models), 4, panel_height, extra=0.5, sharex=True)
     for ax, cost_model in zip(axes, results.cost_models, strict=True):
-        costs = results.relative_costs(cost_model)[pair].reindex(order)
+        costs = results.relative_costs(cost_model)[shown].reindex(order)
         values = results.with_geometric_mean(costs).to_numpy()
         ax.axvline(1, color=GREY, lw=0.7, linestyle=":")
         ax.axhline(len(order) - 0.5, color=GREY, lw=0.5)
-        ax.hlines(range(len(names)), *values.T, color=GREY, lw=1)
-        for method, column in zip(pair, values.T, strict=True):
+        ax.hlines(range(len(names)), values.min(axis=1), values.max(axis=1), color=GREY, lw=1)
+        for method, column in zip(shown, values.T, strict=True):
             style = method_style(method, linestyle="", label=results.labels[method])
             if method == "metacost":  # Larger and open, so that it shows around BagCost's marker.
                 style |= {"markersize": 5, "mfc": "white", "mew": 0.9}
@@ -80,14 +77,54 @@ def ensemble_effect(results: Results) -> Figure:
 
 
 def relative_costs(results: Results) -> Figure:
-    """A heat map of relative cost by data set and method, under the cost model in focus."""
-    costs = results.with_geometric_mean(results.relative_costs(results.focus)[results.cheapest_first])
+    """A heat map of relative cost by data set and method, under the main cost model."""
+    costs = results.with_geometric_mean(results.relative_costs(results.main_model)[results.cheapest_first])
+    costs = costs.rename(columns=results.labels)
+    title = f"Cost model: {model_label(results.main_model)}"
+    if width := page_width():
+        return _heat_map_in_blocks(costs, title, width)
     least_width = WIDTH if len(results.methods) > 3 else 5
     width = max(least_width, 2.4 + 0.36 * len(results.methods))
-    figure, axes = grid(1, 1, height=1.9 + ROW * len(costs), width=width)
-    ax = axes[0, 0]
+    figure, ((ax,),) = grid(1, 1, height=1.9 + ROW * len(costs), width=width)
+    _draw_heat_map(ax, costs, cbar_kws={"label": "Relative cost", "extend": "max", "aspect": 30})
+    ax.axhline(len(costs) - 1, color="white", lw=2)
+    ax.set_title(title)
+    return figure
+
+
+def _heat_map_in_blocks(costs: pd.DataFrame, title: str, width: float) -> Figure:
+    """Columns that do not fit continue below. The methods run down if that takes fewer blocks of columns.
+
+    The cells hold their numbers, so no room is spent on a colour bar.
+    """
+    # Where it takes as many, the longer side runs down.
+    turned = (_blocks(costs.T, width), len(costs)) < (_blocks(costs, width), costs.shape[1])
+    cells = costs.T if turned else costs
+    columns = cells.shape[1]
+    blocks = _blocks(cells, width)
+    across = math.ceil(columns / blocks)
+    figure, axes = grid(blocks, 1, 0.7 + blocks * (0.3 + ROW * len(cells)))
+    for ax, start in zip(axes.flat, range(0, columns, across), strict=True):
+        _draw_heat_map(ax, cells.iloc[:, start : start + across], cbar=False)
+        ax.set_xlim(0, across)
+        if turned:
+            ax.axvline(columns - 1 - start, color="white", lw=2)
+        else:
+            ax.axhline(len(cells) - 1, color="white", lw=2)
+    figure.suptitle(f"Relative cost. {title}", fontsize="medium")
+    return figure
+
+
+def _blocks(cells: pd.DataFrame, width: float) -> int:
+    """How many blocks a heat map's columns need, beside the names of its rows."""
+    names = min(room_for_names(width, 1), 0.062 * max(map(len, cells.index)))
+    cell = 0.056 * max(len(f"{cost:.2f}") for cost in cells.to_numpy().flat)
+    return math.ceil(cells.shape[1] / max(1, (width - names - 0.15) // cell))
+
+
+def _draw_heat_map(ax: Axes, cells: pd.DataFrame, **colour_bar: Any) -> None:
     sns.heatmap(
-        costs.rename(columns=results.labels),
+        cells,
         ax=ax,
         cmap="Blues",
         vmin=0,
@@ -97,10 +134,8 @@ def relative_costs(results: Results) -> Figure:
         annot_kws={"size": 6.5, "in_layout": False},
         xticklabels=True,
         yticklabels=True,
-        cbar_kws={"label": "Relative cost", "extend": "max", "aspect": 30},
+        **colour_bar,
     )
-    ax.axhline(len(costs) - 1, color="white", lw=2)
     ax.tick_params(length=0, labelrotation=0)
     ax.set_xticklabels(ax.get_xticklabels(), rotation=35, ha="right", rotation_mode="anchor")
-    ax.set(xlabel="", ylabel="", title=f"Cost model: {model_label(results.focus)}")
-    return figure
+    ax.set(xlabel="", ylabel="")

@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from costbench.figures.style import BLUE, GREY, ORANGE, grid, legend_above
+from costbench.figures.panels import grid, label_row, legend_above
+from costbench.figures.style import BLUE, GREY, ORANGE
 from costbench.study.results import Results
 from costbench.study.tables import OWN_COST
 
@@ -24,7 +25,7 @@ def interval_coverage(results: Results) -> Figure:
             ax.plot(np.sort(rows[column]), color=colour, marker=marker, markersize=2, lw=0.5, label=label)
         ax.set(title=f"Costs {costs}", xticks=[])
     axes[0, 0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes[0, 0].set_ylabel("Samples whose interval holds the truth")
+    label_row(axes[0], "Samples whose interval holds the truth")
     figure.supxlabel(
         "Settings (data set, sample size and pair of methods), from each interval's worst to its best"
     )

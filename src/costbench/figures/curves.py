@@ -2,7 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from costbench.figures.style import ROW, grid, legend_above, method_style, notice, plain_ticks, wrapped
+from costbench.figures.panels import grid, legend_above, notice, plain_ticks, wrapped
+from costbench.figures.style import ROW, method_style, page_width
 from costbench.study.contrasts import geometric_mean
 from costbench.study.labels import model_label
 from costbench.study.results import Results, select
@@ -20,7 +21,10 @@ def cost_against_bags(results: Results) -> Figure:
         style = method_style(method, label=results.labels[method], markersize=5)
         means = rows.groupby("bags")["relative_cost"].agg(lambda costs: geometric_mean(costs).estimate)
         ax.plot(means.index, means, **style)
-    ax.legend()
+    if page_width():
+        legend_above(figure)
+    else:
+        ax.legend()
     ax.set(xscale="log", xlabel="Models in the bag", title=f"Cost model: {model_label(BAG_COUNT_MODEL)}")
     ax.set_ylabel("Relative cost,\ngeometric mean over data sets")
     plain_ticks(ax.xaxis, sorted(table["bags"].unique()))

@@ -9,19 +9,8 @@ from matplotlib.ticker import PercentFormatter
 
 from costbench.costs.policy import cheapest
 from costbench.figures.intervals import draw_series, ratio_axis
-from costbench.figures.style import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    ROW,
-    grid,
-    legend_above,
-    name_rows,
-    notice,
-    plain_ticks,
-    wrapped,
-)
+from costbench.figures.panels import grid, legend_above, name_rows, notice, plain_ticks, wrapped
+from costbench.figures.style import BLUE, GREY, INK, ORANGE, ROW, is_narrow
 from costbench.study.labels import model_label
 from costbench.study.results import Results, select
 from costbench.study.subsets import comparable_models
@@ -79,7 +68,10 @@ def degeneracy_by_classes(results: Results) -> Figure:
     plain_ticks(ax.xaxis, list(table["classes"].unique()))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     title = "Cost model, and the largest\nclass to the smallest"
-    figure.legend(loc="outside right center", title=title, title_fontsize=7, reverse=True)
+    if is_narrow():
+        legend_above(figure, 2, title=title.replace("\n", " "), reverse=True)
+    else:
+        figure.legend(loc="outside right center", title=title, title_fontsize=7, reverse=True)
     return figure
 
 
@@ -127,7 +119,7 @@ def _matrix_as_text(costs: np.ndarray) -> str:
 
 def simplex(results: Results) -> Figure:
     """The decision regions of three example matrices. They are the same in every study."""
-    figure, axes = grid(1, len(_EXAMPLES), 3)
+    figure, axes = grid(1, len(_EXAMPLES), 3, narrowest=1.6)
     for ax, (title, costs) in zip(axes[0], _EXAMPLES.items(), strict=True):
         draw_simplex(ax, np.array(costs, float))
         ax.set_title(title)

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from costbench.figures.style import GREY, INK, name_rows, plain_ticks
+from costbench.figures.panels import name_rows, plain_ticks
+from costbench.figures.style import GREY, INK
 
 _RATIO_TICKS = (
     [0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4, 1.6, 2],

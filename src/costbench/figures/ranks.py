@@ -1,12 +1,11 @@
 """The critical-difference diagram."""
 
-import math
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from costbench.figures.style import INK, PALE, ROW, WIDTH, grid, method_style, notice
+from costbench.figures.panels import notice, wrapped
+from costbench.figures.style import INK, PALE, ROW, method_style
 from costbench.study.labels import model_label
 from costbench.study.results import ALPHA, Results
 
@@ -58,14 +57,8 @@ def critical_difference(results: Results) -> Figure:
         return notice(
             "There is nothing to rank: that takes two methods and one data set with a relative cost."
         )
-    columns = min(len(models), 2)
-    rows = math.ceil(len(models) / columns)
-    figure, axes = grid(
-        rows, columns, 0.4 + rows * (0.7 + ROW * len(results.methods)), 5 if columns == 1 else WIDTH
-    )
-    for ax in axes.flat[len(models) :]:
-        ax.remove()
-    for ax, cost_model in zip(axes.flat, models, strict=False):
+    figure, axes = wrapped(len(models), 2, 0.7 + ROW * len(results.methods), extra=0.4, narrowest=2.8)
+    for ax, cost_model in zip(axes, models, strict=True):
         table = results.table("ranks", cost_model=cost_model)
         tests = results.table("wilcoxon", cost_model=cost_model)
         ranks = table.set_index("method")["mean_rank"].sort_values(kind="stable")

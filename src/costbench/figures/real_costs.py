@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from costbench.figures.intervals import draw_differences
-from costbench.figures.style import BLUE, GREY, INK, ORANGE, ROW, legend_above, name_rows, notice, wrapped
+from costbench.figures.panels import legend_above, name_rows, notice, wrapped
+from costbench.figures.style import BLUE, GREY, INK, ORANGE, ROW
 from costbench.study.results import Results
 from costbench.study.stated import StatedResults
 

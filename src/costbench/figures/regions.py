@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from costbench.figures.style import GREY, INK, grid, stacked
+from costbench.figures.panels import grid, label_row, legend_above, stacked
+from costbench.figures.style import GREY, INK
 from costbench.study.domains import EXTENT
 from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
 from costbench.study.results import Results, select
@@ -23,11 +24,11 @@ def decision_boundaries(results: Results) -> Figure:
     settings = list(table[["domain", "learner"]].drop_duplicates().itertuples(index=False))
     labels = {"optimal": "Best\npossible", **VOTE_LABELS}
     titles = {method: stacked(label) for method, label in labels.items() if method in set(table["method"])}
-    figure, axes = grid(len(settings), len(titles), 1.1 + 0.95 * len(settings))
+    figure, axes = grid(len(settings), len(titles), 1.1 + 0.95 * len(settings), narrowest=0.8)
     for row, (domain, learner) in zip(axes, settings, strict=True):
         regions = select(table, domain=domain, learner=learner).set_index("method")
         maps = regions["decisions"].map(_as_image)
-        row[0].set_ylabel(f"{domain_label(domain)}\n{LEARNER_LABELS[learner]}", fontsize=7)
+        label_row(row, f"{domain_label(domain)}\n{LEARNER_LABELS[learner]}", fontsize=7)
         for ax, method in zip(row, titles, strict=True):
             _draw_regions(ax, maps[method], maps["optimal"])
             ax.set(xticks=[], yticks=[], title=titles[method] if ax in axes[0] else "")
@@ -37,7 +38,7 @@ def decision_boundaries(results: Results) -> Figure:
         for i, colour in enumerate(_REGION_COLOURS, 1)
     ]
     boundary = Line2D([], [], color=INK, lw=0.7, label="Best boundary")
-    figure.legend(handles=[*key, boundary], loc="outside upper center", ncols=4)
+    legend_above(figure, handles=[*key, boundary])
     figure.supxlabel(
         f"First attribute, from {-EXTENT:g} to {EXTENT:g} ({table['rows'].max():,} training rows)"
     )

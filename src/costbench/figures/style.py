@@ -1,26 +1,20 @@
 """The one style of all figures."""
 
-import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
 import seaborn as sns
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure, SubFigure
-from matplotlib.ticker import NullLocator
 
-from costbench.files import atomic
-from costbench.seeds import derive_seed
+from costbench.figures.palette import Palette
+from costbench.study.markup import Markup
 
 WIDTH = 7.2  # inches: the text width of a two-column paper
+_NARROW = 5  # inches: a page narrower than this gets smaller type
 ROW = 0.17  # inches for one labelled row
 INK = "#222222"
 GREY = "#888888"
@@ -54,29 +48,69 @@ _METHOD_STYLES = {
     "costs_only": ("#663333", "+"),
     "cost_boosting": ("#225555", "H"),
 }
-_SPARE_COLOURS = ("#ee3377", "#33bbee", "#ee7733", "#004488", "#994455", "#aaaa00")
-_SPARE_MARKERS = "<>v^sDP*X"
+
+
+@dataclass(frozen=True)
+class _Page:
+    """What the figures of one `house_style` share."""
+
+    width: float | None
+    palette: Palette
+    markup: Markup
+
+
+_PAGE: ContextVar[_Page] = ContextVar("page")
+
+
+def _page() -> _Page:
+    return _PAGE.get(None) or _Page(None, Palette(_METHOD_STYLES, ()), Markup())
+
+
+def page_width() -> float | None:
+    """The width in inches that every figure must have, if one was asked for."""
+    return _page().width
+
+
+def page_markup() -> Markup:
+    """What tells the mathematics in labels from their plain text."""
+    return _page().markup
+
+
+def is_narrow() -> bool:
+    """Whether figures must be about as narrow as a column."""
+    return (page_width() or WIDTH) < _NARROW
 
 
 def method_style(method: str, **more: Any) -> dict[str, Any]:
-    """A method's colour and marker as keyword arguments for `plot`, with `more` added.
-
-    A user's method gets its style from its name, so it keeps it from study to study.
-    """
-    if method in _METHOD_STYLES:
-        colour, marker = _METHOD_STYLES[method]
-    else:
-        quotient, remainder = divmod(derive_seed(method), len(_SPARE_COLOURS))
-        colour = _SPARE_COLOURS[remainder]
-        marker = _SPARE_MARKERS[quotient % len(_SPARE_MARKERS)]
+    """A method's colour and marker as keyword arguments for `plot`, with `more` added."""
+    colour, marker = _page().palette.style(method)
     return {"color": colour, "marker": marker, **more}
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
-    """A context with the fonts, sizes and lines of all figures. Both draw and save inside it."""
-    sizes = dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 7)
-    sizes |= dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize", "figure.labelsize"], 8)
+def house_style(
+    width: float | None = None, labels: Mapping[str, str] | None = None, math_labels: Iterable[str] = ()
+) -> Iterator[None]:
+    """A context with the fonts, sizes and lines of all figures. Both draw and save inside it.
+
+    `width` is in inches; without it, each figure has its own. `labels` has every method and its label, and
+    `math_labels` are the labels that hold mathematics.
+    """
+    palette = Palette(_METHOD_STYLES, labels or _METHOD_STYLES)
+    markup = Markup(labels.values() if labels else (), math_labels)
+    token = _PAGE.set(_Page(width, palette, markup))
+    try:
+        with mpl.rc_context(_settings()), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            yield
+    finally:
+        _PAGE.reset(token)
+
+
+def _settings() -> dict[Any, Any]:
+    small, normal = (6.5, 7) if is_narrow() else (7, 8)
+    sizes = dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], small)
+    sizes |= dict.fromkeys(["font.size", "axes.labelsize", "axes.titlesize", "figure.labelsize"], normal)
     settings = {
         "font.family": "DejaVu Sans",
         "text.parse_math": False,  # A name such as $x$ stays text.
@@ -90,80 +124,8 @@ def house_style() -> Iterator[None]:
         "legend.frameon": False,
         "figure.titlesize": 9,
     }
-    with mpl.rc_context(sns.axes_style("ticks") | sizes | settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
-
-
-def grid(
-    rows: int, columns: int, height: float, width: float = WIDTH, **shared: Any
-) -> tuple[Figure, np.ndarray]:
-    """A figure, sized in inches, and its two-dimensional array of panels. `shared` goes to `subplots`."""
-    figure = Figure(figsize=(width, height), dpi=200, layout="constrained")
-    FigureCanvasAgg(figure)  # Without one, each label that is measured can hold a page-sized buffer.
-    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
-
-
-def wrapped(
-    count: int, most_columns: int, panel_height: float, extra: float = 0.7, **shared: Any
-) -> tuple[Figure, list[Axes]]:
-    """A figure with `count` panels in even rows. `extra` is the height that titles and the legend take."""
-    rows = math.ceil(count / most_columns)
-    columns = math.ceil(count / rows)
-    height = rows * panel_height + extra
-    width = WIDTH if columns > 1 else 5
-    figure, axes = grid(rows, columns, height, width, **shared)
-    for i in range(count, axes.size):
-        axes.flat[i].remove()
-        axes.flat[i - columns].tick_params(labelbottom=True)  # The panel above is now its column's last.
-    return figure, list(axes.flat[:count])
-
-
-def name_rows(ax: Axes, names: Sequence[str]) -> None:
-    """Label the y axis with one row per name, from the top down. Only leftmost panels show the names."""
-    position = ax.get_subplotspec()
-    if position is None or position.is_first_col():
-        ax.set_yticks(range(len(names)), names)
-    else:
-        ax.set_yticks([])
-    ax.tick_params(axis="y", length=0)
-    ax.set_ylim(len(names) - 0.4, -0.6)
-    ax.hlines(range(len(names)), 0, 1, transform=ax.get_yaxis_transform(), color="#f0f0f0", lw=0.6, zorder=0)
-
-
-def plain_ticks(axis: Axis, values: Sequence[float]) -> None:
-    """Put ticks at `values`, labelled as plain numbers. A logarithmic axis's own would be mathematics."""
-    axis.set_ticks(values, [f"{value:g}" for value in values])
-    axis.set_minor_locator(NullLocator())
-
-
-def legend_above(figure: Figure | SubFigure, columns: int = 4) -> None:
-    """Add one legend above all panels, with each label once."""
-    entries: dict[str, Artist] = {}
-    for ax in figure.axes:
-        handles, labels = ax.get_legend_handles_labels()
-        entries.update(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
-
-
-def stacked(label: str) -> str:
-    """A label on two lines, broken at its comma, for a narrow panel."""
-    return label.replace(", ", ",\n", 1)
-
-
-def notice(text: str) -> Figure:
-    """A figure that holds only a sentence, in place of one that this study has nothing for."""
-    figure = Figure(figsize=(WIDTH, 1))
-    figure.text(0.5, 0.5, text, ha="center", va="center", color=GREY)
-    return figure
-
-
-def save(figure: Figure, stem: Path) -> None:
-    """Write a figure as PNG and PDF, without timestamps, so that the same tables give the same bytes."""
-    engine = figure.get_layout_engine()
-    if engine:  # Laid out once, where savefig would do it twice for each file.
-        engine.execute(figure)
-        figure.set_layout_engine(None)
-    for suffix, metadata in ((".png", {"Software": None}), (".pdf", {"CreationDate": None})):
-        with atomic(stem.with_suffix(suffix)) as draft:
-            figure.savefig(draft, dpi=200, metadata=metadata)
+    if is_narrow():
+        settings |= {"legend.columnspacing": 1, "legend.handletextpad": 0.5, "legend.labelspacing": 0.35}
+        settings |= {"xtick.major.size": 2.5, "ytick.major.size": 2.5, "axes.titlepad": 4}
+        settings |= {"xtick.major.pad": 2, "ytick.major.pad": 3, "axes.labelpad": 3}
+    return sns.axes_style("ticks") | sizes | settings

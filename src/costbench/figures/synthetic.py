@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from costbench.evaluation.intervals import Interval
-from costbench.figures.style import GREEN, GREY, grid, legend_above, method_style, notice, plain_ticks
+from costbench.figures.panels import grid, label_row, legend_above, notice, plain_ticks
+from costbench.figures.style import GREEN, GREY, method_style
 from costbench.study.known_truth import KnownTruth
 from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
 from costbench.study.results import Results, select
@@ -43,8 +44,8 @@ def _panels(
     figure, axes = grid(len(known.domains), len(known.learners), height, **shared)
     for ax, learner in zip(axes[0], known.learners, strict=True):
         ax.set_title(LEARNER_LABELS[learner])
-    for ax, domain in zip(axes[:, 0], known.domains, strict=True):
-        ax.set_ylabel(domain_label(domain))
+    for row, domain in zip(axes, known.domains, strict=True):
+        label_row(row, domain_label(domain))
     return figure, ((ax, known.domains[i], known.learners[j]) for (i, j), ax in np.ndenumerate(axes))
 
 
@@ -55,7 +56,7 @@ def votes_against_variance(results: Results) -> Figure:
         return notice(_PREDATES)
     figure, axes = grid(len(_KINDS), len(known.learners), 4.4, sharex=True, sharey=True)
     for row, (method, kind) in zip(axes, _KINDS.items(), strict=True):
-        row[0].set_ylabel(kind)
+        label_row(row, kind)
         curves = [
             (
                 method,
@@ -132,7 +133,7 @@ def extreme_case(results: Results) -> Figure:
         plain_ticks(ax.xaxis, [1, 2, 5, 10, 20, 50])
         ax.set_title(LEARNER_LABELS[learner])
     axes[0, 0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes[0, 0].set_ylabel("Share of the points flagged")
+    label_row(axes[0], "Share of the points flagged")
     figure.supxlabel(
         f"Cost of a miss over that of a false alarm ({known.sizes[-1]:,} training rows; 95% intervals)"
     )

@@ -7,8 +7,8 @@ from costbench.tree.fit import TreeSettings
 
 
 def member(training: Training) -> Member | None:
-    """The bag, fitted for a pool. None for grouped rows."""
-    if training.problem.groups is not None:  # Out of the bag is not out of the group.
+    """The bag, fitted for a pool. None for rows with groups or times."""
+    if not training.problem.has_independent_rows:  # Out of the bag is not out of the group, nor later.
         return None
     is_base_learner = training.settings.base_learner == TreeSettings()
     ensemble = training.ensemble if is_base_learner else training.bagged(training.trees)

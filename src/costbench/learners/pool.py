@@ -27,7 +27,7 @@ class Member:
     """One model of a pool."""
 
     model: Model  # fitted to all training rows
-    held_out: np.ndarray  # [training row, class]: scores from fits that did not see the row
+    held_out: np.ndarray  # [training row, class]: scores from fits that did not see the row, or NaN if none
 
 
 def fit_pool(training: Training, learners: Sequence[str]) -> Model:
@@ -48,7 +48,7 @@ def fit_pool(training: Training, learners: Sequence[str]) -> Model:
 def cross_fitted(training: Training, fit: Callable[[np.ndarray], Model]) -> Member:
     """A member whose held-out scores come from inner folds. `fit` takes a mask of the rows to use."""
     data = training.data
-    held_out = np.empty((len(data.y), len(data.classes)))
+    held_out = np.full((len(data.y), len(data.classes)), np.nan)
     for split in training.inner_splits(5 if len(data.y) <= FEW_ROWS else 3):
         held_out[split.test] = fit(split.train).probabilities(data.X[split.test])
     return Member(fit(np.ones(len(data.y), bool)), held_out)

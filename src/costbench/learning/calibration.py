@@ -37,9 +37,13 @@ class Calibrated:
 
 
 def calibrate(models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray) -> Calibrated:
-    """Fit the pooling to each model's held-out scores. With little evidence it is their geometric mean."""
+    """Fit the pooling to each model's held-out scores. With little evidence it is their geometric mean.
+
+    A row that was never held out has NaN for its scores, and is passed over.
+    """
     n_models, n_classes = len(models), held_out[0].shape[1]
-    rows = np.random.default_rng(0).permutation(len(y))[: MAX_CELLS // (n_models * n_classes)]
+    scored = ~np.any([np.isnan(scores).all(axis=1) for scores in held_out], axis=0)
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(scored))[: MAX_CELLS // (n_models * n_classes)]
     features = np.log(np.array([scores[rows].T for scores in held_out]) + FLOOR)
     prior = np.repeat([1 / n_models, 0], [n_models, n_classes])
     penalty = np.repeat([1.0 + n_models, 2.0], [n_models, n_classes])

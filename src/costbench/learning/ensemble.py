@@ -32,6 +32,7 @@ class Ensemble:
     n_members: int
     seed: int
     threads: int = 1
+    _votes: dict[Voting, np.ndarray] = field(default_factory=dict)
     _relabellers: dict[tuple[Voting, tuple[Any, ...]], Relabeller] = field(default_factory=dict)
 
     @cached_property
@@ -44,8 +45,11 @@ class Ensemble:
 
     def training_votes(self, voting: Voting) -> np.ndarray:
         """[training row, class]"""
-        bag = self.bag(voting)
-        return bag.out_of_bag(self.X, self.seed) if voting.out_of_bag else bag.probabilities(self.X)
+        if voting not in self._votes:
+            bag = self.bag(voting)
+            votes = bag.out_of_bag(self.X, self.seed) if voting.out_of_bag else bag.probabilities(self.X)
+            self._votes[voting] = votes
+        return self._votes[voting]
 
     def calibrated(self) -> Calibrated:
         """The soft votes, calibrated on out-of-bag rows."""

@@ -46,6 +46,11 @@ def one_hot(labels: np.ndarray, n_classes: int) -> np.ndarray:
     return (labels[:, None] == np.arange(n_classes)).astype(float)
 
 
+def chosen_settings(model: Model) -> dict[str, Any]:
+    """What tuning chose for a model, if it was tuned."""
+    return getattr(model, "chosen", {})
+
+
 def labels_from(model: Model, X: Any) -> np.ndarray:
     """The model's own, cost-blind answer. That of an SVM, say, is not always its likeliest class."""
     return model.labels(X) if hasattr(model, "labels") else likeliest(model.probabilities(X))

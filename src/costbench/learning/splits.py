@@ -1,12 +1,12 @@
 """Splitters: the ways to divide a problem's rows into training and test rows, for outer and inner folds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costbench.data.problem import Problem
+from costbench.data.problem import NEVER_TESTED, Problem
 from costbench.errors import InputError
 from costbench.plain import Plain
 
@@ -28,8 +28,13 @@ class Splitter(Plain, ABC):
 
     @property
     def n_splits(self) -> int:
-        """In one repeat."""
+        """In one repeat. It is a guess unless `count_is_known`."""
         return 1
+
+    @property
+    def count_is_known(self) -> bool:
+        """Whether the number of splits is known before the data is read."""
+        return True
 
     @abstractmethod
     def split(self, problem: Problem, seed: int) -> list[Split]:
@@ -48,10 +53,7 @@ class KFold(Splitter):
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
         folds = assign_folds(problem.data.y, self.n_folds, seed, problem.groups)
-        return [
-            Split(folds != fold, folds == fold, tested_before=int((folds < fold).sum()), number=fold)
-            for fold in range(self.n_folds)
-        ]
+        return _in_turn((folds != fold, folds == fold) for fold in range(self.n_folds))
 
 
 @dataclass(frozen=True)
@@ -71,13 +73,62 @@ class HoldOut(Splitter):
         return [Split(train, ~train)]
 
 
+@dataclass(frozen=True)
+class FixedSplit(Splitter):
+    """The one split that the data comes with."""
+
+    def split(self, problem: Problem, seed: int) -> list[Split]:
+        return _own_splits(problem)
+
+
+@dataclass(frozen=True)
+class GivenFolds(Splitter):
+    """The folds that the data comes with, each tested once. They may turn out to be one fixed split."""
+
+    guess: int
+
+    @property
+    def n_splits(self) -> int:
+        return self.guess
+
+    @property
+    def count_is_known(self) -> bool:
+        return False
+
+    def split(self, problem: Problem, seed: int) -> list[Split]:
+        return _own_splits(problem)
+
+
+@dataclass(frozen=True)
+class ForwardFolds(Splitter):
+    """Consecutive blocks of time. Each but the first is tested, after training on all earlier rows."""
+
+    n_folds: int
+
+    @property
+    def n_splits(self) -> int:
+        return self.n_folds
+
+    def split(self, problem: Problem, seed: int) -> list[Split]:
+        blocks = _assign_blocks(problem, [1.0] * (self.n_folds + 1))
+        return _in_turn((blocks < block, blocks == block) for block in range(1, self.n_folds + 1))
+
+
+@dataclass(frozen=True)
+class ForwardHoldOut(Splitter):
+    """One split, which trains on the earliest share of the rows and tests on the rest."""
+
+    train_share: float
+
+    def split(self, problem: Problem, seed: int) -> list[Split]:
+        train = _assign_blocks(problem, [self.train_share, 1 - self.train_share]) == 0
+        return [Split(train, ~train)]
+
+
 def repeated(splitter: Splitter, problem: Problem, seeds: Sequence[int]) -> list[Split]:
     """The splits of one repeat for each seed."""
-    return [
-        replace(split, repeat=repeat, number=repeat * splitter.n_splits + split.number)
-        for repeat, seed in enumerate(seeds)
-        for split in splitter.split(problem, seed)
-    ]
+    splits = [(repeat, split) for repeat, seed in enumerate(seeds) for split in splitter.split(problem, seed)]
+    return [replace(split, repeat=repeat, number=number) for number, (repeat, split) in enumerate(splits)]
 
 
 def count_units(problem: Problem) -> int:
@@ -108,3 +159,40 @@ def assign_folds(y: np.ndarray, n_folds: int, seed: int, groups: np.ndarray | No
         folds[group] = np.lexsort((held.sum(axis=1), held @ shares[group]))[0]
         held[folds[group]] += shares[group]
     return folds[groups]
+
+
+def _in_turn(masks: Iterable[tuple[np.ndarray, np.ndarray]]) -> list[Split]:
+    """One repeat's splits, from each one's training rows and test rows."""
+    splits = []
+    tested = 0
+    for number, (train, test) in enumerate(masks):
+        splits.append(Split(train, test, tested_before=tested, number=number))
+        tested += int(test.sum())
+    return splits
+
+
+def _own_splits(problem: Problem) -> list[Split]:
+    folds = problem.folds
+    if folds is None or folds.min() == folds.max():
+        raise InputError("the rows do not come with both a training part and a test part.")
+    return _in_turn((folds != fold, folds == fold) for fold in np.unique(folds) if fold != NEVER_TESTED)
+
+
+def _assign_blocks(problem: Problem, sizes: Sequence[float]) -> np.ndarray:
+    """Each row's block of time. Blocks are as near to these relative sizes as equal times allow."""
+    if problem.times is None:
+        raise InputError("the rows have no times to split them by.")
+    _, ranks, counts = np.unique(problem.times, return_inverse=True, return_counts=True)
+    if len(counts) < len(sizes):
+        raise InputError(
+            f"{len(counts)} distinct time(s) are too few for {len(sizes) - 1} forward split(s), which "
+            f"need {len(sizes)}. Rows of equal time are never parted."
+        )
+    starts = [0]  # each block's first time
+    for block in range(len(sizes) - 1):
+        left = counts[starts[-1] :]
+        wanted = left.sum() * sizes[block] / sum(sizes[block:])
+        n_later = len(sizes) - 1 - block  # Each later block needs a time of its own.
+        possible = np.cumsum(left[:-n_later])
+        starts.append(starts[-1] + 1 + int(np.abs(possible - wanted).argmin()))
+    return np.searchsorted(starts, ranks, side="right") - 1

@@ -12,7 +12,7 @@ from costbench.data.problem import Problem
 from costbench.learning.encoding import Encoder
 from costbench.learning.ensemble import Ensemble
 from costbench.learning.models import Learner
-from costbench.learning.splits import KFold, Split, count_units
+from costbench.learning.splits import ForwardFolds, KFold, Split, count_units
 from costbench.tree.fit import TreeLearner, TreeSettings
 
 Result = TypeVar("Result")
@@ -51,6 +51,10 @@ class Training:
             self._results[work] = work(self)
         return self._results[work]
 
+    def within(self, rows: np.ndarray) -> "Training":
+        """Some of the rows as a training set of their own, such as an inner split's."""
+        return Training(self.problem.for_training(rows), self.seed, self.settings)
+
     @cached_property
     def trees(self) -> TreeLearner:
         """Default C4.5, on rows that are sorted once."""
@@ -85,7 +89,14 @@ class Training:
         return Ensemble(learner, self.data.X, self.data.y, settings.n_bags, self.seed, settings.threads)
 
     def inner_splits(self, n_folds: int) -> list[Split]:
-        """Folds within the training rows, for tuning and calibration. Empty if there is but one group."""
+        """Folds within the training rows, for tuning and calibration. Empty if there is but one group.
+
+        With times they go forward, so the earliest rows are never tested. Rows that all have the same time
+        cannot look ahead, and get ordinary folds.
+        """
+        times = self.problem.times
+        if times is not None and (n_times := len(np.unique(times))) > 1:
+            return ForwardFolds(min(n_folds, n_times - 1)).split(self.problem, self.seed)
         n_folds = min(n_folds, count_units(self.problem))
         return KFold(n_folds).split(self.problem, self.seed) if n_folds > 1 else []
 

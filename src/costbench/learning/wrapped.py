@@ -27,6 +27,11 @@ class Wrapped:
     n_classes: int
     transform: Transform = None
 
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The settings that the estimator chose, if it is a search such as GridSearchCV."""
+        return dict(getattr(self.estimator, "best_params_", {}))
+
     def probabilities(self, X: Any) -> np.ndarray:
         if not hasattr(self.estimator, "predict_proba"):
             return one_hot(self.labels(X), self.n_classes)

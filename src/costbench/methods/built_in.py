@@ -42,6 +42,14 @@ def single_model(training: Training) -> Model:
     return training.learner.fit(training.data.y, None, training.seed)
 
 
+def bagged_models(training: Training) -> list[Model]:
+    """The base learner, fitted to each bootstrap sample."""
+    return training.ensemble.members
+
+
+BAG = (bagged_models,)
+
+
 def soft_votes(training: Training) -> Model:
     """The mean of the bagged models' probabilities."""
     return training.ensemble.bag(Voting())
@@ -68,7 +76,7 @@ def bagcost(name: str, label: str, voting: Voting) -> Method:
     def fit(training: Training) -> Model:
         return training.ensemble.bag(voting)
 
-    return ProbabilityMethod(name, label, fit, counts_votes=voting.hard)
+    return ProbabilityMethod(name, label, fit, counts_votes=voting.hard, shared_work=BAG)
 
 
 def metacost(name: str, label: str, voting: Voting) -> Method:
@@ -77,7 +85,10 @@ def metacost(name: str, label: str, voting: Voting) -> Method:
     def fit(training: Training, costs: Costs) -> ByLabel:
         return ByLabel.of_actions(training.ensemble.metacost(costs, voting), costs)
 
-    return CostFittedMethod(name, label, fit)
+    def votes(training: Training) -> np.ndarray:
+        return training.ensemble.training_votes(voting)
+
+    return CostFittedMethod(name, label, fit, shared_work=(*BAG, votes))
 
 
 def reweighted(name: str, weigh: Callable[[Costs, np.ndarray, int], np.ndarray]) -> Method:
@@ -94,7 +105,8 @@ def reweighted(name: str, weigh: Callable[[Costs, np.ndarray, int], np.ndarray])
 
 def pooled(name: str, *learners: str) -> Method:
     """The learners of these modules, calibrated together."""
-    return ProbabilityMethod(name, name.capitalize(), partial(_fit_pool, learners), uses_base_learner=False)
+    fit = partial(_fit_pool, learners)
+    return ProbabilityMethod(name, name.capitalize(), fit, uses_base_learner=False, modules=learners)
 
 
 def _fit_pool(learners: tuple[str, ...], training: Training) -> Model:
@@ -116,7 +128,8 @@ METHODS: dict[str, Method] = {
         ProbabilityMethod("constant", "Constant", class_shares, summarise_costs=Costs.class_means),
         ProbabilityMethod("costs_only", "Costs only", class_shares),
         CostBlindMethod("c45", "C4.5", single_model),
-        CostBlindMethod("bagging", "Bagging", soft_votes, is_scored=False),  # Its votes are BagCost's.
+        # It is not scored, since its votes are BagCost's.
+        CostBlindMethod("bagging", "Bagging", soft_votes, is_scored=False, shared_work=BAG),
         metacost("metacost", "MetaCost", Voting()),
         metacost("metacost_hard", "MetaCost, hard", Voting(hard=True)),
         metacost("metacost_oob", "MetaCost, OOB", Voting(out_of_bag=True)),
@@ -124,7 +137,7 @@ METHODS: dict[str, Method] = {
         bagcost("bagcost", "BagCost", Voting()),
         bagcost("bagcost_hard", "BagCost, hard", Voting(hard=True)),
         ProbabilityMethod("bagcost_laplace", "BagCost, Laplace", laplace_votes),
-        ProbabilityMethod("bagcost_calibrated", "BagCost, calibrated", calibrated_votes),
+        ProbabilityMethod("bagcost_calibrated", "BagCost, calibrated", calibrated_votes, shared_work=BAG),
         ProbabilityMethod("laplace_tree", "Laplace tree", laplace_tree),
         reweighted("weighting", lambda costs, y, _: row_weights(costs, y)),
         reweighted("undersampling", undersampled),
@@ -132,7 +145,13 @@ METHODS: dict[str, Method] = {
         pooled("logistic", "costbench.learners.logistic"),
         pooled("forest", "costbench.learners.forest"),
         pooled("boosting", "costbench.learners.boosting"),
-        CostFittedMethod("cost_boosting", "Cost boosting", _cost_boosting, uses_base_learner=False),
+        CostFittedMethod(
+            "cost_boosting",
+            "Cost boosting",
+            _cost_boosting,
+            uses_base_learner=False,
+            modules=("costbench.learners.cost_boosting",),
+        ),
         pooled("recommended", *RECOMMENDED_POOL),
     ]
 }

@@ -39,6 +39,9 @@ class Method(ABC):
     uses_base_learner: bool = True  # These are trained together, and share a training set's ensemble.
     can_be_saved: bool = True
     is_scored: bool = True  # Whether the study scores its estimate's probabilities.
+    # Work that other methods may have done before it. It counts in the training time of each.
+    shared_work: tuple[Callable[[Training], object], ...] = ()
+    modules: tuple[str, ...] = ()  # what it imports when it is first fitted, which is no training time
 
     @property
     def has_probabilities(self) -> bool:
@@ -77,11 +80,28 @@ def averaged_name(method: str) -> str:
 
 
 @dataclass(frozen=True)
-class ProbabilityMethod(Method):
+class CostFreeMethod(Method):
+    """Is fitted without the costs, so its stored estimates serve any costs that come later."""
+
+    fit_model: Callable[[Training], Model]
+
+    def estimate(self, training: Training) -> Model:
+        return training.once(self.fit_model)
+
+    @abstractmethod
+    def decider(self, estimate: Model, y: np.ndarray, costs: Costs) -> Decider:
+        """The one decider for all scenarios, from the training rows' labels and costs."""
+
+    def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
+        assert estimate is not None
+        yield self.decider(estimate, training.data.y, costs)
+
+
+@dataclass(frozen=True)
+class ProbabilityMethod(CostFreeMethod):
     """Estimates class probabilities, and leaves the decision to the policy."""
 
     kind = "probabilities"
-    fit_model: Callable[[Training], Model]
     _: KW_ONLY
     honours: frozenset[CostFeature] = ALL_FEATURES
     counts_votes: bool = False  # A share of hard votes is used as a probability, but is none.
@@ -90,28 +110,19 @@ class ProbabilityMethod(Method):
     def has_probabilities(self) -> bool:
         return not self.counts_votes
 
-    def estimate(self, training: Training) -> Model:
-        return training.once(self.fit_model)
-
-    def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
-        assert estimate is not None
-        averaged = self.summarise_costs(costs, training.data.y).values if self.summarise_costs else None
-        yield ByExpectedCost(estimate, averaged)
+    def decider(self, estimate: Model, y: np.ndarray, costs: Costs) -> Decider:
+        averaged = self.summarise_costs(costs, y).values if self.summarise_costs else None
+        return ByExpectedCost(estimate, averaged)
 
 
 @dataclass(frozen=True)
-class CostBlindMethod(Method):
+class CostBlindMethod(CostFreeMethod):
     """Predicts a class as if there were no costs, and takes the action that goes with that class."""
 
     kind = "blind"
-    fit_model: Callable[[Training], Model]
 
-    def estimate(self, training: Training) -> Model:
-        return training.once(self.fit_model)
-
-    def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
-        assert estimate is not None
-        yield ByLabel(estimate, costs.natural_actions(training.data.y))
+    def decider(self, estimate: Model, y: np.ndarray, costs: Costs) -> Decider:
+        return ByLabel(estimate, costs.natural_actions(y))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,11 @@ from costbench.methods.deciders import ByLabel
 if TYPE_CHECKING:
     from costbench.learning.training import SklearnEstimator, Training
 
-_OF_A_USER: dict[str, Any] = {"uses_base_learner": False, "can_be_saved": False}
+_OF_A_USER: dict[str, Any] = {
+    "uses_base_learner": False,
+    "can_be_saved": False,
+    "modules": ("costbench.learning.wrapped",),
+}
 
 
 def probability_method(name: str, label: str, build: Callable[[], SklearnEstimator]) -> Method:

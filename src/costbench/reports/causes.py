@@ -24,7 +24,7 @@ _CHANGES = {
 
 def has_ensemble_methods(results: Results) -> bool:
     """Whether the study has one model and a bag, each with and without the costs."""
-    return bool(beyond_ensemble(results, results.focus).datasets)
+    return bool(beyond_ensemble(results, results.main_model).datasets)
 
 
 def beyond_ensemble(results: Results, cost_model: str) -> Contrast:
@@ -36,7 +36,7 @@ def beyond_ensemble(results: Results, cost_model: str) -> Contrast:
 
 def ensemble(results: Results) -> list[str]:
     """Whether BagCost gains more from the costs than MetaCost does."""
-    model = results.focus
+    model = results.main_model
     blind = results.contrast("bagging", "c45", model)
     with_costs = results.contrast("bagcost", "metacost", model)
     rest = beyond_ensemble(results, model)

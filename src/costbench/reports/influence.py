@@ -60,7 +60,7 @@ def _comparisons(results: Results) -> Iterator[tuple[str, str, Contrast]]:
     ]
     named = {frozenset(pair) for pair in [*methods.HEADLINE_PAIRS, *votes.HARD_PAIRS]}
     found += [
-        (results.ratio_name(pair), results.focus, results.contrast(*pair, results.focus))
+        (results.ratio_name(pair), results.main_model, results.contrast(*pair, results.main_model))
         for pair in results.pairs
         if frozenset(pair) not in named
     ]

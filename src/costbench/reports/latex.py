@@ -1,79 +1,109 @@
 """Tables for a paper. Each file is one `tabular` that needs only the booktabs package."""
 
-import textwrap
-import unicodedata
+import math
+from collections.abc import Iterable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from costbench.files import write_text
 from costbench.reports import tables
-from costbench.study.questions import QUESTIONS, latex_tables
+from costbench.reports.latex_text import escape, printed_length, stand_ins
+from costbench.study.markup import Markup, wrap
+from costbench.study.questions import TABLE_MODULES
 from costbench.study.results import Results
 
-_ESCAPES = {character: "\\" + character for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "[": "{[}",  # At the start of a row, these two would be read as arguments of the \\ before.
-    "*": "{*}",
-}
 PAGE_WIDTH = 469  # points: 6.5 inches
 # By font size: about the width of a character, and the space on each side of a column, in points.
 _SIZES = {"normalsize": (5.0, 6), "small": (4.6, 4), "footnotesize": (4.25, 3), "scriptsize": (3.85, 2)}
+_CELL_LENGTHS = (math.inf, 60, 40, 25)  # characters: a longer name is stacked, if no font is small enough
 
 
-def escape(text: str) -> str:
-    """Text that LaTeX will set as it is."""
-    return "".join(_ESCAPES.get(character, character) for character in unicodedata.normalize("NFC", text))
+def as_latex(
+    table: tables.Table,
+    width: float | None = None,
+    labels: Iterable[str] = (),
+    math_labels: Iterable[str] = (),
+) -> str:
+    """A table as a `tabular`, in the largest font that fits `width` inches, or failing that a page's width.
+
+    `labels` are all methods' labels, and `math_labels` those that hold mathematics.
+    """
+    markup = Markup(labels, math_labels)
+    header = list(map(markup, table.header))
+    rows = [list(map(markup, row)) for row in table.rows]
+    for length in _CELL_LENGTHS:
+        stacked = _stack(replace(table, header=header, rows=rows), length)
+        if size := _largest_size(stacked, PAGE_WIDTH):
+            break
+    if width:
+        size = _largest_size(stacked, 72.27 * width) or size
+    return _tabular(stacked, size or "scriptsize")
 
 
-def as_latex(table: tables.Table) -> str:
-    """A table as a `tabular`, in the largest font that lets it fit a page's width."""
-    sides = ["l" if i < table.text_columns else "r" for i in range(len(table.header))]
-    lengths = [max((len(row[i]) for row in table.rows), default=0) for i in range(len(sides))]
-    # Stacked, so that a long heading does not widen its column.
-    headings = [
-        textwrap.wrap(text, max(length, 8), break_long_words=False, break_on_hyphens=False)
-        for text, length in zip(table.header, lengths, strict=True)
-    ]
-    characters = sum(max([length, *map(len, lines)]) for length, lines in zip(lengths, headings, strict=True))
+def _stack(table: tables.Table, length: float) -> tables.Table:
+    """With line breaks in names over `length`, and in headings, so that none widens its column."""
+
+    def broken(text: str, room: float) -> str:
+        lines = wrap(text, room, printed_length, break_words=False)
+        longest_word = max(room, length / 3, 13)
+        return "\n".join(wrap("\n".join(lines), longest_word, printed_length))
+
+    n = table.text_columns
+    rows = [[*(broken(name, length) for name in row[:n]), *row[n:]] for row in table.rows]
+    rooms = [max(_longest(row[i] for row in rows), 8) for i in range(len(table.header))]
+    return replace(table, header=list(map(broken, table.header, rooms)), rows=rows)
+
+
+def _longest(cells: Iterable[str]) -> float:
+    return max((printed_length(line) for cell in cells for line in cell.split("\n")), default=0)
+
+
+def _largest_size(table: tables.Table, points: float) -> str | None:
+    characters = sum(map(_longest, zip(table.header, *table.rows, strict=True)))
     fitting = (
         size
         for size, (character, padding) in _SIZES.items()
-        if characters * character + 2 * padding * len(sides) <= PAGE_WIDTH
+        if characters * character + 2 * padding * len(table.header) <= points
     )
-    size = next(fitting, "scriptsize")
-    body = table.styled(escape, lambda text: rf"\textbf{{{text}}}")
+    return next(fitting, None)
+
+
+def _tabular(table: tables.Table, size: str) -> str:
+    sides = ["l" if i < table.text_columns else "r" for i in range(len(table.header))]
+    header = [_cell(text, side, "b") for text, side in zip(table.header, sides, strict=True)]
+    body = table.styled(lambda text: _cell(text, "l", "t"), lambda text: rf"\textbf{{{text}}}")
     lines = [
-        rf"{{\{size}\setlength{{\tabcolsep}}{{{_SIZES[size][1]}pt}}%",
         rf"\begin{{tabular}}{{{''.join(sides)}}}",
         r"\toprule",
-        " & ".join(map(_heading, headings, sides)) + r" \\",
+        " & ".join(header) + r" \\",
         r"\midrule",
         *(" & ".join(row) + r" \\" for row in body),
         r"\bottomrule",
         r"\end{tabular}}",
     ]
-    return "\n".join(lines) + "\n"
+    opening = rf"{{\{size}\setlength{{\tabcolsep}}{{{_SIZES[size][1]}pt}}%"
+    return "\n".join([opening, *stand_ins("".join(lines)), *lines]) + "\n"
 
 
-def _heading(lines: list[str], side: str) -> str:
-    stacked = r"\\".join(map(escape, lines))
-    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked
+def _cell(marked: str, side: str, level: str) -> str:
+    """`level` says whether its top or its bottom line is level with the rest of the row."""
+    text = r"\\".join(map(escape, marked.split("\n")))
+    return rf"\begin{{tabular}}[{level}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}" if "\n" in marked else text
 
 
 def build_table(name: str, results: Results) -> tables.Table:
     """One of the tables that `study.questions` names."""
-    homes = (item for question in QUESTIONS.values() for item in question.tables_by_module.items())
-    module = next((module for module, names in homes if name in names), "tables")
-    return getattr(import_module(f"costbench.reports.{module}"), name)(results)
+    return getattr(import_module(f"costbench.reports.{TABLE_MODULES[name]}"), name)(results)
+
+
+def latex_table(name: str, results: Results) -> str:
+    """One of the tables that `study.questions` names, in LaTeX."""
+    table = build_table(name, results)
+    return as_latex(table, results.figure_width, results.labels.values(), results.math_labels)
 
 
 def write_latex_tables(results: Results, folder: Path) -> None:
-    """Write a .tex file for each table of the study's questions."""
-    for name in latex_tables(results.questions):
-        write_text(folder / f"{name}.tex", as_latex(build_table(name, results)))
+    """Write a .tex file for each table of the study's findings."""
+    for name in results.contents.latex_tables:
+        write_text(folder / f"{name}.tex", latex_table(name, results))

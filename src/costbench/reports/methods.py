@@ -11,17 +11,18 @@ HEADLINE_PAIRS = [("bagcost", "metacost"), ("recommended", "bagcost")]
 
 
 def answer(results: Results) -> list[str]:
-    """The cheapest method under the cost model in focus, and those that no test separates from it."""
+    """The cheapest method under the main cost model, and those that no test separates from it."""
     best, *others = results.cheapest_first
-    count = results.table("ranks", cost_model=results.focus)["datasets"].iloc[0]
+    count = results.table("ranks", cost_model=results.main_model)["datasets"].iloc[0]
     if not count:
         return ["No method can be ranked: the constant is already perfect on every data set."]
-    cost = with_ends(geometric_mean(results.relative_costs(results.focus)[best]))
-    size = f"{opening(under(results.focus))}, its relative cost is {cost} over {counted(count, 'data set')}."
+    cost = with_ends(geometric_mean(results.relative_costs(results.main_model)[best]))
+    where = opening(under(results.main_model))
+    size = f"{where}, its relative cost is {cost} over {counted(count, 'data set')}."
     lowest = f"{opening(results.phrase(best))} has the lowest cost"
     if count < MIN_DATASETS:
         return [f"{lowest}.", size, f"That is too few for a test, which needs {MIN_DATASETS}."]
-    tied = [results.phrase(m) for m in others if results.wilcoxon(best, m, results.focus)[2] >= ALPHA]
+    tied = [results.phrase(m) for m in others if results.wilcoxon(best, m, results.main_model)[2] >= ALPHA]
     test = "Wilcoxon's test, corrected for all pairs of methods,"
     if tied:
         return [f"{lowest}, but no clear lead.", size, f"{test} does not separate it from {joined(tied)}."]
@@ -31,23 +32,23 @@ def answer(results: Results) -> list[str]:
 def headline_pairs(results: Results) -> list[Pair]:
     """Those that the study has, and can compare on some data set."""
     present = (pair for pair in HEADLINE_PAIRS if set(pair) <= set(results.methods))
-    return [pair for pair in present if results.contrast(*pair, results.focus).datasets]
+    return [pair for pair in present if results.contrast(*pair, results.main_model).datasets]
 
 
 def head_to_head(results: Results, pair: Pair) -> list[str]:
-    """One pair under the cost model in focus, and in raw cost under every model."""
+    """One pair under the main cost model, and in raw cost under every model."""
     first, second = map(results.phrase, pair)
-    contrast = results.contrast(*pair, results.focus)
-    cheaper, dearer, _ = results.wilcoxon(*pair, results.focus)
+    contrast = results.contrast(*pair, results.main_model)
+    cheaper, dearer, _ = results.wilcoxon(*pair, results.main_model)
     others = {
         model: results.contrast(*pair, model, raw=True)
         for model in results.cost_models
-        if model != results.focus
+        if model != results.main_model
     }
     raw = [f"{less_or_more(other)} {under(model)}" for model, other in others.items() if other.datasets]
     sentences = [
         f"{opening(first)} against {second}.",
-        f"{opening(under(results.focus))}, {first} costs {less_or_more(contrast)} in relative cost.",
+        f"{opening(under(results.main_model))}, {first} costs {less_or_more(contrast)} in relative cost.",
         f"It is cheaper on {counted(cheaper, 'data set')} and dearer on {dearer}, and on the median set "
         f"their ratio is {number(contrast.median, '.2f')}.",
     ]
@@ -85,7 +86,7 @@ def relative_and_raw(results: Results) -> Table:
 
 def relative_costs(results: Results) -> Table:
     """Every method's relative cost on every data set, under one cost model."""
-    costs = results.with_geometric_mean(results.relative_costs(results.focus)[results.cheapest_first])
+    costs = results.with_geometric_mean(results.relative_costs(results.main_model)[results.cheapest_first])
     rows = [[str(name), *map(number, values)] for name, values in costs.iterrows()]
     return Table(["Data set", *(results.labels[method] for method in costs)], rows).marking_rows()
 
@@ -101,11 +102,11 @@ def ranks(results: Results) -> Table:
 
 
 def pairs(results: Results) -> Table:
-    """Each pair's record over matrices, and its test over data sets, under the cost model in focus."""
+    """Each pair's record over matrices, and its test over data sets, under the main cost model."""
     rows = []
     for pair in results.pairs:
-        cheaper, dearer, p = results.wilcoxon(*pair, results.focus)
-        outcomes = results.outcomes(*pair, cost_model=results.focus)
-        ratio = with_ends(results.contrast(*pair, results.focus).ratio)
+        cheaper, dearer, p = results.wilcoxon(*pair, results.main_model)
+        outcomes = results.outcomes(*pair, cost_model=results.main_model)
+        ratio = with_ends(results.contrast(*pair, results.main_model).ratio)
         rows.append([results.ratio_name(pair), ratio, record(outcomes), f"{cheaper} / {dearer}", p_value(p)])
     return Table(["Pair", "Ratio", "Wins / ties / losses", "Sets cheaper / dearer", "p"], rows)

@@ -14,6 +14,7 @@ import numpy as np
 from costbench.costs.arrays import Costs
 from costbench.costs.models import RANDOM_MODELS
 from costbench.data.problem import Problem
+from costbench.errors import InputError
 from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.evaluation.held_out import Evaluation, evaluate
 from costbench.evaluation.intervals import Bootstrap, Interval
@@ -72,13 +73,16 @@ class CoverageTrial:
         return {name: Costs.of_matrices(values, data.classes) for name, values in matrices.items()}
 
     def _sample(self, size: int, seed: int) -> Problem:
-        data, groups = self.population.data, self.population.groups
+        """Each row keeps its time and its given fold, so the sample is split as the data set is."""
+        groups = self.population.groups
         rows = np.random.default_rng(seed).integers(count_units(self.population), size=size)
         if groups is not None:
             members = [np.flatnonzero(groups == group) for group in rows]
             rows = np.concatenate(members)
             groups = np.repeat(np.arange(size), list(map(len, members)))
-        return Problem(replace(data, X=data.X[rows], y=data.y[rows]), groups)
+        folds = self.population.folds
+        sample = self.population.for_training(rows)
+        return replace(sample, groups=groups, folds=None if folds is None else folds[rows])
 
     def _intervals(
         self, sample: Problem, all_costs: dict[str, Costs], seed: int
@@ -87,7 +91,10 @@ class CoverageTrial:
         y = sample.data.y
         methods = [METHODS[name] for name in (REFERENCE, *OTHERS)]
         tasks = [Task(name, costs, methods) for name, costs in all_costs.items()]
-        splits = repeated(self.splitter, sample, range(seed, seed + self.repeats))
+        try:
+            splits = repeated(self.splitter, sample, range(seed, seed + self.repeats))
+        except InputError as error:
+            raise InputError(f"in a sample of {len(y)} rows, {error} Raise coverage_sizes.") from None
         records = list(cross_predict(sample, splits, tasks.copy, TrainingSettings(self.n_bags), [seed]))
         uncertainty = Uncertainty(sample, splits)
 

@@ -1,19 +1,18 @@
-"""Methods and base learners that a config names by import path or by file."""
+"""A user's estimator, as a method or as a base learner."""
 
 from __future__ import annotations
 
-import importlib
-import sys
-from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
-from types import ModuleType
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from costbench.costs.arrays import CostFeature
-from costbench.errors import InputError, unknown
+from costbench.errors import InputError
+from costbench.evaluation.tuning import Candidate, tuned
 from costbench.methods.contracts import Method
 from costbench.methods.estimators import cost_fitted_method, probability_method
+from costbench.study.user_code import UserCode
 
 if TYPE_CHECKING:
     from costbench.learning.training import SklearnEstimator
@@ -26,42 +25,46 @@ DECLARED_FEATURES = {
 }
 
 
-@dataclass(frozen=True)
-class Plugin:
-    """A user's estimator, as a config describes it. Its fields are plain values, to be passed as JSON."""
+def settings_of(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    """Every combination of a grid's values. An empty grid has one, which sets nothing."""
+    names = sorted(grid)
+    return [dict(zip(names, values, strict=True)) for values in product(*(grid[name] for name in names))]
 
-    estimator: str  # package.module.Class, or path/to/file.py:Class
-    params: dict[str, Any] = field(default_factory=dict)
+
+@dataclass(frozen=True)
+class Plugin(UserCode):
+    """A user's estimator, as a config describes it."""
+
     takes_costs: bool = False
     takes_frame: bool = False
-    label: str = ""
     honours: list[str] = field(default_factory=list)  # keys of DECLARED_FEATURES
+    tune: dict[str, list[Any]] = field(default_factory=dict)  # a grid, to choose from within each fold
 
-    def module(self) -> ModuleType:
-        """Import the estimator's module, which runs the user's code."""
-        where, _ = self._module_and_name()
-        if str(Path.cwd()) not in sys.path:  # Last, so that a study's own files shadow no package.
-            sys.path.append(str(Path.cwd()))
-        try:
-            return _module_from_file(where) if where.endswith(".py") else importlib.import_module(where)
-        except Exception as error:
-            raise InputError(f"cannot import {where!r}: {type(error).__name__}: {error}") from error
+    def with_params(self, params: Mapping[str, Any]) -> Plugin:
+        return replace(self, params={**self.params, **params})
 
     def check(self, is_method: bool) -> None:
         """Raise InputError unless the estimator can be made, and has what its role needs."""
-        estimator = self._create(costs=None) if self.takes_costs else self._create()
+        self.other_files()
         answer = "predict_proba" if is_method and not self.takes_costs else "predict"
-        for needed in ("fit", "get_params", answer):
-            if not hasattr(estimator, needed):
-                raise InputError(
-                    f"{self.estimator} has no {needed}. See docs/researcher.md for the two kinds of method."
-                )
+        for setting in settings_of(self.tune):
+            plugin = self.with_params(setting)
+            estimator = plugin._create(costs=None) if self.takes_costs else plugin._create()
+            for needed in ("fit", "get_params", answer):
+                if not hasattr(estimator, needed):
+                    raise InputError(
+                        f"{self.name} has no {needed}. See docs/workbench.md for the two kinds of method."
+                    )
 
     def as_method(self, name: str) -> Method:
+        """Nothing of the user's is imported until the method is fitted."""
+        if self.tune:
+            fixed = replace(self, tune={})
+            return tuned([Candidate(s, fixed.with_params(s).as_method(name)) for s in settings_of(self.tune)])
         if not self.takes_costs:
-            return probability_method(name, self.label or name, self._build)
+            return probability_method(name, name, self._build)
         honours = frozenset(feature for key in self.honours for feature in DECLARED_FEATURES[key])
-        return cost_fitted_method(name, self.label or name, self._build, honours)
+        return cost_fitted_method(name, name, self._build, honours)
 
     def as_base_learner(self) -> TreeSettings | SklearnEstimator:
         from costbench.estimators.c45 import C45Classifier
@@ -75,27 +78,12 @@ class Plugin:
         return SklearnEstimator(self._create(**extra), self.takes_frame)
 
     def _create(self, **extra: Any) -> Any:
-        module = self.module()
-        where, name = self._module_and_name()
-        if not hasattr(module, name):
-            raise unknown("class", name, (n for n in dir(module) if not n.startswith("_")), where)
+        create = self.load("class")
+        # As in scikit-learn, `step__name` is a parameter of a part, such as a Pipeline's step.
+        nested = {name: value for name, value in self.params.items() if "__" in name}
+        own = {name: value for name, value in self.params.items() if name not in nested}
         try:
-            return getattr(module, name)(**self.params, **extra)
-        except TypeError as error:
-            raise InputError(f"cannot create {self.estimator}: {error}") from error
-
-    def _module_and_name(self) -> tuple[str, str]:
-        where, _, name = self.estimator.rpartition(":" if ":" in self.estimator else ".")
-        return where, name
-
-
-@cache
-def _module_from_file(file: str) -> ModuleType:
-    path = Path(file).resolve()
-    name = f"costbench_plugin_{path.stem}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    sys.path.append(str(path.parent))  # As for a script, its neighbours can be imported.
-    # From source, since cached bytecode misses an edit of the same size within the same second.
-    exec(compile(path.read_bytes(), str(path), "exec"), module.__dict__)
-    return module
+            estimator = create(**own, **extra)
+            return estimator.set_params(**nested) if nested else estimator
+        except (TypeError, ValueError) as error:
+            raise InputError(f"cannot create {self.name}: {error}") from error

@@ -22,10 +22,6 @@ class Question:
     def figures(self) -> list[str]:
         return [name for names in self.figures_by_module.values() for name in names]
 
-    @property
-    def figure_modules(self) -> list[str]:
-        return [f"figures.{module}" for module in self.figures_by_module]
-
 
 QUESTIONS = {
     "votes": Question(
@@ -69,8 +65,56 @@ QUESTIONS = {
     ),
 }
 PAPER_QUESTIONS = ["votes", "matrices", "methods"]
+# These two are sections of the findings that no config lists.
+FOCUS = Question("One method against the others", {"focus": ["focus_method"]}, {"focus": ["focus_method"]})
+LEADERBOARD = Question(
+    "Leaderboard", {"leaderboard": ["cost_against_time"]}, {"leaderboard": ["leaderboard"]}
+)
+SECTIONS = {"focus": FOCUS, **QUESTIONS, "leaderboard": LEADERBOARD}
+
+FIGURE_MODULES = {
+    name: module
+    for section in SECTIONS.values()
+    for module, names in section.figures_by_module.items()
+    for name in names
+}
+TABLE_MODULES = {"datasets": "tables"} | {
+    name: module
+    for section in SECTIONS.values()
+    for module, names in section.tables_by_module.items()
+    for name in names
+}
+SYNTHETIC_FIGURES = [name for name, module in FIGURE_MODULES.items() if module in ("synthetic", "regions")]
+_SYNTHETIC_TABLES = ["vote_distances", "synthetic"]
 
 
-def latex_tables(questions: list[str]) -> list[str]:
-    """The LaTeX tables of a study that asks these questions."""
-    return ["datasets", *(name for question in questions for name in QUESTIONS[question].latex_tables)]
+@dataclass(frozen=True)
+class Contents:
+    """What a study's findings hold."""
+
+    questions: list[str]
+    synthetic: bool = True
+    has_focus: bool = False
+    has_leaderboard: bool = True
+
+    @property
+    def sections(self) -> list[str]:
+        first = ["focus"] if self.has_focus else []
+        last = ["leaderboard"] if self.has_leaderboard else []
+        return [*first, *self.questions, *last]
+
+    @property
+    def has_synthetic_part(self) -> bool:
+        return self.synthetic and "votes" in self.questions
+
+    def figures_of(self, section: str) -> list[str]:
+        return [name for name in SECTIONS[section].figures if self.synthetic or name not in SYNTHETIC_FIGURES]
+
+    @property
+    def figures(self) -> list[str]:
+        return [name for section in self.sections for name in self.figures_of(section)]
+
+    @property
+    def latex_tables(self) -> list[str]:
+        names = ["datasets", *(name for section in self.sections for name in SECTIONS[section].latex_tables)]
+        return [name for name in names if self.synthetic or name not in _SYNTHETIC_TABLES]

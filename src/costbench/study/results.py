@@ -12,7 +12,7 @@ from costbench.errors import InputError
 from costbench.files import from_cell
 from costbench.study.contrasts import Contrast, geometric_mean
 from costbench.study.labels import method_phrase
-from costbench.study.questions import PAPER_QUESTIONS
+from costbench.study.questions import PAPER_QUESTIONS, Contents
 from costbench.study.tables import ADDED_COLUMNS, ADDED_TABLES, COLUMNS
 
 ALPHA = 0.05
@@ -20,7 +20,21 @@ Pair = tuple[str, str]  # of methods
 # A figure with a line or a panel for each method leaves these out, or it could not be read.
 _VARIANTS = {"bagging", "bagcost_hard", "bagcost_laplace", "bagcost_calibrated"}
 _VARIANTS |= {"metacost_hard", "metacost_oob", "metacost_hard_oob"}
-_NAMES = ("dataset", "cost_model", "method", "first", "second", "label", "decisions", "action")
+_NAMES = (
+    "dataset",
+    "cost_model",
+    "method",
+    "first",
+    "second",
+    "label",
+    "decisions",
+    "action",
+    "data",
+    "folds",
+    "costs",
+    "parameter",
+    "value",
+)
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -62,6 +76,19 @@ class Results:
         """What the study asks. An earlier release recorded nothing, and asked the paper's three."""
         return list(self.record["config"].get("questions", PAPER_QUESTIONS))
 
+    @cached_property
+    def contents(self) -> Contents:
+        """Results of an earlier release, and most published ones, have no leaderboard."""
+        synthetic = self.record["config"].get("synthetic", True)
+        return Contents(
+            self.questions, synthetic, bool(self.focus_method), (self.folder / "leaderboard.csv").exists()
+        )
+
+    @property
+    def focus_method(self) -> str | None:
+        """The method that the findings are about, if the study names one."""
+        return self.record["config"].get("focus_method")
+
     @property
     def is_format_1(self) -> bool:
         return "format" not in self.record
@@ -70,9 +97,18 @@ class Results:
     def splitting(self) -> str:
         """How the data sets were split, in words."""
         config = self.record["config"]
-        once = f"{config['folds']}-fold cross-validation"
-        if share := config.get("train_share"):
-            once = f"hold-out with {share:.0%} of the rows for training"
+        share = f"{config.get('train_share') or 0:.0%}"
+        words = {
+            "KFold": f"{config['folds']}-fold cross-validation",
+            "HoldOut": f"hold-out with {share} of the rows for training",
+            "FixedSplit": "a fixed split",
+            "GivenFolds": "folds given with the data",
+            "ForwardFolds": f"{config['folds']} folds that go forward in time",
+            "ForwardHoldOut": f"hold-out with the earliest {share} of the rows for training",
+        }
+        unrecorded = "HoldOut" if config.get("train_share") else "KFold"
+        used = {about.get("split", unrecorded) for about in self.record["datasets"].values()}
+        once = " or ".join(text for splitter, text in words.items() if splitter in used)
         if isinstance(config["repeats"], dict):
             return f"repeated {once}"
         return once if int(config["repeats"]) == 1 else f"{config['repeats']} repeats of {once}"
@@ -82,13 +118,24 @@ class Results:
         return dict(self.table("methods")[["method", "label"]].itertuples(index=False))
 
     @cached_property
+    def math_labels(self) -> list[str]:
+        """The labels in which what stands between dollar signs is mathematics, and not text."""
+        return list(self.table("methods", math=True)["label"])
+
+    @property
+    def figure_width(self) -> float | None:
+        """In inches, if the study asks for one."""
+        width = self.record["config"].get("figure_width")
+        return float(width) if width else None
+
+    @cached_property
     def methods(self) -> list[str]:
         return list(self.table("methods", compared=True)["method"])
 
     @cached_property
     def main_methods(self) -> list[str]:
         """Without the variants of MetaCost and BagCost, unless the study has little else."""
-        main = [method for method in self.methods if method not in _VARIANTS]
+        main = [method for method in self.methods if method not in _VARIANTS - {self.focus_method}]
         return main if len(self.methods) > 5 and len(main) > 1 else self.methods
 
     @cached_property
@@ -100,9 +147,8 @@ class Results:
         return list(self.table("ranks")["cost_model"].unique())
 
     @cached_property
-    def focus(self) -> str:
-        """The cost model to show where there is room for one: if possible, one that is never degenerate."""
-        return "uniform_zero_diagonal" if "uniform_zero_diagonal" in self.cost_models else self.cost_models[0]
+    def main_model(self) -> str:
+        return main_model(self.cost_models)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -112,20 +158,22 @@ class Results:
 
     @cached_property
     def degenerate_models(self) -> list[str]:
-        return [
-            name for name in self.cost_models if self.table("degeneracy", cost_model=name)["degenerate"].any()
-        ]
+        """It reads degeneracy.csv alone, which is there before any training."""
+        with_any = set(self.table("degeneracy").query("degenerate > 0")["cost_model"])
+        return [name for name in self.table("degeneracy")["cost_model"].unique() if name in with_any]
 
     @cached_property
     def cheapest_first(self) -> list[str]:
         return list(
-            self.table("ranks", cost_model=self.focus).sort_values("relative_cost", kind="stable")["method"]
+            self.table("ranks", cost_model=self.main_model).sort_values("relative_cost", kind="stable")[
+                "method"
+            ]
         )
 
     @cached_property
     def reference(self) -> str:
         """The method whose savings are shown where there is room for one."""
-        return "bagcost" if "bagcost" in self.methods else self.cheapest_first[0]
+        return self.focus_method or ("bagcost" if "bagcost" in self.methods else self.cheapest_first[0])
 
     def phrase(self, method: str) -> str:
         """A method's name for a sentence."""
@@ -189,6 +237,11 @@ class Results:
         if len(rows := select(table, first=first, second=second)):
             return rows[["difference", "ci_low", "ci_high"]]
         return -select(table, first=second, second=first)[["difference", "ci_high", "ci_low"]]
+
+
+def main_model(cost_models: list[str]) -> str:
+    """The cost model to show where there is room for one: if possible, one that is never degenerate."""
+    return "uniform_zero_diagonal" if "uniform_zero_diagonal" in cost_models else cost_models[0]
 
 
 def select(table: pd.DataFrame, **where: object) -> pd.DataFrame:

@@ -29,6 +29,9 @@ def savings_tables(
     baseline = _cheapest_single_action(costs, y, splits)
     uncertainty = Uncertainty(problem, splits)
     stakes = error_stakes(costs, y)
+    n_distinct = len(
+        {split.test.tobytes() for split in splits}
+    )  # Repeats of a given split test the same rows.
 
     def as_share(column: str, saved: Evaluation) -> Row:
         """A share of a benefit, or of nothing, has no meaning."""
@@ -39,7 +42,7 @@ def savings_tables(
         unseen = unseen_errors(saved, stakes).item() if saved.by_row.any() else 0
         share, low, high = uncertainty.of_ratio(saved, baseline, unseen)
         (deviations,) = (saved - baseline * share).by_split / scale
-        split_error = deviations.std(ddof=1) / np.sqrt(len(splits)) if len(splits) > 1 else np.nan
+        split_error = deviations.std(ddof=1) / np.sqrt(n_distinct) if n_distinct > 1 else np.nan
         return {column: share, "ci_low": low, "ci_high": high, "split_error": split_error}
 
     savings = {name: as_share("savings", baseline - evaluation) for name, evaluation in paid.items()}

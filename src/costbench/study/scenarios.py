@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from costbench.costs.arrays import Costs
+from costbench.costs.degeneracy import is_degenerate
 from costbench.costs.models import RANDOM_MODELS, CostSource, Draws, StatedCosts, minority_costs
 from costbench.data.problem import Problem
 from costbench.errors import InputError
@@ -38,6 +39,7 @@ class Batch:
     first: int  # the number of its first scenario
     costs: Costs
     stated: dict[str, Any] | None = None  # Where an owner stated the costs: `CostMatrix.as_plain`.
+    degenerate: Sequence[bool] = ()  # [scenario], in the comparison
 
     @property
     def name(self) -> str:
@@ -53,7 +55,8 @@ def comparison_batches(
         stated = source.stated if isinstance(source, StatedCosts) else None
         try:
             for first, costs in _in_batches(scenarios, problem):
-                yield Batch(Experiment.COMPARISON, name, first, costs, stated)
+                degenerate = [bool(is_degenerate(values)) for values in costs.values]
+                yield Batch(Experiment.COMPARISON, name, first, costs, stated, degenerate)
         except InputError as error:
             raise InputError(f"data set {dataset}, cost model {name}: {error}") from None
 

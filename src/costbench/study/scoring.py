@@ -1,7 +1,7 @@
 """From one data set's held-out records to its rows of every result table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -16,7 +16,8 @@ from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate, evaluat
 from costbench.evaluation.scores import brier_score, log_loss, relative_cost, reliability, ruled_out
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes
 from costbench.learning.splits import Split
-from costbench.methods.contracts import averaged_name
+from costbench.methods.contracts import CostFreeMethod, Method, averaged_name
+from costbench.study.by_split import SplitTotals, tuning_rows
 from costbench.study.savings import savings_tables
 from costbench.study.scenarios import CURVE_POINTS, Batch, Experiment, bag_count_variants, sized_name
 from costbench.study.smoothing import smoothings_of
@@ -27,13 +28,14 @@ from costbench.study.tally import Tally
 class RecordStore(Protocol):
     """Where the training jobs left their records."""
 
-    splits: Sequence[Split]
+    splits: list[Split]
+    methods: dict[str, Method]
 
-    def records(self, method: str, task: str) -> Iterable[HeldOut]:
-        """One for each split."""
+    def estimates(self, method: str) -> Iterable[HeldOut]:
+        """One for each split, of a method that is fitted without the costs."""
 
-    def probabilities(self) -> Iterable[tuple[str, np.ndarray]]:
-        """Each scored method, with all splits' probabilities end to end."""
+    def records(self, method: str, batch: Batch, averaged: bool = False) -> Iterable[HeldOut]:
+        """One for each split. With `averaged`, the method sees only averaged costs."""
 
 
 @dataclass
@@ -51,9 +53,7 @@ class Scoring:
 
     def cost_rows(self, batches: Iterable[Batch]) -> Iterator[Row]:
         """The rows of costs.csv, the one table that grows with the scenarios and so is never held."""
-        imbalance = self.data.frequencies.max() / self.data.frequencies.min()
-        self.tables["datasets"].append({**self.data.counts(), "imbalance": imbalance})
-        self._score_probabilities()
+        self._score_estimates()
         for (experiment, cost_model), group in groupby(batches, lambda b: (b.experiment, b.cost_model)):
             match experiment:
                 case Experiment.COMPARISON:
@@ -67,20 +67,31 @@ class Scoring:
 
     def _compare(self, cost_model: str, batches: Iterable[Batch]) -> Iterator[Row]:
         tally = Tally(self.methods, self.pairs, self._uncertainty)
-        names = list(dict.fromkeys([*self.baselines, *self.methods]))
+        by_split = SplitTotals(self.store.splits)
         for batch in batches:
-            evaluations = {name: self._evaluate(name, batch) for name in names}
+            evaluations = {}
+            for name in dict.fromkeys([*self.baselines, *self.methods]):
+                records = list(self.store.records(name, batch))
+                evaluations[name] = evaluate(records, batch.costs, self.data.y)
+                by_split.add(name, records, evaluations[name])
+                if not isinstance(self.store.methods[name], CostFreeMethod):
+                    self._add(cost_model, {"tuning": tuning_rows(records, batch.first)})
             stakes = error_stakes(batch.costs, self.data.y)
-            for row in tally.add(batch.costs, stakes, self._floor(batch.costs), evaluations):
+            for row in tally.add(batch.degenerate, stakes, self._floor(batch.costs), evaluations):
                 yield {"cost_model": cost_model, **row}
             if batch.stated:
                 self._add(cost_model, self._savings(evaluations, batch))
         self._add(cost_model, tally.tables())
+        for name in self.methods:
+            standing = {**tally.standing(name), "fit_seconds": by_split.typical_seconds(name)}
+            self._add(cost_model, {"standings": [standing], "folds": by_split.rows(name)})
 
     def _savings(self, evaluations: dict[str, Evaluation], batch: Batch) -> dict[str, list[Row]]:
         names = list(evaluations)
-        variants = [averaged_name(name) for name in names if batch.costs.by_row]
-        with_variants = evaluations | {name: self._evaluate(name, batch) for name in variants}
+        variants = {
+            averaged_name(name): self._evaluate(name, batch, True) for name in names if batch.costs.by_row
+        }
+        with_variants = evaluations | variants
         tables = savings_tables(names, with_variants, batch.costs, self.problem, self.store.splits)
         tables["savings"] = [
             {**row, "ruled_out": self._ruled_out.get(name, np.nan)}
@@ -88,9 +99,14 @@ class Scoring:
         ]
         return tables
 
-    def _score_probabilities(self) -> None:
+    def _score_estimates(self) -> None:
         y = self.data.y[self._tested_rows]
-        for method, probabilities in self.store.probabilities():
+        for method, trained in self.store.methods.items():
+            if not (trained.is_scored and isinstance(trained, CostFreeMethod)):
+                continue
+            records = list(self.store.estimates(method))
+            self._add("", {"tuning": tuning_rows(records)})
+            probabilities = np.concatenate([np.asarray(record.probabilities) for record in records])
             scores = {"brier": brier_score(probabilities, y), "log_loss": log_loss(probabilities, y)}
             self._ruled_out[method] = ruled_out(probabilities, y)
             self.tables["probability_scores"].append({"method": method, **scores})
@@ -122,12 +138,12 @@ class Scoring:
             for point, cost in zip(CURVE_POINTS, self._mean_costs(method, batches), strict=True)
         ]
 
-    def _add(self, cost_model: str, tables: dict[str, list[Row]]) -> None:
+    def _add(self, cost_model: str, tables: Mapping[str, Iterable[Row]]) -> None:
         for name, rows in tables.items():
             self.tables[name] += [{"cost_model": cost_model, **row} for row in rows]
 
-    def _evaluate(self, method: str, batch: Batch) -> Evaluation:
-        return evaluate(self.store.records(method, batch.name), batch.costs, self.data.y)
+    def _evaluate(self, method: str, batch: Batch, averaged: bool = False) -> Evaluation:
+        return evaluate(self.store.records(method, batch, averaged), batch.costs, self.data.y)
 
     def _mean_costs(self, method: str, batches: list[Batch]) -> np.ndarray:
         """[scenario]"""

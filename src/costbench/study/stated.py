@@ -65,7 +65,8 @@ class StatedResults:
     @cached_property
     def reference(self) -> str:
         """The method whose saving is taken apart. It is fixed beforehand, and not picked for winning."""
-        return next((name for name in ("recommended", "bagcost") if name in self.methods), self.methods[-1])
+        preferred = (self.results.focus_method, "recommended", "bagcost")
+        return next((name for name in preferred if name and name in self.methods), self.methods[-1])
 
     def name(self, method: str) -> str:
         """A method's name for a sentence, where a label's comma would confuse."""

@@ -9,11 +9,18 @@ RESULTS_FORMAT = 2  # In format 1, intervals left out the variation of the train
 OWN_COST = "none"  # as method_coverage's `second`: the interval is on one cost, and not on a difference
 SINGLE_MODEL = "single_model"  # as a synthetic table's `method`: one unbagged model's label
 Row = Mapping[str, object]  # by column
+WORK_INDEX = "work/index.json"  # by data set: the file from which its estimates and decisions are found
+DESCRIPTIONS = {
+    "datasets": "dataset rows attributes nominal classes missing_cells imbalance",
+    "degeneracy": "dataset cost_model matrices dominated degenerate",
+    "checksums": "dataset cost_model data folds costs",
+}
 PER_DATASET = {
     "costs": "dataset cost_model matrix method cost degenerate",
     "summary": "dataset cost_model method cost relative_cost",
-    "datasets": "dataset rows attributes nominal classes missing_cells imbalance",
-    "degeneracy": "dataset cost_model matrices dominated degenerate",
+    "folds": "dataset cost_model method repeat fold cost fit_seconds",
+    "standings": "dataset cost_model method relative_cost ci_low ci_high fit_seconds",
+    "tuning": "dataset method repeat fold cost_model matrix parameter value",
     "subsets": "dataset cost_model subset method matrices cost relative_cost",
     "pairs": "dataset cost_model subset first second wins ties losses",
     "differences": "dataset cost_model first second difference ci_low ci_high",
@@ -31,8 +38,9 @@ STATED_COSTS = {
     "single_actions": "dataset cost_model action total_cost",
 }
 ACROSS_DATASETS = {
-    "methods": "method label kind compared",
+    "methods": "method label kind compared math",
     "ranks": "cost_model method datasets mean_rank relative_cost ci_low ci_high",
+    "leaderboard": "cost_model rank method datasets relative_cost ci_low ci_high mean_rank fit_seconds",
     "friedman": "cost_model datasets methods statistic p",
     "wilcoxon": "cost_model first second first_cheaper second_cheaper p p_holm",
 }
@@ -48,12 +56,15 @@ SIMULATED = {
     "degeneracy_sweep": "cost_model classes imbalance draws dominated degenerate",
     "coverage": "cost_ratio rows simulations cost_coverage difference_coverage",
 }
-_ALL = PER_DATASET | STATED_COSTS | ACROSS_DATASETS | SYNTHETIC | SIMULATED
+TRAINED = PER_DATASET | STATED_COSTS | ACROSS_DATASETS
+_ALL = TRAINED | DESCRIPTIONS | SYNTHETIC | SIMULATED
 COLUMNS = {name: columns.split() for name, columns in _ALL.items()}
 # A results folder of an earlier release lacks these tables and columns, which is as if they were empty.
 ADDED_TABLES = {*STATED_COSTS, "smoothing", "method_coverage", "synthetic_ratios"}
-ADDED_COLUMNS = {"ranks": COLUMNS["ranks"][5:], "synthetic": COLUMNS["synthetic"][6:]}
+ADDED_TABLES |= {"checksums", "folds", "standings", "tuning", "leaderboard"}
+ADDED_COLUMNS = {"ranks": COLUMNS["ranks"][5:], "synthetic": COLUMNS["synthetic"][6:], "methods": ["math"]}
 SUMMARY_TABLES = [name for name in COLUMNS if name != "costs"]  # All that figures and findings need.
+TIME_COLUMN = "fit_seconds"  # the only one that differs between two runs of a study
 
 
 def in_column_order(name: str, rows: Iterable[Row]) -> Iterator[list[object]]:

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from costbench.costs.arrays import Costs
-from costbench.costs.degeneracy import has_dominated_row, is_degenerate
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.scores import relative_cost
@@ -26,7 +24,7 @@ class Tally:
         self._methods = methods
         self._pairs = [(first, second) for first, second in pairs]
         self._uncertainty = uncertainty
-        self._n_dominated = 0
+        self._highest_stakes = 0.0
         self._n_scenarios = np.zeros(len(SUBSETS), int)
         self._floors = np.zeros(len(SUBSETS))
         self._costs: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(SUBSETS)))
@@ -35,13 +33,13 @@ class Tally:
         self._unseen = dict.fromkeys(self._pairs, 0.0)
 
     def add(
-        self, costs: Costs, stakes: Stakes, floor: Evaluation, paid: Mapping[str, Evaluation]
+        self, degenerate: Sequence[bool], stakes: Stakes, floor: Evaluation, paid: Mapping[str, Evaluation]
     ) -> list[Row]:
         """Count a batch, and return its rows of costs.csv. `floor` is what perfect decisions cost."""
         first_number = self._n_scenarios[_ALL]
-        degenerate = np.array([is_degenerate(values) for values in costs.values])
-        membership = np.array([np.ones_like(degenerate), ~degenerate, degenerate], int)  # [subset, scenario]
-        self._n_dominated += sum(map(has_dominated_row, costs.values))
+        flags = np.array(degenerate)
+        membership = np.array([np.ones_like(flags), ~flags, flags], int)  # [subset, scenario]
+        self._highest_stakes += stakes.highest.sum()
         self._n_scenarios += membership.sum(axis=1)
         self._floors += (membership * floor.means).sum(axis=1)
         means = {method: evaluation.means for method, evaluation in paid.items()}
@@ -64,25 +62,29 @@ class Tally:
                 "cost": means[method][i],
                 "degenerate": bool(degenerate[i]),
             }
-            for i in range(len(costs))
+            for i in range(len(degenerate))
             for method in self._methods
         ]
 
     def tables(self) -> dict[str, list[Row]]:
         """The rows of the tables that sum over scenarios, without the data set and the cost model."""
         filled = np.flatnonzero(self._n_scenarios).tolist()
-        total = self._n_scenarios[_ALL]
-        shares = {
-            "dominated": self._n_dominated / total,
-            "degenerate": self._n_scenarios[_DEGENERATE] / total,
-        }
         return {
             "summary": [self._mean_costs(method, _ALL) for method in self._methods],
-            "degeneracy": [{"matrices": total, **shares}],
             "subsets": [self._mean_costs(method, subset) for subset in filled for method in self._costs],
             "pairs": [self._record(pair, subset) for subset in filled for pair in self._pairs],
             "differences": [self._difference_row(pair) for pair in self._pairs],
         }
+
+    def standing(self, method: str) -> Row:
+        """A method's relative cost over all scenarios, with its interval. That of the constant is just 1."""
+        low = high = estimate = self._relative_cost(method, _ALL)
+        if method != "constant" and not np.isnan(estimate):
+            total, constant = self._totals[method], self._totals["constant"]
+            # An error that was not seen can only raise the cost.
+            low = max(self._uncertainty.of_ratio(total, constant, 0).low, 0)
+            high = self._uncertainty.of_ratio(total, constant, self._highest_stakes).high
+        return {"method": method, "relative_cost": estimate, "ci_low": low, "ci_high": high}
 
     def _mean_costs(self, method: str, subset: int) -> Row:
         return {

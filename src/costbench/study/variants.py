@@ -1,19 +1,24 @@
 """The variants of methods that a study's side questions need."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from costbench.learning.bagging import Bag
 from costbench.learning.ensemble import Voting
-from costbench.learning.training import Training
 from costbench.methods.built_in import bagcost, laplace_votes, metacost
-from costbench.methods.contracts import Method, ProbabilityMethod
+from costbench.methods.contracts import CostFreeMethod, Method, ProbabilityMethod
 from costbench.study.scenarios import Batch, Experiment, bag_count_variants, sized_name
 from costbench.study.smoothing import Smoothing, smoothings_of
-from costbench.tree.model import Tree
+
+if TYPE_CHECKING:
+    from costbench.learning.training import Training
+    from costbench.tree.model import Tree
 
 _BAGGED = {"metacost": metacost, "bagcost": bagcost}
 
@@ -40,20 +45,23 @@ def smoothed_votes(smoothing: Smoothing) -> Method:
     return ProbabilityMethod(smoothing.name, smoothing.name, fit, is_scored=False)
 
 
+@cache  # A training set knows the work that it has done by the identity of its functions.
+def _sized(name: str, size: int) -> Method:
+    """MetaCost or BagCost on the ensemble's first members only."""
+    return replace(_BAGGED[name](sized_name(name, size), name, Voting(size=size)), is_scored=False)
+
+
+def side_variants(methods: Sequence[Method], n_bags: int) -> dict[Experiment, list[Method]]:
+    """The variants of some methods that the side experiments try."""
+    names = [method.name for method in methods]
+    return {
+        Experiment.BAG_COUNTS: [_sized(name, size) for name, size in bag_count_variants(names, n_bags)],
+        Experiment.SMOOTHING: [smoothed_votes(smoothing) for smoothing in smoothings_of(names)],
+    }
+
+
 def methods_for(batch: Batch, methods: Sequence[Method], n_bags: int) -> list[Method]:
-    """Which of a job's methods, and which variants of them, decide under a batch's costs."""
-    if batch.experiment is Experiment.BAG_COUNTS:
-        sized = [
-            _BAGGED[name](sized_name(name, size), name, Voting(size=size))
-            for name, size in bag_count_variants([method.name for method in methods], n_bags)
-        ]
-        return sized + [method for method in methods if method.name == "constant"]
-    if batch.experiment is Experiment.SMOOTHING:
-        smoothed = [
-            smoothed_votes(smoothing) for smoothing in smoothings_of([method.name for method in methods])
-        ]
-        return smoothed + [
-            method for method in methods if smoothed and method.name in ("constant", "bagcost")
-        ]
+    """Which of a job's methods, and which variants of them, are fitted to a batch's costs."""
     averaged = [method.with_averaged_costs() for method in methods if batch.costs.by_row]
-    return [*methods, *averaged]
+    wanted = side_variants(methods, n_bags).get(batch.experiment, [*methods, *averaged])
+    return [method for method in wanted if not isinstance(method, CostFreeMethod)]

@@ -4,14 +4,15 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from costbench.errors import InputError
+from costbench.files import sha256
 
-# Every rule has one thread. These libraries would each take the whole machine.
+# These libraries would each take the whole machine, and not only the job's threads.
 _THREAD_LIMITS = [
     *(f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")),
     "VECLIB_MAXIMUM_THREADS",
@@ -21,23 +22,35 @@ _THREAD_LIMITS = [
 
 def main(step: str, settings: str, *words: str) -> int:
     """Call the step's `run` with the settings and the files as keyword arguments."""
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    parser = argparse.ArgumentParser(prog=f"costbench.workflow {step}", allow_abbrev=False)
+    parser.add_argument("--threads", type=int, default=1)
+    threads = parser.parse_known_args(words)[0].threads
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))  # before those libraries are imported
     run = import_module(f"costbench.workflow.steps.{step}").run
+    arguments = json.loads(settings)
     try:
-        run(**json.loads(settings), **_files(step, run, words))
+        _check_unchanged(arguments.pop("unchanged", {}))
+        hints = {name: hint for name, hint in get_type_hints(run).items() if name not in arguments}
+        run(**arguments, **_options(parser, hints, words))
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
     return 0
 
 
-def _files(step: str, run: Callable[..., None], words: Sequence[str]) -> dict[str, Any]:
-    """Each parameter that is a path, or a list of paths, is an option."""
-    parser = argparse.ArgumentParser(prog=f"costbench.workflow {step}", allow_abbrev=False)
-    for name, hint in get_type_hints(run).items():
+def _check_unchanged(checksums: dict[str, str]) -> None:
+    """Were a user's code edited halfway through a run, some data sets would get the old and some the new."""
+    for path, checksum in checksums.items():
+        if not Path(path).is_file() or sha256(path) != checksum:
+            raise InputError(f"{path} changed while the study ran. Run it again.")
+
+
+def _options(parser: argparse.ArgumentParser, hints: dict[str, Any], words: Sequence[str]) -> dict[str, Any]:
+    """Each parameter that is a path, or a list of paths, is an option, and so is `threads`."""
+    for name, hint in hints.items():
         if hint in (Path, list[Path]):
             parser.add_argument(f"--{name}", type=Path, required=True, nargs=None if hint == Path else "*")
-    return vars(parser.parse_args(words))
+    return {name: value for name, value in vars(parser.parse_args(words)).items() if name in hints}
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 
 from costbench.errors import InputError, unknown
 
+MAX_SETTINGS = 200  # in one grid
+
 
 class Section(BaseModel):
     """Keys and values. An unknown key is refused with the nearest known one, and an empty value is absent."""
@@ -57,6 +59,19 @@ def one_of(kind: str, *known: str) -> BeforeValidator:
     return BeforeValidator(lambda value: check_choice(value, kind, known))
 
 
+def check_new_name(name: str, taken: Iterable[str]) -> None:
+    """Raise InputError unless `name` can be given to a new data set, cost model or method."""
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,39}", name, re.ASCII):
+        raise InputError("a name is part of file names: use at most 40 letters, digits, _ and -.")
+    if name.lower() in {other.lower() for other in taken}:
+        raise InputError("that name is taken. Choose another.")
+
+
+def none_for(word: str) -> BeforeValidator:
+    """A validator that reads one word as no value."""
+    return BeforeValidator(lambda value: None if value == word else value)
+
+
 def whole(least: int, most: int) -> BeforeValidator:
     """A validator for a whole number within bounds."""
 
@@ -92,16 +107,40 @@ def _as_range(value: Any) -> tuple[float, float]:
     return low, high
 
 
+def _with_numbers(value: Any) -> Any:
+    """YAML reads 1e-9 as text, which no user means."""
+    if isinstance(value, dict):
+        return {key: _with_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_numbers(item) for item in value]
+    is_number = isinstance(value, str) and re.fullmatch(r"[-+]?\d+(\.\d*)?[eE][-+]?\d{1,3}", value)
+    return float(value) if is_number else value
+
+
+def _as_grid(value: Any) -> dict[str, list[Any]]:
+    grid = _with_numbers(_as_mapping(value))
+    for name, values in grid.items():
+        if not isinstance(values, list) or not values:
+            raise InputError(f"expected a list of values for {name}, not {values!r}.")
+    if (size := math.prod(map(len, grid.values()))) > MAX_SETTINGS:
+        raise InputError(f"that is {size:,} settings, and the limit is {MAX_SETTINGS}.")
+    return grid
+
+
 def _as_folder(value: Any) -> str:
     if not str(value).strip() or set(str(value)) & set("{}") or str(value).startswith("-"):
         raise InputError(f"expected a folder name without braces or a leading dash, not {value!r}.")
     return str(Path(str(value)))
 
 
+ANY_DATASET = "default"  # the key for all other data sets, where a value may differ by data set
+BY_DATASET = BeforeValidator(lambda value: value if isinstance(value, dict) else {ANY_DATASET: value})
 LISTED = BeforeValidator(_as_texts)
 KEYED = BeforeValidator(_as_mapping)
 Text = Annotated[str, BeforeValidator(str)]
 Texts = Annotated[list[str], LISTED]
 Range = Annotated[tuple[float, float], BeforeValidator(_as_range)]
 Folder = Annotated[str, BeforeValidator(_as_folder)]
+Params = Annotated[dict[str, Any], BeforeValidator(lambda value: _with_numbers(_as_mapping(value)))]
+Grid = Annotated[dict[str, list[Any]], BeforeValidator(_as_grid)]
 DecimalMark = Annotated[str, one_of("decimal mark", ".", ",")]

@@ -1,7 +1,7 @@
 """All that exists only for study folders of format 1, whose Snakefiles import this module first.
 
 Those folders hold their own copy of the rules, which import names that have since moved, and which name
-work files by one chained key. The steps' arguments that they pass are the same as today's.
+work files by one chained key. They hand the costs to every training job, and have one job make all tables.
 """
 
 import sys
@@ -11,10 +11,11 @@ from types import ModuleType
 from typing import Any
 
 from costbench.errors import InputError
-from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS, latex_tables
+from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS, Contents
 from costbench.study.tables import COLUMNS, SUMMARY_TABLES
 from costbench.workflow.fingerprint import fingerprint
-from costbench.workflow.planning import Plan, exit_on_bad_input
+from costbench.workflow.planning import Plan, Settings
+from costbench.workflow.running import exit_on_bad_input
 
 # Those rules want a caption for each figure that they name, and their folders have none for these. The
 # drawing step writes them all the same.
@@ -27,9 +28,14 @@ _MOVED_NAMES: dict[str, dict[str, Any]] = {
             for name in PAPER_QUESTIONS
         },
         "QUESTIONS": {name: QUESTIONS[name].title for name in PAPER_QUESTIONS},
-        "topic_modules": lambda name: ["workflow.steps.draw", *QUESTIONS[name].figure_modules],
+        "topic_modules": lambda name: [
+            "workflow.steps.draw",
+            *(f"figures.{module}" for module in QUESTIONS[name].figures_by_module),
+        ],
     },
-    "costbench.reports.catalogue": {"LATEX_TABLES": latex_tables(PAPER_QUESTIONS)},
+    "costbench.reports.catalogue": {
+        "LATEX_TABLES": Contents(PAPER_QUESTIONS, has_leaderboard=False).latex_tables
+    },
     # A module's fingerprint now covers its templates.
     "costbench.workflow.fingerprint": {"template_fingerprint": lambda _: ""},
 }
@@ -41,9 +47,10 @@ def plan_or_exit(config: Mapping[str, Any], catalogue: Path | str) -> "Format1Pl
         vars(sys.modules.setdefault(module, ModuleType(module))).update(names)
     with exit_on_bad_input():
         plan = Format1Plan(config, catalogue)
-        if plan.study.questions != PAPER_QUESTIONS:
+        if plan.study.contents.questions != PAPER_QUESTIONS or not plan.study.contents.synthetic:
+            key = "questions" if plan.study.contents.synthetic else "synthetic"
             raise InputError(
-                "config, questions: this folder's rules predate that key. Write a new one with init."
+                f"config, {key}: this folder's rules predate that key. Write a new one with init."
             )
         return plan
 
@@ -51,11 +58,35 @@ def plan_or_exit(config: Mapping[str, Any], catalogue: Path | str) -> "Format1Pl
 class Format1Plan(Plan):
     """A plan that also names the files."""
 
+    def sample(self, dataset: str) -> Settings:
+        return super().sample(dataset) | {"raw": self.raw(dataset)}
+
+    def aggregate(self) -> Settings:
+        descriptions = [self.matrices(dataset) for dataset in self.study.datasets]
+        return super().aggregate() | {"tables": list(COLUMNS), "more_parts": descriptions}
+
+    def encode(self, settings: Settings) -> str:
+        """Those rules name only a topic to draw. The figures of later sections come with the last one."""
+        if topic := settings.get("topic"):
+            contents = self.study.contents
+            later = (
+                [name for name in contents.sections if name not in QUESTIONS] if topic == "methods" else []
+            )
+            figures = [figure for section in (topic, *later) for figure in contents.figures_of(section)]
+            settings = {"figures": figures, "width": self.study.config.figure_width, "trained": True}
+        return super().encode(settings)
+
+    def train_megabytes(self, dataset: str, family: str, attempt: int) -> int:
+        return self.sizes[dataset].megabytes(attempt, self.families[dataset][family])
+
+    def train_minutes(self, dataset: str, family: str, folds: str, attempt: int) -> int:
+        return self.sizes[dataset].minutes(attempt, self.families[dataset][family])
+
     def raw(self, dataset: str) -> list[str]:
         source = self.study.datasets[dataset]
         if source.is_downloaded:
             return [f"data/{dataset}/{source.sha256[:12]}/{source.file}"]
-        return [source.path] if source.path else []
+        return source.files
 
     def prepared(self, dataset: str) -> str:
         return f"{self.work}/{dataset}/data.{self.key('prepare', dataset)}.npz"

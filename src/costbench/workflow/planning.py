@@ -7,9 +7,7 @@ job that outlived its run.
 
 import json
 import platform
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from dataclasses import asdict
 from functools import cached_property
 from importlib import metadata
@@ -18,63 +16,39 @@ from typing import Any
 
 from costbench.errors import InputError
 from costbench.files import sha256
-from costbench.methods.built_in import METHODS
-from costbench.methods.contracts import CostFittedMethod
-from costbench.study.plugins import Plugin
-from costbench.study.tables import RESULTS_FORMAT
-from costbench.workflow.fingerprint import code_fingerprint, fingerprint, plugin_fingerprint
+from costbench.study.generated_costs import GeneratedCosts
+from costbench.study.tables import RESULTS_FORMAT, TRAINED
+from costbench.study.user_code import UserCode
+from costbench.workflow.families import SHARED, Family, families_of
+from costbench.workflow.fingerprint import code_fingerprint, fingerprint
 from costbench.workflow.sizing import Size
 from costbench.workflow.study import read_study
+from costbench.workflow.user_fingerprint import local_sources, user_fingerprint
 
 Settings = dict[str, Any]
-SHARED = "base-learner"  # The family of methods that share a fold's ensemble. Any other is one method.
+ANY_COSTS = "any-costs"  # in place of the costs' key, for a family that is trained without them
 _NUMERICAL = ("numpy", "numba", "scipy", "scikit-learn")
+_READERS = ("pandas", "pyarrow", "openpyxl", "charset-normalizer")
 _RECORDED = ("costbench", *_NUMERICAL, "pandas", "matplotlib", "seaborn", "snakemake")
-
-
-@contextmanager
-def exit_on_bad_input() -> Iterator[None]:
-    """A mistake in a config ends Snakemake with its message, and no traceback."""
-    try:
-        yield
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        raise SystemExit(2) from None
-
-
-def lift_rate_limit(workflow: Any) -> None:
-    """Turn off Snakemake's limit on the rate of submissions, in a run on one machine.
-
-    The limit keeps a timer firing for every job that has ever run, which in a long study takes a fifth
-    of a core. No flag turns it off, and a Snakemake without these attributes is left as it is.
-    """
-    with suppress(AttributeError):
-        if workflow.local_exec:
-            workflow.scheduler.job_rate_limiter = None
+_TABLE_STEPS = ("aggregate", "tabulate", "export_matrices")
+_MOST_WATCHED_FILES = 300  # They are named on a command line, which has a limit.
 
 
 class Plan:
     """What the rules ask about a study."""
 
     def __init__(self, config: Mapping[str, Any], catalogue: Path | str) -> None:
-        self.study = read_study(config, catalogue)
-        self.results = self.study.config.results_dir
-        self.figures = self.study.config.figures_dir
+        self.study = study = read_study(config, catalogue)
+        self.results = study.config.results_dir
+        self.figures = study.config.figures_dir
         self.work = f"{self.results}/work"
         self.logs = f"{self.results}/logs"
-        self.sizes = {name: Size.of(source, self.study) for name, source in self.study.datasets.items()}
+        self.families = {name: families_of(study, name) for name in study.datasets}
+        self.sizes = {name: Size.of(source, study) for name, source in study.datasets.items()}
         self._given = dict(config)
-        self._versions = {name: metadata.version(name) for name in _RECORDED}
-        self._checksums = {name: self._checksum(name) for name in self.study.datasets}
+        self._versions = {name: metadata.version(name) for name in (*_RECORDED, *_READERS)}
+        self._checksums = {name: self._checksums_of(name) for name in study.datasets}
         self._keys: dict[tuple[str, ...], str] = {}
-
-    def families(self, dataset: str) -> dict[str, list[str]]:
-        """The methods to train, in the sets that train together."""
-        wanted = {*self.study.methods, *self.study.baselines(dataset)}
-        if "bagcost" in wanted:
-            wanted.add("bagcost_hard")  # The question about votes needs its scores.
-        shared = [name for name, method in METHODS.items() if method.uses_base_learner and name in wanted]
-        return {SHARED: shared} | {name: [name] for name in self.study.methods if name not in shared}
 
     # The settings of each step, which are the arguments of its `run`.
 
@@ -83,32 +57,33 @@ class Plan:
 
     def prepare(self, dataset: str) -> Settings:
         study = self.study
-        columns = {name for source in study.costs_of(dataset).values() for name in source.columns}
         return {
-            "source": asdict(study.datasets[dataset]) | {"sha256": self._checksums[dataset], "rows": 0},
-            "cost_columns": sorted(columns),
-            "splitter": study.splitter.as_plain(),
-            "repeats": study.repeats(dataset),
+            "source": self._source(dataset),
+            "splitter": study.splitter(dataset).as_plain(),
+            "repeats": study.repeats[dataset],
             "seed": study.config.seed,
         }
 
     def sample(self, dataset: str) -> Settings:
         cost_models = [(name, source.as_plain()) for name, source in self.study.costs_of(dataset).items()]
-        settings = {"cost_models": cost_models, "side_experiments": "methods" in self.study.questions}
-        return settings | self._config("matrices", "sound_only", "seed")
+        settings = {"cost_models": cost_models, "side_experiments": self._has_side_experiments}
+        return settings | {"source": self._source(dataset)} | self._config("matrices", "sound_only", "seed")
 
     def train(self, dataset: str, family: str) -> Settings:
-        settings = {"methods": self.families(dataset)[family]} | self._config("seed")
-        if family not in self.study.plugins:
+        recipes = self.families[dataset][family].recipes
+        settings = {"recipes": [asdict(recipe) for recipe in recipes]} | self._config("seed")
+        if recipes[0].built_in:
             settings |= self._config("bags")
-        if plugin := self._plugin(family):
-            settings["base_learner" if family == SHARED else "plugin"] = asdict(plugin)
+        if family == SHARED:
+            settings["side_experiments"] = self._has_side_experiments
         return settings
 
     def score(self, dataset: str) -> Settings:
         study = self.study
+        recipes = [recipe for family in self.families[dataset].values() for recipe in family.recipes]
         settings = {
-            "methods": list(study.methods),
+            "recipes": [asdict(recipe) for recipe in recipes],
+            "methods": study.methods,
             "baselines": study.baselines(dataset),
             "pairs": study.pairs,
         }
@@ -116,15 +91,20 @@ class Plan:
 
     def aggregate(self) -> Settings:
         study = self.study
-        trained = {name for dataset in study.datasets for name in self.families(dataset)[SHARED]}
-        rows = []
-        for name, method in (METHODS | study.methods).items():
-            if name in trained or name in study.methods:
-                label = "Base learner" if name == "c45" and study.base_learner else method.label
-                rows.append(
-                    {"method": name, "label": label, "kind": method.kind, "compared": name in study.methods}
-                )
-        return {"methods": rows, "cost_models": list(study.cost_models)}
+        trained = {name for dataset in study.datasets for name in study.trained(dataset)}
+        rows = [
+            {
+                "method": name,
+                "label": entrant.label,
+                "kind": entrant.recipe.method.kind,
+                "compared": name in study.methods,
+                "math": entrant.math,
+            }
+            for name, entrant in study.entrants.items()
+            if name in trained
+        ]
+        names = {"cost_models": list(study.cost_models), "datasets": list(study.datasets)}
+        return {"tables": list(TRAINED), "methods": rows, **names}
 
     def synthetic(self) -> Settings:
         sizes = sorted(set(self.study.config.synthetic_sizes))
@@ -134,30 +114,34 @@ class Plan:
         return self._config("simulations", "seed")
 
     def measure_coverage(self, dataset: str) -> Settings:
-        splitting = {"splitter": self.study.splitter.as_plain(), "repeats": self.study.repeats(dataset)}
+        splitter = self.study.splitter(dataset).as_plain()
+        splitting = {"splitter": splitter, "repeats": self.study.repeats[dataset]}
         return splitting | self._config("simulations", "bags", "seed")
 
     def compile(self) -> Settings:
         return {}
 
     def record(self) -> Settings:
+        study = self.study
         datasets = {
-            name: {"sha256": self._checksums[name], "scores": fingerprint(self.wildcards(name))}
-            for name in self.study.datasets
+            name: self._checksums[name]
+            | {"split": type(study.splitter(name)).__name__, "scores": fingerprint(self.wildcards(name))}
+            for name in study.datasets
         }
         # The findings quote these, so they are recorded even where they were left to their defaults.
         quoted = self._config("matrices", "folds", "bags", "synthetic_repeats", "simulations")
-        resolved = {"questions": self.study.questions} | self._config("train_share", "published_savings")
+        resolved = {"questions": study.contents.questions, "focus_method": study.focus_method}
+        resolved |= self._config("train_share", "published_savings", "synthetic", "figure_width")
         config = {"repeats": 1} | quoted | self._given | resolved
+        versions = {name: self._versions[name] for name in _RECORDED}
         return {
             "format": RESULTS_FORMAT,
             "config": config,
             "datasets": datasets,
-            "versions": {"python": platform.python_version()} | self._versions,
+            "versions": {"python": platform.python_version()} | versions,
         }
 
-    @staticmethod
-    def encode(settings: Settings) -> str:
+    def encode(self, settings: Settings) -> str:
         """Settings as a step takes them."""
         return json.dumps(settings, sort_keys=True, default=str)
 
@@ -166,18 +150,22 @@ class Plan:
     def key(self, step: str, *names: str) -> str:
         """The key of a step's job. `names` are the data set and the family, as far as the step has them."""
         if (step, *names) not in self._keys:
-            parts = [code_fingerprint(f"workflow.steps.{step}"), [self._versions[n] for n in _NUMERICAL]]
-            if step == "train" and (plugin := self._plugin(names[1])):
-                parts.append(plugin_fingerprint(plugin.module()))
+            libraries = (*_NUMERICAL, *_READERS) if step == "prepare" else _NUMERICAL
+            parts = [code_fingerprint(f"workflow.steps.{step}"), [self._versions[n] for n in libraries]]
+            parts += map(user_fingerprint, self._user_code(step, *names))
             if step == "score":  # It reads many files, so its own cannot lie under their keys.
-                parts += [self.key("train", *names, family) for family in self.families(*names)]
+                parts += [self.key("train", *names, family) for family in self.families[names[0]]]
             self._keys[step, *names] = fingerprint(parts, self.encode(getattr(self, step)(*names)))
         return self._keys[step, *names]
 
     @cached_property
     def run_key(self) -> str:
-        """The key of the run's record. Only one is kept, so a return to earlier settings is a change."""
-        return fingerprint(self.encode(self.record()))
+        """The key of all result tables. Only one run's record is kept, so a way back is a change too."""
+        code = code_fingerprint(*(f"workflow.steps.{step}" for step in _TABLE_STEPS))
+        others = [self.key("synthetic"), self.key("simulate")]
+        if "intervals" in self.study.contents.questions:
+            others += [self.key("measure_coverage", dataset) for dataset in self.study.datasets]
+        return fingerprint(self.encode(self.record()), code, others)
 
     def wildcards(self, dataset: str) -> dict[str, str]:
         """The wildcards of a data set's files."""
@@ -188,9 +176,8 @@ class Plan:
     def training_wildcards(self, dataset: str) -> list[dict[str, str]]:
         """The wildcards of each of a data set's training jobs."""
         return [
-            self.wildcards(dataset)
-            | {"family": family, "train_key": self.key("train", dataset, family), "folds": folds}
-            for family in self.families(dataset)
+            self.wildcards(dataset) | self._family_wildcards(dataset, family) | {"folds": folds}
+            for family in self.families[dataset]
             for folds in self.sizes[dataset].fold_ranges
         ]
 
@@ -209,7 +196,7 @@ class Plan:
         names = [given[name] for name in ("dataset", "family") if name in given]
         current = self.wildcards(given["dataset"])
         if "family" in given:
-            current["train_key"] = self.key("train", *names)
+            current |= self._family_wildcards(*names)
         if "coverage_key" in given:
             current["coverage_key"] = self.key(step, *names)
         if stale := [name for name, value in current.items() if given.get(name, value) != value]:
@@ -218,7 +205,9 @@ class Plan:
                 f"now {current[stale[0]]}. Did they change while the study ran? Run it again."
             )
         part = {name: kind(given[name]) for name, kind in (("folds", str), ("size", int)) if name in given}
-        return self.encode(getattr(self, step)(*names) | part)
+        sources = [item for code in self._user_code(step, *names) for item in local_sources(code).items()]
+        watched = {"unchanged": dict(sources[:_MOST_WATCHED_FILES])} if sources else {}
+        return self.encode(getattr(self, step)(*names) | part | watched)
 
     def matrix_tables(self) -> list[str]:
         """The files that show each data set's costs."""
@@ -227,36 +216,40 @@ class Plan:
             f"{self.results}/matrices/{d}/{model}.csv" for d in study.datasets for model in study.costs_of(d)
         ]
 
-    # What to ask a scheduler for.
+    def family(self, wildcards: Any) -> Family:
+        """The family that a training job's wildcards name."""
+        return self.families[wildcards["dataset"]][wildcards["family"]]
 
     def group(self, dataset: str) -> str | None:
         """On a cluster, a small data set's steps are submitted as one job."""
-        return "small" if self.sizes[dataset].is_small else None
+        return "small" if self.sizes[dataset].can_be_grouped(len(self.families[dataset])) else None
 
-    def train_megabytes(self, dataset: str, family: str, attempt: int) -> int:
-        return self.sizes[dataset].megabytes(
-            attempt, forests=family != SHARED or bool(self.study.base_learner)
-        )
+    @property
+    def _has_side_experiments(self) -> bool:
+        return "methods" in self.study.contents.questions
 
-    def train_minutes(self, dataset: str, family: str, folds: str, attempt: int) -> int:
-        first, last = map(int, folds.split("-"))
-        effort = 10  # Anything but our own tree is taken to be ten times slower.
-        if family == SHARED:
-            refitted = sum(
-                isinstance(METHODS[name], CostFittedMethod) for name in self.families(dataset)[SHARED]
-            )
-            effort = max(refitted, 1) * (10 if self.study.base_learner else 1)
-        return self.sizes[dataset].minutes(attempt, last - first + 1, effort)
+    def _family_wildcards(self, dataset: str, family: str) -> dict[str, str]:
+        costs_key = self.key("sample", dataset) if self.families[dataset][family].needs_costs else ANY_COSTS
+        return {"family": family, "costs_key": costs_key, "train_key": self.key("train", dataset, family)}
+
+    def _user_code(self, step: str, *names: str) -> list[UserCode]:
+        """What a job runs of the user's own."""
+        if step == "train":
+            plugin = self.families[names[0]][names[1]].plugin
+            return [plugin] if plugin else []
+        sources = self.study.costs_of(*names).values() if step == "sample" else ()
+        return [source.code for source in sources if isinstance(source, GeneratedCosts)]
+
+    def _source(self, dataset: str) -> Settings:
+        """Without the estimate of its rows, which changes no result."""
+        return asdict(self.study.datasets[dataset]) | self._checksums[dataset] | {"rows": 0}
 
     def _config(self, *keys: str) -> Settings:
         return {key: getattr(self.study.config, key) for key in keys}
 
-    def _plugin(self, family: str) -> Plugin | None:
-        return self.study.base_learner if family == SHARED else self.study.plugins.get(family)
-
-    def _checksum(self, dataset: str) -> str:
+    def _checksums_of(self, dataset: str) -> dict[str, str]:
         source = self.study.datasets[dataset]
         found = sha256(source.path) if source.path else source.sha256
         if source.sha256 not in ("", found):
             raise InputError(f"{source.path}: its SHA-256 is {found}, but the config says {source.sha256}.")
-        return found
+        return {"sha256": found} | ({"test_sha256": sha256(source.test_path)} if source.test_path else {})

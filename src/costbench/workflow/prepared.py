@@ -16,11 +16,13 @@ class Prepared:
     name: str
     problem: Problem
     splits: list[Split]
+    rows: np.ndarray  # each row's position among the data rows of the file that it came from, from 0
 
     def save(self, path: Path) -> None:
         self.problem.save(
             path,
             name=self.name,
+            rows=self.rows,
             train=np.packbits([split.train for split in self.splits], axis=1),
             test=np.packbits([split.test for split in self.splits], axis=1),
             positions=[(split.tested_before, split.repeat, split.number) for split in self.splits],
@@ -41,4 +43,4 @@ class Prepared:
             splits = [
                 Split(train[i], test[i], *position) for i, position in enumerate(stored["positions"].tolist())
             ]
-            return cls(stored["name"].item(), problem, splits)
+            return cls(stored["name"].item(), problem, splits, stored["rows"])

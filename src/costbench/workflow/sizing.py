@@ -4,12 +4,15 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from costbench.costs.models import RandomCosts
 from costbench.data.catalogue import Source
+from costbench.workflow.families import Family
 from costbench.workflow.study import Study
 
 _ASSUMED_ATTRIBUTES = 20
 _PACKED = (".gz", ".xlsx", ".parquet", ".pq")
+_SPLITS_OF_A_SMALL_JOB = 10
+_MOST_JOBS_IN_A_GROUP = 4  # A group asks for the sum of its training jobs' cores and memory.
+_ALL_THE_REST = 999_999  # as the last split of a range
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Size:
     rows: int
     cells: int
     n_splits: int  # over all repeats
+    count_is_known: bool  # If not, `n_splits` is a guess.
     fits_per_split: int
     splits_per_job: int | None  # None leaves it to the size.
 
@@ -27,9 +31,11 @@ class Size:
         rows, cells = _rows_and_cells(source)
         config = study.config
         cost_models = study.costs_of(source.name).values()
-        n_scenarios = sum(config.matrices if isinstance(model, RandomCosts) else 1 for model in cost_models)
-        n_splits = study.splitter.n_splits * study.repeats(source.name)
-        return cls(rows, cells, n_splits, n_scenarios + 2 * config.bags, config.folds_per_job)
+        n_scenarios = sum(config.matrices if model.is_random else 1 for model in cost_models)
+        splitter = study.splitter(source.name)
+        n_splits = splitter.n_splits * study.repeats[source.name]
+        fits = n_scenarios + 2 * config.bags
+        return cls(rows, cells, n_splits, splitter.count_is_known, fits, config.folds_per_job)
 
     @property
     def is_small(self) -> bool:
@@ -38,18 +44,35 @@ class Size:
     @property
     def fold_ranges(self) -> list[str]:
         """One `first-last` for each job. Splits are numbered on through the repeats."""
-        step = self.splits_per_job or (self.n_splits if self.is_small else 1)
-        return [f"{first}-{min(first + step, self.n_splits) - 1}" for first in range(0, self.n_splits, step)]
+        firsts = range(0, self.n_splits, self._job_length)
+        lasts = [first - 1 for first in firsts[1:]]
+        lasts.append(self.n_splits - 1 if self.count_is_known else _ALL_THE_REST)
+        return [f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)]
 
-    def megabytes(self, attempt: int, forests: bool = False) -> int:
+    def can_be_grouped(self, n_families: int) -> bool:
+        """Whether all of the set's steps may be one job. Its request must not grow with the splits."""
+        is_one_range = self.splits_per_job is None and self.n_splits <= self._job_length
+        return self.is_small and is_one_range and n_families <= _MOST_JOBS_IN_A_GROUP
+
+    def megabytes(self, attempt: int, family: Family | None = None) -> int:
+        """For a training job if there is a `family`, and otherwise for one of the set's other jobs."""
         needed = 600 + self.cells // 10_000
-        if forests:
+        if family and not family.has_only_our_tree:
             needed += 400 + min(self.rows // 25, 4_000)
         return doubled(needed, attempt)
 
-    def minutes(self, attempt: int, n_splits: int = 1, n_methods: int = 1) -> int:
-        seconds = n_splits * (10 + 3e-7 * self.cells * self.fits_per_split * n_methods)
+    def minutes(self, attempt: int, family: Family | None = None) -> int:
+        """As for `megabytes`."""
+        n_splits, effort = (self._job_length, family.effort) if family else (1, 1)
+        seconds = n_splits * (10 + 3e-7 * self.cells * self.fits_per_split * effort)
         return doubled(5 + math.ceil(seconds / 60), attempt)
+
+    @property
+    def _job_length(self) -> int:
+        """The most splits in one training job."""
+        if self.splits_per_job:
+            return min(self.splits_per_job, self.n_splits)
+        return _SPLITS_OF_A_SMALL_JOB if self.is_small else 1
 
 
 def doubled(request: int, attempt: int) -> int:
@@ -64,5 +87,5 @@ def _rows_and_cells(source: Source) -> tuple[int, int]:
     cells = (source.rows or 1_000) * _ASSUMED_ATTRIBUTES
     if source.path and not source.rows:
         bytes_per_cell = 2 if source.path.lower().endswith(_PACKED) else 6
-        cells = Path(source.path).stat().st_size // bytes_per_cell
+        cells = sum(Path(file).stat().st_size for file in source.files) // bytes_per_cell
     return cells // _ASSUMED_ATTRIBUTES, cells

@@ -1,35 +1,27 @@
 """A study: a config whose names are resolved to data sets, costs and methods, and checked before any job."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from typing import Any
-from urllib.parse import urlparse
+from pathlib import Path
+from typing import Any, TypeVar
 
 from costbench.costs.arrays import CostFeature
-from costbench.costs.limits import read_limits
-from costbench.costs.matrix import CostMatrix
-from costbench.costs.models import (
-    PUBLISHED,
-    RANDOM_MODELS,
-    CostSource,
-    MinorityRatio,
-    RandomCosts,
-    StatedCosts,
-)
+from costbench.costs.models import PUBLISHED, RANDOM_MODELS, CostSource, MinorityRatio, StatedCosts
 from costbench.data.catalogue import Source, read_catalogue
-from costbench.data.text import check_file
-from costbench.errors import InputError
-from costbench.learning.splits import HoldOut, KFold, Splitter
+from costbench.errors import InputError, listing
+from costbench.learning.splits import Splitter
 from costbench.methods.built_in import METHODS
-from costbench.methods.contracts import Method
-from costbench.study.plugins import Plugin
-from costbench.study.questions import QUESTIONS
-from costbench.workflow.config import ANY_DATASET, Config, CostModelEntry, DatasetEntry
-from costbench.workflow.config_types import at, check_choice
+from costbench.study.generated_costs import GeneratedCosts
+from costbench.study.questions import QUESTIONS, Contents
+from costbench.study.recipes import Recipe
+from costbench.workflow.config import DEFAULT_PAIRS, Config
+from costbench.workflow.config_types import ANY_DATASET, at, check_choice, check_new_name
+from costbench.workflow.cost_entries import CostModel
+from costbench.workflow.datasets import splitter_for
+from costbench.workflow.method_entries import Entrant
 
-CostModel = Mapping[str, CostSource]  # by the data sets that it applies to
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -38,20 +30,16 @@ class Study:
 
     config: Config
     datasets: dict[str, Source]
+    repeats: dict[str, int]  # by data set
     cost_models: dict[str, CostModel]
-    methods: dict[str, Method]  # those that are compared
-    plugins: dict[str, Plugin]  # of those methods
-    base_learner: Plugin | None
+    entrants: dict[str, Entrant]  # all that the config could name
+    methods: list[str]  # those that are compared
+    focus_method: str | None
     pairs: list[tuple[str, str]]
-    questions: list[str]
+    contents: Contents
 
-    @property
-    def splitter(self) -> Splitter:
-        share = self.config.train_share
-        return KFold(self.config.folds) if share is None else HoldOut(share)
-
-    def repeats(self, dataset: str) -> int:
-        return self.config.repeats.get(dataset, self.config.repeats.get(ANY_DATASET, 1))
+    def splitter(self, dataset: str) -> Splitter:
+        return splitter_for(self.datasets[dataset], self.config.folds, self.config.train_share)
 
     def costs_of(self, dataset: str) -> dict[str, CostSource]:
         """The cost models that apply to a data set."""
@@ -63,77 +51,90 @@ class Study:
         names = ["constant", *(["costs_only"] if CostFeature.BY_ROW in features else []), "c45"]
         return [name for name in names if not METHODS[name].objection(features)]
 
+    def trained(self, dataset: str) -> list[str]:
+        """All methods that are trained on a data set."""
+        wanted = {*self.methods, *self.baselines(dataset)}
+        if "bagcost" in wanted:
+            wanted.add("bagcost_hard")  # The question about votes needs its scores.
+        return [name for name in self.entrants if name in wanted]
+
+
+class _Names(dict[str, list[str]]):
+    """By each name that a config may use, what it stands for: itself, or the members of a grid or a glob."""
+
+    def add(self, name: str, members: list[str]) -> None:
+        check_new_name(name, self)
+        spellings = Counter(other.lower() for other in [*self, *members])
+        if taken := [member for member in members if spellings[member.lower()] > 1]:
+            raise InputError(f"two of the study's names would be {taken[0]!r}. Change one.")
+        self.update({member: [member] for member in members} | {name: members})
+
+    def of(self, name: str, kind: str) -> list[str]:
+        return self[check_choice(name, kind, self)]
+
 
 def read_study(given: Mapping[str, Any], catalogue: Path | str) -> Study:
     """Raises InputError, which names the place in the config."""
     with at():
         config = Config.model_validate(dict(given))
-    sources = _sources(config, catalogue)
-    cost_models = _cost_models(config, sources)
-    plugins = _plugins(config)
-    methods = METHODS | {name: plugin.as_method(name) for name, plugin in plugins.items()}
-    chosen_methods = _chosen(config, "methods", "method", methods)
-    plugins = {name: plugin for name, plugin in plugins.items() if name in chosen_methods}
-    for name, plugin in plugins.items():
-        with at("custom_methods", name):
-            if [method.label for method in methods.values()].count(methods[name].label) > 1:
-                raise InputError("another method has that label, so figures could not tell them apart.")
-            plugin.check(is_method=True)
-    base_learner = config.base_learner.as_plugin() if config.base_learner else None
-    if base_learner:
-        with at("base_learner"):
-            base_learner.check(is_method=False)
-    with at("repeats"):
-        for name in config.repeats:
-            check_choice(name, "data set", [ANY_DATASET, *sources])
-
+    sources, dataset_names = _sources(config, catalogue)
+    cost_models = _cost_models(config, sources, dataset_names)
+    entrants, method_names = _entrants(config)
+    methods = list(_chosen(config, "methods", "method", entrants, method_names))
+    focus_method = _focus_method(config, methods, method_names)
+    questions = list(_chosen(config, "questions", "question", QUESTIONS)) if config.questions else []
     study = Study(
         config,
-        datasets=_chosen(config, "datasets", "data set", dict(sorted(sources.items()))),
+        datasets=_chosen(config, "datasets", "data set", dict(sorted(sources.items())), dataset_names),
+        repeats=_repeats(config, dataset_names),
         cost_models=_chosen(config, "cost_models", "cost model", cost_models),
-        methods=chosen_methods,
-        plugins=plugins,
-        base_learner=base_learner,
-        pairs=_pairs(config, list(chosen_methods), list(methods)),
-        questions=list(_chosen(config, "questions", "question", QUESTIONS)),
+        entrants=entrants,
+        methods=methods,
+        focus_method=focus_method,
+        pairs=_pairs(config, methods, focus_method, method_names),
+        contents=Contents(questions, config.synthetic, has_focus=bool(focus_method)),
     )
+    _check_methods(study, method_names)
     _check_costs(study)
     return study
 
 
-def _chosen(config: Config, key: str, kind: str, known: Mapping[str, Any]) -> dict[str, Any]:
+def _plain_names(known: Mapping[str, Any]) -> _Names:
+    return _Names({name: [name] for name in known})
+
+
+def _chosen(
+    config: Config, key: str, kind: str, known: Mapping[str, Item], names: _Names | None = None
+) -> dict[str, Item]:
+    names = names or _plain_names(known)
     with at(key):
-        names = {check_choice(name, kind, known) for name in getattr(config, key)}
-        if not names:
+        chosen = {member for name in getattr(config, key) for member in names.of(name, kind)}
+        if not chosen:
             raise InputError(f"list at least one {kind}.")
-    return {name: value for name, value in known.items() if name in names}
+    return {name: value for name, value in known.items() if name in chosen}
 
 
-def _check_new_name(name: str, taken: Iterable[str]) -> None:
-    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,39}", name, re.ASCII):
-        raise InputError("a name is part of file names: use at most 40 letters, digits, _ and -.")
-    if name.lower() in {other.lower() for other in taken}:
-        raise InputError("that name is taken. Choose another.")
-
-
-def _sources(config: Config, catalogue: Path | str) -> dict[str, Source]:
+def _sources(config: Config, catalogue: Path | str) -> tuple[dict[str, Source], _Names]:
     sources = read_catalogue(catalogue)
+    names = _plain_names(sources)
     for name, entry in sorted(config.custom_datasets.items()):
         with at("custom_datasets", name):
-            _check_new_name(name, sources)
-            sources[name] = _source(name, entry)
-    return sources
+            check_new_name(name, names)
+            found = entry.sources(name)
+            names.add(name, [source.name for source in found])
+        sources |= {source.name: source for source in found}
+    return sources, names
 
 
-def _source(name: str, entry: DatasetEntry) -> Source:
-    if entry.path:
-        check_file(Path(entry.path))
-    last_part = PurePosixPath(urlparse(entry.url).path).name.strip(".")
-    file = re.sub(r"[^\w.-]", "_", last_part) or f"{name}.csv"
-    return Source(name, file=file, sha256=entry.sha256.lower(), **entry.model_dump(exclude={"sha256"}))
+def _repeats(config: Config, names: _Names) -> dict[str, int]:
+    repeats = dict.fromkeys(names, config.repeats.get(ANY_DATASET, 1))
+    with at("repeats"):
+        for name in sorted(config.repeats.keys() - {ANY_DATASET}):  # A glob's name sorts before its members'.
+            repeats |= dict.fromkeys(names.of(name, "data set"), config.repeats[name])
+    return repeats
 
 
-def _cost_models(config: Config, sources: Mapping[str, Source]) -> dict[str, CostModel]:
+def _cost_models(config: Config, sources: Mapping[str, Source], names: _Names) -> dict[str, CostModel]:
     models: dict[str, CostModel] = {
         name: dict.fromkeys(sources, model) for name, model in RANDOM_MODELS.items()
     }
@@ -143,52 +144,68 @@ def _cost_models(config: Config, sources: Mapping[str, Source]) -> dict[str, Cos
     models["published"] = {name: StatedCosts(matrix.as_plain()) for name, matrix in PUBLISHED.items()}
     for name, entry in sorted(config.custom_cost_models.items()):
         with at("custom_cost_models", name):
-            _check_new_name(name, models)
-            models[name] = _cost_model(entry, list(sources))
+            check_new_name(name, models)
+            models[name] = entry.cost_model(names)
     return models
 
 
-def _cost_model(entry: CostModelEntry, datasets: list[str]) -> CostModel:
-    if entry.off_diagonal:
-        return dict.fromkeys(datasets, RandomCosts(entry.off_diagonal, entry.diagonal, entry.prior_ratio))
-    stated = {}
-    for dataset, file in entry.file.items():
-        check_choice(dataset, "data set", [ANY_DATASET, *datasets])
-        matrix = CostMatrix.read(file, rows=entry.rows, classes=entry.classes, decimal=entry.decimal)
-        limits = read_limits(entry.limits, matrix.actions)
-        stated[dataset] = StatedCosts(
-            matrix.as_plain(), {action: str(limit) for action, limit in limits.items()}
-        )
-    applies_to = (
-        datasets
-        if entry.datasets is None
-        else [check_choice(n, "data set", datasets) for n in entry.datasets]
-    )
-    return {name: costs for name in applies_to if (costs := stated.get(name, stated.get(ANY_DATASET)))}
-
-
-def _plugins(config: Config) -> dict[str, Plugin]:
-    plugins: dict[str, Plugin] = {}
+def _entrants(config: Config) -> tuple[dict[str, Entrant], _Names]:
+    learner = config.base_learner.as_plugin() if config.base_learner else None
+    entrants = {}
+    for name, method in METHODS.items():
+        label = "Base learner" if name == "c45" and learner else method.label
+        entrants[name] = Entrant(Recipe(name, name, learner if method.uses_base_learner else None), label)
+    names = _plain_names(entrants)
     for name, entry in sorted(config.custom_methods.items()):
         with at("custom_methods", name):
-            _check_new_name(name, [*METHODS, *plugins])
-        plugins[name] = entry.as_plugin()
-    return plugins
+            found = entry.entrants(name)
+            names.add(name, [entrant.recipe.name for entrant in found])
+        entrants |= {entrant.recipe.name: entrant for entrant in found}
+    return entrants, names
 
 
-def _pairs(config: Config, methods: list[str], known: list[str]) -> list[tuple[str, str]]:
-    """The listed pairs that the study has, and then one for every method that is in none."""
-    pairs = []
+def _focus_method(config: Config, methods: list[str], names: _Names) -> str | None:
+    if config.focus_method is None:
+        return None
+    with at("focus_method"):
+        focus, *others = members = names.of(config.focus_method, "method")
+        if others:
+            raise InputError(f"{config.focus_method} is a grid. Name one of its methods: {listing(members)}.")
+        if focus not in methods:
+            raise InputError(f"{focus} is not among the study's methods. Add it to them.")
+        if len(methods) == 1:
+            raise InputError(f"{focus} is the study's only method, so there is none to compare it with.")
+    return focus
+
+
+def _pairs(config: Config, methods: list[str], focus: str | None, names: _Names) -> list[tuple[str, str]]:
+    """The focus against all others, the listed pairs that the study has, and one for any method in none."""
+    others = set(methods) - {focus}
+    pairs = [(focus, other) for other in methods if other in others] if focus else []
     with at("pairs"):
-        for pair in config.pairs:
-            names = [check_choice(name, "method", known) for name in pair]
-            if len(set(names)) != 2 or len(names) != 2:
+        for pair in [] if focus and config.pairs == DEFAULT_PAIRS else config.pairs:
+            sides = [names.of(name, "method") for name in pair]
+            if len(set(pair)) != 2 or len(pair) != 2:
                 raise InputError(f"a pair is two different methods, not {pair!r}.")
-            if set(names) <= set(methods):
-                pairs.append((names[0], names[1]))
+            pairs += [(a, b) for a in sides[0] for b in sides[1] if a != b and {a, b} <= others]
     reference = "bagcost" if "bagcost" in methods else methods[0]
     paired = {reference, *(name for pair in pairs for name in pair)}
     return list(dict.fromkeys(pairs)) + [(name, reference) for name in methods if name not in paired]
+
+
+def _check_methods(study: Study, names: _Names) -> None:
+    shown = [entrant for name, entrant in study.entrants.items() if name in METHODS or name in study.methods]
+    labels = Counter(entrant.label for entrant in shown)
+    for name in study.config.custom_methods:
+        with at("custom_methods", name):
+            for entrant in (study.entrants[member] for member in names[name] if member in study.methods):
+                if labels[entrant.label] > 1:
+                    raise InputError("another method has that label, so figures could not tell them apart.")
+                if plugin := entrant.recipe.plugin:
+                    plugin.check(is_method=not entrant.recipe.built_in)
+    if study.config.base_learner:
+        with at("base_learner"):
+            study.config.base_learner.as_plugin().check(is_method=False)
 
 
 def _check_costs(study: Study) -> None:
@@ -196,12 +213,18 @@ def _check_costs(study: Study) -> None:
     with at("cost_models"):
         if not used:
             raise InputError("none of them applies to any of the data sets.")
+    for name, source in dict(used).items():
+        if isinstance(source, GeneratedCosts):
+            with at("custom_cost_models", name):
+                source.check()
     with at("questions"):
-        if "real_costs" in study.questions and not any(isinstance(source, StatedCosts) for _, source in used):
+        is_stated = any(isinstance(source, StatedCosts) for _, source in used)
+        if "real_costs" in study.contents.questions and not is_stated:
             raise InputError("real_costs needs a cost model that is stated in a file.")
+    methods = [study.entrants[name].recipe.method for name in study.methods]
     with at("methods"):
         for name, source in used:
             features = source.features
-            for method in study.methods.values():
+            for method in methods:
                 if objection := method.objection(features):
                     raise InputError(f"{objection}, which the cost model {name} has.")

@@ -1,24 +1,36 @@
 """Join the data sets' tables, and compare the methods across them."""
 
+import json
+import os
 from pathlib import Path
 from typing import Any
 
 from costbench.errors import InputError
 from costbench.files import write_text
+from costbench.study.leaderboard import leaderboard_rows
 from costbench.study.ranking import ranking_tables
 from costbench.study.results import read_table
-from costbench.study.tables import ACROSS_DATASETS, COLUMNS, write_table
+from costbench.study.tables import ACROSS_DATASETS, WORK_INDEX, write_table
 from costbench.workflow.archive import join_parts
 
 
 def run(
-    methods: list[dict[str, Any]], cost_models: list[str], scores: list[Path], stamp: Path, folder: Path
+    tables: list[str],
+    methods: list[dict[str, Any]],
+    cost_models: list[str],
+    datasets: list[str],
+    scores: list[Path],
+    stamp: Path,
+    folder: Path,
+    more_parts: tuple[str, ...] = (),
 ) -> None:
-    """`methods` has the rows of methods.csv."""
+    """`methods` has the rows of methods.csv. `scores` begins with a file for each of the `datasets`."""
     # First, since the stamp is gone if this job has outlived its run and another has begun.
     write_text(folder / "run.json", stamp.read_text(encoding="utf-8"))
-    for name in COLUMNS.keys() - ACROSS_DATASETS:
-        join_parts(scores, name, folder)
+    for name in set(tables) - ACROSS_DATASETS.keys():
+        join_parts([*scores, *map(Path, more_parts)], name, folder)
+    index = {name: os.path.relpath(path, folder) for name, path in zip(datasets, scores, strict=False)}
+    write_text(folder / WORK_INDEX, json.dumps(index, indent=2))
 
     summary = read_table(folder / "summary.csv")
     if summary.empty:
@@ -27,3 +39,4 @@ def run(
     compared = [row["method"] for row in methods if row["compared"]]
     for name, rows in ranking_tables(summary, cost_models, compared).items():
         write_table(folder, name, rows)
+    write_table(folder, "leaderboard", leaderboard_rows(read_table(folder / "standings.csv"), cost_models))

@@ -1,4 +1,4 @@
-"""Draw one question's figures."""
+"""Draw some figures."""
 
 from pathlib import Path
 
@@ -6,5 +6,6 @@ from costbench.figures.drawing import draw_figures
 from costbench.study.results import Results
 
 
-def run(topic: str, folder: Path, out: Path) -> None:
-    draw_figures(topic, Results(folder), out)
+def run(figures: list[str], width: float | None, trained: bool, folder: Path, out: Path) -> None:
+    """Unless the figures are of `trained` methods, most of the tables may not exist yet."""
+    draw_figures(figures, Results(folder), out, width, show_methods=trained)

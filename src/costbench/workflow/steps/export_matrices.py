@@ -10,7 +10,7 @@ from costbench.costs.matrix import CostMatrix
 from costbench.files import write_csv
 from costbench.study.scenarios import Batch, Experiment
 from costbench.workflow.prepared import Prepared
-from costbench.workflow.work_files import read_batches
+from costbench.workflow.stored_batches import read_batches
 
 HEADER = ["matrix", "predicted", "actual", "cost"]
 

@@ -6,7 +6,7 @@ from typing import Any
 from costbench.learning.splits import Splitter
 from costbench.seeds import derive_seed
 from costbench.study.coverage import CoverageTrial
-from costbench.workflow.archive import table_writer
+from costbench.workflow.archive import archive_writer
 from costbench.workflow.prepared import Prepared
 
 
@@ -23,5 +23,5 @@ def run(
     prepared = Prepared.load(data)
     own_seed = derive_seed(seed, prepared.name, "coverage")
     trial = CoverageTrial(prepared.problem, Splitter.from_plain(splitter), repeats, bags, own_seed)
-    with table_writer(out, dataset=prepared.name) as write:
-        write("method_coverage", trial.rows(size, simulations))
+    with archive_writer(out, dataset=prepared.name) as archive:
+        archive.table("method_coverage", trial.rows(size, simulations))

@@ -1,28 +1,44 @@
 """Draw or compute a data set's costs."""
 
-from itertools import chain
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import costbench.study.generated_costs  # noqa: F401 (it is one of the kinds that `from_plain` knows)
 from costbench.costs.models import CostSource, Draws
+from costbench.data.catalogue import Source
+from costbench.study.description import Description
 from costbench.study.scenarios import comparison_batches, side_batches
+from costbench.workflow.archive import archive_writer
 from costbench.workflow.prepared import Prepared
-from costbench.workflow.work_files import write_batches
+from costbench.workflow.raw_files import read_raw
+from costbench.workflow.stored_batches import write_batch
 
 
 def run(
+    source: dict[str, Any],
     cost_models: list[tuple[str, dict[str, Any]]],
     side_experiments: bool,
     matrices: int,
     sound_only: bool,
     seed: int,
+    raw: list[Path],
     data: Path,
     out: Path,
 ) -> None:
     prepared = Prepared.load(data)
+    problem = prepared.problem
     sources = {name: CostSource.from_plain(plain) for name, plain in cost_models}
+    # Read here, and not with the predictors, so that a formula on a new column retrains nothing.
+    if columns := sorted({name for costs in sources.values() for name in costs.columns}):
+        problem = replace(problem, side=read_raw(Source(**source), raw, columns).problem.side)
     draws = Draws(matrices, seed, sound_only)
-    batches = comparison_batches(prepared.name, prepared.problem, sources, draws)
-    if side_experiments:
-        batches = chain(batches, side_batches(prepared.name, prepared.problem, draws))
-    write_batches(out, batches)
+    description = Description(problem, prepared.splits)
+    with archive_writer(out, dataset=prepared.name) as archive:
+        for batch in comparison_batches(prepared.name, problem, sources, draws):
+            description.add(batch)
+            write_batch(archive, batch)
+        for batch in side_batches(prepared.name, problem, draws) if side_experiments else ():
+            write_batch(archive, batch)
+        for name, rows in description.tables().items():
+            archive.table(name, rows)

@@ -1,14 +1,21 @@
-"""Turn one data set's stored decisions into its part of every result table."""
+"""Turn one data set's stored records into its part of every result table."""
 
+import os
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
+from costbench.study.recipes import Recipe
 from costbench.study.scoring import Scoring
-from costbench.workflow.archive import table_writer
+from costbench.study.variants import side_variants
+from costbench.workflow.archive import archive_writer
 from costbench.workflow.prepared import Prepared
-from costbench.workflow.work_files import StoredRecords, read_batches
+from costbench.workflow.stored_batches import read_batches
+from costbench.workflow.stored_records import StoredRecords
 
 
 def run(
+    recipes: list[dict[str, Any]],
     methods: list[str],
     baselines: list[str],
     pairs: list[tuple[str, str]],
@@ -18,10 +25,16 @@ def run(
     predictions: list[Path],
     out: Path,
 ) -> None:
+    """`recipes` has all that were trained, and `methods` those that are compared."""
     prepared = Prepared.load(data)
-    store = StoredRecords(predictions, prepared.splits)
+    trained = [Recipe.from_plain(plain).method for plain in recipes]
+    store = StoredRecords(predictions, prepared, chain(trained, *side_variants(trained, bags).values()))
     scoring = Scoring(prepared.problem, store, methods, baselines, pairs, bags)
-    with table_writer(out, dataset=prepared.name) as write:
-        write("costs", scoring.cost_rows(read_batches(matrices)))
+    with archive_writer(out, dataset=prepared.name) as archive:
+        archive.table("costs", scoring.cost_rows(read_batches(matrices)))
         for name, rows in scoring.tables.items():
-            write(name, rows)
+            archive.table(name, rows)
+        # For `load_study`. Their paths are kept from this file, so that a results folder can be moved.
+        files = {"data": [data], "matrices": [matrices], "predictions": predictions}
+        relative = {kind: [os.path.relpath(path, out.parent) for path in files[kind]] for kind in files}
+        archive.notes({"recipes": recipes, **relative})

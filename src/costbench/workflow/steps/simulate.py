@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from costbench.study.simulations import coverage, degeneracy_sweep
-from costbench.workflow.archive import table_writer
+from costbench.workflow.archive import archive_writer
 
 
 def run(simulations: int, seed: int, out: Path) -> None:
-    with table_writer(out) as write:
-        write("degeneracy_sweep", degeneracy_sweep(simulations, seed))
-        write("coverage", coverage(simulations, seed))
+    with archive_writer(out) as archive:
+        archive.table("degeneracy_sweep", degeneracy_sweep(simulations, seed))
+        archive.table("coverage", coverage(simulations, seed))

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from costbench.study.votes import synthetic_tables
-from costbench.workflow.archive import table_writer
+from costbench.workflow.archive import archive_writer
 
 
 def run(synthetic_sizes: list[int], synthetic_repeats: int, bags: int, seed: int, out: Path) -> None:
-    with table_writer(out) as write:
+    with archive_writer(out) as archive:
         for name, rows in synthetic_tables(synthetic_sizes, synthetic_repeats, bags, seed).items():
-            write(name, rows)
+            archive.table(name, rows)

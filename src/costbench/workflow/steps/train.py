@@ -1,7 +1,11 @@
-"""Train a family of methods on some splits, and store their decisions under every scenario."""
+"""Train a family of methods on some splits, and store what they say of the test rows."""
 
+import sys
 import traceback
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,48 +14,76 @@ import numpy as np
 from costbench.costs.arrays import Costs
 from costbench.errors import InputError
 from costbench.evaluation.cross_validation import MethodError, Task, cross_predict
+from costbench.evaluation.replay import ESTIMATES
 from costbench.learning.training import TrainingSettings
-from costbench.methods.built_in import METHODS
-from costbench.study.plugins import Plugin
-from costbench.study.variants import methods_for
+from costbench.methods.contracts import CostFreeMethod
+from costbench.study.recipes import Recipe
+from costbench.study.variants import methods_for, side_variants
 from costbench.tree.fit import TreeSettings
+from costbench.tree.warm_up import warm_up
 from costbench.workflow.prepared import Prepared
-from costbench.workflow.work_files import PROBABILITIES, read_batches, write_records
+from costbench.workflow.stored_batches import read_batches
+from costbench.workflow.stored_records import write_records
 
 
 def run(
-    methods: list[str],
+    recipes: list[dict[str, Any]],
     folds: str,
     seed: int,
     data: Path,
-    matrices: Path,
+    matrices: list[Path],
     out: Path,
     bags: int = 50,
-    base_learner: dict[str, Any] | None = None,
-    plugin: dict[str, Any] | None = None,
+    side_experiments: bool = False,
+    threads: int = 1,
 ) -> None:
-    """`folds` is the range of splits, as `first-last`."""
+    """`folds` is the range of splits, as `first-last`. `matrices` is one file, or none if none is needed."""
     prepared = Prepared.load(data)
     classes = prepared.problem.data.classes
-    family = [Plugin(**plugin).as_method(name) if plugin else METHODS[name] for name in methods]
+    family = [Recipe.from_plain(plain) for plain in recipes]
+    methods = [recipe.method for recipe in family]
+    variants = chain(*side_variants(methods, bags).values()) if side_experiments else ()
+    cost_free = [method for method in (*methods, *variants) if isinstance(method, CostFreeMethod)]
+    base_learner = family[0].base_learner
     settings = TrainingSettings(
-        bags, Plugin(**base_learner).as_base_learner() if base_learner else TreeSettings()
+        bags, base_learner.as_base_learner() if base_learner else TreeSettings(), threads
     )
     first, last = map(int, folds.split("-"))
 
     def tasks() -> Iterator[Task]:
-        zero_one = Costs.of_matrices([1 - np.eye(len(classes))], classes)
-        yield Task(PROBABILITIES, zero_one, [method for method in family if method.is_scored])
-        for batch in read_batches(matrices):
-            yield Task(batch.name, batch.costs, methods_for(batch, family, bags))
+        yield Task(ESTIMATES, Costs.of_matrices([1 - np.eye(len(classes))], classes), cost_free)
+        for batch in chain.from_iterable(map(read_batches, matrices)):
+            yield Task(batch.name, batch.costs, methods_for(batch, methods, bags))
 
-    records = cross_predict(
-        prepared.problem, prepared.splits[first : last + 1], tasks, settings, [seed, prepared.name]
-    )
+    _load_code(family)
+    splits = prepared.splits[first : last + 1]
     try:
-        write_records(out, records)
+        with _threads_for_estimators(threads):
+            write_records(
+                out, cross_predict(prepared.problem, splits, tasks, settings, [seed, prepared.name])
+            )
     except MethodError as error:
         traceback.print_exception(error.__cause__)
         raise InputError(
             f"method {error.method} failed on data set {prepared.name}, fold {error.fold}: {error.cause}"
         ) from None
+
+
+def _load_code(family: list[Recipe]) -> None:
+    """Loading can take longer than training, and would count as the first split's training time."""
+    for recipe in family:
+        for module in recipe.method.modules:
+            import_module(module)
+        if recipe.plugin:
+            recipe.plugin.module()
+    if family[0].built_in or "costbench.estimators.c45" in sys.modules:
+        warm_up()
+
+
+def _threads_for_estimators(threads: int) -> AbstractContextManager[object]:
+    """An estimator whose `n_jobs` is left open gets the job's threads."""
+    if threads == 1:
+        return nullcontext()
+    from joblib import parallel_config
+
+    return parallel_config(n_jobs=threads)

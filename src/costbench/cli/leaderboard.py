@@ -1,0 +1,32 @@
+"""costbench leaderboard: put a study's methods on the published leaderboard, or on another study's."""
+
+from pathlib import Path
+
+from costbench.errors import InputError
+from costbench.figures.drawing import draw_figures
+from costbench.files import check_outputs, write_text
+from costbench.reports.findings import write_page
+from costbench.reports.latex import latex_table
+from costbench.study.joining import join_leaderboards
+from costbench.study.questions import LEADERBOARD
+from costbench.study.results import Results
+from costbench.workflow import HOME
+
+PUBLISHED = HOME / "docs/results/leaderboard"
+
+
+def run(results: Path, against: Path | None, out: Path) -> None:
+    against = against or PUBLISHED
+    for folder in (results, against):
+        if not (folder / "run.json").is_file():
+            raise InputError(f"{folder} has no run.json. Is it a finished study's results folder?")
+    check_outputs([out / "methods.csv"], [folder / "methods.csv" for folder in (results, against)])
+    if (out / "summary.csv").exists():
+        raise InputError(f"{out} holds other results, which this would overwrite. Choose another --out.")
+
+    added = join_leaderboards(Results(results), Results(against), out)
+    board = Results(out)
+    write_page("leaderboard.md", board, out, out)
+    write_text(out / "leaderboard.tex", latex_table("leaderboard", board))
+    draw_figures(LEADERBOARD.figures, board, out, board.figure_width)
+    print(f"Added {', '.join(added) or 'no method'}. The leaderboard is in {out / 'leaderboard.md'}.")

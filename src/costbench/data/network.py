@@ -1,0 +1,101 @@
+"""Copying a URL to a file, and trying again after a failure that may pass."""
+
+import ftplib
+import ssl
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import IncompleteRead
+from pathlib import Path
+from typing import TypeVar
+from urllib.error import HTTPError, URLError
+from urllib.request import urlopen
+
+import tenacity
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
+
+from costbench.data.limits import MAX_BYTES
+
+Result = TypeVar("Result")
+
+_TRIES = 5
+_LONGEST_WAIT = 60  # seconds, whatever the server asks for
+_BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
+_CUT_OFF = (IncompleteRead, ConnectionResetError, ConnectionAbortedError, BrokenPipeError, ssl.SSLEOFError)
+_BACK_OFF = tenacity.wait_exponential() + tenacity.wait_random(0, 1)  # Parallel jobs should not keep step.
+
+
+class DamagedReply(OSError):
+    """A reply that did not arrive as it was sent, and is worth asking for again."""
+
+
+def copy_url(url: str, path: Path) -> None:
+    """Write the bytes that an HTTP or FTP server sends to `path`, without decompressing them."""
+    with_retries(lambda: _copy_once(url, path))
+
+
+def with_retries(request: Callable[[], Result]) -> Result:
+    """The result of a request made with urllib, which is repeated if the server is busy or breaks off."""
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        stop=tenacity.stop_after_attempt(_TRIES),
+        wait=_seconds_to_wait,
+        before_sleep=_announce,
+    )
+    try:
+        return retrying(request)
+    except tenacity.RetryError as error:
+        raise OSError(f"{cause(error.last_attempt.exception())}, on the last of {_TRIES} tries") from error
+
+
+def cause(error: BaseException | None) -> str:
+    """Why a file could not be had, in a few words."""
+    reason = _unwrapped(error)
+    if isinstance(reason, _CUT_OFF):
+        return "the reply was cut off"
+    return getattr(reason, "strerror", None) or str(reason)
+
+
+def _copy_once(url: str, path: Path) -> None:
+    with urlopen(url, timeout=60) as response, path.open("wb") as file:
+        while block := response.read(2**20):
+            file.write(block)
+            if file.tell() > MAX_BYTES:
+                raise OSError(f"larger than the limit of {MAX_BYTES:,} bytes")
+        # When it is read in blocks, a reply that stops short of its stated length raises nothing.
+        stated = response.headers.get("Content-Length", "").strip()
+        if stated.isdecimal() and file.tell() < int(stated):
+            raise IncompleteRead(b"")
+
+
+def _unwrapped(error: object) -> object:
+    """What urllib wrapped in a URLError: for FTP, it does so twice."""
+    if isinstance(error, URLError) and not isinstance(error, HTTPError):
+        return _unwrapped(error.__cause__ or error.reason)
+    return error
+
+
+def _may_pass(error: BaseException) -> bool:
+    """A host that cannot be reached at all does not count, so that a machine with no network fails soon."""
+    if isinstance(error, HTTPError):
+        return error.code in _BUSY_STATUSES
+    stalled = isinstance(error, TimeoutError)  # A timeout while connecting comes wrapped.
+    return stalled or isinstance(_unwrapped(error), (*_CUT_OFF, DamagedReply, ftplib.error_temp))
+
+
+def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
+    error = _last_error(state)
+    asked = 0.0
+    if isinstance(error, HTTPError):
+        with suppress(InvalidHeader, ValueError):
+            asked = Retry().parse_retry_after(error.headers.get("Retry-After", "0"))
+    return min(max(asked, _BACK_OFF(state)), _LONGEST_WAIT)
+
+
+def _announce(state: tenacity.RetryCallState) -> None:
+    print(f"Trying again in {state.upcoming_sleep:.0f} s: {cause(_last_error(state))}.", file=sys.stderr)
+
+
+def _last_error(state: tenacity.RetryCallState) -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None

@@ -1,0 +1,43 @@
+"""From a drawn figure to its files."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
+
+from costbench.figures.fitting import fit
+from costbench.figures.style import page_markup, page_width
+from costbench.files import atomic
+
+
+def lay_out(figure: Figure) -> None:
+    """Set a drawn figure's mathematics and fix its layout, which `savefig` would redo twice for each file."""
+    _mark_texts(figure)
+    if page_width():
+        fit(figure)
+    elif engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+
+
+def _mark_texts(figure: Figure) -> None:
+    """Have the formulas in labels set as mathematics, and every other dollar sign as itself."""
+    markup = page_markup()
+    axes = [axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)]
+    named = [axis for axis in axes if isinstance(axis.get_major_locator(), FixedLocator)]
+    names = [[label.get_text() for label in axis.get_ticklabels()] for axis in named]
+    for text in set(figure.findobj(Text)):
+        if "$" in text.get_text():
+            text.set(text=markup(text.get_text()), parse_math=True)
+    for axis, texts in zip(named, names, strict=True):  # A tick takes its text anew whenever it is drawn.
+        if any("$" in text for text in texts):
+            axis.set_ticks(axis.get_ticklocs(), list(map(markup, texts)), parse_math=True)
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """Write a figure as PNG and PDF, without timestamps, so that the same tables give the same bytes."""
+    lay_out(figure)
+    for suffix, metadata in ((".png", {"Software": None}), (".pdf", {"CreationDate": None})):
+        with atomic(stem.with_suffix(suffix)) as draft:
+            figure.savefig(draft, dpi=200, metadata=metadata)

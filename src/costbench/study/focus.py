@@ -1,0 +1,63 @@
+"""The focus method against each of the others, as its figure, table and words read the results."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from costbench.evaluation.intervals import Interval
+from costbench.study.results import Results
+
+
+@dataclass(frozen=True)
+class Focus:
+    """Under one cost model. Several data sets give ratios of relative cost, and one gives differences."""
+
+    results: Results
+    cost_model: str
+
+    @property
+    def method(self) -> str:
+        return self.results.reference
+
+    @cached_property
+    def others(self) -> list[str]:
+        """Cheapest first, under the main cost model."""
+        return [name for name in self.results.cheapest_first if name != self.method]
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        """Those on which there are relative costs."""
+        return list(self.results.relative_costs(self.cost_model).dropna().index)
+
+    @property
+    def has_ratios(self) -> bool:
+        return len(self.datasets) > 1
+
+    @property
+    def neutral(self) -> int:
+        """The value of `against` for two methods that cost the same."""
+        return int(self.has_ratios)
+
+    def against(self, other: str) -> Interval:
+        """The focus's relative cost over the other's, or on a single data set less the other's."""
+        if self.has_ratios:
+            return self.results.contrast(self.method, other, self.cost_model).ratio
+        return Interval(*self.results.differences(self.method, other, self.cost_model).loc[self.datasets[0]])
+
+    def direction(self, other: str) -> int:
+        """-1 if the focus is clearly cheaper, 1 if it is clearly dearer, and 0 for a tie."""
+        _, low, high = self.against(other)
+        return int(low > self.neutral) - int(high < self.neutral)
+
+    def on_each_dataset(self, other: str) -> list[int]:
+        """On how many data sets the focus is clearly cheaper, ties, and is clearly dearer."""
+        _, low, high = (
+            self.results.differences(self.method, other, self.cost_model).loc[self.datasets].T.values
+        )
+        cheaper, dearer = int((high < 0).sum()), int((low > 0).sum())
+        return [cheaper, len(self.datasets) - cheaper - dearer, dearer]
+
+
+def focus_by_cost_model(results: Results) -> list[Focus]:
+    """For each cost model under which methods can be compared, the main one first."""
+    names = sorted(results.cost_models, key=lambda name: name != results.main_model)
+    return [focus for name in names if (focus := Focus(results, name)).datasets]

@@ -1,0 +1,158 @@
+"""A finished study's results folder, opened from Python."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from costbench.errors import InputError, listing, unknown
+from costbench.evaluation.held_out import HeldOut
+from costbench.methods.contracts import CostFreeMethod
+from costbench.study.by_split import split_names
+from costbench.study.recipes import Recipe
+from costbench.study.results import Results
+from costbench.study.scenarios import Batch, Experiment
+from costbench.study.tables import COLUMNS, WORK_INDEX
+from costbench.workflow.archive import read_notes
+from costbench.workflow.prepared import Prepared
+from costbench.workflow.stored_batches import read_batches
+from costbench.workflow.stored_records import StoredRecords
+
+
+@dataclass(frozen=True)
+class _Work:
+    """One data set's work files."""
+
+    prepared: Prepared
+    store: StoredRecords
+    matrices: Path
+
+
+class StudyResults:
+    """A study's result tables, and what each method said of each tested row. `load_study` returns one.
+
+    Attributes
+    ----------
+    datasets, methods, cost_models : list of str
+        The study's own. `methods` includes those that were trained only as baselines.
+    """
+
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self._work: dict[str, _Work] = {}
+        self.datasets = results.datasets
+        self.methods = list(results.labels)
+        self.cost_models = results.cost_models
+
+    def table(self, name: str) -> pd.DataFrame:
+        """The result table of that `name`, such as "summary" or "folds"."""
+        return self._results.table(_checked(name.removesuffix(".csv"), "table", COLUMNS))
+
+    def probabilities(self, dataset: str, method: str) -> pd.DataFrame:
+        """A `method`'s class probabilities for the tested rows of a `dataset`.
+
+        The columns are row, repeat, fold and actual, and then one for each class. `row` counts the data
+        rows of the set's file from 0.
+        """
+        work = self._work_of(dataset)
+        found = work.store.methods[_checked(method, "method", work.store.methods)]
+        if not (isinstance(found, CostFreeMethod) and found.is_scored):
+            raise InputError(f"{method} has no probabilities of its own. Ask for its decisions.")
+        records = list(work.store.estimates(method))
+        values = np.concatenate([np.asarray(record.probabilities) for record in records])
+        return _with_rows(pd.DataFrame(values, columns=work.prepared.problem.data.classes), work.prepared)
+
+    def decisions(
+        self, dataset: str, method: str, cost_model: str | None = None, matrix: int = 0
+    ) -> pd.DataFrame:
+        """A `method`'s decisions for the tested rows of a `dataset`, under one `matrix` of a `cost_model`.
+
+        The columns are row, repeat, fold, actual, decision and cost. The cost model may be left out
+        where the data set has only one.
+        """
+        work = self._work_of(dataset)
+        batch = self._batch(dataset, cost_model, matrix)
+        scenario = matrix - batch.first
+        records: list[HeldOut] = list(
+            work.store.records(_checked(method, "method", work.store.methods), batch)
+        )
+        decisions = np.concatenate([record.decisions[scenario] for record in records])
+        tested = _tested_rows(work.prepared)
+        costs = batch.costs.scenario(scenario).for_rows(tested)
+        (paid,) = costs.paid(decisions[None], work.prepared.problem.data.y[tested])
+        columns = {"decision": np.array(costs.actions)[decisions], "cost": paid}
+        return _with_rows(pd.DataFrame(columns), work.prepared)
+
+    def _batch(self, dataset: str, cost_model: str | None, matrix: int) -> Batch:
+        counts = self._results.table("degeneracy", dataset=dataset).set_index("cost_model")["matrices"]
+        if cost_model is None and len(counts) != 1:
+            raise InputError(f"Name a cost_model. Those of {dataset} are {listing(counts.index)}.")
+        name = _checked(cost_model or counts.index[0], "cost model", counts.index)
+        if matrix not in range(counts[name]):
+            raise InputError(
+                f"The matrices of {name} are numbered from 0 to {counts[name] - 1}, not {matrix!r}."
+            )
+        return next(
+            batch
+            for batch in read_batches(self._work_of(dataset).matrices)
+            if (batch.experiment, batch.cost_model) == (Experiment.COMPARISON, name)
+            and matrix < batch.first + len(batch.costs)
+        )
+
+    def _work_of(self, dataset: str) -> _Work:
+        if _checked(dataset, "data set", self.datasets) not in self._work:
+            folder = self._results.folder
+            try:
+                scores = folder / json.loads((folder / WORK_INDEX).read_text(encoding="utf-8"))[dataset]
+                self._work[dataset] = _read_work(scores)
+            except FileNotFoundError as error:
+                raise InputError(
+                    f"{folder} has its tables, but not the work file {error.filename}. Run the study again."
+                ) from None
+        return self._work[dataset]
+
+
+def load_study(folder: Path | str = "results") -> StudyResults:
+    """Open the results `folder` of a finished study. It trains nothing, and runs none of the methods' code.
+
+    Examples
+    --------
+    >>> study = load_study("results")  # doctest: +SKIP
+    >>> study.probabilities("glass", "bagcost")  # doctest: +SKIP
+    """
+    return StudyResults(Results(folder))
+
+
+def _read_work(scores: Path) -> _Work:
+    notes = read_notes(scores)
+    (data,), (matrices,), predictions = (
+        [scores.parent / path for path in notes[kind]] for kind in ("data", "matrices", "predictions")
+    )
+    prepared = Prepared.load(data)
+    methods = [Recipe.from_plain(plain).method for plain in notes["recipes"]]
+    return _Work(prepared, StoredRecords(predictions, prepared, methods), matrices)
+
+
+def _checked(name: str, kind: str, known: Iterable[str]) -> str:
+    if name not in known:
+        raise unknown(kind, name, known)
+    return name
+
+
+def _tested_rows(prepared: Prepared) -> np.ndarray:
+    return np.concatenate([np.flatnonzero(split.test) for split in prepared.splits])
+
+
+def _with_rows(answers: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:
+    """All splits' answers, end to end, with the columns that say whose they are. They come in row order."""
+    data = prepared.problem.data
+    tested = _tested_rows(prepared)
+    sizes = [split.test.sum() for split in prepared.splits]
+    rows = pd.DataFrame(split_names(prepared.splits)).loc[np.repeat(np.arange(len(sizes)), sizes)]
+    rows = rows.reset_index(drop=True).assign(actual=np.array(data.classes)[data.y[tested]])
+    rows.insert(0, "row", prepared.rows[tested])
+    order = np.lexsort((rows["row"], rows["repeat"]))
+    return pd.concat([rows, answers], axis=1).iloc[order].reset_index(drop=True)
