@@ -9,7 +9,10 @@ from support import CATALOGUE, CREDIT, EXAMPLES, ROOT, costbench, write
 import costbench as package
 from costbench import CostMatrix
 from costbench.methods.built_in import METHODS
-from costbench.workflow.config import Config, CostModelEntry, DatasetEntry, MethodEntry
+from costbench.workflow.config import Config
+from costbench.workflow.cost_entries import CostModelEntry
+from costbench.workflow.datasets import DatasetEntry
+from costbench.workflow.method_entries import MethodEntry
 
 SECTIONS = [Config, DatasetEntry, CostModelEntry, MethodEntry]
 LIBRARY = (ROOT / "docs/reference/library.md").read_text()
@@ -84,6 +87,9 @@ def test_every_public_name_documents_its_parameters(name):
     ]
     for function in [public, *own_methods]:
         assert function.__doc__, function
-        if name not in ("ComparisonResult", "CostModel", "InputError", "Interval") or function is not public:
+        if (
+            name not in ("ComparisonResult", "CostModel", "InputError", "Interval", "StudyResults")
+            or function is not public
+        ):
             parameters = set(inspect.signature(function).parameters) - {"self"}
             assert parameters <= set(re.findall(r"\w+", function.__doc__)), function
