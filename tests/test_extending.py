@@ -44,6 +44,7 @@ def trained(output):
     return set(re.findall(r"family=([\w-]+)", output))
 
 
+@pytest.mark.slow
 def test_own_data_splits_and_costs(tmp_path):
     study = Study(
         tmp_path, **DATA, **COSTS, repeats={"loans": 2}, methods=["constant", "bagcost"], questions=[]
@@ -158,7 +159,8 @@ def test_new_costs_refit_no_probabilities_but_new_code_does(tmp_path):
     assert study.table("summary").set_index("cost_model")["relative_cost"]["uniform"] > 0.9
 
 
-@pytest.mark.parametrize("threads", [pytest.param(1, marks=pytest.mark.slow), 2])
+@pytest.mark.slow
+@pytest.mark.parametrize("threads", [1, 2])
 def test_a_job_keeps_to_its_threads(tmp_path, threads):
     if threads > os.cpu_count():
         pytest.skip("this machine has one core")

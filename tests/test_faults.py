@@ -152,6 +152,7 @@ def test_a_killed_run_needs_one_unlock(study, undisturbed, run_until):
     assert study.tables() == undisturbed.tables()
 
 
+@pytest.mark.slow
 def test_a_failed_write(study, undisturbed):
     def small_files_only():
         resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
@@ -162,6 +163,7 @@ def test_a_failed_write(study, undisturbed):
     assert study.tables() == undisturbed.tables()
 
 
+@pytest.mark.slow
 def test_a_truncated_download_and_then_a_live_mirror(study, undisturbed, tmp_path):
     content = (study.folder / "two.csv").read_bytes()
     # The port is one that this test holds, and on which nothing listens.

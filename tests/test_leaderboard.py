@@ -74,6 +74,7 @@ def test_the_published_leaderboard_has_every_method_and_is_what_the_code_writes(
         assert (tmp_path / name).read_text() == (BOARD / name).read_text()
 
 
+@pytest.mark.slow
 def test_a_method_joins_the_published_board_only_on_the_same_data_folds_and_matrices(tmp_path, capsys):
     """On two of the published data sets, which a fresh run must reproduce to the checksum."""
     board = shutil.copytree(BOARD, tmp_path / "board")

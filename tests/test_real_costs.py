@@ -121,6 +121,7 @@ def test_the_interval_on_savings_holds_a_known_truth():
     assert (high - low).mean() < 2.5 * 3.92 * ((low + high) / 2).std()
 
 
+@pytest.mark.slow
 def test_a_study_on_stated_costs(tmp_path):
     study = Study(tmp_path)
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)

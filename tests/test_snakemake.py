@@ -48,6 +48,7 @@ def test_figures_of_the_costs_alone_and_findings_without_the_synthetic_part(tmp_
     assert linked - to_draw == {f"figures/{name}.png" for name in early}
 
 
+@pytest.mark.slow
 def test_as_a_module_with_renamed_rules_a_prefix_and_part_of_a_config(tmp_path):
     study = Study(tmp_path, datasets=["two"], questions=[], cost_models=["uniform"])
     study.settings = {"costbench": study.settings, "mine": "a key that costbench does not know"}
