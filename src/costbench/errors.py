@@ -23,3 +23,11 @@ def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> I
     hint = f"Did you mean {by_lower[nearest[0]]!r}? " if nearest else ""
     prefix = f"{place}: " if place else ""
     return InputError(f"{prefix}unknown {kind} {str(name)!r}. {hint}The choices are {listing(known, 45)}.")
+
+
+def check_choice(value: object, kind: str, known: Iterable[str]) -> str:
+    """`value` as text, if it is one of the `known` names."""
+    known = list(known)
+    if str(value) not in known:
+        raise unknown(kind, value, known)
+    return str(value)

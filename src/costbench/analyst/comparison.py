@@ -15,7 +15,7 @@ from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes
-from costbench.learning.splits import Split
+from costbench.learning.splits import Split, rows_tested
 from costbench.learning.training import TrainingSettings
 from costbench.methods.contracts import Method
 
@@ -165,7 +165,7 @@ def _outcomes(setup: Setup, task: Task, records: Records, uncertainty: Uncertain
 
 def _in_row_order(method: Method, records: list[HeldOut]) -> tuple[np.ndarray, np.ndarray | None]:
     """The folds' decisions and probabilities, put back together."""
-    order = np.concatenate([np.flatnonzero(record.split.test) for record in records]).argsort()
+    order = rows_tested(record.split for record in records).argsort()
     decisions = np.concatenate([record.decisions[0] for record in records])[order]
     if not method.has_probabilities:
         return decisions, None

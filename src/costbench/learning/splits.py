@@ -125,6 +125,11 @@ class ForwardHoldOut(Splitter):
         return [Split(train, ~train)]
 
 
+def rows_tested(splits: Iterable[Split]) -> np.ndarray:
+    """All splits' test rows, end to end."""
+    return np.concatenate([np.flatnonzero(split.test) for split in splits])
+
+
 def repeated(splitter: Splitter, problem: Problem, seeds: Sequence[int]) -> list[Split]:
     """The splits of one repeat for each seed."""
     splits = [(repeat, split) for repeat, seed in enumerate(seeds) for split in splitter.split(problem, seed)]

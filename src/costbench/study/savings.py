@@ -29,9 +29,8 @@ def savings_tables(
     baseline = _cheapest_single_action(costs, y, splits)
     uncertainty = Uncertainty(problem, splits)
     stakes = error_stakes(costs, y)
-    n_distinct = len(
-        {split.test.tobytes() for split in splits}
-    )  # Repeats of a given split test the same rows.
+    # Repeats of a given split test the same rows.
+    n_distinct = len({split.test.tobytes() for split in splits})
 
     def as_share(column: str, saved: Evaluation) -> Row:
         """A share of a benefit, or of nothing, has no meaning."""

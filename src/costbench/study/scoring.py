@@ -15,7 +15,7 @@ from costbench.data.problem import Problem
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate, evaluate_fixed
 from costbench.evaluation.scores import brier_score, log_loss, relative_cost, reliability, ruled_out
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes
-from costbench.learning.splits import Split
+from costbench.learning.splits import Split, rows_tested
 from costbench.methods.contracts import CostFreeMethod, Method, averaged_name
 from costbench.study.by_split import SplitTotals, tuning_rows
 from costbench.study.savings import savings_tables
@@ -168,5 +168,4 @@ class Scoring:
 
     @cached_property
     def _tested_rows(self) -> np.ndarray:
-        """All splits' test rows, end to end."""
-        return np.concatenate([np.flatnonzero(split.test) for split in self.store.splits])
+        return rows_tested(self.store.splits)

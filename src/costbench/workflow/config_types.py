@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from costbench.errors import InputError, unknown
+from costbench.errors import InputError, check_choice
 
 MAX_SETTINGS = 200  # in one grid
 
@@ -44,14 +44,6 @@ def at(*keys: str) -> Iterator[None]:
         else:
             cause = str(first.get("ctx", {}).get("error", first["msg"]))
         raise InputError(f"{', '.join(place)}: {cause}") from None
-
-
-def check_choice(value: Any, kind: str, known: Iterable[str]) -> str:
-    """`value` as text, if it is one of the `known` names."""
-    known = list(known)
-    if str(value) not in known:
-        raise unknown(kind, value, known)
-    return str(value)
 
 
 def one_of(kind: str, *known: str) -> BeforeValidator:

@@ -10,7 +10,7 @@ from costbench.costs.generators import GENERATORS
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.models import CostSource, RandomCosts, StatedCosts
-from costbench.errors import InputError
+from costbench.errors import InputError, check_choice
 from costbench.study.generated_costs import GeneratedCosts
 from costbench.study.user_code import UserCode
 from costbench.workflow.config_types import (
@@ -23,7 +23,6 @@ from costbench.workflow.config_types import (
     Section,
     Text,
     Texts,
-    check_choice,
 )
 
 CostModel = Mapping[str, CostSource]  # by the data sets that it applies to

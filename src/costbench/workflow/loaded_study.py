@@ -1,15 +1,15 @@
 """A finished study's results folder, opened from Python."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from costbench.errors import InputError, listing, unknown
+from costbench.errors import InputError, check_choice, listing
 from costbench.evaluation.held_out import HeldOut
+from costbench.learning.splits import rows_tested
 from costbench.methods.contracts import CostFreeMethod
 from costbench.study.by_split import split_names
 from costbench.study.recipes import Recipe
@@ -49,7 +49,7 @@ class StudyResults:
 
     def table(self, name: str) -> pd.DataFrame:
         """The result table of that `name`, such as "summary" or "folds"."""
-        return self._results.table(_checked(name.removesuffix(".csv"), "table", COLUMNS))
+        return self._results.table(check_choice(name.removesuffix(".csv"), "table", COLUMNS))
 
     def probabilities(self, dataset: str, method: str) -> pd.DataFrame:
         """A `method`'s class probabilities for the tested rows of a `dataset`.
@@ -58,7 +58,7 @@ class StudyResults:
         rows of the set's file from 0.
         """
         work = self._work_of(dataset)
-        found = work.store.methods[_checked(method, "method", work.store.methods)]
+        found = work.store.methods[check_choice(method, "method", work.store.methods)]
         if not (isinstance(found, CostFreeMethod) and found.is_scored):
             raise InputError(f"{method} has no probabilities of its own. Ask for its decisions.")
         records = list(work.store.estimates(method))
@@ -77,10 +77,10 @@ class StudyResults:
         batch = self._batch(dataset, cost_model, matrix)
         scenario = matrix - batch.first
         records: list[HeldOut] = list(
-            work.store.records(_checked(method, "method", work.store.methods), batch)
+            work.store.records(check_choice(method, "method", work.store.methods), batch)
         )
         decisions = np.concatenate([record.decisions[scenario] for record in records])
-        tested = _tested_rows(work.prepared)
+        tested = rows_tested(work.prepared.splits)
         costs = batch.costs.scenario(scenario).for_rows(tested)
         (paid,) = costs.paid(decisions[None], work.prepared.problem.data.y[tested])
         columns = {"decision": np.array(costs.actions)[decisions], "cost": paid}
@@ -90,7 +90,7 @@ class StudyResults:
         counts = self._results.table("degeneracy", dataset=dataset).set_index("cost_model")["matrices"]
         if cost_model is None and len(counts) != 1:
             raise InputError(f"Name a cost_model. Those of {dataset} are {listing(counts.index)}.")
-        name = _checked(cost_model or counts.index[0], "cost model", counts.index)
+        name = check_choice(cost_model or counts.index[0], "cost model", counts.index)
         if matrix not in range(counts[name]):
             raise InputError(
                 f"The matrices of {name} are numbered from 0 to {counts[name] - 1}, not {matrix!r}."
@@ -103,7 +103,7 @@ class StudyResults:
         )
 
     def _work_of(self, dataset: str) -> _Work:
-        if _checked(dataset, "data set", self.datasets) not in self._work:
+        if check_choice(dataset, "data set", self.datasets) not in self._work:
             folder = self._results.folder
             try:
                 scores = folder / json.loads((folder / WORK_INDEX).read_text(encoding="utf-8"))[dataset]
@@ -136,20 +136,10 @@ def _read_work(scores: Path) -> _Work:
     return _Work(prepared, StoredRecords(predictions, prepared, methods), matrices)
 
 
-def _checked(name: str, kind: str, known: Iterable[str]) -> str:
-    if name not in known:
-        raise unknown(kind, name, known)
-    return name
-
-
-def _tested_rows(prepared: Prepared) -> np.ndarray:
-    return np.concatenate([np.flatnonzero(split.test) for split in prepared.splits])
-
-
 def _with_rows(answers: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:
     """All splits' answers, end to end, with the columns that say whose they are. They come in row order."""
     data = prepared.problem.data
-    tested = _tested_rows(prepared)
+    tested = rows_tested(prepared.splits)
     sizes = [split.test.sum() for split in prepared.splits]
     rows = pd.DataFrame(split_names(prepared.splits)).loc[np.repeat(np.arange(len(sizes)), sizes)]
     rows = rows.reset_index(drop=True).assign(actual=np.array(data.classes)[data.y[tested]])

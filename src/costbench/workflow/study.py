@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 from costbench.costs.arrays import CostFeature
 from costbench.costs.models import PUBLISHED, RANDOM_MODELS, CostSource, MinorityRatio, StatedCosts
 from costbench.data.catalogue import Source, read_catalogue
-from costbench.errors import InputError, listing
+from costbench.errors import InputError, check_choice, listing
 from costbench.learning.splits import Splitter
 from costbench.methods.built_in import METHODS
 from costbench.study.generated_costs import GeneratedCosts
 from costbench.study.questions import QUESTIONS, Contents
 from costbench.study.recipes import Recipe
 from costbench.workflow.config import DEFAULT_PAIRS, Config
-from costbench.workflow.config_types import ANY_DATASET, at, check_choice, check_new_name
+from costbench.workflow.config_types import ANY_DATASET, at, check_new_name
 from costbench.workflow.cost_entries import CostModel
 from costbench.workflow.datasets import splitter_for
 from costbench.workflow.method_entries import Entrant
