@@ -15,6 +15,11 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     return ", ".join(shown[:most]) + rest
 
 
+def counted(count: int, thing: str) -> str:
+    """A number of things, as in "1 row" or "1,200 rows"."""
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
 def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
     """The error for a name that is not among `known`, suggesting the nearest."""
     known = list(known)

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|unnamed: 0)|.*[a-z](Id|ID)")
+_TRUTH = {"true": True, "false": False, "1.": True, "0.": False}  # by `loose` name
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0+|,00?)")
 
 
@@ -24,14 +26,16 @@ def loose(name: object) -> str:
     return f"{sign}{whole}.{fraction}"
 
 
+def truth(name: object) -> bool | None:
+    """What TRUE, false, 1 or 0 says, or None for any other name."""
+    return _TRUTH.get(loose(name))
+
+
 def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
     """Where each wanted name is in `among`, or -1. A loose match counts only when it is the only one."""
     verbatim = {str(name): i for i, name in enumerate(among)}
-    exact = {canonical(name): i for i, name in enumerate(among)}
-    similar: dict[str, int] = {}
-    for i, name in enumerate(among):
-        key = loose(name)
-        similar[key] = -1 if key in similar else i
+    exact = _only_positions(map(canonical, among))
+    similar = _only_positions(map(loose, among))
 
     def position(name: object) -> int:
         if str(name) in verbatim:
@@ -41,3 +45,11 @@ def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
         return similar.get(loose(name), -1)
 
     return [position(name) for name in wanted]
+
+
+def _only_positions(keys: Iterable[str]) -> dict[str, int]:
+    """Each key's position, or -1 if it has several."""
+    found: dict[str, int] = {}
+    for i, key in enumerate(keys):
+        found[key] = -1 if key in found else i
+    return found

@@ -31,6 +31,8 @@ class Reading:
     rows: str | None = None
     classes: Sequence[str] = ()
     limit: Any = None
+    header: Sequence[str] = ()
+    missing: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -65,24 +67,26 @@ class Inputs:
         return limits + cost_sentences(self.stated)
 
 
-def as_sheet(data: Any, expected: Sequence[str]) -> Sheet:
+def as_sheet(data: Any, expected: Sequence[str], header: Sequence[str] = ()) -> Sheet:
     """A file or a DataFrame as a table. `expected` names help to find a file's header."""
     if isinstance(data, str | os.PathLike):
-        return read_sheet(Path(data), expected)
+        return read_sheet(Path(data), expected, header)
     import pandas as pd
 
-    from costbench.data.frames import sheet_of
+    from costbench.data.readers.frame import sheet_of
 
     if not isinstance(data, pd.DataFrame):
         raise InputError(
             f"The data must be a pandas DataFrame or a file's path, not a {type(data).__name__}."
         )
+    if header:
+        raise InputError("header is for a file without one. A DataFrame names its own columns.")
     return sheet_of(data, "the DataFrame")
 
 
 def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> Inputs:
     """`data` is a DataFrame or a path, and `costs` a CostMatrix or a path."""
-    sheet = as_sheet(data, [reading.target])
+    sheet = as_sheet(data, [reading.target], reading.header)
     declared = sheet.declared_levels.get(sheet.find(reading.target, "target column"), [])
     costs_source = "the costs" if isinstance(costs, CostMatrix) else str(costs)
     if isinstance(costs, str | os.PathLike):
@@ -98,6 +102,7 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
         nominal=reading.nominal,
         group=reading.group,
         decimal=reading.decimal,
+        missing=reading.missing,
         spellings=costs.classes,
         cost_columns=costs.columns,
     )
@@ -129,6 +134,7 @@ def _first_unknown_label(sheet: Sheet, labelled: Labelled, costs: CostMatrix) ->
     """Where to find a label that the costs lack."""
     for name in labelled.dataset.classes:
         if positions([name], costs.classes) == [-1]:
-            row = next(i for i, cell in enumerate(sheet.text(labelled.target)) if canonical(cell) == name)
-            return f" {name!r} is first on {sheet.unit} {sheet.lines[row]}."
+            for row, cell in enumerate(sheet.cells[labelled.target].to_list()):
+                if canonical(cell) == name:
+                    return f" {name!r} is first on {sheet.line_of(row)}."
     return ""

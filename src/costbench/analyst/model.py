@@ -1,7 +1,7 @@
 """A method fitted to all rows, with all that it needs to decide new ones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 from warnings import warn
@@ -14,15 +14,16 @@ from costbench.analyst.inputs import Inputs, as_sheet
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.policy import expected_costs
-from costbench.data.cells import CellReader, is_missing
 from costbench.data.dataset import Column
-from costbench.data.labelled import IDENTIFIER_NAME, read_side_columns
+from costbench.data.forms import TableForm
+from costbench.data.new_rows import NewRows
+from costbench.data.readers.layout import MissingHeaderError
 from costbench.data.sheet import Sheet
-from costbench.errors import InputError, listing
+from costbench.errors import InputError
 from costbench.learning.training import Training
 from costbench.methods.contracts import Method
 from costbench.methods.deciders import ByExpectedCost, ByLabel, Decider
-from costbench.names import positions
+from costbench.names import IDENTIFIER_NAME, positions
 from costbench.parts import CannotSaveError
 
 Table: TypeAlias = pd.DataFrame | Path | str
@@ -56,6 +57,7 @@ class CostModel:
     decider: Decider
     limits: dict[str, str]
     has_probabilities: bool
+    form: TableForm = field(default_factory=TableForm)  # how the training table was written
 
     @classmethod
     def of(cls, method: Method, training: Training, inputs: Inputs) -> "CostModel":
@@ -70,6 +72,7 @@ class CostModel:
             method.fit(training, inputs.costs),
             {str(action): str(limit) for action, limit in inputs.limits.items()},
             method.has_probabilities,
+            labelled.form,
         )
 
     def predict(self, data: Table, *, limits: Mapping[Any, Any] | None = None) -> np.ndarray:
@@ -96,12 +99,20 @@ class CostModel:
         """
         if not self.has_probabilities:
             raise InputError(f"{self.method} has no class probabilities to give.")
-        X, warnings = self._encode(CellReader(self._read(data)))
-        _issue(warnings)
+        rows = NewRows(self._read(data), self.columns, self.form, None)
+        X = rows.predictors()
+        _issue(rows.warnings)
         return self.decider.model.probabilities(X)
 
     def score(
-        self, data: Table, *, keep: Sequence[str] = (), decimal: str | None = None, limits: Any = None
+        self,
+        data: Table,
+        *,
+        keep: Sequence[str] = (),
+        decimal: str | None = None,
+        limits: Any = None,
+        header: Sequence[str] = (),
+        missing: Sequence[str] = (),
     ) -> tuple[pd.DataFrame, list[str]]:
         """The table that ``costbench predict`` writes, and a list of warnings.
 
@@ -112,18 +123,23 @@ class CostModel:
         keep : list of str
             More columns to copy to the table.
         decimal : {".", ","}, optional
-            The decimal mark, which settles a number such as 1,234.
+            The decimal mark, if it is not that of the training table.
+        header : list of str
+            Names for the columns of a file that has none, if they are not those of the training file.
+        missing : list of str
+            More marks for a missing value than training had.
         """
-        sheet = self._read(data)
-        reader = CellReader(sheet, decimal)
-        X, warnings = self._encode(reader)
-        scores = self._scores(X, reader, limits)
+        sheet = self._read(data, header)
+        rows = NewRows(
+            sheet, self.columns, replace(self.form, missing=(*self.form.missing, *missing)), decimal
+        )
+        scores = self._scores(rows, limits)
         copied = {
-            f"input_{name}" if name in scores else name: sheet.text(name).tolist()
+            f"input_{name}" if name in scores else name: sheet.cells[name].to_list()
             for name in self._columns_to_copy(sheet, keep)
         }
         index = data.index if isinstance(data, pd.DataFrame) else None
-        return pd.DataFrame(copied | scores, index=index), warnings
+        return pd.DataFrame(copied | scores, index=index), rows.warnings
 
     def save(self, path: Path | str) -> None:
         """Write the model for `load_model` and ``costbench predict``. Only built-in methods can be saved.
@@ -137,8 +153,18 @@ class CostModel:
         except CannotSaveError as cause:
             raise InputError(f"{self.method} cannot be saved: {cause}.") from cause
 
-    def _read(self, data: Table) -> Sheet:
-        return as_sheet(data, [column.name for column in self.columns])
+    def _read(self, data: Table, header: Sequence[str] = ()) -> Sheet:
+        """A file without a header has the training file's columns, with or without the target."""
+        expected = [column.name for column in self.columns]
+        try:
+            return as_sheet(data, expected, header)
+        except MissingHeaderError as error:
+            names = list(self.form.header)
+            if names and error.width == len(names) - 1:
+                del names[positions([self.target], names)[0]]
+            if error.width != len(names):
+                raise
+            return as_sheet(data, expected, names)
 
     def _columns_to_copy(self, sheet: Sheet, keep: Sequence[str]) -> list[str]:
         asked = {sheet.find(name) for name in keep}
@@ -149,11 +175,12 @@ class CostModel:
             if name in asked or carried_at >= 0 or (IDENTIFIER_NAME.fullmatch(name) and name not in used)
         ]
 
-    def _scores(self, X: np.ndarray, reader: CellReader, limits: Any) -> dict[str, np.ndarray]:
+    def _scores(self, rows: NewRows, limits: Any) -> dict[str, np.ndarray]:
+        X = rows.predictors()
         limits = read_limits(self.limits, self.costs.actions) | read_limits(limits, self.costs.actions)
         if limits and isinstance(self.decider, ByLabel):
             raise InputError(f"{self.method} cannot honour a limit on an action: it does not rank the rows.")
-        costs = self.costs.for_rows(read_side_columns(reader, self.costs.columns), len(X), limits)
+        costs = self.costs.for_rows(rows.side_columns(self.costs.columns), len(X), limits)
         names = np.array(costs.actions, str)
         if not (self.has_probabilities and isinstance(self.decider, ByExpectedCost)):
             return {"decision": names[self.decider.decide(X, costs)[0]]}
@@ -165,36 +192,6 @@ class CostModel:
         return scores | {
             f"expected_cost_{name}": column for name, column in zip(names, expected.T, strict=True)
         }
-
-    def _encode(self, reader: CellReader) -> tuple[np.ndarray, list[str]]:
-        """The rows as the model takes them, and what was odd about them."""
-        sheet = reader.sheet
-        names = list(sheet.cells)
-        found = positions((column.name for column in self.columns), names)
-        absent = [c.name for c, at in zip(self.columns, found, strict=True) if at < 0 or found.count(at) > 1]
-        if absent:
-            raise InputError(
-                f"{sheet.source}: missing the model's column(s) {listing(absent)}. It has {listing(names)}."
-            )
-        X = np.empty((len(sheet.lines), len(self.columns)))
-        warnings = list(sheet.warnings)
-        for j, (column, at) in enumerate(zip(self.columns, found, strict=True)):
-            is_new = np.zeros(len(X), bool)
-            if column.levels is None:
-                X[:, j] = reader.numbers(names[at])
-            else:
-                X[:, j] = reader.codes(names[at], column.levels)
-                cells = sheet.text(names[at])
-                is_new = np.isnan(X[:, j]) & ~is_missing(cells)
-            if is_new.any():
-                levels = listing(dict.fromkeys(cells[is_new].tolist()), 5)
-                warnings.append(
-                    f"Column {column.name!r}: {is_new.sum()} row(s) have a new level, "
-                    f"treated as missing: {levels}."
-                )
-            if missing := (np.isnan(X[:, j]) & ~is_new).sum():
-                warnings.append(f"Column {column.name!r}: {missing} missing cell(s).")
-        return X, warnings
 
 
 def load_model(path: Path | str) -> CostModel:

@@ -18,6 +18,7 @@ from costbench import learners
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.data.dataset import Column
+from costbench.data.forms import TableForm
 from costbench.data.limits import MAX_BYTES, check_limit
 from costbench.data.text import check_file
 from costbench.errors import InputError
@@ -26,7 +27,7 @@ from costbench.methods.deciders import ByLabel, Decider
 from costbench.parts import as_plain, from_plain
 from costbench.tree.model import Tree
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def write(model: Mapping[str, Any], path: Path) -> None:
@@ -40,6 +41,7 @@ def write(model: Mapping[str, Any], path: Path) -> None:
         "costs": model["costs"].as_plain(),
         "limits": list(model["limits"].items()),
         "has_probabilities": model["has_probabilities"],
+        "form": model["form"].as_plain(),
         "decider": as_plain(model["decider"]),
     }
     with atomic(path) as draft:
@@ -55,7 +57,9 @@ def read(path: Path) -> dict[str, Any]:
         stored = skops.io.load(path)
         if (version := stored["format_version"]) > FORMAT_VERSION:
             raise InputError(f"{path}: the model has format version {version}. Upgrade costbench to open it.")
-        return _fields(_from_format_1(stored) if version == 1 else stored)
+        for migrate in (_from_format_1, _from_format_2)[version - 1 :]:
+            stored = migrate(stored)
+        return _fields(stored)
     except InputError:
         raise
     except Exception as error:  # Damage can surface as any error of zipfile, json, numpy or skops.
@@ -88,6 +92,11 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 did not record how the training table was written."""
+    return stored | {"form": TableForm().as_plain()}
+
+
 def _fields(stored: dict[str, Any]) -> dict[str, Any]:
     columns = tuple(Column(*column) for column in stored["columns"])
     costs = CostMatrix.from_plain(stored["costs"])
@@ -100,6 +109,7 @@ def _fields(stored: dict[str, Any]) -> dict[str, Any]:
         "costs": costs,
         "limits": {str(action): str(limit) for action, limit in limits.items()},
         "has_probabilities": bool(stored["has_probabilities"]),
+        "form": TableForm.from_plain(stored["form"]),
         "decider": _decider(stored["decider"], len(columns), costs),
     }
 

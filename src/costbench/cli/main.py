@@ -87,6 +87,8 @@ def build_parser() -> argparse.ArgumentParser:
             metavar="ACTION=N",
             help="the most rows that may get an action, such as call=500 or call=5%%",
         )
+        add_list(decides, "--header", "names for the columns of a file that has none")
+        add_list(decides, "--missing", "marks for a missing value, such as -999 or unknown")
     for reads_numbers in (audit, compare, predict):
         reads_numbers.add_argument(
             "--decimal", choices=[".", ","], metavar="MARK", help=". or , where 1,234 is ambiguous"

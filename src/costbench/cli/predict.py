@@ -17,14 +17,18 @@ def run(
     raw: bool,
     decimal: str | None,
     limit: list[str] | None,
+    header: list[str],
+    missing: list[str],
 ) -> None:
     check_outputs([out] if out else [], [model, data])
-    scores, warnings = load_model(model).score(data, keep=keep, decimal=decimal, limits=limit)
+    scores, warnings = load_model(model).score(
+        data, keep=keep, decimal=decimal, limits=limit, header=header, missing=missing
+    )
     warn(warnings)
-    header = list(scores.columns)
+    names = list(scores.columns)
     rows = scores.itertuples(index=False, name=None)
     if out is None:
-        write_rows(sys.stdout, chain([header], rows), guard=not raw)
+        write_rows(sys.stdout, chain([names], rows), guard=not raw)
     else:
-        with csv_file(out, header, guard=not raw) as file:
+        with csv_file(out, names, guard=not raw) as file:
             write_rows(file, rows, guard=not raw)

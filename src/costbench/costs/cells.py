@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from costbench.costs.formula import Formula
-from costbench.data.numbers import NO_NUMBER, resembles_number
+from costbench.data.missing import is_missing_number
+from costbench.data.numbers import resembles_number
 from costbench.data.problem import SideColumns
 from costbench.errors import InputError
 
@@ -27,7 +28,7 @@ def as_cell(value: Any, read_number: Callable[[str], float] = float, decimal_com
     text = value.strip()
     if not text:
         raise ValueError("the cell is empty")
-    if text.lower() in NO_NUMBER or resembles_number(text):
+    if is_missing_number(text) or resembles_number(text):
         return read_number(text)
     if _RANGE_OR_DATE.fullmatch(text):
         raise ValueError(f"{text!r} looks like a range or a date. Put spaces around a sign that is meant")

@@ -1,7 +1,7 @@
 """The three forms of cost file: a list, a grid and Weka's. None is read the wrong way round on a guess."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,17 @@ from typing import Any
 from costbench.costs.cells import Cell, as_cell, cost_phrase
 from costbench.costs.entries import Entry, as_table
 from costbench.data.limits import MAX_CLASSES, check_limit
-from costbench.data.numbers import NumberStyle
-from costbench.data.records import Record, read_records
+from costbench.data.numbers import (
+    PERCENT,
+    DecimalMarks,
+    StoredNumber,
+    as_numeral,
+    marks_shown_by,
+    normalised,
+    not_a_number,
+)
+from costbench.data.readers.records import Record, read_delimited, records_of, tidied
+from costbench.data.readers.workbook import is_workbook, workbook_records
 from costbench.data.text import check_file, format_suffix, lines_of, read_text
 from costbench.errors import InputError, listing
 from costbench.files import from_cell
@@ -37,17 +46,28 @@ def read_costs(
             raise InputError(f"{path}: a Weka file's rows are the actual class, but --rows says predicted.")
         return as_table(_weka_entries(path, classes, decimal), path)
 
-    stream, separator = read_records(path, _is_header_cell)
-    records = [
-        (line, [from_cell(cell.strip()) for cell in cells])
-        for line, cells in islice(stream, _MAX_RECORDS + 1)
-    ]
+    records, separator = _read_records(path)
     check_limit(path, len(records), _MAX_RECORDS, "rows")
     file = _CostFile(path, records, separator, decimal)
     for position, (_, cells) in enumerate(records):
         if set(_LIST_COLUMNS) <= set(map(_heading, cells)):
             return as_table(file.list_entries(position), path)
     return as_table(file.grid_entries(rows), path)
+
+
+def _read_records(path: Path) -> tuple[list[Record], str]:
+    """The file's records and their separator, which is empty for a workbook."""
+    stream: Iterable[Record]
+    if is_workbook(path):
+        stream, separator = workbook_records(path, _is_header_cell), ""
+    else:
+        text, separator = read_delimited(path, _is_header_cell)
+        stream = records_of(path, tidied(text, separator), separator)
+    records = [
+        (line, [cell if isinstance(cell, StoredNumber) else from_cell(cell.strip()) for cell in cells])
+        for line, cells in islice(stream, _MAX_RECORDS + 1)
+    ]
+    return records, separator
 
 
 def _heading(cell: str) -> str:
@@ -66,7 +86,8 @@ class _CostFile:
         self._path = path
         self._records = records
         self._unit = "line" if separator else "row"
-        self._style = NumberStyle((cell for _, cells in records for cell in cells), separator, decimal)
+        self._marks = DecimalMarks(self._marks_shown, separator, decimal)
+        self._currency = ""
         self._decimal_comma = decimal == "," or (decimal is None and separator == ";")
 
     def fault(self, line: int, cause: str) -> InputError:
@@ -74,7 +95,8 @@ class _CostFile:
 
     def entry(self, line: int, text: str, action: str, actual: str, classes: Sequence[str]) -> Entry:
         try:
-            cost: Cell = as_cell(text, lambda number: self._style.parse(number, set()), self._decimal_comma)
+            is_stored = isinstance(text, StoredNumber)
+            cost: Cell = float(text) if is_stored else as_cell(text, self._number, self._decimal_comma)
         except ValueError as cause:
             raise self.fault(line, f"the cost of {cost_phrase(action, actual, classes)}: {cause}.") from None
         return Entry(self._place(line), canonical(action), canonical(actual), cost)
@@ -137,6 +159,22 @@ class _CostFile:
                 "If that is meant, write action in place of predicted in the corner.",
             )
         return entries
+
+    def _marks_shown(self) -> set[str]:
+        written = (cell for _, cells in self._records for cell in cells if not isinstance(cell, StoredNumber))
+        return marks_shown_by(as_numeral(normalised(cell)) for cell in written)
+
+    def _number(self, text: str) -> float:
+        """A cost, or a number in a formula. All that name a currency must name the same."""
+        numeral = as_numeral(normalised(text))
+        if numeral is None or "(" in text:  # Brackets could be a formula's, or an accountant's minus.
+            raise ValueError(not_a_number(text))
+        if numeral.unit == PERCENT:
+            raise ValueError(f"{text!r} is a share. Say of what, in a formula such as 0.05 * amount")
+        self._currency = self._currency or numeral.unit
+        if numeral.unit not in ("", self._currency):
+            raise ValueError(f"{text!r} is in another currency than the {self._currency} above it")
+        return numeral.value(self._marks.mark_for(numeral, set()))
 
     def _orientation(self, line: int, corner: str, rows: str | None) -> str:
         """What a grid's rows are: predicted or actual."""

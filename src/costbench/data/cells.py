@@ -1,152 +1,159 @@
-"""Giving a sheet's columns their types."""
+"""One column's cells, in Arrow's memory, so that no step needs a Python object for each of them."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from costbench.data.numbers import NO_NUMBER, NumberStyle, marks_shown_by, resembles_number
-from costbench.data.sheet import DATE, MISSING, NOMINAL, NUMERIC, TEXT, Sheet
-from costbench.errors import InputError
-from costbench.names import canonical, positions
-
-LARGEST = 1e100  # Squares of anything much larger overflow.
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d|\d{{4}})|(19|20)\d\d[-/](0\d|1[012])"
-    rf"|(\w+, )?(\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}|{_MONTH}([- ]\d\d?(st|nd|rd|th)?)?),?[- ](\d\d|\d{{4}})"
-    rf"|\d\d?:\d\d(:\d\d)?( ?[ap]m)?)([ T,]+\d\d?:\d\d.*)?",
-    re.IGNORECASE,
-)
+from costbench.data import arrow
+from costbench.data.numbers import Edit, StoredNumber, values_of
+from costbench.names import canonical
 
 
-def is_missing(cells: np.ndarray) -> np.ndarray:
-    """Which cells of a text column are empty or a question mark."""
-    return (cells == MISSING[0]) | (cells == MISSING[1])
+class Groups(NamedTuple):
+    """A column's rows in groups, which are numbered as they first appear."""
+
+    codes: np.ndarray  # [row] its group
+    texts: pa.Array  # [group] the text of its first row
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    def first_row(self, group: int) -> int:
+        return int(np.argmax(self.codes == group))
 
 
-def _contains(cells: np.ndarray, character: str) -> np.ndarray:
-    return np.strings.find(cells, character) >= 0
+@dataclass(frozen=True)
+class Cells:
+    """A column whose cells are text, or numbers that the file stores as numbers, or missing."""
 
+    text: pa.Array  # without surrounding spaces; empty where the cell is missing or a stored number
+    stored: np.ndarray | None = None  # floats, with NaN in all other cells
 
-def _kind_of_cell(text: str) -> str:
-    if _DATE.fullmatch(text):
-        return DATE
-    return NUMERIC if resembles_number(text) else NOMINAL
+    @classmethod
+    def of_array(cls, text: pa.Array) -> "Cells":
+        """From Arrow's text, which must have no nulls."""
+        is_ascii = arrow.bytes_of(text).max(initial=0) < 128
+        trim = pc.ascii_trim_whitespace if is_ascii else pc.utf8_trim_whitespace
+        return cls(trim(text))
 
+    @classmethod
+    def of_texts(cls, texts: Sequence[str]) -> "Cells":
+        """From Python's text, in which each `StoredNumber` stays a number."""
+        if StoredNumber not in set(map(type, texts)):
+            return cls.of_array(arrow.text_array(texts))
+        stored = [float(text) if isinstance(text, StoredNumber) else math.nan for text in texts]
+        others = ["" if isinstance(text, StoredNumber) else text.strip() for text in texts]
+        return cls(arrow.text_array(others), np.array(stored))
 
-def _distinct_texts(sheet: Sheet) -> Iterator[str]:
-    """Each text column's distinct cells. Lazy, since most files never need them."""
-    for cells in sheet.cells.values():
-        if cells.dtype == TEXT:
-            yield from set(cells.tolist())
+    @classmethod
+    def of_numbers(cls, numbers: np.ndarray) -> "Cells":
+        return cls(arrow.from_bytes(np.zeros(len(numbers) + 1, np.int64), b""), numbers)
 
+    @classmethod
+    def stacked(cls, parts: Sequence["Cells"]) -> "Cells":
+        """One part below the other."""
+        text = pa.concat_arrays([part.text for part in parts])
+        if all(part.stored is None for part in parts):
+            return cls(text)
+        return cls(text, np.concatenate([part.stored_numbers() for part in parts]))
 
-class CellReader:
-    """Reads a sheet's columns as numbers or as levels, and tells which of the two a column holds.
+    def __len__(self) -> int:
+        return len(self.text)
 
-    `decimal` is the decimal mark, if the user has named one. Otherwise the file's own numbers must show it.
-    """
+    def __getitem__(self, row: int) -> str:
+        """One cell, as text."""
+        (text,) = self.take(np.array([row % len(self)])).to_list()
+        return text
 
-    def __init__(self, sheet: Sheet, decimal: str | None = None) -> None:
-        self.sheet = sheet
-        self._style = NumberStyle(_distinct_texts(sheet), sheet.separator, decimal)
-        # Telling a column's kind parses it, so the result is kept until `numbers` hands it out.
-        self._parsed: dict[str, np.ndarray | None] = {}
+    def take(self, rows: np.ndarray) -> "Cells":
+        """The cells at some positions."""
+        return Cells(arrow.take(self.text, rows), None if self.stored is None else self.stored[rows])
 
-    def kind(self, name: str) -> str:
-        """A column's type: what the file declares, or else what half or more of its filled cells are."""
-        if name in self.sheet.kinds:
-            return self.sheet.kinds[name]
-        if self._plain_numbers(name) is not None:
-            return NUMERIC
-        kinds: Counter[str] = Counter()
-        for text, count in Counter(self.sheet.cells[name].tolist()).items():
-            if text.lower() not in NO_NUMBER:
-                kinds[_kind_of_cell(text)] += count
-        for kind in (NUMERIC, DATE):
-            if kinds[kind] and kinds[kind] >= kinds.total() / 2:
-                return kind
-        return NOMINAL
+    def stored_numbers(self) -> np.ndarray:
+        """A new array of the stored numbers, with NaN in all other cells."""
+        return np.full(len(self), np.nan) if self.stored is None else self.stored.copy()
 
-    def is_empty(self, name: str) -> bool:
-        """Whether every cell of a column is missing."""
-        cells = self.sheet.cells[name]
-        missing = is_missing(cells) if cells.dtype == TEXT else np.isnan(cells)
-        return bool(missing.all())
+    def is_filled(self) -> np.ndarray:
+        has_text = np.diff(arrow.offsets_of(self.text)) > 0
+        return has_text if self.stored is None else has_text | ~np.isnan(self.stored)
 
-    def zero_padded(self, name: str) -> str | None:
-        """A column's first cell with a leading zero, such as the postcode 01234, or None."""
-        cells = self.sheet.cells[name]
-        if cells.dtype != TEXT:
-            return None
-        padded = np.strings.startswith(cells, "0") & np.strings.isdecimal(cells) & (cells != "0")
-        return cells[padded.argmax()] if padded.any() else None
+    def equals(self, text: str) -> np.ndarray:
+        """Which cells have exactly this text."""
+        return arrow.to_numpy(pc.is_in(self.text, arrow.text_array([text])).cast(pa.uint8())).astype(bool)
 
-    def numbers(self, name: str, advice: str = "") -> np.ndarray:
-        """A column as floats, with NaN where a cell is missing.
+    def without(self, marks: Sequence[str]) -> "Cells":
+        """The same cells, with those that hold one of the marks missing, in any letter case."""
+        numbers = values_of(marks)
+        spellings = [mark.lower() for mark in marks] + [str(number) for number in numbers]
+        has_letters = any(mark != mark.upper() for mark in spellings)
+        is_mark = pc.is_in(
+            pc.utf8_lower(self.text) if has_letters else self.text, arrow.text_array(spellings)
+        )
+        text = pc.if_else(is_mark, arrow.text_array([""])[0], self.text) if is_mark.true_count else self.text
+        if self.stored is None or not numbers:
+            return Cells(text, self.stored)
+        return Cells(text, np.where(np.isin(self.stored, numbers), np.nan, self.stored))
 
-        A cell that is no number raises an InputError, whose message ends with `advice`.
+    def mapped(self, change: Callable[[str], str]) -> "Cells":
+        """The same cells, with a function applied to each distinct text."""
+        codes, texts = _grouped(self.text)
+        changed = arrow.text_array([change(text) for text in texts.to_pylist()])
+        return Cells(arrow.take(changed, codes), self.stored)
+
+    def distinct(self) -> Groups:
+        """The rows by their text. A stored number counts as its shortest spelling."""
+        return _grouped(self._all_as_text())
+
+    def shapes(self) -> Groups:
+        """The rows by the shape of their text: all of it but the values of its digits.
+
+        `$12.50` and `$98.75` have one shape, so they are read in the same way, and a million numbers need
+        only a few dozen decisions. A leading zero belongs to the shape, as `0,125` can have no thousands.
         """
-        values = self._plain_numbers(name)
-        if values is None:
-            values = self._written_numbers(name, advice)
-        del self._parsed[name]
-        too_large = np.abs(values) > LARGEST
-        if too_large.any():
-            row = int(too_large.argmax())
-            cause = "infinite" if np.isinf(values[row]) else f"above the limit of {LARGEST:g}"
-            raise InputError(
-                f"{self.sheet.place(name, row)}: the value {self.sheet.cells[name][row]} is {cause}."
-            )
-        return values
+        offsets = arrow.offsets_of(self.text)
+        data = arrow.bytes_of(self.text)
+        is_digit = data - np.uint8(ord("0")) < 10
+        follows_digit = np.append(False, is_digit)
+        follows_digit[offsets] = False
+        is_folded = is_digit & (follows_digit[:-1] | (data != ord("0")))
+        folded = data + is_folded * (np.uint8(ord("9")) - data)  # Those digits all become 9.
+        codes, shapes = _grouped(arrow.from_bytes(offsets, folded))
+        first_rows = np.maximum.accumulate(codes).searchsorted(np.arange(len(shapes), dtype=codes.dtype))
+        return Groups(codes, arrow.take(self.text, first_rows))
 
-    def levels(self, name: str) -> Counter[str]:
-        """Each level's count. In text only an empty cell or ? is missing: NA and None are levels."""
-        counts: Counter[str] = Counter()
-        for text, count in Counter(self.sheet.text(name).tolist()).items():
-            if text not in MISSING:
-                counts[canonical(text)] += count
-        return counts
+    def floats(self, rows: np.ndarray, edits: Sequence[Edit]) -> np.ndarray:
+        """The chosen cells as numbers. The edits must turn their text into numbers as Python writes them."""
+        text = self.text if rows.all() else arrow.take(self.text, np.flatnonzero(rows))
+        for old, new in edits:
+            text = pc.replace_substring(text, old, new)
+        return arrow.to_numpy(text.cast(pa.float64()))
 
-    def codes(self, name: str, levels: Sequence[str]) -> np.ndarray:
-        """Each cell's position in `levels`, or NaN."""
-        cells = self.sheet.text(name).tolist()
-        distinct = list(set(cells))
-        position_of = zip(distinct, positions(distinct, levels), strict=True)
-        found = {text: position for text, position in position_of if position >= 0}
-        return np.array([found.get(text, np.nan) for text in cells], float)
+    def line_breaks(self) -> np.ndarray:
+        """How many line ends each cell holds."""
+        if not np.isin(arrow.bytes_of(self.text), [ord("\n"), ord("\r")], kind="table").any():
+            return np.zeros(len(self), np.int64)
+        return arrow.to_numpy(pc.count_substring_regex(self.text, r"\r\n?|\n"))
 
-    def _plain_numbers(self, name: str) -> np.ndarray | None:
-        """The fast way, for a column in which every cell is a number as Python writes it."""
-        if name not in self._parsed:
-            self._parsed[name] = self._parse_plain(self.sheet.cells[name])
-        return self._parsed[name]
+    def to_list(self) -> list[str]:
+        """Each cell as text, which is empty for a missing one."""
+        return self._all_as_text().to_pylist()
 
-    def _parse_plain(self, cells: np.ndarray) -> np.ndarray | None:
-        if cells.dtype != TEXT:
-            return cells
-        if _contains(cells, "_").any():  # Python would read the code 1_2 as 12.
-            return None
-        if not self._style.reads_as_python(cells[_contains(cells, ".")]):
-            return None
-        missing = is_missing(cells) | (cells == "NA")
-        try:
-            return np.where(missing, "nan", cells).astype(float)
-        except ValueError:
-            return None
+    def _all_as_text(self) -> pa.Array:
+        if self.stored is None:
+            return self.text
+        numbers, codes = np.unique(self.stored, return_inverse=True)
+        spelt = arrow.text_array(
+            ["" if math.isnan(number) else canonical(number) for number in numbers.tolist()]
+        )
+        return pc.binary_join_element_wise(self.text, arrow.take(spelt, codes), arrow.text_array([""])[0])
 
-    def _written_numbers(self, name: str, advice: str) -> np.ndarray:
-        """The slow way, for decimal commas and thousands separators. Each distinct cell is parsed once."""
-        cells = self.sheet.cells[name].tolist()
-        values = dict.fromkeys(cells, np.nan)
-        marks = marks_shown_by(values)
-        for text in values:
-            if text.lower() not in NO_NUMBER:
-                try:
-                    values[text] = self._style.parse(text, marks)
-                except ValueError as cause:
-                    place = self.sheet.place(name, cells.index(text))
-                    raise InputError(f"{place}: in a numeric column, {cause}. {advice}".rstrip()) from None
-        return np.array([values[text] for text in cells])
+
+def _grouped(text: pa.Array) -> Groups:
+    encoded = text.dictionary_encode()
+    return Groups(arrow.to_numpy(encoded.indices), encoded.dictionary)

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from costbench.data.cells import CellReader
-from costbench.data.joined import JoinedSheet
+from costbench.data.columns import ColumnReader
 from costbench.data.limits import check_limit
-from costbench.data.numbers import NO_NUMBER, readings
+from costbench.data.missing import is_missing_number
+from costbench.data.numbers import readings
 from costbench.data.problem import NEVER_TESTED, Problem
 from costbench.data.sheet import Sheet
 from costbench.errors import InputError, listing
@@ -16,23 +16,10 @@ MAX_FOLDS = 1_000
 _SIDES = {"train": NEVER_TESTED, "test": 0}
 
 
-def check_split_options(
-    has_test_file: bool, fold_column: str | None, time: str | None, group: str | None
-) -> None:
-    """Refuse the ways to split that contradict each other."""
-    if has_test_file and fold_column:
-        raise InputError("give a test file or a fold column, not both.")
-    if time and group:
-        raise InputError(
-            "give a time or a group, not both: a group's rows cannot stay together when the earlier "
-            "ones must train and the later ones be tested."
-        )
-
-
-def read_folds(reader: CellReader, name: str | None, warnings: list[str]) -> np.ndarray | None:
+def read_folds(reader: ColumnReader, name: str | None, warnings: list[str]) -> np.ndarray | None:
     """Each row's fold, from the file that it is in or from the column `name`. None if there is neither."""
     sheet = reader.sheet
-    if isinstance(sheet, JoinedSheet):
+    if sheet.is_test is not None:
         for is_test, file in enumerate(sheet.files):
             if is_test not in sheet.is_test:
                 raise InputError(f"{file}: no row has a label.")
@@ -41,16 +28,15 @@ def read_folds(reader: CellReader, name: str | None, warnings: list[str]) -> np.
         return None
 
     place = f"{sheet.source}, column {name!r}"
-    values = list(reader.levels(name))
-    filled = [value for value in values if value.lower() not in NO_NUMBER]
+    values = list(reader.names(name))
+    filled = [value for value in values if not is_missing_number(value)]
     if all(readings(value) or value.lower() in _SIDES for value in filled):
         values = filled  # Among other words, NA can be a name.
     check_limit(place, len(values), MAX_FOLDS, "folds", "Each distinct value is a fold.")
     values = _in_natural_order(values)
-    codes = reader.codes(name, values)
-    if (missing := np.isnan(codes)).any():
-        raise InputError(f"{sheet.place(name, int(missing.argmax()))}: the row has no fold.")
-    folds = codes.astype(np.int64)
+    folds = reader.codes(name, values)
+    if (folds < 0).any():
+        raise InputError(f"{sheet.place(name, int(folds.argmin()))}: the row has no fold.")
 
     words = {value.lower() for value in values}
     if words == set(_SIDES):
@@ -77,7 +63,7 @@ def check_folds(problem: Problem, sheet: Sheet, group: str | None, warnings: lis
         for row in np.flatnonzero(folds != folds[first_rows])[:1]:
             where = "among both the training and the test rows" if is_fixed else "in more than one fold"
             raise InputError(
-                f"{sheet.place(group, row)}: the group {sheet.text(group)[row]!r} is {where}. "
+                f"{sheet.place(group, row)}: the group {sheet.cells[group][row]!r} is {where}. "
                 f"See also {sheet.place(group, first_rows[row])}."
             )
     if not is_fixed:

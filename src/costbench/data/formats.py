@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from costbench.data.arff import read_arff
-from costbench.data.orange import read_orange
+from costbench.data.readers.arff import read_arff
+from costbench.data.readers.c45 import read_c45
+from costbench.data.readers.orange import read_orange
+from costbench.data.readers.tables import read_table
 from costbench.data.sheet import Sheet
-from costbench.data.tables import read_headerless, read_table
 from costbench.data.text import format_suffix, read_text
+from costbench.errors import InputError
 
 
 def read_sheet(path: Path | str, expected: Sequence[str], header: Sequence[str] = ()) -> Sheet:
@@ -17,15 +19,18 @@ def read_sheet(path: Path | str, expected: Sequence[str], header: Sequence[str] 
     """
     path = Path(path)
     suffix = format_suffix(path)
+    is_parquet = suffix in (".parquet", ".pq") or path.is_dir()
+    is_arff = suffix == ".arff" or (suffix == ".dat" and read_text(path).lstrip().startswith(("@", "%")))
+    if header and (is_parquet or is_arff):
+        raise InputError(f"{path}: this kind of file names its own columns, so it takes no header.")
     if header:
-        return read_headerless(path, header)
-    is_keel = suffix == ".dat" and read_text(path).lstrip().startswith(("@", "%"))
-    if suffix == ".arff" or is_keel:
+        return read_table(path, expected, header)
+    if is_parquet:
+        from costbench.data.readers.parquet import read_parquet  # Here, since pandas is slow to import.
+
+        return read_parquet(path)
+    if is_arff:
         return read_arff(path)
     if suffix == ".tab":
         return read_orange(path, expected)
-    if suffix in (".parquet", ".pq"):
-        from costbench.data.frames import read_parquet  # Here, since pandas is slow to import.
-
-        return read_parquet(path)
-    return read_table(path, expected)
+    return read_c45(path, expected) or read_table(path, expected)

@@ -1,38 +1,17 @@
 """A training file and a test file as one table, so that both get the same types, levels and classes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from costbench.data.cells import Cells
 from costbench.data.limits import MAX_CELLS, check_limit
 from costbench.data.sheet import Sheet
 from costbench.errors import InputError, listing
 from costbench.names import positions
 
 
-@dataclass(frozen=True, kw_only=True)
-class JoinedSheet(Sheet):
-    """The rows of a training file, and below them those of a test file."""
-
-    files: tuple[str, str]
-    is_test: np.ndarray  # [row]
-
-    @property
-    def n_training(self) -> int:
-        return int((~self.is_test).sum())
-
-    def file_of(self, row: int) -> str:
-        return self.files[int(self.is_test[row])]
-
-    def place(self, name: str, row: int) -> str:
-        return f"{self.file_of(row)}, {self.unit} {self.lines[row]}, column {name!r}"
-
-    def keep(self, rows: np.ndarray) -> "JoinedSheet":
-        kept = super().keep(rows)
-        return replace(self, cells=kept.cells, lines=kept.lines, is_test=self.is_test[rows])
-
-
-def join(train: Sheet, test: Sheet) -> JoinedSheet:
+def join(train: Sheet, test: Sheet) -> Sheet:
     """The two as one table, with the training file's order and spelling of the columns."""
     # The separator tells how to read a number such as 1.234, so it must hold for all rows.
     if _layout(test) != _layout(train):
@@ -47,20 +26,19 @@ def join(train: Sheet, test: Sheet) -> JoinedSheet:
                 f"{test.source}, column {name!r}: it is {kind}, but in {train.source} it is "
                 f"{train.kinds[name]}."
             )
-    if all(np.array_equal(train.text(name), test.text(name)) for name in train.cells):
+    if all(cells.to_list() == test.cells[name].to_list() for name, cells in train.cells.items()):
         raise InputError(f"{test.source}: it has the same rows as {train.source}, so it cannot test them.")
     source = f"{train.source} and {test.source}"
     lines = np.concatenate([train.lines, test.lines])
     check_limit(source, len(lines) * len(train.cells), MAX_CELLS, "cells")
-    return JoinedSheet(
-        source,
-        {name: _stacked(train, test, name) for name in train.cells},
-        lines,
-        train.unit,
-        train.separator,
+    return replace(
+        train,
+        source=source,
+        cells={name: Cells.stacked([cells, test.cells[name]]) for name, cells in train.cells.items()},
+        lines=lines,
         kinds=test.kinds | train.kinds,
         declared_levels=test.declared_levels | train.declared_levels,
-        ignored=tuple(dict.fromkeys(train.ignored + test.ignored)),
+        ignored=test.ignored | train.ignored,
         warnings=tuple(f"{sheet.source}: {text}" for sheet in (train, test) for text in sheet.warnings),
         files=(train.source, test.source),
         is_test=np.arange(len(lines)) >= len(train.lines),
@@ -87,11 +65,5 @@ def _with_names_of(train: Sheet, test: Sheet) -> Sheet:
         cells={renamed[name]: cells for name, cells in test.cells.items()},
         kinds={renamed[name]: kind for name, kind in test.kinds.items() if name in renamed},
         declared_levels={renamed[name]: levels for name, levels in test.declared_levels.items()},
-        ignored=tuple(renamed[name] for name in test.ignored if name in renamed),
+        ignored={renamed[name]: why for name, why in test.ignored.items()},
     )
-
-
-def _stacked(train: Sheet, test: Sheet, name: str) -> np.ndarray:
-    if train.cells[name].dtype == test.cells[name].dtype:
-        return np.concatenate([train.cells[name], test.cells[name]])
-    return np.concatenate([train.text(name), test.text(name)])

@@ -3,6 +3,7 @@
 from costbench.errors import InputError
 
 MAX_BYTES = 2**30  # after decompression
+MAX_ROW_BYTES = 2**24
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 5_000
 MAX_LEVELS = 10_000

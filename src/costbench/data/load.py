@@ -31,7 +31,7 @@ def load_source(
     if test_path:
         sheet = join(sheet, read_sheet(test_path, [source.target], source.header))
     if source.counts:
-        sheet = replace(sheet, ignored=())  # The catalogue alone says what to drop.
+        sheet = replace(sheet, ignored={})  # The catalogue alone says what to drop.
     if source.keep:
         kept = np.flatnonzero(np.all([_meets(sheet, condition) for condition in source.keep], axis=0))
         sheet = sheet.keep(kept)
@@ -44,6 +44,7 @@ def load_source(
         fold_column=source.fold_column,
         time=source.time,
         decimal=source.decimal,
+        missing=source.missing,
         cost_columns=cost_columns,
     )
     if source.keep:
@@ -61,7 +62,7 @@ def load_source(
 def _meets(sheet: Sheet, condition: str) -> np.ndarray:
     """Which rows meet a catalogue's `column < number` or `column > number`. A cell without a number fails."""
     name, sign, bound = condition.rsplit(maxsplit=2)
-    cells = sheet.text(sheet.find(name)).tolist()
+    cells = sheet.cells[sheet.find(name)].to_list()
     numbers = {text: readings(text).get(".", np.nan) for text in set(cells)}
     compare = {"<": np.less, ">": np.greater}[sign]
     return compare([numbers[text] for text in cells], float(bound))

@@ -65,6 +65,19 @@ def _numbers(column: Any, place: str) -> np.ndarray:
     return numbers
 
 
+def check_split_options(
+    has_test_file: bool, fold_column: str | None, time: str | None, group: str | None
+) -> None:
+    """Refuse the ways to split that contradict each other."""
+    if has_test_file and fold_column:
+        raise InputError("give a test file or a fold column, not both.")
+    if time and group:
+        raise InputError(
+            "give a time or a group, not both: a group's rows cannot stay together when the earlier "
+            "ones must train and the later ones be tested."
+        )
+
+
 @dataclass(frozen=True)
 class Problem:
     """All that is known about some labelled rows."""

@@ -1,42 +1,48 @@
 """A table with a header, whose cells have no meaning yet."""
 
-import math
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 import numpy as np
 
-from costbench.data.limits import MAX_CELLS, MAX_COLUMNS, check_limit
-from costbench.data.records import Record
+from costbench.data.cells import Cells
+from costbench.data.limits import MAX_COLUMNS, check_limit
+from costbench.data.numbers import values_of
 from costbench.errors import InputError, unknown
 from costbench.names import canonical, positions
 
-TEXT = np.dtypes.StringDType()
-MISSING = ("", "?")
 NUMERIC = "numeric"
 NOMINAL = "nominal"
 DATE = "date"
-_CHUNK_CELLS = 500_000
+OLD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*|\.\.\.1|__index_level_\d+__")  # as pandas and readr name one
+UNNAMED_INDEX = "it has no name, like the row names or numbers that R and pandas write"
 
 
 @dataclass(frozen=True)
 class Sheet:
     """A table as a file holds it: named columns of cells, and where in the file each row is.
 
-    Every format's reader returns one. `CellReader` then gives the cells their types.
+    Every format's reader returns one. `ColumnReader` then gives the cells their types.
     """
 
     source: str  # the file, as messages name it
-    cells: dict[str, np.ndarray]  # by column: stripped text, or floats where the format has types
+    cells: dict[str, Cells]  # by column
     lines: np.ndarray  # each row's number in the file
     unit: str = "line"  # what messages call a row
     separator: str = ""  # empty unless the file is a delimited table
+    decimal: str | None = None  # the mark that the format itself prescribes
     kinds: dict[str, str] = field(default_factory=dict)  # the types that the file declares
     declared_levels: dict[str, list[str]] = field(default_factory=dict)
-    ignored: tuple[str, ...] = ()  # columns that the file itself marks as no attributes
+    ignored: dict[str, str] = field(default_factory=dict)  # columns that are no predictors, and why
+    header: tuple[str, ...] = ()  # the names that a file without a header was given
+    empty_lines: Sequence[int] = ()  # among the rows, but without any value
+    missing_numbers: tuple[float, ...] = ()  # They stand for a missing value, however they are written.
     warnings: tuple[str, ...] = ()
+    # For a training file with a test file below it: their names, and which rows are the second's.
+    files: tuple[str, ...] = ()
+    is_test: np.ndarray | None = None
 
     def find(self, name: str, role: str = "column") -> str:
         """The sheet's own spelling of a column's name. `role` is what the error calls an unknown one."""
@@ -46,21 +52,33 @@ class Sheet:
             raise unknown(role, name, names, self.source)
         return names[position]
 
-    def text(self, name: str) -> np.ndarray:
-        """A column as text, in which a missing number is an empty cell."""
-        cells = self.cells[name]
-        if cells.dtype == TEXT:
-            return cells
-        return np.array(["" if math.isnan(value) else canonical(value) for value in cells.tolist()], TEXT)
-
     def place(self, name: str, row: int) -> str:
-        """Where a cell is in the file, as the start of a message."""
-        return f"{self.source}, {self.unit} {self.lines[row]}, column {name!r}"
+        """Where a cell is in its file, as the start of a message."""
+        file = self.source if self.is_test is None else self.files[int(self.is_test[row])]
+        return f"{file}, {self.unit} {self.lines[row]}, column {name!r}"
+
+    def line_of(self, row: int) -> str:
+        """Where a row is, within a sentence."""
+        line = f"{self.unit} {self.lines[row]}"
+        return line if self.is_test is None else f"{line} of {self.files[int(self.is_test[row])]}"
+
+    def rows_by_file(self) -> list[np.ndarray]:
+        """The positions of each file's rows."""
+        rows = np.arange(len(self.lines))
+        return [rows] if self.is_test is None else [rows[~self.is_test], rows[self.is_test]]
 
     def keep(self, rows: np.ndarray) -> "Sheet":
-        """A copy with only the given rows."""
-        kept = {name: cells[rows] for name, cells in self.cells.items()}
-        return replace(self, cells=kept, lines=self.lines[rows])
+        """A copy with only the rows at the given positions."""
+        kept = {name: cells.take(rows) for name, cells in self.cells.items()}
+        is_test = None if self.is_test is None else self.is_test[rows]
+        return replace(self, cells=kept, lines=self.lines[rows], is_test=is_test)
+
+    def without(self, marks: Sequence[str]) -> "Sheet":
+        """A copy in which the cells that hold one of the marks are missing."""
+        if not marks:
+            return self
+        cells = {name: cells.without(marks) for name, cells in self.cells.items()}
+        return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *values_of(marks)))
 
 
 def checked_names(source: object, header: Iterable[object]) -> list[str]:
@@ -70,37 +88,9 @@ def checked_names(source: object, header: Iterable[object]) -> list[str]:
     names = [name or f"column {i}" for i, name in enumerate(names, start=1)]
     for name, count in Counter(names).items():
         if count > 1:
-            places = " and ".join(str(i) for i, other in enumerate(names, start=1) if other == name)
-            raise InputError(f"{source}: duplicate column name {name!r}, in columns {places} of the header.")
+            first = names.index(name) + 1
+            second = names.index(name, first) + 1
+            raise InputError(
+                f"{source}: duplicate column name {name!r}, in columns {first} and {second} of the header."
+            )
     return names
-
-
-def build_sheet(
-    source: object, header: Sequence[str], records: Iterator[Record], unit: str = "line"
-) -> Sheet:
-    """Gather records under a header. Each must be as wide as the header."""
-    names = checked_names(source, header)
-    chunks: list[list[np.ndarray]] = [[] for _ in names]
-    lines: list[int] = []
-    # In chunks, since a list of Python strings takes several times the memory of an array.
-    while chunk := list(islice(records, max(1, _CHUNK_CELLS // len(names)))):
-        for line, cells in chunk:
-            if len(cells) != len(names):
-                raise InputError(
-                    f"{source}, {unit} {line}: a ragged row, with {len(cells)} fields where the header "
-                    f"has {len(names)}. Look for a missing cell, or a separator inside a value."
-                )
-            lines.append(line)
-        check_limit(source, len(lines) * len(names), MAX_CELLS, "cells")
-        rows = (cells for _, cells in chunk)
-        transposed = zip(*rows, strict=True)
-        for parts, column in zip(chunks, transposed, strict=True):
-            parts.append(np.array(list(map(str.strip, column)), TEXT))
-    if not lines:
-        raise InputError(f"{source}: the table is empty: there are no rows below the header.")
-    # Popping frees each column's chunks as soon as they are joined.
-    columns = {name: np.concatenate(chunks.pop(0)) for name in names}
-    for name, given in zip(names, header, strict=True):
-        if not given.strip() and (columns[name] == "").all():  # left by a trailing separator
-            del columns[name]
-    return Sheet(str(source), columns, np.array(lines), unit)

@@ -10,12 +10,27 @@ from pathlib import Path
 from costbench.data.limits import MAX_BYTES, check_limit
 from costbench.errors import InputError
 
+_PIECE_BYTES = 2**20
+
 
 def check_file(path: Path) -> None:
     """Raise an InputError unless `path` is a file within the size limit."""
     if not path.exists() or path.is_dir():
         raise InputError(f"{path}: no such file.")
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """The files that make up a Parquet folder. Spark's own records have names that start with _ or a dot."""
+    files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in (".parquet", ".pq"))
+    parts = [
+        file
+        for file in files
+        if file.is_file() and not any(name.startswith(("_", ".")) for name in file.relative_to(folder).parts)
+    ]
+    if not parts:
+        raise InputError(f"{folder}: a folder, with no Parquet files in it. Name the file that you mean.")
+    return parts
 
 
 def format_suffix(path: Path) -> str:
@@ -29,9 +44,12 @@ def read_text(path: Path) -> str:
     The file is gzipped if its name ends in .gz. One that is empty or not plain text raises an InputError.
     """
     check_file(path)
+    content = bytearray()
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            # In pieces, since one read of up to the limit would reserve that much memory.
+            while len(content) <= MAX_BYTES and (piece := file.read(_PIECE_BYTES)):
+                content += piece
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read: {error}.") from error
     check_limit(path, len(content), MAX_BYTES, "bytes")
@@ -44,7 +62,7 @@ def read_text(path: Path) -> str:
     return text
 
 
-def _decode(path: Path, content: bytes) -> str:
+def _decode(path: Path, content: bytearray) -> str:
     from charset_normalizer import from_bytes  # Here, since most jobs of a study read no text.
 
     matches = from_bytes(

@@ -7,8 +7,9 @@ from datetime import date, datetime, time
 
 import numpy as np
 
-from costbench.data.cells import CellReader
-from costbench.data.numbers import NO_NUMBER, readings
+from costbench.data.columns import ColumnReader
+from costbench.data.missing import is_missing_number
+from costbench.data.numbers import readings
 from costbench.errors import InputError
 
 _ADVICE = "Write all times as numbers, or all as 2024-03-31 or 2024-03-31 14:30."
@@ -21,19 +22,19 @@ _ENDS_IN_YEAR = re.compile(r"\d\d?(\.|\d\d)(19|20)\d\d")  # As numbers, 03.2024 
 Refusal = Callable[[str, str], InputError]  # from a cell's text, and what is wrong with it
 
 
-def read_times(reader: CellReader, name: str) -> np.ndarray:
+def read_times(reader: ColumnReader, name: str) -> np.ndarray:
     """Each row's rank among the column's distinct times, from 0."""
-    cells = reader.sheet.text(name).tolist()
+    cells = reader.sheet.cells[name].to_list()
     texts = list(dict.fromkeys(cells))
 
     def refusal(text: str, cause: str) -> InputError:
         return InputError(f"{reader.sheet.place(name, cells.index(text))}: {cause}")
 
     for text in texts:
-        if text.lower() in NO_NUMBER:
+        if is_missing_number(text):
             raise refusal(text, "the row has no time.")
     if readings(texts[0]) and not all(map(_ENDS_IN_YEAR.fullmatch, texts)):
-        return np.unique(reader.numbers(name, _ADVICE), return_inverse=True)[1]
+        return np.unique(reader.numbers(name, _ADVICE).values, return_inverse=True)[1]
 
     moments = _moments(texts, refusal)
     for text, moment in moments.items():

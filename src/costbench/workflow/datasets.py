@@ -10,7 +10,7 @@ from urllib.parse import urlparse
 from pydantic import model_validator
 
 from costbench.data.catalogue import Source
-from costbench.data.folds import check_split_options
+from costbench.data.problem import check_split_options
 from costbench.data.text import check_file
 from costbench.errors import InputError
 from costbench.learning.splits import (
@@ -42,6 +42,7 @@ class DatasetEntry(Section):
     drop: Texts = []
     nominal: Texts = []
     header: Texts = []
+    missing: Texts = []
     group: Text | None = None
     decimal: DecimalMark | None = None
     rows: Annotated[int, whole(0, 10**8)] = 0

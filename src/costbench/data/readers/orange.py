@@ -2,38 +2,47 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from costbench.data.records import Record, read_records
-from costbench.data.sheet import DATE, NOMINAL, NUMERIC, Sheet, build_sheet, checked_names
-from costbench.data.tables import read_table
+from costbench.data.readers.declared import Attribute, declared_sheet
+from costbench.data.readers.records import Record, read_delimited, records_of, tidied
+from costbench.data.readers.tables import read_table
+from costbench.data.sheet import DATE, NOMINAL, NUMERIC, Sheet
 
-_KINDS = {"c": NUMERIC, "continuous": NUMERIC, "t": DATE, "time": DATE}
+_KINDS = {"": "", "c": NUMERIC, "continuous": NUMERIC, "t": DATE, "time": DATE}
 _TYPE = re.compile(r"|[cdst]|continuous|discrete|string|text|time|.+ .+")
 _FLAGS = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=\S*)( +|$))*")
 _IGNORING_FLAGS = {"meta", "m", "ignore", "i", "weight", "w"}
+_MISSING = {"?", "~", ".", "NA", "nan"}
 
 
 def read_orange(path: Path, expected: Sequence[str]) -> Sheet:
     """Read an Orange file, or a plain tab-separated table, which has the same file ending."""
-    records, _ = read_records(path, lambda _: True)
+    text, separator = read_delimited(path, lambda _: False)
+    records = records_of(path, tidied(text, separator), separator)
     top = list(islice(records, 3))
     types = _keywords(top, 1)
     flags = _keywords(top, 2)
     if not _is_flag_row(flags, len(types)):
         flags = []  # A blank row of flags is no record, so the third record is already data.
-    if not _is_type_row(types, has_flags=bool(flags)):
+    if not types or not _is_type_row(types, has_flags=bool(flags)):
         return read_table(path, expected)
 
-    _, header = top[0]
-    names = checked_names(path, header)
-    header_rows = 3 if flags else 2
-    body = chain(top[header_rows:], records)
-    kinds = {name: _KINDS.get(kind, NOMINAL) for name, kind in zip(names, types, strict=False) if kind}
-    ignored = [name for name, flag in zip(names, flags, strict=False) if _IGNORING_FLAGS & set(flag.split())]
-    return replace(build_sheet(path, header, body), kinds=kinds, ignored=tuple(ignored))
+    (_, header), (_, declared) = top[:2]
+    attributes = []
+    marks = []
+    for name, kind, flag in list(zip_longest(header, declared, flags, fillvalue=""))[: len(header)]:
+        is_ignored = not name.strip() or bool(_IGNORING_FLAGS & set(flag.split()))
+        attributes.append(Attribute(name, _KINDS.get(kind.strip().lower(), NOMINAL), is_ignored=is_ignored))
+        marks.append(_MISSING - set(kind.split()) | {"?"})  # A listed level is no mark.
+
+    def without_marks(cells: list[str]) -> list[str]:
+        known = ["" if cell.strip() in own else cell for cell, own in zip(cells, marks, strict=False)]
+        return known + cells[len(marks) :]
+
+    body = chain(top[3 if flags else 2 :], records)
+    return declared_sheet(path, attributes, ((line, without_marks(cells)) for line, cells in body))
 
 
 def _keywords(top: list[Record], position: int) -> list[str]:

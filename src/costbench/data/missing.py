@@ -1,0 +1,26 @@
+"""The ways in which programs write a missing value."""
+
+import re
+
+_SPREADSHEET_ERROR = r"#(N/A|NV|N/D|DIV/0!|NULL!|NUM!|VALUE!|REF!|NAME\?|WERT!|VALEUR!)"
+_STATA_OR_SAS = r"\.[a-z_]?"
+_AMONG_WORDS = re.compile(_SPREADSHEET_ERROR)
+_AMONG_LABELS = re.compile(
+    rf"NA|N/A|n/a|n\.a\.|NaN|nan|NULL|null|<NA>|\\N|(?i:{_STATA_OR_SAS})|{_SPREADSHEET_ERROR}"
+)
+_AMONG_NUMBERS = re.compile(rf"|\?|none|-nan|{_AMONG_LABELS.pattern}", re.IGNORECASE)
+
+
+def is_missing_number(text: str) -> bool:
+    """Among numbers, every program's mark is safe to take for a missing value."""
+    return bool(_AMONG_NUMBERS.fullmatch(text))
+
+
+def is_missing_label(text: str) -> bool:
+    """Among labels that are words, `none` and `Na` may well be classes."""
+    return bool(_AMONG_LABELS.fullmatch(text))
+
+
+def is_missing_level(text: str) -> bool:
+    """In a nominal predictor, `NA` may be a region. As a level it loses nothing, even if it is a mark."""
+    return not text or bool(_AMONG_WORDS.fullmatch(text))

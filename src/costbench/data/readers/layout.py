@@ -1,0 +1,120 @@
+"""Where a table is among a file's rows: its header, and any title above it or footer below it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_low
+
+from costbench.data.numbers import readings
+from costbench.data.readers.records import TOP_ROWS, IsHeading, Record, extent
+from costbench.errors import InputError
+
+_NOTE = re.compile(r"[^\W\d]\s*:(\s|$)|^[#(*©]|^--")  # as in "Source: ...", "# exported" or "(12 rows)"
+
+
+class MissingHeaderError(InputError):
+    """A table's first row is data."""
+
+    def __init__(self, place: str, width: int) -> None:
+        super().__init__(
+            f"{place}: the header seems to be missing, since this looks like data. "
+            "Add a row of names, or give them with --header a,b,c."
+        )
+        self.width = width
+
+
+def find_header(source: object, unit: str, top: list[Record], is_heading: IsHeading) -> int:
+    """The header's position among the top rows."""
+    rows = [cells for _, cells in top]
+    found = [len({cell.strip().lower() for cell in cells if is_heading(cell)}) for cells in rows]
+    if max(found):
+        position = _first_full_row(rows, [i for i, count in enumerate(found) if count == max(found)])
+    else:  # the first row that is more than half as full as the fullest
+        filled = [_count_filled(cells) for cells in rows]
+        position = next(i for i, count in enumerate(filled) if count > max(filled) / 2)
+
+    line, header = top[position]
+    if _is_like_the_rows_below(header, rows[position + 1 :], is_heading):
+        raise MissingHeaderError(f"{source}, {unit} {line}", len(header))
+    for other, cells in top[:position]:
+        if _has_number(cells) and _count_filled(cells) >= _count_filled(header) > 2:
+            raise InputError(f"{source}, {unit} {other}: data above the header, which is on {unit} {line}.")
+    return position
+
+
+def usual_width(header: list[str], below: Sequence[Record]) -> int:
+    """The width of the rows. Separators at the end, and R's row names, part it from the header's."""
+    counts = Counter(len(cells) for _, cells in below)
+    width = max(counts, key=lambda width: (counts[width], width == len(header)))
+    return width if width >= extent(header) else len(header)
+
+
+def count_footer_rows(last: Sequence[Record], width: int) -> int:
+    """How many of a table's last rows are notes. One row of data must be left above them.
+
+    A note is text that fills less than a row. It follows an empty line, or it says by its form what it is.
+    """
+    n_notes = 0
+    if width == 1:
+        return 0
+    for position in range(len(last) - 1, max(0, len(last) - 1 - TOP_ROWS), -1):
+        line, cells = last[position]
+        text = next(cell.strip() for cell in cells if cell.strip())
+        is_alone = _count_filled(cells) == 1 and extent(cells) <= 2
+        if not (is_alone or len(cells) < width) or readings(text):
+            break
+        follows_gap = line > last[position - 1][0] + 1 and not re.search(
+            r"[\r\n]", "".join(last[position - 1][1])
+        )
+        is_sentence = is_alone and len(text.split()) > 2 and (len(cells) < width or width > 2)
+        if _NOTE.search(text) or is_sentence or (follows_gap and is_alone):
+            n_notes = len(last) - position
+    return n_notes
+
+
+def _first_full_row(rows: list[list[str]], candidates: list[int]) -> int:
+    """Of the rows with the expected names, the first, unless it is a short line of export details.
+
+    A row of data can hold such a name too, as a label.
+    """
+    first, *later = candidates
+    usual = median_low(map(extent, rows[first:]))
+    if extent(rows[first]) >= usual:
+        return first
+    wider = [i for i in later if extent(rows[i]) > extent(rows[first])]
+    if wider and not _has_number(rows[wider[0]]) and (len(wider) == 1 or extent(rows[first]) < usual - 1):
+        return wider[0]
+    return wider[0] if len(wider) == 1 and extent(rows[first]) < usual - 1 else first
+
+
+def _is_like_the_rows_below(header: list[str], below: list[list[str]], is_heading: IsHeading) -> bool:
+    """Whether a row has numbers where they have, or values that come again."""
+    rows = [cells for cells in below if len(cells) == len(header)]
+    columns = [{cell.strip() for cell in column} for column in zip(*rows, strict=True)]
+    names = [cell.strip() for cell in header]
+    if (
+        not rows
+        or names == [str(i) for i in range(len(names))]
+        or names[1:] == [str(i) for i in range(len(names) - 1)]
+    ):
+        return False  # pandas numbers the columns of an array.
+    recurs = [bool(name) and name in column for name, column in zip(names, columns, strict=True)]
+    is_same_kind = [
+        bool(readings(name)) == any(map(readings, column)) or name in ("", "?")
+        for name, column in zip(names, columns, strict=True)
+    ]
+    if any(map(is_heading, header)):
+        is_label = any(
+            again and is_heading(name) and not readings(name)
+            for name, again in zip(names, recurs, strict=True)
+        )
+        return is_label and all(is_same_kind) and _has_number(header)
+    return (all(is_same_kind) and _has_number(header)) or sum(recurs) > len(names) / 2
+
+
+def _count_filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _has_number(cells: list[str]) -> bool:
+    return any(readings(cell.strip()) for cell in cells)
