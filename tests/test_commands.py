@@ -170,7 +170,7 @@ def test_predict_matches_columns_by_name_and_reports_new_levels(compared, tmp_pa
     scores, warnings = predict(capsys, compared, tmp_path / "new.csv")
     pd.testing.assert_frame_equal(scores, predict(capsys, compared, tmp_path / "blank.csv")[0])
     assert set(scores["loan_id"]) == {"007"}
-    assert "6 row(s) have a new level, treated as missing: 'boat'" in warnings
+    assert "a new level in 6 rows, treated as missing: 'boat'" in warnings
 
 
 def test_predict_refuses_a_missing_column_and_overwriting_its_input(compared, tmp_path, capsys):

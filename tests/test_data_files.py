@@ -8,11 +8,12 @@ import pytest
 from support import write
 
 from costbench import InputError
-from costbench.data import sheet as sheets
 from costbench.data import text as texts
 from costbench.data.dataset import Column
 from costbench.data.formats import read_sheet
 from costbench.data.labelled import label_sheet
+from costbench.data.readers import grid
+from costbench.data.readers.frame import sheet_of
 
 CLEAN = "income,region,y\n1200.5,Zürich,0\n0,NA,1\n,None,0\n-3.25,,1\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -63,9 +64,19 @@ SPELLINGS = {
     "sparse.arff": ARFF + "@data\n{0 1200.5, 1 'Zürich'}\n{2 1}\n{0 ?,1 None}\n{0 -3.25,1 ?,2 1}\n",
     "keel.dat": ARFF
     + "@inputs income, region\n@outputs y\n@data\n1200.5, Zürich, 0\n0,NA,1\n<null>,None,0\n-3.25,?,1\n",
-    "orange.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\td\t0 1\n\t\tclass\n"),
-    "gap.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\td\td\n\n\t\tclass\n"),
-    "no-flags.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\td\td\n\t\t\n"),
+    "orange.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\tNA None Zürich\t0 1\n\t\tclass\n"),
+    "gap.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\tNA None Zürich\td\n\n\t\tclass\n"),
+    "no-flags.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\tNA None Zürich\td\n\t\t\n"),
+    "rows-end.csv": CLEAN.replace("\n", ",\n").replace("y,\n", "y\n"),
+    "header-ends.csv": CLEAN.replace("y\n", "y,,\n"),
+    "footer.csv": CLEAN + "(4 rows)\n",
+    "padded-footer.csv": CLEAN + ",,\nSource: the bank,,\nAll amounts in euros,,\n",
+    "comma-footer.csv": CLEAN + "Printed: Monday, 9:30\n",
+    "aligned.txt": ' income  region y\n 1200.5  Zürich 0 \n      0\tNA     1\n      ?  None   0\n  -3.25  ""     1\n',
+    "old-index.csv": FRAME.reset_index(names="Unnamed: 0").to_csv(),
+    "sas.csv": CLEAN.replace("\n,", "\n._,").replace(",,", ",#N/A,") + "7,NA,.\n",
+    "savetxt.csv": CLEAN.replace(",0\n", ",0.0e+00\n").replace(",1\n", ",+01\n", 1),
+    "weighted.arff": ARFF + "@data\n1200.5 Zürich 0 {2}\n0,NA,1,{0.5}\n{0 ?,1 None}, {3}\n-3.25,,1\n",
     "book.xlsx": workbook(cover=[["About"]], data=[["Loans"], [], *CELLS]),
     "columns.parquet": FRAME.to_parquet(),
 }
@@ -82,6 +93,103 @@ def test_every_way_of_saving_gives_the_same_data(tmp_path, name):
 def test_a_file_without_a_header(tmp_path):
     sheet = read_sheet(write(tmp_path / "uci.data", "A11  6 1\nA12 ? 2\n"), ["y"], ["a", "b", "y"])
     assert label_sheet(sheet, "y").dataset.columns == (Column("a", ("A11", "A12")), Column("b"))
+
+
+NAMES = """| Loans
+1, 0.
+income: continuous.
+serial: ignore.
+region: NA, None,
+    Zürich.  | where it is
+"""
+
+
+@pytest.mark.parametrize("names", [NAMES, NAMES.replace("1, 0.", "y.") + "y: 1, 0.\n"], ids=["C4.5", "C5.0"])
+def test_a_names_file_declares_its_data_file(tmp_path, names):
+    write(tmp_path / "loans.names", names)
+    labelled = load(tmp_path, "| a note\n1200.5, 7, Zürich, 0.\n?, 8, ?, 1.\n", "loans.data")
+    assert labelled.dataset.columns == (Column("income"), Column("region", ("Zürich",)))
+    np.testing.assert_array_equal(labelled.dataset.X, [[1200.5, 0], [np.nan, np.nan]])
+    assert read_sheet(tmp_path / "loans.data", ["y"]).declared_levels["y"] == ["1", "0"]
+
+
+def test_a_names_file_of_prose_is_passed_over(tmp_path):
+    write(tmp_path / "iris.names", "1. Title: Iris Plants\n2. Sources:\n   (a) Creator: R.A. Fisher.\n")
+    with pytest.raises(InputError, match="the header seems to be missing"):
+        load(tmp_path, "5.1,setosa\n7.0,versicolor\n", "iris.data")
+
+
+@pytest.mark.parametrize(
+    "content", ['1;"u; v";a\n2;w;b\n', '1   "u; v"\ta\n2   w\tb\n', "X,z,y\n1,u; v,a\n2,w,b\n"]
+)
+def test_a_given_header_suits_any_separator_and_is_not_read_twice(tmp_path, content):
+    sheet = read_sheet(write(tmp_path / "uci.data", content), ["y"], ["x", "z", "y"])
+    assert label_sheet(sheet, "y").dataset.columns == (Column("x"), Column("z", ("u; v", "w")))
+
+
+def test_a_parquet_folder_is_one_table(tmp_path):
+    frame = pd.DataFrame({"x": [0.5, 1.5, 2.5], "site": ["a b", "a b", "c"], "y": ["u", "v", "u"]})
+    frame.to_parquet(tmp_path / "export", partition_cols=["site"])
+    write(tmp_path / "export/_temporary/part-0.parquet", "unfinished")
+    data = label_sheet(read_sheet(tmp_path / "export", ["y"]), "y").dataset
+    assert (data.X.tolist(), data.columns[1].levels) == ([[0.5, 0], [1.5, 0], [2.5, 1]], ("a b", "c"))
+    frame[["site", "y"]].to_parquet(tmp_path / "export/z.parquet")
+    with pytest.raises(InputError, match=r"z\.parquet: only one of .* has 'x'"):
+        read_sheet(tmp_path / "export", ["y"])
+
+
+STORED = [["x", "y"], [1.125, "a"], ["2.500,5", "b"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "values"),
+    [
+        ("mixed.xlsx", workbook(a=STORED), [1.125, 2500.5]),
+        ("typed.arff", "@attribute x real\n@attribute y {a,b}\n@data\n1.125,a\n2,b\n", [1.125, 2]),
+        ("typed.parquet", pd.DataFrame({"x": [1.125, 2], "y": ["a", "b"]}).to_parquet(), [1.125, 2]),
+    ],
+    ids=["workbook", "arff", "parquet"],
+)
+def test_a_decimal_mark_does_not_touch_stored_numbers(tmp_path, name, content, values):
+    assert load(tmp_path, content, name, decimal=",").dataset.X[:, 0].tolist() == values
+
+
+def test_a_data_frames_numbers_are_not_parsed_among_its_text():
+    sheet = sheet_of(pd.DataFrame(STORED[1:], columns=STORED[0]), "frame")
+    assert label_sheet(sheet, "y", decimal=",").dataset.X[:, 0].tolist() == [1.125, 2500.5]
+
+
+def test_a_long_cell_is_read_up_to_the_limit(tmp_path, monkeypatch):
+    content = column_of(["u", f'"{"v" * 2_000_000}"', "u"])
+    assert len(load(tmp_path, content).dataset.columns[0].levels[1]) == 2_000_000
+    monkeypatch.setattr(grid, "MAX_ROW_BYTES", 1000)
+    with pytest.raises(InputError, match="too long"):
+        load(tmp_path, content)
+
+
+def test_the_users_own_marks_are_missing_however_they_are_written(tmp_path):
+    content = "x,z,y\n-999.00,u,a\nUNKNOWN,unknown,b\n999,-999.0,a\n1,v,-999\n"
+    data = load(tmp_path, content, missing=["-999", "unknown"]).dataset
+    np.testing.assert_array_equal(data.X, [[np.nan, 0], [np.nan, np.nan], [999, np.nan]])
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "classes"),
+    [
+        (["EU", "NA", "none", "#N/A"], {}, ("EU", "none")),
+        (["EU", "NA", "none", "#N/A"], {"spellings": ["EU", "NA", "none"]}, ("EU", "NA", "none")),
+        (["EU", "NA"], {"nominal": ["y"]}, ("EU", "NA")),
+        (["1", "01", "1e0", "2.50", "2.5", "2.5", ".a"], {}, ("1", "2.5")),
+        (["1", "01", "2"], {"spellings": ["1", "01", "2"]}, ("01", "1", "2")),
+    ],
+)
+def test_which_labels_are_classes(tmp_path, labels, options, classes):
+    content = "x,y\n" + "".join(f"{i % 2},{label}\n" for i, label in enumerate(labels))
+    assert load(tmp_path, content, **options).dataset.classes == classes
+
+
+def test_the_only_row_with_the_level_total_is_data_if_its_label_is(tmp_path):
+    assert len(load(tmp_path, "loss,y\nPartial,a\nNone,b\nTotal,a\n").dataset.y) == 3
 
 
 def column_of(values, name="x"):
@@ -104,7 +212,21 @@ FAULTS = {
     "infinite.csv": (CLEAN.replace("0,NA", "-inf,NA"), "line 3, column 'income'.*infinite"),
     "infinite-european.csv": (EUROPEAN.replace("0;NA", "Inf;NA"), "line 3, column 'income'.*infinite"),
     "word.csv": (CLEAN.replace("0,NA", "unknown,NA"), "line 3, column 'income'.*'unknown' is not a number"),
-    "money.csv": (column_of(["$5", "$6"]), r"line 2, column 'x'.*'\$5' is not a number"),
+    "money.csv": (column_of(["$5", "€6"]), "line 3, column 'x'.*'€6' lacks the currency.*line 2"),
+    "share.csv": (column_of(["5%", "0", "6"]), "line 4, column 'x'.*'6' lacks the percent sign"),
+    "euros.csv": (column_of(["1.250 €", "7 €"]), "line 2, column 'x'.*ambiguous"),
+    "stray.csv": (column_of([0, 1] * 20 + ["1O"]), "line 42, column 'x'.*'1O' is not a number"),
+    "unknown.csv": (column_of([*range(40), *["unknown"] * 9]), "line 42, column 'x'.*--missing"),
+    "bounds.csv": (column_of([*range(40), "<1", "<2", "<5"]), "line 42, column 'x'.*'<1' is not a number"),
+    "after-lines.csv": ('x,y\n"a\nb",u\n\nc,v\nd\ne,v\n', "line 6: a ragged row"),
+    "cut-short.csv": ("name,x,y\nu,1,a\nv,2,b\nAnn Lee,3\n", "line 4: a ragged row"),
+    "mid-note.csv": ("x,y\n1,a\nSource: us\n2,b\n", "line 3: a ragged row"),
+    "split.csv": ("id,x,y\n1,12,5,a\n2,13,5,b\n", "line 2: a ragged row"),
+    "swallowed.csv": ("x,y\n" + "u,a\n" * 60 + '"v,b\nw,a\n"v,b\n', "line 62: a quote"),
+    "words.data": ("low,2,acc\nlow,4,unacc\nhigh,2,acc\n", "line 1: the header seems to be missing"),
+    "label-first.csv": ("1,2,y\n3,4,n\n5,6,y\n", "line 1: the header seems to be missing"),
+    "case.arff": (ARFF + "@data\n1,none,0\n", "line 7, column 'region': 'none' is not one of"),
+    "short.arff": (ARFF + "@data\n1,NA\n", "line 7: a ragged row"),
     "ambiguous.csv": ("x;y\n1,234;a\n7;b\n", "line 2, column 'x'.*ambiguous"),
     "ambiguous.tsv": ("x\ty\n5.000\ta\n7\tb\n", "line 2, column 'x'.*ambiguous"),
     "mixed.csv": ('x,z,y\n1.200,"0,5",a\n900,1,b\n', "line 2, column 'x'.*ambiguous"),
@@ -131,7 +253,7 @@ def test_limits_of_size(tmp_path, monkeypatch):
     monkeypatch.setattr(texts, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="too many bytes"):
         load(tmp_path, gzip.compress(CLEAN.encode() * 100), "bomb.csv.gz")
-    monkeypatch.setattr(sheets, "MAX_CELLS", 10)
+    monkeypatch.setattr(grid, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="too many cells"):
         load(tmp_path, CLEAN)
 
@@ -181,6 +303,8 @@ def test_identifiers_are_reported(tmp_path, name, values, warned):
         (["-"] * 40 + list(range(12)), "most look like numbers. See values such as '-'"),
         ([f"{i // 2}.5 kg" for i in range(30)], "most look like numbers"),
         ([""] * 4, "it is empty"),
+        (["2", "3", "4", "5-more"] * 3, "used as levels: among its numbers are '5-more'"),
+        ([*range(250, 290), "V10", "V27", "E88"] * 6, "used as levels: among its numbers are 'V10'"),
     ],
 )
 def test_doubtful_columns_are_reported(tmp_path, values, warning):
@@ -190,7 +314,7 @@ def test_doubtful_columns_are_reported(tmp_path, values, warning):
 @pytest.mark.parametrize("labels", ["yn", "ny"])
 def test_a_label_that_is_the_targets_name_is_not_taken_for_the_header(tmp_path, labels):
     content = pd.DataFrame({"x": [0.5, 1.5] * 3, "y": list(labels) * 3}).to_csv()
-    assert load(tmp_path, content).dataset.X[:, 1].tolist() == [0.5, 1.5] * 3
+    assert load(tmp_path, content).dataset.X[:, 0].tolist() == [0.5, 1.5] * 3
 
 
 def test_parquet_keeps_its_categories_and_a_named_index(tmp_path):

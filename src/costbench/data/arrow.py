@@ -1,15 +1,28 @@
-"""Between Arrow's arrays and numpy's, by way of their buffers.
+"""Working with Arrow's arrays.
 
-Arrow's own conversions import pandas, which takes longer than most of a study's jobs do.
+They go to and from numpy by their buffers, since Arrow's own conversions import pandas, which takes longer
+than most of a study's jobs do.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 TEXT = pa.large_string()
+MANY_ROWS = 20_000  # With fewer, threads take more memory and time than they save.
+Result = TypeVar("Result")
+
+
+def map_columns(work: Callable[[Any], Result], columns: Iterable[Any], n_rows: int) -> list[Result]:
+    """Do the same to each column of a table, on all cores if it is long. Arrow and numpy release the GIL."""
+    if n_rows < MANY_ROWS:
+        return list(map(work, columns))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, columns))
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:

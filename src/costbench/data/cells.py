@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -38,9 +39,10 @@ class Cells:
     @classmethod
     def of_array(cls, text: pa.Array) -> "Cells":
         """From Arrow's text, which must have no nulls."""
-        is_ascii = arrow.bytes_of(text).max(initial=0) < 128
-        trim = pc.ascii_trim_whitespace if is_ascii else pc.utf8_trim_whitespace
-        return cls(trim(text))
+        data = arrow.bytes_of(text)
+        if data.max(initial=0) >= 128:
+            return cls(pc.utf8_trim_whitespace(text))
+        return cls(pc.ascii_trim_whitespace(text) if data.min(initial=127) <= ord(" ") else text)
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> "Cells":
@@ -80,7 +82,8 @@ class Cells:
         return np.full(len(self), np.nan) if self.stored is None else self.stored.copy()
 
     def is_filled(self) -> np.ndarray:
-        has_text = np.diff(arrow.offsets_of(self.text)) > 0
+        offsets = arrow.offsets_of(self.text)
+        has_text = offsets[1:] > offsets[:-1]
         return has_text if self.stored is None else has_text | ~np.isnan(self.stored)
 
     def equals(self, text: str) -> np.ndarray:
@@ -106,6 +109,7 @@ class Cells:
         changed = arrow.text_array([change(text) for text in texts.to_pylist()])
         return Cells(arrow.take(changed, codes), self.stored)
 
+    @cached_property
     def distinct(self) -> Groups:
         """The rows by their text. A stored number counts as its shortest spelling."""
         return _grouped(self._all_as_text())
@@ -134,10 +138,10 @@ class Cells:
             text = pc.replace_substring(text, old, new)
         return arrow.to_numpy(text.cast(pa.float64()))
 
-    def line_breaks(self) -> np.ndarray:
+    def line_breaks(self) -> np.ndarray | int:
         """How many line ends each cell holds."""
-        if not np.isin(arrow.bytes_of(self.text), [ord("\n"), ord("\r")], kind="table").any():
-            return np.zeros(len(self), np.int64)
+        if arrow.bytes_of(self.text).min(initial=127) > ord("\r"):
+            return 0
         return arrow.to_numpy(pc.count_substring_regex(self.text, r"\r\n?|\n"))
 
     def to_list(self) -> list[str]:

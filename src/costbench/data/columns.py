@@ -21,7 +21,6 @@ class Numbers(NamedTuple):
 
     values: np.ndarray
     form: NumberForm
-    ambiguous: Shape | None = None  # the first, if only the `trained` mark told how to read them
 
 
 class ColumnReader:
@@ -33,12 +32,17 @@ class ColumnReader:
     def __init__(self, sheet: Sheet, decimal: str | None = None) -> None:
         self.sheet = sheet
         self._shapes: dict[str, ColumnShapes] = {}
-        self._marks = DecimalMarks(self._marks_in_file, sheet.separator, None if sheet.decimal else decimal)
+        self._marks = DecimalMarks(self._find_marks, sheet.separator, None if sheet.decimal else decimal)
 
     def shapes(self, name: str) -> ColumnShapes:
         if name not in self._shapes:
             self._shapes[name] = ColumnShapes(self.sheet.cells[name])
         return self._shapes[name]
+
+    @property
+    def marks_in_file(self) -> set[str]:
+        """The decimal marks that the numeric columns show."""
+        return self._marks.in_file
 
     def kind(self, name: str) -> str:
         """A column's type: what the file declares, or else what half or more of its filled cells are."""
@@ -47,17 +51,16 @@ class ColumnReader:
     def numbers(self, name: str, advice: str = "", trained: str = "") -> Numbers:
         """A column as numbers. A cell that is none raises an InputError, whose message ends with `advice`.
 
-        `trained` is the decimal mark to take where the column itself shows none.
+        `trained` is the decimal mark to take where the column itself shows none, or both if it is in doubt.
         """
         if self.is_true_or_false(name):
-            codes, texts = self.sheet.cells[name].distinct()
+            codes, texts = self.sheet.cells[name].distinct
             return Numbers(np.array([truth(text) for text in texts.to_pylist()], float)[codes], NumberForm())
 
         shapes = self.shapes(name)
         shown = shapes.marks or set(self.sheet.decimal or "")
         by_edits: dict[tuple[Edit, ...], list[Shape]] = defaultdict(list)
         settled = set(shown)
-        ambiguous = None
         for shape in shapes:
             if shape.kind is None:
                 continue
@@ -70,7 +73,6 @@ class ColumnReader:
             by_edits[shape.numeral.edits(mark)].append(shape)
             if shape.numeral.is_ambiguous:
                 settled.add(mark)
-                ambiguous = ambiguous or (shape if trained and not (shown or self._marks.given) else None)
 
         cells = self.sheet.cells[name]
         if any(normalised(shape.example) != shape.example for shape in shapes):
@@ -79,10 +81,11 @@ class ColumnReader:
         for edits, alike in by_edits.items():
             rows = shapes.rows(alike)
             values[rows] = cells.floats(rows, edits)
-        values[np.isin(values, self.sheet.missing_numbers)] = np.nan
+        for mark in self.sheet.missing_numbers:
+            values[values == mark] = np.nan
         self._check_size(name, values)
         form = NumberForm(self._one_mark(settled), self._unit(name, values), stored=shapes.n_stored > 0)
-        return Numbers(values, form, ambiguous)
+        return Numbers(values, form)
 
     def is_true_or_false(self, name: str) -> bool:
         """Whether a column says TRUE or FALSE, with or without 1 and 0 among them."""
@@ -94,7 +97,7 @@ class ColumnReader:
 
     def counts(self, name: str) -> Counter[str]:
         """How often each text is in a column. Empty cells are not counted."""
-        groups = self.sheet.cells[name].distinct()
+        groups = self.sheet.cells[name].distinct
         counts = Counter(dict(zip(groups.texts.to_pylist(), groups.counts.tolist(), strict=True)))
         del counts[""]
         return counts
@@ -109,10 +112,10 @@ class ColumnReader:
     def codes(self, name: str, names: Sequence[str]) -> np.ndarray:
         """Each cell's position among some of the column's `names`, or -1."""
         position_of = {text: position for position, text in enumerate(names)}
-        codes, texts = self.sheet.cells[name].distinct()
+        codes, texts = self.sheet.cells[name].distinct
         return np.array([position_of.get(canonical(text), -1) for text in texts.to_pylist()], np.int64)[codes]
 
-    def _marks_in_file(self) -> set[str]:
+    def _find_marks(self) -> set[str]:
         numeric = (name for name in self.sheet.cells if self.kind(name) == NUMERIC)
         return {mark for name in numeric for mark in self.shapes(name).marks}
 

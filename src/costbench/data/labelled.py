@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from costbench.data.arrow import map_columns
 from costbench.data.columns import ColumnReader
 from costbench.data.dataset import Dataset
 from costbench.data.folds import check_folds, read_folds
@@ -85,7 +86,7 @@ def label_sheet(
     identifiers = [name for name, predictor in predictors.items() if looks_like_identifier(predictor)]
     warnings += [f"Column {name!r} looks like an identifier. If it is one, drop it." for name in identifiers]
 
-    X = np.ascontiguousarray(np.array([predictor.values for predictor in predictors.values()]).T)
+    X = _side_by_side([predictor.values for predictor in predictors.values()])
     problem = Problem(
         Dataset(X, y, tuple(predictor.column for predictor in predictors.values()), classes),
         groups=_groups(reader, group) if group else None,
@@ -131,15 +132,27 @@ def _check_target(sheet: Sheet, target: str, unused: set[str], cost_columns: Seq
 def _predictors(
     reader: ColumnReader, names: Sequence[str], nominal: set[str], warnings: list[str]
 ) -> dict[str, Predictor]:
-    predictors = {}
-    for name in names:
+    def attempt(name: str) -> tuple[Predictor | None, list[str]]:
+        own_warnings: list[str] = []
         try:
             if name in reader.sheet.ignored and name not in nominal:
                 raise UselessColumnError(reader.sheet.ignored[name])
-            predictors[name] = read_predictor(reader, name, name in nominal, warnings)
+            return read_predictor(reader, name, name in nominal, own_warnings), own_warnings
         except UselessColumnError as cause:
-            warnings.append(f"Left out column {name!r}: {cause}.")
-    return predictors
+            return None, [f"Left out column {name!r}: {cause}."]
+
+    attempts = map_columns(attempt, names, len(reader.sheet.lines))
+    warnings += [warning for _, own_warnings in attempts for warning in own_warnings]
+    return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
+
+
+def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """As `np.column_stack`, but in blocks of rows that fit the processor's cache."""
+    X = np.empty((len(columns[0]), len(columns)))
+    for start in range(0, len(X), 4096):
+        block = slice(start, start + 4096)
+        X[block] = np.array([column[block] for column in columns]).T
+    return X
 
 
 def _groups(reader: ColumnReader, name: str) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -60,29 +61,31 @@ class NewRows:
     def _numbers(self, name: str, trained_name: str) -> np.ndarray:
         if name not in self._read:
             trained = self._form.numbers.get(trained_name, NumberForm())
-            numbers = self._reader.numbers(name, trained=self._changed_mark() or trained.decimal)
+            numbers = self._reader.numbers(name, trained=self._expected_marks(trained))
             self._check_unit(name, numbers, trained)
-            self._warn_of_assumed_mark(name, numbers)
             self._read[name] = numbers.values
         return self._read[name]
 
+    def _expected_marks(self, trained: NumberForm) -> str:
+        """The mark for a column that shows none: that of training, unless the file is saved otherwise."""
+        if self._changed_mark:
+            return self._changed_mark
+        if self._sheet.separator == self._form.separator or len(self._sheet.cells) == 1:
+            return trained.decimal
+        # Another separator often comes with another mark, so the file's own numbers must settle it.
+        return ".," if trained.decimal == "," and self._reader.marks_in_file != {","} else ""
+
+    @cached_property
     def _changed_mark(self) -> str:
-        """A decimal mark which shows that this file was saved in another way than the training file."""
-        found = positions(self._form.numbers, list(self._sheet.cells))
+        """A decimal mark that one of the model's columns shows, and did not have in training."""
         names = list(self._sheet.cells)
-        for at, trained in zip(found, self._form.numbers.values(), strict=True):
+        for at, trained in zip(
+            positions(self._form.numbers, names), self._form.numbers.values(), strict=True
+        ):
             shown = self._reader.shapes(names[at]).marks if at >= 0 else set()
             if trained.decimal and len(shown) == 1 and trained.decimal not in shown:
                 return shown.pop()
         return ""
-
-    def _warn_of_assumed_mark(self, name: str, numbers: Numbers) -> None:
-        if numbers.ambiguous and self._sheet.separator != self._form.separator and not self._changed_mark():
-            value = numbers.values[self._reader.shapes(name).first_row(numbers.ambiguous)]
-            self.warnings.append(
-                f"Column {name!r}: read {numbers.ambiguous.example!r} as {value:g}, with the decimal mark of "
-                "training. If this file has the other, give --decimal."
-            )
 
     def _check_unit(self, name: str, numbers: Numbers, trained: NumberForm) -> None:
         """A currency may come or go. Another one, or a percent sign, changes what a number means."""
@@ -100,7 +103,7 @@ class NewRows:
 
     def _codes(self, name: str, trained_name: str, levels: Sequence[str]) -> tuple[np.ndarray, int]:
         """Each cell's position among the levels, or NaN, and how many cells are missing."""
-        groups = self._sheet.cells[name].distinct()
+        groups = self._sheet.cells[name].distinct
         texts = [unicodedata.normalize("NFC", text) for text in groups.texts.to_pylist()]
         found = np.array(_level_positions(texts, levels), np.int64)
         is_missing = np.array([is_missing_level(text) or is_missing_label(text) for text in texts], bool)

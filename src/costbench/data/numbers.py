@@ -83,7 +83,7 @@ def as_numeral(text: str) -> Numeral | None:
     """The number that a cell's `normalised` text holds, or None."""
     number, unit = text, ""
     undressing: list[Edit] = []
-    if dressed := _UNIT.fullmatch(text):
+    if not _SIGNED.fullmatch(text) and (dressed := _UNIT.fullmatch(text)):
         unit = dressed["unit"] or dressed["suffix"]
         number = "".join(dressed.groupdict("")[part] for part in ("sign", "rest", "number", "bracket"))
         undressing.append((unit, "e-2" if unit == PERCENT else ""))

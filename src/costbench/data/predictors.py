@@ -93,7 +93,7 @@ def _is_empty(reader: ColumnReader, name: str) -> bool:
 def _hardly_repeats(reader: ColumnReader, name: str) -> bool:
     cells = reader.sheet.cells[name]
     is_filled = cells.is_filled()
-    n_distinct = len(cells.distinct().texts) - (not is_filled.all())
+    n_distinct = len(cells.distinct.texts) - (not is_filled.all())
     return bool(n_distinct >= max(20, 0.95 * is_filled.sum()))
 
 
@@ -104,9 +104,9 @@ def _codes_among_numbers(reader: ColumnReader, name: str) -> list[str]:
     if not odd_shapes or reader.is_true_or_false(name):
         return []
     cells = reader.sheet.cells[name]
-    odd = cells.take(np.flatnonzero(shapes.rows(odd_shapes))).distinct()
+    odd = cells.take(np.flatnonzero(shapes.rows(odd_shapes))).distinct
     words = odd.texts.to_pylist()
-    n_values = len(cells.distinct().texts)
+    n_values = len(cells.distinct.texts)
     if n_values <= _FEW_VALUES and odd.counts.max() > 1 and not any(map(INFINITE.fullmatch, words)):
         return words
 
@@ -136,7 +136,7 @@ def _numeric(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
 
 def _nominal(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
     """Each spelling is a level of its own, since 250.0 and 250.00 are different diagnoses."""
-    codes, distinct = reader.sheet.cells[name].distinct()
+    codes, distinct = reader.sheet.cells[name].distinct
     texts = [unicodedata.normalize("NFC", text) for text in distinct.to_pylist()]
     levels = tuple(sorted({text for text in texts if not is_missing_level(text)}))
     place = f"{reader.sheet.source}, column {name!r}"

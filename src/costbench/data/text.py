@@ -5,12 +5,13 @@ import math
 import re
 import zlib
 from collections.abc import Iterator
+from io import BufferedIOBase
 from pathlib import Path
 
 from costbench.data.limits import MAX_BYTES, check_limit
 from costbench.errors import InputError
 
-_PIECE_BYTES = 2**20
+_LEAST_PIECE = 2**20
 
 
 def check_file(path: Path) -> None:
@@ -44,15 +45,11 @@ def read_text(path: Path) -> str:
     The file is gzipped if its name ends in .gz. One that is empty or not plain text raises an InputError.
     """
     check_file(path)
-    content = bytearray()
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            # In pieces, since one read of up to the limit would reserve that much memory.
-            while len(content) <= MAX_BYTES and (piece := file.read(_PIECE_BYTES)):
-                content += piece
+            content = b"".join(_pieces(path, file))
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read: {error}.") from error
-    check_limit(path, len(content), MAX_BYTES, "bytes")
     text = _decode(path, content)
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty.")
@@ -62,7 +59,16 @@ def read_text(path: Path) -> str:
     return text
 
 
-def _decode(path: Path, content: bytearray) -> str:
+def _pieces(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
+    """A read reserves all the memory that it asks for, so each asks for about the file's own size."""
+    n_read = 0
+    while piece := file.read(min(max(path.stat().st_size, _LEAST_PIECE), MAX_BYTES - n_read + 1)):
+        n_read += len(piece)
+        check_limit(path, n_read, MAX_BYTES, "bytes")
+        yield piece
+
+
+def _decode(path: Path, content: bytes) -> str:
     from charset_normalizer import from_bytes  # Here, since most jobs of a study read no text.
 
     matches = from_bytes(

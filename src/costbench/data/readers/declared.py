@@ -52,7 +52,7 @@ def _as_declared(sheet: Sheet, name: str) -> Cells:
     if not levels:
         return cells
     spelling = {canonical(level): level for level in levels} | {level: level for level in ["", *levels]}
-    groups = cells.distinct()
+    groups = cells.distinct
     for group, text in enumerate(groups.texts.to_pylist()):
         if text not in spelling and canonical(text) not in spelling:
             raise InputError(

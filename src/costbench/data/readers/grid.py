@@ -53,6 +53,7 @@ class DelimitedText:
         self._path = path
         self._separator = separator
         self._content = text.encode()
+        self._has_quotes = '"' in text
         if not self._is_strict(self._content):
             text = tidied(text, separator)
             self._content = text.encode()
@@ -73,21 +74,21 @@ class DelimitedText:
         end = len(self._content)
         while self._content[end - 1] in b"\r\n":
             end -= 1
-        n_lines = 1 + max(self._content.count(b"\n", start, end), self._content.count(b"\r", start, end))
+        n_lines = 1 + (self._content.count(b"\n", start, end) or self._content.count(b"\r", start, end))
         check_limit(self._path, n_lines * width, MAX_CELLS, "cells")
 
-        table, others = self._parse(memoryview(self._content)[start:end], width)
-        columns = []
-        while table:  # Each column's chunks are freed as soon as they are joined.
-            columns.append(Cells(table.pop(0).combine_chunks()))
+        content = pa.py_buffer(memoryview(self._content)[start:end])
+        chunked, others = self._parse(content, width, n_lines)
+        columns = arrow.map_columns(lambda chunks: Cells(chunks.combine_chunks()), chunked, n_lines)
+        del chunked
+
         is_regular = np.ones(len(columns[0]) + len(others), bool)
         is_regular[list(others)] = False
         spans = np.ones(len(is_regular), np.int64)  # the lines that each row takes
-        if len(spans) != n_lines:
+        if self._has_quotes:
             spans[is_regular] += sum(cells.line_breaks() for cells in columns)
-            spans[~is_regular] += np.array(
-                [len(re.findall(r"\r\n?|\n", text)) for text in others.values()], int
-            )
+            for row, text in others.items():
+                spans[row] += len(re.findall(r"\r\n?|\n", text))
         lines = first_line + np.cumsum(spans) - spans
 
         ragged = (
@@ -95,35 +96,36 @@ class DelimitedText:
             for row, text in others.items()
             for _, cells in records_of(self._path, text, self._separator)
         )
-        trimmed = [Cells.of_array(columns.pop(0).text) for _ in range(width)]
+        trimmed = arrow.map_columns(lambda cells: Cells.of_array(cells.text), columns, n_lines)
         return Grid(trimmed, lines[is_regular], list(islice(ragged, TOP_ROWS + 1)))
 
-    def _parse(self, content: memoryview, width: int) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
+    def _parse(
+        self, content: pa.Buffer, width: int, n_lines: int
+    ) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
         """The columns, and by position the text of each row that has another width."""
+        names = [str(position) for position in range(width)]
+        as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, arrow.TEXT), check_utf8=False)
+        splitting = csv.ParseOptions(
+            delimiter=self._separator, newlines_in_values=self._has_quotes, ignore_empty_lines=False
+        )
+        if n_lines >= arrow.MANY_ROWS:
+            with suppress(pa.ArrowInvalid):  # Threads cannot number a ragged row, nor hold a very long one.
+                return csv.read_csv(
+                    content, csv.ReadOptions(column_names=names), splitting, as_text
+                ).columns, {}
+
         others = {}
 
         def set_aside(row: csv.InvalidRow) -> str:
             others[row.number - 1] = row.text
             return "skip"
 
-        names = [str(position) for position in range(width)]
-        # Small blocks stay in the processor's cache, but a block must hold the longest row.
-        for block_size in (2**20, MAX_ROW_BYTES):
-            others.clear()
-            with suppress(pa.ArrowInvalid):
-                table = csv.read_csv(
-                    pa.py_buffer(content),
-                    csv.ReadOptions(use_threads=False, block_size=block_size, column_names=names),
-                    csv.ParseOptions(
-                        delimiter=self._separator,
-                        newlines_in_values=b'"' in self._content,
-                        ignore_empty_lines=False,
-                        invalid_row_handler=set_aside,
-                    ),
-                    csv.ConvertOptions(column_types=dict.fromkeys(names, arrow.TEXT), check_utf8=False),
-                )
-                return table.columns, others
-        raise too_long(self._path)
+        splitting.invalid_row_handler = set_aside
+        in_order = csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_ROW_BYTES)
+        try:
+            return csv.read_csv(content, in_order, splitting, as_text).columns, others
+        except pa.ArrowInvalid as error:
+            raise too_long(self._path) from error
 
     def _is_strict(self, content: bytes) -> bool:
         """Whether every quote that opens a cell also closes it, with no spaces around either."""
@@ -134,4 +136,4 @@ class DelimitedText:
             return arrow.matches_whole(content, rf"{row}(?:[\r\n]{row})*")
         ends = rf"\x{ord(self._separator):02x}\r\n"
         cell = rf'(?:{quoted}| *(?:[^ "{ends}][^{ends}]*)?)'
-        return b'"' not in content or arrow.matches_whole(content, f"{cell}(?:[{ends}]{cell})*")
+        return not self._has_quotes or arrow.matches_whole(content, f"{cell}(?:[{ends}]{cell})*")

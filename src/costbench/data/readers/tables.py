@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from costbench.data.limits import MAX_CELLS, MAX_COLUMNS, check_limit
@@ -19,6 +20,7 @@ def read_table(path: Path, expected: Sequence[str], header: Sequence[str] = ()) 
     """Read a table whose header holds the `expected` names, or one without a header, to be named `header`."""
     wanted = {loose(name) for name in expected}
 
+    @cache
     def is_heading(cell: str) -> bool:
         return loose(cell) in wanted
 
