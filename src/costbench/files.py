@@ -3,9 +3,11 @@
 import csv
 import hashlib
 import math
+import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+import stat
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -14,22 +16,39 @@ from costbench.errors import InputError
 
 # How a formula starts. Signed numbers, and labels such as "+" and "--", are harmless.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![+-]*$|[\d.]+(e[+-]?\d+)?$)")
+_OWNER_ONLY = 0o600
+_OPENING_LENGTH = 2**16  # characters
 
 
 @contextmanager
 def atomic(path: Path | str) -> Iterator[Path]:
-    """An atomic write: yields a unique name to write to, which replaces `path` if the block succeeds."""
+    """An atomic write: yields a unique name to write to, which replaces `path` if the block succeeds.
+
+    A file that is replaced keeps its mode, and until then only the owner can open its draft.
+    """
     if Path(path).exists() and not Path(path).is_file():  # A pipe or a device must not be replaced.
         yield Path(path)
         return
     path = Path(path).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".partial-{secrets.token_hex(6)}-{path.name}")
+    mode = _mode_of(path)
     try:
+        if mode is not None:
+            draft.touch(_OWNER_ONLY)
         yield draft
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _mode_of(path: Path) -> int | None:
+    try:
+        return stat.S_IMODE(path.stat().st_mode)
+    except FileNotFoundError:
+        return None
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -45,10 +64,35 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{folder}: not a folder. Choose another --out.")
 
 
+def check_replaceable(
+    path: Path, is_ours: Callable[[Path], bool], writer: str, setting: str = "--out"
+) -> None:
+    """Raise an InputError if a file with something in it is at `path`, and `is_ours` does not know it.
+
+    `writer` is what is about to replace the file, and `setting` is how a user chooses another place.
+    """
+    if path.is_file() and path.stat().st_size and not is_ours(path):
+        raise InputError(
+            f"{path}: {writer} would overwrite this file, which it did not write or which is damaged. "
+            f"Move it, or choose another {setting}."
+        )
+
+
+def opening_of(path: Path) -> str:
+    """The start of any file as text, which is enough to tell what wrote it."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_OPENING_LENGTH)
+
+
 def write_text(path: Path | str, text: str) -> None:
-    """Write a UTF-8 text file atomically."""
+    """Write a UTF-8 text file atomically, with the same line ends on every system."""
     with atomic(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def relative_path(path: Path, start: Path) -> str:
+    """The way from the folder `start` to `path`, with the forward slashes that every system reads."""
+    return Path(os.path.relpath(path, start)).as_posix()
 
 
 def sha256(path: Path | str) -> str:
@@ -73,9 +117,20 @@ def from_cell(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text[1:]) else text
 
 
+class _LineFeedEnds:
+    """Passes a CSV writer's rows on to a file, with LF in place of the CRLF at the end of each."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def write(self, row: str) -> None:
+        self._file.write(row.removesuffix("\r\n") + "\n")
+
+
 def write_rows(file: TextIO, rows: Iterable[Sequence[object]], guard: bool = True) -> None:
     """Write rows to an open CSV file, each value as `as_cell` gives it."""
-    writer = csv.writer(file, lineterminator="\n")
+    # The writer quotes a cell for a CR or an LF only if its own line end has that character.
+    writer = csv.writer(_LineFeedEnds(file), lineterminator="\r\n")
     for row in rows:
         writer.writerow([as_cell(value, guard) for value in row])
 

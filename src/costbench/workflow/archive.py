@@ -60,4 +60,4 @@ def join_parts(archives: Iterable[Path], name: str, folder: Path) -> None:
         for path in archives:
             with zipfile.ZipFile(path) as archive:
                 if (part := zipfile.Path(archive, f"{name}.csv")).exists():
-                    shutil.copyfileobj(part.open(encoding="utf-8"), table)
+                    shutil.copyfileobj(part.open(encoding="utf-8", newline=""), table)
