@@ -10,12 +10,12 @@ from warnings import warn
 
 from costbench.analyst.comparison import run_comparison
 from costbench.analyst.inputs import Reading, read_inputs
-from costbench.analyst.options import BOUNDS, OUTPUTS
-from costbench.analyst.result import ComparisonResult, output_drafts
+from costbench.analyst.options import BOUNDS
+from costbench.analyst.out_folder import check_out_folder, make_out_folder, output_drafts
+from costbench.analyst.result import ComparisonResult
 from costbench.analyst.setup import Setup, named_methods, set_up
 from costbench.costs.matrix import CostMatrix
 from costbench.errors import InputError
-from costbench.files import check_outputs
 
 
 def compare(
@@ -68,6 +68,7 @@ def compare(
         As for :meth:`CostMatrix.read`. `decimal` holds for a data file too.
     out : str or Path, optional
         A folder for ``summary.csv``, ``report.html`` and ``model.skops``. It needs the ``analyst`` extra.
+        A file of one of those names that `compare` did not write is refused, before any training.
 
     Returns
     -------
@@ -88,7 +89,7 @@ def compare(
     asked = named_methods(methods.split(",") if isinstance(methods, str) else methods)
     if out is not None:
         files = [Path(given) for given in (data, costs) if isinstance(given, str | os.PathLike)]
-        check_outputs((Path(out) / name for name in OUTPUTS), files)
+        check_out_folder(Path(out), files)
     reading = Reading(target, _names(drop), _names(nominal), group, decimal, rows, _names(classes), limit)
     setup = set_up(read_inputs(data, costs, reading), asked, folds, int(bags), int(seed))
     for warning in setup.warnings:
@@ -102,9 +103,11 @@ def run(
     """Run a comparison, and write its files if `out` is a folder."""
     if out is None:
         return ComparisonResult(run_comparison(setup, jobs, fold_done))
-    import_module("costbench.analyst.report")  # A missing extra should fail before the training.
+    # A missing extra, or a folder that cannot be written to, should fail before the training.
+    import_module("costbench.analyst.report")
+    make_out_folder(out)
+    result = ComparisonResult(run_comparison(setup, jobs, fold_done))
     with output_drafts(out) as drafts:
-        result = ComparisonResult(run_comparison(setup, jobs, fold_done))
         result._write(*drafts)
     return result
 

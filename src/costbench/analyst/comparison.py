@@ -7,9 +7,10 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from costbench.analyst.setup import Setup
+from costbench.analyst.workers import worker_pool
 from costbench.costs.arrays import Costs, regrets
 from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
@@ -90,7 +91,7 @@ def run_comparison(setup: Setup, n_jobs: int, fold_done: Callable[[], object]) -
     """Cross-validate, with `n_jobs` folds at once."""
     records: Records = defaultdict(list)
     jobs = (delayed(_run_split)(setup, split) for split in setup.splits)
-    for batch in Parallel(n_jobs, return_as="generator")(jobs):
+    for batch in worker_pool(n_jobs)(jobs):
         for record in batch:
             records[record.task, record.method].append(record)
         fold_done()

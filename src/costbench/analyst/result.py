@@ -1,7 +1,5 @@
 """What `compare` returns, and the files that it writes."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -10,9 +8,8 @@ import pandas as pd
 from costbench.analyst import verdict
 from costbench.analyst.comparison import Comparison
 from costbench.analyst.model import CostModel
-from costbench.analyst.options import OUTPUTS
 from costbench.errors import InputError
-from costbench.files import atomic, write_csv
+from costbench.files import write_csv, write_text
 from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.contracts import Method
 
@@ -56,7 +53,7 @@ class ComparisonResult:
 
         self._save_cheapest(model)
         write_csv(summary, list(self.summary), self.summary.itertuples(index=False))
-        report.write_text(render_report(self._comparison, self.saved, self.warnings), encoding="utf-8")
+        write_text(report, render_report(self._comparison, self.saved, self.warnings))
 
     def _save_cheapest(self, path: Path) -> None:
         """If an export fails, the next method gets its turn. The constant can always be saved."""
@@ -80,12 +77,3 @@ class ComparisonResult:
         setup = self._comparison.setup
         training = Training(setup.inputs.labelled.problem, setup.seed, TrainingSettings(setup.n_bags))
         return CostModel.of(method, training, setup.inputs)
-
-
-@contextmanager
-def output_drafts(folder: Path) -> Iterator[list[Path]]:
-    """A draft for each of `OUTPUTS`. All are written before any replaces an earlier file."""
-    with ExitStack() as stack:
-        drafts = [stack.enter_context(atomic(folder / name)) for name in OUTPUTS]
-        drafts[0].touch()  # A folder that cannot be written to should fail before the training.
-        yield drafts

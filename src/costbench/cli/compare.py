@@ -9,9 +9,9 @@ from rich.progress import Progress
 
 from costbench.analyst.inputs import Reading, read_inputs
 from costbench.analyst.options import OUTPUTS
+from costbench.analyst.out_folder import check_out_folder
 from costbench.analyst.setup import named_methods, set_up
 from costbench.cli.terminal import say, warn
-from costbench.files import check_outputs
 
 MAX_COST_LINES = 12
 
@@ -28,7 +28,7 @@ def run(
     **reading: Any,
 ) -> None:
     asked = named_methods(methods)
-    check_outputs((out / name for name in OUTPUTS), [data, costs])
+    check_out_folder(out, [data, costs])
     inputs = read_inputs(data, costs, Reading(**reading))
     setup = set_up(inputs, asked, folds, bags, seed)
     say(inputs.describe_data(), sys.stderr)

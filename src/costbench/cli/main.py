@@ -10,6 +10,7 @@ from pathlib import Path
 
 from costbench import __version__
 from costbench.analyst.options import BOUNDS, DEFAULT_METHODS
+from costbench.cli.signals import exit_on_signals
 from costbench.errors import InputError
 
 
@@ -125,9 +126,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     arguments = vars(build_parser().parse_args(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
-        return import_module(f"costbench.cli.{arguments.pop('command')}").run(**arguments) or 0
+        with exit_on_signals():
+            return import_module(f"costbench.cli.{arguments.pop('command')}").run(**arguments) or 0
     except BrokenPipeError:  # As with `costbench predict ... | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
