@@ -6,22 +6,22 @@ import numpy as np
 import pandas as pd
 
 from costbench.errors import InputError
-from costbench.study.results import read_table
-from costbench.study.tables import ADDED_COLUMNS, ADDED_TABLES, COLUMNS, SUMMARY_TABLES, TIME_COLUMN
+from costbench.study.reading import may_be_absent, read_table
+from costbench.study.tables import SUMMARY_TABLES, TIME_COLUMN, required_columns
 
 
 def run(first: Path, second: Path, tolerance: float) -> int:
     if not 0 <= tolerance < np.inf:
         raise InputError(f"--tolerance must be a number of at least 0, not {tolerance}.")
-    # A folder of an earlier release lacks these tables, which is no difference in the results.
-    lacking = {
-        name for name in ADDED_TABLES for folder in (first, second) if not (folder / f"{name}.csv").exists()
-    }
+    paths = [folder / f"{name}.csv" for name in SUMMARY_TABLES for folder in (first, second)]
+    # That a folder of an earlier release lacks a table is no difference in the results.
+    lacking = {path.stem for path in paths if not path.exists() and may_be_absent(path)}
     names = [name for name in SUMMARY_TABLES if name not in lacking]
     differing = 0
     for name in names:
-        tables = [read_table(folder / f"{name}.csv") for folder in (first, second)]
-        required = [column for column in COLUMNS[name] if column not in ADDED_COLUMNS.get(name, [])]
+        required = required_columns(name)
+        # Without its first column, it is some other table. The lack of a later one is a difference.
+        tables = [read_table(folder / f"{name}.csv", required[:1]) for folder in (first, second)]
         if difference := _difference(tables[0], tables[1], required, tolerance):
             print(f"{name}.csv: {difference}")
             differing += 1

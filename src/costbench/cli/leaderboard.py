@@ -7,7 +7,9 @@ from costbench.figures.drawing import draw_figures
 from costbench.files import check_outputs, write_text
 from costbench.reports.findings import write_page
 from costbench.reports.latex import latex_table
+from costbench.study.consistency import check_study, naming_unfit_tables
 from costbench.study.joining import join_leaderboards
+from costbench.study.ownership import check_pages, check_tables
 from costbench.study.questions import LEADERBOARD
 from costbench.study.results import Results
 from costbench.workflow import HOME
@@ -23,8 +25,15 @@ def run(results: Path, against: Path | None, out: Path) -> None:
     check_outputs([out / "methods.csv"], [folder / "methods.csv" for folder in (results, against)])
     if (out / "summary.csv").exists():
         raise InputError(f"{out} holds other results, which this would overwrite. Choose another --out.")
+    check_tables(out, writer="leaderboard")
+    check_pages(out, writer="leaderboard")
 
-    added = join_leaderboards(Results(results), Results(against), out)
+    yours = Results(results)
+    theirs = Results(against)
+    for study in (yours, theirs):
+        check_study(study, ["methods", "standings", "checksums"])
+    with naming_unfit_tables(yours, theirs):
+        added = join_leaderboards(yours, theirs, out)
     board = Results(out)
     write_page("leaderboard.md", board, out, out)
     write_text(out / "leaderboard.tex", latex_table("leaderboard", board))

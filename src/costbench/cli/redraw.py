@@ -5,12 +5,18 @@ from pathlib import Path
 from costbench.figures.drawing import draw_figures
 from costbench.reports.findings import write_findings
 from costbench.reports.latex import write_latex_tables
+from costbench.study.consistency import check_study, naming_unfit_tables
+from costbench.study.ownership import check_pages
 from costbench.study.results import Results
+from costbench.study.tables import SUMMARY_TABLES
 
 
 def run(results: Path, out: Path) -> None:
     tables = Results(results)
-    write_findings(tables, out, out / "figures")
-    write_latex_tables(tables, out / "tables")
-    draw_figures(tables.contents.figures, tables, out / "figures", tables.figure_width)
+    check_study(tables, SUMMARY_TABLES)
+    check_pages(out, writer="redraw")
+    with naming_unfit_tables(tables):
+        write_findings(tables, out, out / "figures")
+        write_latex_tables(tables, out / "tables")
+        draw_figures(tables.contents.figures, tables, out / "figures", tables.figure_width)
     print(f"Wrote findings.md, tables/ and figures/ to {out}")

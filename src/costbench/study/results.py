@@ -1,6 +1,5 @@
 """A folder of result tables, as figures and reports read it."""
 
-import json
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -9,46 +8,17 @@ import numpy as np
 import pandas as pd
 
 from costbench.errors import InputError
-from costbench.files import from_cell
 from costbench.study.contrasts import Contrast, geometric_mean
 from costbench.study.labels import method_phrase
 from costbench.study.questions import PAPER_QUESTIONS, Contents
-from costbench.study.tables import ADDED_COLUMNS, ADDED_TABLES, COLUMNS
+from costbench.study.reading import read_record, read_table
+from costbench.study.tables import ADDED_COLUMNS
 
 ALPHA = 0.05
 Pair = tuple[str, str]  # of methods
 # A figure with a line or a panel for each method leaves these out, or it could not be read.
 _VARIANTS = {"bagging", "bagcost_hard", "bagcost_laplace", "bagcost_calibrated"}
 _VARIANTS |= {"metacost_hard", "metacost_oob", "metacost_hard_oob"}
-_NAMES = (
-    "dataset",
-    "cost_model",
-    "method",
-    "first",
-    "second",
-    "label",
-    "decisions",
-    "action",
-    "data",
-    "folds",
-    "costs",
-    "parameter",
-    "value",
-)
-
-
-def read_table(path: Path) -> pd.DataFrame:
-    """A result table. Names stay text, whatever they look like."""
-    if path.stem in ADDED_TABLES and not path.exists():
-        return pd.DataFrame(columns=COLUMNS[path.stem])
-    if not path.is_file():
-        raise InputError(f"{path}: no such file. Is {path.parent} a study's results folder?")
-    try:
-        return pd.read_csv(
-            path, converters=dict.fromkeys(_NAMES, from_cell), keep_default_na=False, na_values=[""]
-        )
-    except ValueError as error:
-        raise InputError(f"{path}: not a result table ({error}).") from error
 
 
 class Results:
@@ -65,11 +35,17 @@ class Results:
             table = read_table(self.folder / f"{name}.csv")
             lacking = [column for column in ADDED_COLUMNS.get(name, []) if column not in table]
             self._tables[name] = table.assign(**dict.fromkeys(lacking, np.nan))
+        self._tables[name] = self._tables.pop(name)  # to the end, for `recently_used`
         return select(self._tables[name], **where)
+
+    @property
+    def recently_used(self) -> list[str]:
+        """The names of the tables that have been asked for, the latest first."""
+        return list(reversed(self._tables))
 
     @cached_property
     def record(self) -> dict[str, Any]:
-        return json.loads((self.folder / "run.json").read_text(encoding="utf-8"))
+        return read_record(self.folder)
 
     @cached_property
     def questions(self) -> list[str]:
@@ -187,10 +163,12 @@ class Results:
 
     def wilcoxon(self, first: str, second: str, cost_model: str) -> tuple[int, int, float]:
         """The data sets on which the first is cheaper, those on which it costs more, and Holm's p."""
-        for row in self.table("wilcoxon", cost_model=cost_model, first=first, second=second).itertuples():
+        table = self.table("wilcoxon", cost_model=cost_model)
+        for row in select(table, first=first, second=second).itertuples():
             return row.first_cheaper, row.second_cheaper, row.p_holm
-        second_cheaper, first_cheaper, p = self.wilcoxon(second, first, cost_model)
-        return first_cheaper, second_cheaper, p
+        for row in select(table, first=second, second=first).itertuples():
+            return row.second_cheaper, row.first_cheaper, row.p_holm
+        raise InputError(f"{self.folder / 'wilcoxon.csv'}: it lacks the row for {first} against {second}.")
 
     def relative_costs(self, cost_model: str) -> pd.DataFrame:
         """Data set by method."""

@@ -60,11 +60,17 @@ TRAINED = PER_DATASET | STATED_COSTS | ACROSS_DATASETS
 _ALL = TRAINED | DESCRIPTIONS | SYNTHETIC | SIMULATED
 COLUMNS = {name: columns.split() for name, columns in _ALL.items()}
 # A results folder of an earlier release lacks these tables and columns, which is as if they were empty.
-ADDED_TABLES = {*STATED_COSTS, "smoothing", "method_coverage", "synthetic_ratios"}
-ADDED_TABLES |= {"checksums", "folds", "standings", "tuning", "leaderboard"}
+# Published results of any format may lack the optional ones.
+OPTIONAL_TABLES = {"checksums", "folds", "standings", "tuning", "leaderboard"}
+ADDED_TABLES = {*STATED_COSTS, "smoothing", "method_coverage", "synthetic_ratios", *OPTIONAL_TABLES}
 ADDED_COLUMNS = {"ranks": COLUMNS["ranks"][5:], "synthetic": COLUMNS["synthetic"][6:], "methods": ["math"]}
 SUMMARY_TABLES = [name for name in COLUMNS if name != "costs"]  # All that figures and findings need.
 TIME_COLUMN = "fit_seconds"  # the only one that differs between two runs of a study
+
+
+def required_columns(name: str) -> list[str]:
+    """The columns that a table has had in every release."""
+    return [column for column in COLUMNS[name] if column not in ADDED_COLUMNS.get(name, [])]
 
 
 def in_column_order(name: str, rows: Iterable[Row]) -> Iterator[list[object]]:

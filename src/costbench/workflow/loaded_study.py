@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from costbench.evaluation.held_out import HeldOut
 from costbench.learning.splits import rows_tested
 from costbench.methods.contracts import CostFreeMethod
 from costbench.study.by_split import split_names
+from costbench.study.consistency import check_study
 from costbench.study.recipes import Recipe
 from costbench.study.results import Results
 from costbench.study.scenarios import Batch, Experiment
@@ -112,6 +114,11 @@ class StudyResults:
                 raise InputError(
                     f"{folder} has its tables, but not the work file {error.filename}. Run the study again."
                 ) from None
+            except (BadZipFile, EOFError, KeyError, ValueError) as error:
+                raise InputError(
+                    f"{folder / WORK_INDEX}, or a work file of {dataset} that it leads to, is damaged "
+                    f"({error!r:.200}). Delete {folder / 'work'}, and run the study again."
+                ) from None
         return self._work[dataset]
 
 
@@ -123,7 +130,9 @@ def load_study(folder: Path | str = "results") -> StudyResults:
     >>> study = load_study("results")  # doctest: +SKIP
     >>> study.probabilities("glass", "bagcost")  # doctest: +SKIP
     """
-    return StudyResults(Results(folder))
+    results = Results(folder)
+    check_study(results, ["datasets", "methods", "ranks"])  # The others are read when they are asked for.
+    return StudyResults(results)
 
 
 def _read_work(scores: Path) -> _Work:

@@ -1,15 +1,14 @@
 """Join the data sets' tables, and compare the methods across them."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 from costbench.errors import InputError
-from costbench.files import write_text
+from costbench.files import relative_path, write_text
 from costbench.study.leaderboard import leaderboard_rows
 from costbench.study.ranking import ranking_tables
-from costbench.study.results import read_table
+from costbench.study.reading import read_table
 from costbench.study.tables import ACROSS_DATASETS, WORK_INDEX, write_table
 from costbench.workflow.archive import join_parts
 
@@ -29,7 +28,8 @@ def run(
     write_text(folder / "run.json", stamp.read_text(encoding="utf-8"))
     for name in set(tables) - ACROSS_DATASETS.keys():
         join_parts([*scores, *map(Path, more_parts)], name, folder)
-    index = {name: os.path.relpath(path, folder) for name, path in zip(datasets, scores, strict=False)}
+    results = stamp.parents[1]  # The stamp is in its work/, and the index is read from there.
+    index = {name: relative_path(path, results) for name, path in zip(datasets, scores, strict=False)}
     write_text(folder / WORK_INDEX, json.dumps(index, indent=2))
 
     summary = read_table(folder / "summary.csv")
