@@ -61,11 +61,16 @@ def _from_package(source: Source, draft: Path) -> None:
     wheel.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(wheel.with_suffix(".lock")):  # Many parallel jobs want the same wheel.
         try:
-            content = zipfile.Path(wheel, source.member).read_bytes()
+            content = _read_member(wheel, source.member)
         except Exception:  # Absent or damaged, in whatever way.
             _download_wheel(source.package, wheel)
-            content = zipfile.Path(wheel, source.member).read_bytes()
+            content = _read_member(wheel, source.member)
     draft.write_bytes(content)
+
+
+def _read_member(wheel: Path, member: str) -> bytes:
+    with zipfile.ZipFile(wheel) as archive:  # Closed at once, since Windows cannot replace an open file.
+        return archive.read(member)
 
 
 def _download_wheel(package: str, wheel: Path) -> None:
@@ -74,7 +79,7 @@ def _download_wheel(package: str, wheel: Path) -> None:
     with tempfile.TemporaryDirectory(dir=wheel.parent) as folder:
         command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary", ":all:"]
         command += [*_PIP_OPTIONS.get(package, "").split(), "--dest", folder, package]
-        pip = subprocess.run(command, capture_output=True, text=True, check=False)
+        pip = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
         if pip.returncode:
             raise OSError("pip failed: " + pip.stderr.strip().rpartition("\n")[2])
         next(Path(folder).glob("*.whl")).replace(wheel)

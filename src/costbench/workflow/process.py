@@ -1,19 +1,22 @@
 """Snakemake as a child process: its output line by line, and a clean stop for it and its jobs."""
 
 import os
-import selectors
+import queue
 import signal
-import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple, Self
+from typing import IO, NamedTuple, Self
+
+from costbench.workflow.process_group import start_group, stopping_signals
 
 # Killed, Snakemake leaves the folder locked. On Slurm it may need three minutes to stop by itself.
 _SECONDS_TO_STOP = 240
 _SECONDS_OF_ECHO = 2  # `make` and `timeout` pass on a signal that this process has had already.
 _SECONDS_TO_WAIT = 0.5
+_SECONDS_FOR_LAST_LINES = 2
 
 
 class Line(NamedTuple):
@@ -28,30 +31,25 @@ class Line(NamedTuple):
 
 
 class Snakemake:
-    """A context in which Snakemake runs.
-
-    It has a session of its own. A signal thus reaches it and all of its jobs exactly once, from here,
-    whether that signal was sent to this process or to its whole group. A later signal kills them.
-    """
+    """A context in which Snakemake runs. A signal interrupts it and its jobs, and a later one kills them."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self.stopped_by: int | None = None  # a signal's number
         self._command = [sys.executable, "-m", "snakemake", *arguments]
         self._interrupted_at: float | None = None
+        self._lines: queue.Queue[Line | None] = queue.Queue()  # None marks the end of a pipe.
+        self._readers: list[threading.Thread] = []
 
     def __enter__(self) -> Self:
-        stopping = [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT]
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # It is ignored under nohup.
-            stopping.append(signal.SIGHUP)
-        self._handlers = {number: signal.signal(number, self._ask_to_stop) for number in stopping}
-        self._process = subprocess.Popen(
-            self._command,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | {"PYTHONUNBUFFERED": "1"},
-            start_new_session=True,
-        )
-        self._handlers[signal.SIGTSTP] = signal.signal(signal.SIGTSTP, self._suspend)
+        self._handlers = {number: signal.signal(number, self._ask_to_stop) for number in stopping_signals()}
+        environment = os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+        self._process = start_group(self._command, environment)
+        for number, handler in self._process.signal_handlers().items():
+            self._handlers[number] = signal.signal(number, handler)
+        # Threads, since Windows cannot wait for one of several pipes.
+        for pipe in (self._process.stdout, self._process.stderr):
+            self._readers.append(threading.Thread(target=self._read, args=(pipe,), daemon=True))
+            self._readers[-1].start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -60,8 +58,7 @@ class Snakemake:
             for _line in self.output():
                 pass
         if self.stopped_by:
-            self._send(signal.SIGKILL)
-        self._process.__exit__(None, None, None)
+            self._process.kill_all()
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
 
@@ -73,26 +70,27 @@ class Snakemake:
 
     def output(self) -> Iterator[list[Line]]:
         """The new lines, at least twice a second, until Snakemake has ended."""
-        with selectors.DefaultSelector() as selector:
-            for pipe in filter(None, [self._process.stdout, self._process.stderr]):
-                selector.register(pipe, selectors.EVENT_READ, bytearray())
-            while True:
-                self._enforce_stop()
-                # The pipes' end is no sign: a job may have left a process that holds them open.
-                has_ended = self._process.poll() is not None
-                ready = selector.select(0 if has_ended else _SECONDS_TO_WAIT)
-                if has_ended and not ready:
-                    return
-                yield [line for key, _ in ready for line in self._read(selector, key)]
+        while self._process.poll() is None:
+            self._enforce_stop()
+            yield self._new_lines(_SECONDS_TO_WAIT)
+        for reader in self._readers:
+            reader.join(_SECONDS_FOR_LAST_LINES)  # A job may have left a process that holds the pipes open.
+        yield self._new_lines(0)
 
-    def _read(self, selector: selectors.BaseSelector, key: selectors.SelectorKey) -> list[Line]:
-        chunk = os.read(key.fd, 2**16)
-        lines = (bytes(key.data) + chunk).splitlines(keepends=True)
-        is_cut = chunk and not chunk.endswith(b"\n")
-        key.data[:] = lines.pop() if is_cut else b""
-        if not chunk:
-            selector.unregister(key.fileobj)
-        return [Line(line, key.fileobj is self._process.stdout) for line in lines]
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            for data in pipe:
+                for line in data.splitlines(keepends=True):  # A progress bar ends its lines with CR.
+                    self._lines.put(Line(line, pipe is self._process.stdout))
+        self._lines.put(None)
+
+    def _new_lines(self, seconds: float) -> list[Line]:
+        """All lines that have come, after waiting at most `seconds` for the first or for a pipe's end."""
+        lines = []
+        with suppress(queue.Empty):
+            lines.append(self._lines.get(timeout=seconds))
+        lines += [self._lines.get() for _ in range(self._lines.qsize())]
+        return [line for line in lines if line is not None]
 
     def _ask_to_stop(self, number: int, _frame: object = None) -> None:
         self.stopped_by = self.stopped_by or number
@@ -100,20 +98,10 @@ class Snakemake:
 
     def _enforce_stop(self) -> None:
         if self.stopped_by and self._interrupted_at is None:
-            self._send(signal.SIGINT)  # After SIGTERM, Snakemake would wait for its jobs to finish.
+            self._process.interrupt_all()  # After SIGTERM, Snakemake would wait for its jobs to finish.
             self._interrupted_at = time.monotonic()
         self._kill_after(_SECONDS_TO_STOP)
 
     def _kill_after(self, seconds: float) -> None:
         if self._interrupted_at is not None and time.monotonic() - self._interrupted_at > seconds:
-            self._send(signal.SIGKILL)
-
-    def _suspend(self, *_: object) -> None:
-        """Ctrl-Z pauses the jobs too."""
-        self._send(signal.SIGSTOP)
-        signal.raise_signal(signal.SIGSTOP)
-        self._send(signal.SIGCONT)
-
-    def _send(self, number: int) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, number)
+            self._process.kill_all()
