@@ -20,7 +20,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"  # download, prepare, sample_matrices
 include: "workflow/rules/train.smk"  # compile_tree, train, score
 include: "workflow/rules/simulations.smk"  # bag_synthetic_domains, simulate, measure_coverage
-include: "workflow/rules/tables.smk"  # record_run, tabulate_*, aggregate, export_matrices
+include: "workflow/rules/tables.smk"  # record_run, tabulate_*, aggregate, export_matrices, replace_tables
 include: "workflow/rules/publish.smk"  # draw_*, write_findings
 
 
@@ -44,8 +44,7 @@ rule tables:
     """Train the methods, and write every result table."""
     input:
         rules.record_run.output,
-        result_tables(COLUMNS),
-        rules.export_matrices.output,
+        rules.replace_tables.output,
     localrule: True
 
 

@@ -29,6 +29,13 @@ if sys.orig_argv[3:5] == ["costbench.workflow", {step!r}]:
     except ConnectionError:  # Only the step's first job is held.
         pass
 """
+SMALL_FILES = """
+import resource
+import sys
+
+if sys.orig_argv[3:5] == ["costbench.workflow", {step!r}]:
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+"""
 
 
 class HeldRun:
@@ -161,6 +168,45 @@ def test_a_failed_write(study, undisturbed):
     assert not list(study.folder.glob("results/**/.partial-*"))
     study.make_tables()
     assert study.tables() == undisturbed.tables()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("step", ["tabulate", "aggregate", "export_matrices"])
+def test_a_failed_write_keeps_every_earlier_table(study, undisturbed, tmp_path, step):
+    def tables():
+        results = study.folder / "results"
+        paths = [*results.glob("*.*"), *results.glob("matrices/*/*"), results / "work/index.json"]
+        return {path: path.read_bytes() for path in paths}
+
+    shutil.copytree(undisturbed.folder, study.folder, dirs_exist_ok=True)
+    before = tables()
+    study.settings |= {"datasets": ["two"], "matrices": 5}
+    write(tmp_path / "limit/sitecustomize.py", SMALL_FILES.format(step=step))
+    search_path = os.pathsep.join(filter(None, [str(tmp_path / "limit"), os.environ.get("PYTHONPATH")]))
+    output = study.make_tables(succeeds=False, env=os.environ | {"PYTHONPATH": search_path})
+    assert f"Error in rule {step}" in output
+    assert tables() == before
+
+    study.make_tables()
+    assert set(study.table("costs")["matrix"]) == set(range(5))
+    assert study.table("datasets")["dataset"].tolist() == ["two"]
+    assert not list(study.folder.glob("results/matrices/three/*"))
+    assert "Nothing to be done" in study.make_tables()
+
+
+@pytest.mark.slow
+def test_a_deleted_table_is_made_again_without_training(study, undisturbed):
+    shutil.copytree(undisturbed.folder, study.folder, dirs_exist_ok=True)
+    (study.folder / "results/datasets.csv").unlink()
+    assert "rule train" not in study.make_tables()
+    assert study.tables() == undisturbed.tables()
+
+
+@pytest.mark.slow
+def test_a_study_does_not_start_in_the_folder_of_a_compare(study):
+    summary = write(study.folder / "results/summary.csv", "method,cost,ci_low,ci_high\n")
+    assert "summary.csv: the study would overwrite" in study.make_tables(succeeds=False)
+    assert list(summary.parent.iterdir()) == [summary]
 
 
 @pytest.mark.slow

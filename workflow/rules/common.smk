@@ -5,7 +5,7 @@ from costbench.study.tables import COLUMNS, DESCRIPTIONS, SIMULATED, SUMMARY_TAB
 from costbench.workflow.drawings import drawings
 from costbench.workflow.fingerprint import code_fingerprint
 from costbench.workflow.planning import ANY_COSTS
-from costbench.workflow.running import Command, reminder
+from costbench.workflow.running import Command, check_results_folder, reminder
 from costbench.workflow.sizing import doubled
 
 CONTENTS = plan.study.contents
@@ -14,6 +14,12 @@ DRAWINGS = drawings(CONTENTS)
 # A key is a hash of one job's settings and code. A file lies under the keys of the jobs before it.
 PREPARED = "{dataset}/{prepare_key}"
 SAMPLED = f"{PREPARED}/{{sample_key}}"
+
+# Snakemake deletes a job's outputs before it runs. So new tables are written here, and replace the earlier
+# ones only once all are whole.
+STAGED = f"{plan.work}/staged.{plan.run_key}"
+# The tables that need no training are here too, for the figures that need none either.
+EARLY = f"{plan.work}/early"
 
 
 wildcard_constraints:
@@ -73,13 +79,25 @@ def changed_settings(wildcards):
     return ancient(file) if has_stamp else file
 
 
+def tables_in(folder, names):
+    return [f"{folder}/{name}.csv" for name in names]
+
+
 def result_tables(names):
-    return [f"{plan.results}/{name}.csv" for name in names]
+    return tables_in(plan.results, names)
 
 
 def results_folder(wildcards):
     """As it is after any prefix that a module was given."""
+    return os.path.dirname(rules.replace_tables.output.record)
+
+
+def staging_folder(wildcards):
     return os.path.dirname(rules.aggregate.output.record)
+
+
+def early_folder(wildcards):
+    return os.path.dirname(rules.tabulate_descriptions.output.early[0])
 
 
 def megabytes(wildcards, attempt):

@@ -29,8 +29,9 @@ rule prepare:
         runtime=minutes,
     params:
         step=step_of_dataset("prepare"),
+        show=step("show_log"),
     shell:
-        "{params.step} --raw {input:q} --out {output:q} 2> {log:q} && cat {log:q} >&2"
+        "{params.step} --raw {input:q} --out {output:q} 2> {log:q} && {params.show} --log {log:q}"
 
 
 rule sample_matrices:

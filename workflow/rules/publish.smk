@@ -5,7 +5,7 @@ for drawing in DRAWINGS:
             f"draw_{drawing.name}"
         input:
             STAMP,
-            result_tables(drawing.tables),
+            tables_in(plan.results if drawing.needs_training else EARLY, drawing.tables),
         output:
             [f"{plan.figures}/{name}.pdf" for name in drawing.figures],
             [
@@ -25,7 +25,7 @@ for drawing in DRAWINGS:
         params:
             step=step("draw", drawing.settings(plan.study.config.figure_width)),
             code=drawing.code,
-            folder=results_folder,
+            folder=results_folder if drawing.needs_training else early_folder,
             figures=lambda wildcards, output: os.path.dirname(output[0]),
         shell:
             "{params.step} --folder {params.folder:q} --out {params.figures:q} 2> {log:q}"
@@ -37,7 +37,7 @@ FIGURES_FOLDER = os.path.dirname(rules.draw_leaderboard.output[0])
 rule write_findings:
     input:
         result_tables(SUMMARY_TABLES),
-        rules.aggregate.output.record,
+        rules.replace_tables.output.record,
     output:
         report(f"{plan.results}/leaderboard.md", caption="../report/leaderboard.rst", category="Leaderboard"),
         [f"{plan.results}/tables/{name}.tex" for name in CONTENTS.latex_tables],

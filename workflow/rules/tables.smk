@@ -30,7 +30,8 @@ for subject, names, parts in [
             STAMP,
             parts=parts,
         output:
-            result_tables(names),
+            tables_in(STAGED, names),
+            early=tables_in(EARLY, names),
         log:
             f"{plan.logs}/tabulate_{subject}.log",
         localrule: True
@@ -53,14 +54,14 @@ rule aggregate:
             ),
         ],
     output:
-        result_tables(TRAINED),
-        record=f"{plan.results}/run.json",
+        tables_in(STAGED, TRAINED),
+        record=f"{STAGED}/run.json",
     log:
         f"{plan.logs}/aggregate.log",
     localrule: True
     params:
         step=step("aggregate", plan.aggregate()),
-        folder=results_folder,
+        folder=staging_folder,
     shell:
         "{params.step} --stamp {input.stamp:q} --scores {input.scores:q} --folder {params.folder:q} 2> {log:q}"
 
@@ -71,13 +72,38 @@ rule export_matrices:
         data=for_each_dataset(rules.prepare.output),
         matrices=for_each_dataset(rules.sample_matrices.output),
     output:
-        plan.matrix_tables(),
+        plan.matrix_tables(STAGED),
     log:
         f"{plan.logs}/export_matrices.log",
     localrule: True
     params:
-        step=step("export_matrices"),
-        folder=results_folder,
+        step=step("export_matrices", plan.export_matrices()),
+        folder=lambda wildcards: f"{staging_folder(wildcards)}/matrices",
     shell:
         "{params.step} --data {input.data:q} --matrices {input.matrices:q}"
-        " --folder {params.folder:q}/matrices --out {output:q} 2> {log:q}"
+        " --folder {params.folder:q} 2> {log:q}"
+
+
+rule replace_tables:
+    """Move the new tables into place. That only renames files, and so needs no room on the disk."""
+    input:
+        tables_in(STAGED, COLUMNS),
+        rules.aggregate.output.record,
+        rules.export_matrices.output,
+        stamp=STAMP,
+    output:
+        result_tables(COLUMNS),
+        plan.matrix_tables(plan.results),
+        record=f"{plan.results}/run.json",
+    log:
+        f"{plan.logs}/replace_tables.log",
+    localrule: True
+    params:
+        step=step("replace_tables"),
+        staged=staging_folder,
+        folder=results_folder,
+    shell:
+        "{params.step} --stamp {input.stamp:q} --staged {params.staged:q} --folder {params.folder:q} 2> {log:q}"
+
+
+check_results_folder(os.path.dirname(rules.replace_tables.output.record))

@@ -1,11 +1,11 @@
 """costbench init: write a study that Snakemake can run."""
 
-import shlex
 from pathlib import Path
 
 from costbench.errors import InputError, listing
 from costbench.files import check_outputs
 from costbench.workflow import HOME
+from costbench.workflow.quoting import command_line
 
 _COPIED = ("config/*.yaml", "config/README.md", "config/costs/*.csv", "profiles/*/*")
 _SNAKEFILE = """\
@@ -52,6 +52,6 @@ def run(folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     print(f"Wrote a study. Its settings are in {folder / 'config/config.yaml'}. Next:\n")
-    print(f"  cd {shlex.quote(str(folder))}")
+    print(f"  {command_line(['cd', str(folder)])}")
     print("  costbench run --cores 8 --configfile config/quick.yaml  # a trial, with no network")
     print("  costbench run --cores 8                                 # the whole study")

@@ -1,6 +1,5 @@
 """findings.md, with the answer to each question, its evidence and its limits; and leaderboard.md."""
 
-import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -8,7 +7,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from costbench.evaluation.scores import LOG_LOSS_FLOOR
-from costbench.files import write_text
+from costbench.files import relative_path, write_text
 from costbench.reports import (
     causes,
     focus,
@@ -60,7 +59,7 @@ def write_findings(results: Results, folder: Path, figures: Path) -> None:
 
 def write_page(page: str, results: Results, folder: Path, figures: Path) -> None:
     """Write one page, from the template of its name."""
-    link = quote(Path(os.path.relpath(figures, folder)).as_posix())
+    link = quote(relative_path(figures, folder))
     markdown = Markdown(results.labels.values(), results.math_labels)
     environment = Environment(
         loader=PackageLoader("costbench.reports", "."), undefined=StrictUndefined, keep_trailing_newline=True

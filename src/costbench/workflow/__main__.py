@@ -48,8 +48,10 @@ def _check_unchanged(checksums: dict[str, str]) -> None:
 def _options(parser: argparse.ArgumentParser, hints: dict[str, Any], words: Sequence[str]) -> dict[str, Any]:
     """Each parameter that is a path, or a list of paths, is an option, and so is `threads`."""
     for name, hint in hints.items():
-        if hint in (Path, list[Path]):
-            parser.add_argument(f"--{name}", type=Path, required=True, nargs=None if hint == Path else "*")
+        if hint == Path:
+            parser.add_argument(f"--{name}", type=Path, required=True)
+        elif hint == list[Path]:
+            parser.add_argument(f"--{name}", type=Path, nargs="*", default=[])
     return {name: value for name, value in vars(parser.parse_args(words)).items() if name in hints}
 
 

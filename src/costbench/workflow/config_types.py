@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from costbench.errors import InputError, check_choice
 
 MAX_SETTINGS = 200  # in one grid
+# YAML reads these as text unless they have both a point and a signed exponent, which no user means.
+_WITH_EXPONENT = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)[eE][-+]?\d{1,3}")
+_PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?")
 
 
 class Section(BaseModel):
@@ -68,11 +72,27 @@ def whole(least: int, most: int) -> BeforeValidator:
     """A validator for a whole number within bounds."""
 
     def check(value: Any) -> int:
-        if not re.fullmatch(r"-?\d+", str(value)) or not least <= int(value) <= most:
+        number = _as_whole(value)
+        if number is None or not least <= number <= most:
             raise InputError(f"expected a whole number from {least} to {most:,}, not {value!r}.")
-        return int(value)
+        return number
 
     return BeforeValidator(check)
+
+
+def _as_whole(value: Any) -> int | None:
+    """1000 for any of 1000, "1000", "1e3" and 1000.0, and None for what is no whole number."""
+    text = str(value)
+    if not (_PLAIN_NUMBER.fullmatch(text) or _WITH_EXPONENT.fullmatch(text)):
+        return None
+    number = Decimal(text)  # A float would round a large seed.
+    return int(number) if number == int(number) else None
+
+
+def _as_limit(value: Any) -> Any:
+    """A count such as 5e2 as a whole number. Any other spelling is left to the reader of limits."""
+    count = _as_whole(value) if _WITH_EXPONENT.fullmatch(str(value)) else None
+    return value if count is None else count
 
 
 def _as_mapping(value: Any) -> dict[str, Any]:
@@ -100,12 +120,12 @@ def _as_range(value: Any) -> tuple[float, float]:
 
 
 def _with_numbers(value: Any) -> Any:
-    """YAML reads 1e-9 as text, which no user means."""
+    """The value with each text such as 1e-9 as a number, at any depth."""
     if isinstance(value, dict):
         return {key: _with_numbers(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_with_numbers(item) for item in value]
-    is_number = isinstance(value, str) and re.fullmatch(r"[-+]?\d+(\.\d*)?[eE][-+]?\d{1,3}", value)
+    is_number = isinstance(value, str) and _WITH_EXPONENT.fullmatch(value)
     return float(value) if is_number else value
 
 
@@ -122,7 +142,7 @@ def _as_grid(value: Any) -> dict[str, list[Any]]:
 def _as_folder(value: Any) -> str:
     if not str(value).strip() or set(str(value)) & set("{}") or str(value).startswith("-"):
         raise InputError(f"expected a folder name without braces or a leading dash, not {value!r}.")
-    return str(Path(str(value)))
+    return Path(str(value)).as_posix()  # as Snakemake spells paths on every system
 
 
 ANY_DATASET = "default"  # the key for all other data sets, where a value may differ by data set
@@ -135,4 +155,5 @@ Range = Annotated[tuple[float, float], BeforeValidator(_as_range)]
 Folder = Annotated[str, BeforeValidator(_as_folder)]
 Params = Annotated[dict[str, Any], BeforeValidator(lambda value: _with_numbers(_as_mapping(value)))]
 Grid = Annotated[dict[str, list[Any]], BeforeValidator(_as_grid)]
+Limits = Annotated[dict[str, Annotated[Any, BeforeValidator(_as_limit)]], KEYED]
 DecimalMark = Annotated[str, one_of("decimal mark", ".", ",")]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import model_validator
 
@@ -18,6 +18,7 @@ from costbench.workflow.config_types import (
     BY_DATASET,
     KEYED,
     DecimalMark,
+    Limits,
     Params,
     Range,
     Section,
@@ -42,7 +43,7 @@ class CostModelEntry(Section):
     rows: Text | None = None
     classes: Texts = []
     decimal: DecimalMark | None = None
-    limits: Annotated[dict[str, Any], KEYED] = {}
+    limits: Limits = {}
     generator: Text = ""
     params: Params = {}
     depends_on: Texts = []

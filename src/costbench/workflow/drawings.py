@@ -28,7 +28,11 @@ class Drawing:
 
     def settings(self, width: float | None) -> dict[str, object]:
         """The arguments of the step `draw`."""
-        return {"figures": self.figures, "width": width, "trained": self.figures[0] not in _UNTRAINED}
+        return {"figures": self.figures, "width": width, "trained": self.needs_training}
+
+    @property
+    def needs_training(self) -> bool:
+        return self.figures[0] not in _UNTRAINED
 
     @property
     def code(self) -> str:

@@ -15,7 +15,7 @@ from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS, Contents
 from costbench.study.tables import COLUMNS, SUMMARY_TABLES
 from costbench.workflow.fingerprint import fingerprint
 from costbench.workflow.planning import Plan, Settings
-from costbench.workflow.running import exit_on_bad_input
+from costbench.workflow.running import check_results_folder, exit_on_bad_input
 
 # Those rules want a caption for each figure that they name, and their folders have none for these. The
 # drawing step writes them all the same.
@@ -52,7 +52,8 @@ def plan_or_exit(config: Mapping[str, Any], catalogue: Path | str) -> "Format1Pl
             raise InputError(
                 f"config, {key}: this folder's rules predate that key. Write a new one with init."
             )
-        return plan
+    check_results_folder(plan.results)
+    return plan
 
 
 class Format1Plan(Plan):

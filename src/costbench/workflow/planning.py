@@ -19,6 +19,7 @@ from costbench.files import sha256
 from costbench.study.generated_costs import GeneratedCosts
 from costbench.study.tables import RESULTS_FORMAT, TRAINED
 from costbench.study.user_code import UserCode
+from costbench.workflow.config_types import ANY_DATASET
 from costbench.workflow.families import SHARED, Family, families_of
 from costbench.workflow.fingerprint import code_fingerprint, fingerprint
 from costbench.workflow.sizing import Size
@@ -30,7 +31,7 @@ ANY_COSTS = "any-costs"  # in place of the costs' key, for a family that is trai
 _NUMERICAL = ("numpy", "numba", "scipy", "scikit-learn")
 _READERS = ("pandas", "pyarrow", "openpyxl", "charset-normalizer")
 _RECORDED = ("costbench", *_NUMERICAL, "pandas", "matplotlib", "seaborn", "snakemake")
-_TABLE_STEPS = ("aggregate", "tabulate", "export_matrices")
+_TABLE_STEPS = ("aggregate", "tabulate", "export_matrices", "replace_tables")
 _MOST_WATCHED_FILES = 300  # They are named on a command line, which has a limit.
 
 
@@ -106,6 +107,9 @@ class Plan:
         names = {"cost_models": list(study.cost_models), "datasets": list(study.datasets)}
         return {"tables": list(TRAINED), "methods": rows, **names}
 
+    def export_matrices(self) -> Settings:
+        return {"cost_models": {name: list(self.study.costs_of(name)) for name in self.study.datasets}}
+
     def synthetic(self) -> Settings:
         sizes = sorted(set(self.study.config.synthetic_sizes))
         return {"synthetic_sizes": sizes} | self._config("synthetic_repeats", "bags", "seed")
@@ -132,7 +136,7 @@ class Plan:
         quoted = self._config("matrices", "folds", "bags", "synthetic_repeats", "simulations")
         resolved = {"questions": study.contents.questions, "focus_method": study.focus_method}
         resolved |= self._config("train_share", "published_savings", "synthetic", "figure_width")
-        config = {"repeats": 1} | quoted | self._given | resolved
+        config = {"repeats": 1} | quoted | self._given | self._given_numbers() | resolved
         versions = {name: self._versions[name] for name in _RECORDED}
         return {
             "format": RESULTS_FORMAT,
@@ -209,11 +213,12 @@ class Plan:
         watched = {"unchanged": dict(sources[:_MOST_WATCHED_FILES])} if sources else {}
         return self.encode(getattr(self, step)(*names) | part | watched)
 
-    def matrix_tables(self) -> list[str]:
-        """The files that show each data set's costs."""
-        study = self.study
+    def matrix_tables(self, folder: str | None = None) -> list[str]:
+        """The files that show each data set's costs, in a `folder` of tables or else among the results."""
         return [
-            f"{self.results}/matrices/{d}/{model}.csv" for d in study.datasets for model in study.costs_of(d)
+            f"{folder or self.results}/matrices/{dataset}/{model}.csv"
+            for dataset in self.study.datasets
+            for model in self.study.costs_of(dataset)
         ]
 
     def family(self, wildcards: Any) -> Family:
@@ -246,6 +251,16 @@ class Plan:
 
     def _config(self, *keys: str) -> Settings:
         return {key: getattr(self.study.config, key) for key in keys}
+
+    def _given_numbers(self) -> Settings:
+        """The given counts as they were read, since one such as 1e3 arrives as text."""
+        config = self.study.config
+        read = {key: getattr(config, key) for key in self._given}
+        numbers: Settings = {key: value for key, value in read.items() if isinstance(value, int)}
+        if "repeats" in read:
+            is_by_dataset = isinstance(self._given["repeats"], dict)
+            numbers["repeats"] = config.repeats if is_by_dataset else config.repeats[ANY_DATASET]
+        return numbers
 
     def _checksums_of(self, dataset: str) -> dict[str, str]:
         source = self.study.datasets[dataset]

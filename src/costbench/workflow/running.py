@@ -1,6 +1,5 @@
 """What the Snakefile does around its jobs: reading the config, starting a step, and the closing line."""
 
-import shlex
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +12,9 @@ import yaml
 
 from costbench.errors import InputError
 from costbench.files import write_text
+from costbench.study.ownership import check_pages, check_tables
 from costbench.workflow.planning import Plan
+from costbench.workflow.quoting import command_line, inert_json
 
 _REMINDER = Path(".snakemake/costbench/changed")
 
@@ -36,6 +37,13 @@ def plan_study(config: Mapping[str, Any], home: object) -> Plan:
         return Plan(defaults | dict(config), folder / "catalogue.tsv")
 
 
+def check_results_folder(folder: str) -> None:
+    """End Snakemake before it deletes a file that has a result's name, but that no study wrote."""
+    with exit_on_bad_input():
+        check_tables(Path(folder), writer="the study", setting="results_dir")
+        check_pages(Path(folder), writer="the study", setting="results_dir")
+
+
 @dataclass(frozen=True)
 class Command:
     """The start of the command that runs a module of `steps`. `script:` fails on a space in a path.
@@ -48,7 +56,8 @@ class Command:
     settings: str = "{}"
 
     def __str__(self) -> str:
-        return shlex.join([sys.executable, "-P", "-m", "costbench.workflow", self.step, self.settings])
+        settings = inert_json(self.settings)
+        return command_line([sys.executable, "-P", "-m", "costbench.workflow", self.step, settings])
 
 
 def reminder(renew: bool) -> str:

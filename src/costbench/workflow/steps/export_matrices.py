@@ -15,7 +15,16 @@ from costbench.workflow.stored_batches import read_batches
 HEADER = ["matrix", "predicted", "actual", "cost"]
 
 
-def run(data: list[Path], matrices: list[Path], folder: Path, out: list[Path]) -> None:
+def run(
+    data: list[Path],
+    matrices: list[Path],
+    folder: Path,
+    out: list[Path],
+    cost_models: dict[str, list[str]] | None = None,
+) -> None:
+    """The tables are named by each data set's `cost_models`, or by `out` in a study folder of format 1."""
+    if cost_models:
+        out = [folder / dataset / f"{name}.csv" for dataset, names in cost_models.items() for name in names]
     for stale in set(folder.glob("*/*.csv")) - set(out):
         stale.unlink()
     for data_path, path in zip(data, matrices, strict=True):

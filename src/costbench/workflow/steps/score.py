@@ -1,10 +1,10 @@
 """Turn one data set's stored records into its part of every result table."""
 
-import os
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from costbench.files import relative_path
 from costbench.study.recipes import Recipe
 from costbench.study.scoring import Scoring
 from costbench.study.variants import side_variants
@@ -36,5 +36,5 @@ def run(
             archive.table(name, rows)
         # For `load_study`. Their paths are kept from this file, so that a results folder can be moved.
         files = {"data": [data], "matrices": [matrices], "predictions": predictions}
-        relative = {kind: [os.path.relpath(path, out.parent) for path in files[kind]] for kind in files}
+        relative = {kind: [relative_path(path, out.parent) for path in files[kind]] for kind in files}
         archive.notes({"recipes": recipes, **relative})
