@@ -119,6 +119,14 @@ def test_a_study_refuses_a_foreign_file(tmp_path, capsys, name, content):
     assert f"{name}: the study would overwrite" in capsys.readouterr().err
 
 
+def test_a_study_knows_its_findings_however_long_their_first_section(tmp_path):
+    write(
+        tmp_path / "findings.md",
+        "# Findings\n" + "| a | row |\n" * 10**4 + "Generated from the result tables.",
+    )
+    check_results_folder(str(tmp_path))
+
+
 def test_a_study_knows_the_results_of_every_release():
     records = [*PUBLISHED.rglob("run.json"), *STORED.rglob("run.json")]
     assert len(records) >= 5

@@ -8,7 +8,7 @@ import re
 import secrets
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -71,11 +71,12 @@ def check_replaceable(
 
     `writer` is what is about to replace the file, and `setting` is how a user chooses another place.
     """
-    if path.is_file() and path.stat().st_size and not is_ours(path):
-        raise InputError(
-            f"{path}: {writer} would overwrite this file, which it did not write or which is damaged. "
-            f"Move it, or choose another {setting}."
-        )
+    with suppress(FileNotFoundError):  # A study's job may check a file just as another replaces it.
+        if path.is_file() and path.stat().st_size and not is_ours(path):
+            raise InputError(
+                f"{path}: {writer} would overwrite this file, which it did not write or which is damaged. "
+                f"Move it, or choose another {setting}."
+            )
 
 
 def opening_of(path: Path) -> str:

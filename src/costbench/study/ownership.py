@@ -32,9 +32,10 @@ def _is_table(path: Path) -> bool:
 
 
 def _is_record(path: Path) -> bool:
-    opening = opening_of(path)
-    return '"config": {' in opening and '"datasets": ' in opening
+    content = path.read_bytes()
+    return all(f'"{part}": {{'.encode() in content for part in ("config", "datasets", "versions"))
 
 
 def _is_page(path: Path) -> bool:
-    return bool(_PAGES[path.name].match(opening_of(path)))
+    text = path.read_text(encoding="utf-8", errors="replace")  # The sign may follow a long first section.
+    return bool(_PAGES[path.name].match(text))
