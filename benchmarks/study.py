@@ -22,7 +22,17 @@ _LATE = {
     "draw": "; import costbench.figures.style",
 }
 _PER_DATASET = ("download", "prepare", "sample", "train", "score")
-_ONCE = ("compile", "record", "export_matrices", "aggregate", "synthetic", "simulate", "write_findings")
+_ONCE = (
+    "compile",
+    "record",
+    "export_matrices",
+    "aggregate",
+    "replace_tables",
+    "show_log",
+    "synthetic",
+    "simulate",
+    "write_findings",
+)
 
 
 def start_up_seconds() -> float:

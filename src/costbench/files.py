@@ -97,7 +97,11 @@ def relative_path(path: Path, start: Path) -> str:
 
 
 def sha256(path: Path | str) -> str:
-    """A file's SHA-256 checksum, in hexadecimal."""
+    """A file's SHA-256 checksum, in hexadecimal. A folder's covers the names and contents of its files."""
+    if Path(path).is_dir():
+        files = sorted(file for file in Path(path).rglob("*") if file.is_file())
+        listed = "".join(f"{sha256(file)} {relative_path(file, Path(path))}\n" for file in files)
+        return hashlib.sha256(listed.encode()).hexdigest()
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 from warnings import warn
@@ -33,6 +33,8 @@ def compare(
     nominal: Sequence[str] = (),
     group: str | None = None,
     decimal: str | None = None,
+    header: Sequence[str] = (),
+    missing: Sequence[Any] = (),
     rows: str | None = None,
     classes: Sequence[str] = (),
     out: Path | str | None = None,
@@ -64,6 +66,10 @@ def compare(
         Columns of codes that only look like numbers.
     group : str, optional
         A column whose rows of one value stay in one fold.
+    header : list of str
+        Names for the columns of a file that has none.
+    missing : list of str or numbers
+        More marks for a missing value, such as -999 or ``"unknown"``.
     decimal, rows, classes
         As for :meth:`CostMatrix.read`. `decimal` holds for a data file too.
     out : str or Path, optional
@@ -90,7 +96,18 @@ def compare(
     if out is not None:
         files = [Path(given) for given in (data, costs) if isinstance(given, str | os.PathLike)]
         check_out_folder(Path(out), files)
-    reading = Reading(target, _names(drop), _names(nominal), group, decimal, rows, _names(classes), limit)
+    reading = Reading(
+        target,
+        _names(drop),
+        _names(nominal),
+        group,
+        decimal,
+        rows,
+        _names(classes),
+        limit,
+        _names(header),
+        _names(missing),
+    )
     setup = set_up(read_inputs(data, costs, reading), asked, folds, int(bags), int(seed))
     for warning in setup.warnings:
         warn(warning, stacklevel=2)
@@ -123,4 +140,4 @@ def _names(given: Sequence[str] | None) -> list[str]:
     """One name alone is not a list of its letters."""
     if given is None:
         return []
-    return [str(given)] if isinstance(given, str | Integral) else [str(name) for name in given]
+    return [str(given)] if isinstance(given, str | Real) else [str(name) for name in given]

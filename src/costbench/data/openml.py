@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from costbench.data.arff import read_arff
 from costbench.data.cache import cache_path
 from costbench.data.catalogue import Source
 from costbench.data.network import DamagedReply, cause, copy_url, with_retries
+from costbench.data.readers.arff import read_arff
 from costbench.errors import InputError, listing
 from costbench.files import atomic, sha256
 

@@ -21,16 +21,19 @@ def check_file(path: Path) -> None:
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
 
 
-def parquet_parts(folder: Path) -> list[Path]:
-    """The files that make up a Parquet folder. Spark's own records have names that start with _ or a dot."""
-    files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in (".parquet", ".pq"))
+def parts_of(path: Path) -> list[Path]:
+    """A data file, or the files of a Parquet folder. Spark's own have names that start with _ or a dot."""
+    if not path.is_dir():
+        check_file(path)
+        return [path]
+    files = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".parquet", ".pq"))
     parts = [
         file
         for file in files
-        if file.is_file() and not any(name.startswith(("_", ".")) for name in file.relative_to(folder).parts)
+        if file.is_file() and not any(name.startswith(("_", ".")) for name in file.relative_to(path).parts)
     ]
     if not parts:
-        raise InputError(f"{folder}: a folder, with no Parquet files in it. Name the file that you mean.")
+        raise InputError(f"{path}: a folder, with no Parquet files in it. Name the file that you mean.")
     return parts
 
 

@@ -11,7 +11,7 @@ from pydantic import model_validator
 
 from costbench.data.catalogue import Source
 from costbench.data.problem import check_split_options
-from costbench.data.text import check_file
+from costbench.data.text import parts_of
 from costbench.errors import InputError
 from costbench.learning.splits import (
     FixedSplit,
@@ -82,7 +82,7 @@ class DatasetEntry(Section):
         shared = self.model_dump(exclude={"path", "glob", "sha256"})
         source = Source(name, path=path, file=self._file(name), sha256=self.sha256.lower(), **shared)
         for file in source.files:
-            check_file(Path(file))
+            parts_of(Path(file))
         if self.test_path and Path(self.test_path).samefile(path):
             raise InputError(f"path and test_path are the same file, {path}. Test on other rows.")
         return source

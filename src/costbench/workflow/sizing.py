@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from costbench.data.catalogue import Source
+from costbench.data.text import parts_of
 from costbench.workflow.families import Family
 from costbench.workflow.study import Study
 
@@ -86,6 +87,7 @@ def _rows_and_cells(source: Source) -> tuple[int, int]:
         return source.counts["rows"], source.counts["rows"] * source.counts["attributes"]
     cells = (source.rows or 1_000) * _ASSUMED_ATTRIBUTES
     if source.path and not source.rows:
-        bytes_per_cell = 2 if source.path.lower().endswith(_PACKED) else 6
-        cells = sum(Path(file).stat().st_size for file in source.files) // bytes_per_cell
+        parts = [part for file in source.files for part in parts_of(Path(file))]
+        bytes_per_cell = 2 if parts[0].name.lower().endswith(_PACKED) else 6
+        cells = sum(part.stat().st_size for part in parts) // bytes_per_cell
     return cells // _ASSUMED_ATTRIBUTES, cells

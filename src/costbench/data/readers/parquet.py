@@ -10,7 +10,7 @@ from pyarrow import parquet
 from costbench.data.limits import MAX_BYTES, MAX_CELLS, check_limit
 from costbench.data.readers.frame import sheet_of
 from costbench.data.sheet import Sheet, checked_names
-from costbench.data.text import check_file, parquet_parts
+from costbench.data.text import parts_of
 from costbench.errors import InputError, listing
 
 _UNPACKED = "bytes once unpacked"
@@ -18,7 +18,7 @@ _UNPACKED = "bytes once unpacked"
 
 def read_parquet(path: Path) -> Sheet:
     """A named pandas index becomes a column, and so does a level of folders such as `year=2024`."""
-    files = parquet_parts(path) if path.is_dir() else [path]
+    files = parts_of(path)
     tables: list[pa.Table] = []
     size = _Size(path)
     try:
@@ -59,7 +59,6 @@ class _Size:
 
 
 def _read_file(path: Path, size: _Size) -> pa.Table:
-    check_file(path)
     with parquet.ParquetFile(path) as file:
         schema, metadata = file.schema_arrow, file.metadata
     checked_names(path, schema.names)
