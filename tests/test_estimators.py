@@ -52,6 +52,14 @@ class NeedsConsecutiveLabels(LogisticRegression):
         return super().fit(X, y)
 
 
+def checks_that_cannot_hold(estimator):
+    """These shuffle the rows and expect the very same model. scikit-learn excuses its own bagging too."""
+    if not isinstance(estimator, BagCost | MetaCost):
+        return {}
+    reason = "Bootstrap samples depend on the number and the order of the rows."
+    return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
+
+
 @parametrize_with_checks(
     [
         C45Classifier(),
@@ -61,7 +69,8 @@ class NeedsConsecutiveLabels(LogisticRegression):
         BagCost(DecisionTreeClassifier(), n_estimators=3, votes="hard", random_state=0),
         MetaCost(random_state=0),
         MetaCost(DecisionTreeClassifier(), n_estimators=3, relabel_with="out_of_bag", random_state=0),
-    ]
+    ],
+    expected_failed_checks=checks_that_cannot_hold,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -200,7 +209,7 @@ def test_a_pipeline_can_take_raw_text(estimator):
     ]
 
 
-def test_class_weights_keep_their_meaning_when_labels_are_renumbered():
+def test_class_weights_keep_their_meaning():
     X, y = np.zeros((60, 1)), [1, 2] * 30
     assert BagCost(LogisticRegression(class_weight={1: 50}), n_estimators=3, random_state=0).fit(
         X, y

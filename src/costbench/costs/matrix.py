@@ -1,6 +1,7 @@
 """Costs as their owner states them: by the names of actions and classes, in numbers or formulas."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 from warnings import warn
@@ -20,6 +21,11 @@ from costbench.errors import InputError, listing
 from costbench.names import positions
 
 MAX_ROW_COSTS = 50_000_000  # rows times actions times classes
+_RENUMBERED = (
+    " scikit-learn may have renumbered the labels from 0, as cross_val_predict does for probabilities, and "
+    "as voting, stacking and bagging do. The costs do not change probabilities, so for those leave the "
+    "costs out. Otherwise give the costs classes=[0, 1, ...], in the sorted order of your labels."
+)
 
 
 class CostMatrix:
@@ -321,6 +327,10 @@ class CostMatrix:
             raise InputError(f"{owners} need {shape[0]} by {shape[1]} costs, but the shape is {table.shape}.")
         if not hasattr(values, "columns"):
             return table
+        if not hasattr(values, "index"):  # polars names only the columns, which leaves the rows in doubt.
+            if order_by_name(values.columns, self._classes) not in (None, list(range(shape[1]))):
+                raise InputError(f"Put the costs' columns in the order of {listing(self._classes)}.")
+            return table
         rows, columns = (
             order_by_name(values.index, self.actions),
             order_by_name(values.columns, self._classes),
@@ -357,10 +367,14 @@ class CostMatrix:
         raise self._mismatch(labels)
 
     def _mismatch(self, labels: Sequence[Any]) -> InputError:
-        return InputError(
+        message = (
             f"The costs do not match the classes. The data has {listing(labels)}; "
             f"the costs have {listing(self._classes)}."
         )
+        is_number = [isinstance(label, Integral) and not isinstance(label, bool) for label in labels]
+        if all(is_number) and set(labels) <= set(range(len(self._classes))):
+            message += _RENUMBERED
+        return InputError(message)
 
     def _aligned(self, probabilities: Any) -> tuple["CostMatrix", np.ndarray]:
         """Costs and probabilities with the same columns. Only names can say what `otherwise` stands for."""

@@ -11,7 +11,7 @@ from costbench.costs.arrays import Costs
 from costbench.costs.axes import as_labels
 from costbench.costs.matrix import CostMatrix
 from costbench.data.problem import SideColumns
-from costbench.estimators.inputs import checked_labels, classes_and_costs
+from costbench.estimators.inputs import checked_labels, classes_and_costs, with_frozen_classes
 from costbench.learning.models import Model
 
 
@@ -24,10 +24,13 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
     # of an earlier release.
     _fitted_costs: CostMatrix | None = None
 
-    def _fit_labels(self, y: Any) -> np.ndarray:
+    def _fit_labels(self, y: Any, frozen_classes: np.ndarray | None = None) -> np.ndarray:
         """Set `classes_`, and return the labels as positions in it."""
         y = checked_labels(y)
-        self.classes_, self._fitted_costs = classes_and_costs(y, self.costs)
+        classes = np.unique(y)
+        if frozen_classes is not None:
+            classes = with_frozen_classes(classes, frozen_classes)
+        self.classes_, self._fitted_costs = classes_and_costs(classes, self.costs)
         stated = self._fitted_costs
         self.cost_values_ = 1 - np.eye(len(self.classes_)) if stated is None else stated.values
         return np.searchsorted(self.classes_, y)

@@ -7,12 +7,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from costbench.costs.policy import likeliest
 from costbench.data.dataset import Column, level_counts
 from costbench.errors import InputError
 from costbench.estimators.inputs import checked_labels, new_rows, training_rows
+from costbench.estimators.weights import as_row_counts, checked_weights
 from costbench.tree.fit import TreeLearner, TreeSettings
 from costbench.tree.model import Tree
 from costbench.tree.text import tree_as_text
@@ -82,7 +83,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         y : array-like of shape (n_samples,)
             The class labels.
         sample_weight : array-like of shape (n_samples,), optional
-            A weight counts as that many copies of its row, so 0 is an absent row.
+            A weight counts as that many copies of its row, so 0 is an absent row. Weights that sum to 1,
+            as AdaBoost's do, are first scaled to a mean of 1.
 
         Returns
         -------
@@ -93,7 +95,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         rows, self.columns_ = training_rows(self, X)
         self.classes_, labels = np.unique(checked_labels(y), return_inverse=True)
         check_consistent_length(rows, labels)
-        weights = None if sample_weight is None else _checked_weights(sample_weight, len(labels))
+        weights = as_row_counts(checked_weights(sample_weight, len(labels)), settings)
         learner = TreeLearner.on(rows, level_counts(self.columns_), len(self.classes_), settings)
         self.tree_ = learner.fit(labels, weights)
         return self
@@ -190,12 +192,3 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def _checked_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
-    weights = check_array(sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
-    if weights.shape != (n_rows,):
-        raise InputError(f"sample_weight has the shape {weights.shape}, but there are {n_rows} rows.")
-    if (weights < 0).any() or not weights.any():
-        raise InputError("Sample weights must not be negative, and at least one weight must be non-zero.")
-    return weights

@@ -1,89 +1,19 @@
 """Three ways to make any classifier cost-sensitive."""
 
-from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
-from sklearn.base import MetaEstimatorMixin, clone
-from sklearn.dummy import DummyClassifier
-from sklearn.utils import Tags, get_tags, indexable
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
-from costbench.data.dataset import level_counts
 from costbench.errors import InputError
-from costbench.estimators.base import CostSensitiveClassifier, ProbabilisticClassifier
-from costbench.estimators.c45 import C45Classifier
-from costbench.estimators.inputs import new_rows, seed_from, training_rows
-from costbench.learning.ensemble import Ensemble, Voting
-from costbench.learning.models import Learner, Model, labels_from
-from costbench.learning.wrapped import Wrapped, WrappedLearner
-from costbench.tree.fit import TreeLearner
-from costbench.tree.model import Tree
+from costbench.estimators.base import ProbabilisticClassifier
+from costbench.estimators.weights import without_absent_rows
+from costbench.estimators.wrapper import BaggingWrapper, Wrapper
+from costbench.learning.ensemble import Voting
+from costbench.learning.models import labels_from
 
 
-@dataclass(frozen=True)
-class _TrainingSet:
-    """What `fit` was given, checked, with the base learner bound to it."""
-
-    learner: Learner
-    rows: Any  # as the learner's models take them
-    labels: np.ndarray  # positions in `classes_`
-    costs: Costs
-
-
-class _Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
-    """A cost-sensitive classifier around a base learner, which is C4.5 by default."""
-
-    estimator: Any
-
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. ``estimator__confidence`` and the like work while `estimator` is None too."""
-        reaches_into_base = any(name.startswith("estimator__") for name in params)
-        if reaches_into_base and params.get("estimator", self.estimator) is None:
-            params["estimator"] = C45Classifier()
-        return super().set_params(**params)
-
-    def _base(self) -> Any:
-        return C45Classifier() if self.estimator is None else self.estimator
-
-    def _prepare(self, X: Any, y: Any) -> _TrainingSet:
-        labels = self._fit_labels(y)
-        base = self._base()
-        learner: Learner
-        if type(base) is C45Classifier:  # Encoded and sorted once, for all of its fits.
-            rows, self._columns = training_rows(self, X)
-            learner = TreeLearner.on(rows, level_counts(self._columns), len(self.classes_), base.settings())
-        else:  # Passed through untouched, so that a Pipeline can select columns by name.
-            (rows,) = indexable(validate_data(self, X, skip_check_array=True))
-            self._columns = ()
-            learner = WrappedLearner(base, rows, self.classes_)
-        check_consistent_length(rows, labels)
-        return _TrainingSet(learner, rows, labels, self._fit_costs(X, labels))
-
-    def _rows(self, X: Any) -> Any:
-        check_is_fitted(self, "model_")
-        if self._columns:
-            return new_rows(self, X, self._columns)
-        return X if getattr(X, "ndim", 1) == 1 else validate_data(self, X, reset=False, skip_check_array=True)
-
-    def _as_estimator(self, model: Model, rows: Any, label_names: np.ndarray) -> Any:
-        if isinstance(model, Tree):
-            return self._base()._with_tree(model, self._columns, label_names, self)
-        if isinstance(model, Wrapped):
-            return model.estimator
-        return DummyClassifier().fit(rows, label_names[labels_from(model, rows)].tolist())
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags = get_tags(self._base()).input_tags
-        return tags
-
-
-class MinimumExpectedCost(_Wrapper, ProbabilisticClassifier):
+class MinimumExpectedCost(Wrapper, ProbabilisticClassifier):
     """One probabilistic classifier, and then the action of least expected cost.
 
     Parameters
@@ -97,36 +27,36 @@ class MinimumExpectedCost(_Wrapper, ProbabilisticClassifier):
     classes_ : ndarray
         The sorted classes, which the columns of ``predict_proba`` follow.
     estimator_ : classifier
-        The fitted copy of `estimator`.
+        The fitted copy of `estimator`, or the frozen model itself.
     """
 
     def __init__(self, estimator: Any = None, *, costs: CostMatrix | None = None) -> None:
         self.estimator = estimator
         self.costs = costs
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the classifier, which does not see the costs.
 
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_rows, n_columns)
         y : array-like of shape (n_rows,)
+        sample_weight : array-like of shape (n_rows,), optional
+            Goes to the classifier's own ``fit``, which must take it. A frozen model ignores it.
         """
         if not hasattr(self._base(), "predict_proba"):
             raise InputError(
                 f"{type(self._base()).__name__} has no predict_proba. Calibrate it, or use BagCost."
             )
-        training = self._prepare(X, y)
-        if self._columns or len(np.unique(training.labels)) == 1:
-            self.model_ = training.learner.fit(training.labels)
-        else:  # With the real labels, which an estimator that is already fitted and frozen has too.
-            fitted = clone(self.estimator).fit(training.rows, self.classes_[training.labels])
-            self.model_ = Wrapped(fitted, self.classes_, np.arange(len(self.classes_)), len(self.classes_))
-        self.estimator_ = self._as_estimator(self.model_, training.rows, self.classes_)
+        labels, weights = self._fit_labels_and_weights(y, sample_weight)
+        weights = self._weights_for_base(weights)
+        training = self._prepare(X, labels, weights)
+        self.model_ = training.learner.fit(labels, weights)
+        self.estimator_ = self._as_estimator(self.model_, self.classes_)
         return self
 
 
-class BagCost(_Wrapper, ProbabilisticClassifier):
+class BagCost(BaggingWrapper, ProbabilisticClassifier):
     """Bagged votes for the unseen row, and then the action of least expected cost.
 
     Parameters
@@ -146,6 +76,8 @@ class BagCost(_Wrapper, ProbabilisticClassifier):
     ----------
     classes_ : ndarray
         The sorted classes, which the columns of ``predict_proba`` follow.
+    estimators_ : list of classifiers
+        The fitted members, which predict classes. A ``DummyClassifier`` stands for a bag of one class.
 
     Examples
     --------
@@ -172,20 +104,26 @@ class BagCost(_Wrapper, ProbabilisticClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit one member to each bootstrap sample.
 
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_rows, n_columns)
         y : array-like of shape (n_rows,)
+        sample_weight : array-like of shape (n_rows,), optional
+            The samples draw rows in proportion to it, so `estimator` need not take weights. 0 is an
+            absent row.
         """
-        ensemble = _ensemble(self, self._prepare(X, y))
+        labels, weights = self._fit_labels_and_weights(y, sample_weight)
+        training = self._prepare(*without_absent_rows(X, labels, weights))
+        ensemble = self._ensemble(training)
         self.model_ = ensemble.bag(Voting(hard=self.votes == "hard"))
+        self._keep_members(ensemble)
         return self
 
 
-class MetaCost(_Wrapper):
+class MetaCost(BaggingWrapper):
     """One cost-blind model, fitted to training rows relabelled with BagCost's decisions (Domingos 1999).
 
     It has no ``predict_proba``: the model's scores describe the new labels, not the classes.
@@ -202,8 +140,9 @@ class MetaCost(_Wrapper):
     classes_ : ndarray
         The sorted classes.
     estimator_ : classifier
-        The final model, whose labels are the actions; a ``DummyClassifier`` when one was left. Any other
-        than C4.5 was given labels renumbered from 0.
+        The final model, whose labels are the actions; a ``DummyClassifier`` when one was left.
+    estimators_ : list of classifiers
+        The bagged members that voted on the new labels, as for :class:`BagCost`.
     """
 
     def __init__(
@@ -225,20 +164,27 @@ class MetaCost(_Wrapper):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Bag, relabel the rows, and fit the final model.
 
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_rows, n_columns)
         y : array-like of shape (n_rows,)
+        sample_weight : array-like of shape (n_rows,), optional
+            The bags draw rows in proportion to it. It then goes to the final model's own ``fit``, which
+            must take it. 0 is an absent row.
         """
         if self.relabel_with not in ("all", "out_of_bag"):
             raise InputError(f"relabel_with must be 'all' or 'out_of_bag', not {self.relabel_with!r}.")
-        training = self._prepare(X, y)
+        labels, weights = self._fit_labels_and_weights(y, sample_weight)
+        weights = self._weights_for_base(weights)
+        training = self._prepare(*without_absent_rows(X, labels, weights))
+        ensemble = self._ensemble(training)
         voting = Voting(hard=self.votes == "hard", out_of_bag=self.relabel_with == "out_of_bag")
-        self.model_ = _ensemble(self, training).metacost(training.costs, voting)
-        self.estimator_ = self._as_estimator(self.model_, training.rows, self._actions())
+        self.model_ = ensemble.metacost(training.costs, voting)
+        self.estimator_ = self._as_estimator(self.model_, self._actions())
+        self._keep_members(ensemble)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -250,13 +196,3 @@ class MetaCost(_Wrapper):
         """
         rows = self._rows(X)
         return self._actions()[labels_from(self.model_, rows)]
-
-
-def _ensemble(owner: BagCost | MetaCost, training: _TrainingSet) -> Ensemble:
-    if owner.votes not in ("soft", "hard"):
-        raise InputError(f"votes must be 'soft' or 'hard', not {owner.votes!r}.")
-    if not isinstance(owner.n_estimators, Integral) or owner.n_estimators < 1:
-        raise InputError(f"n_estimators must be a positive whole number, not {owner.n_estimators!r}.")
-    seed = seed_from(owner.random_state)
-    threads = effective_n_jobs(owner.n_jobs)
-    return Ensemble(training.learner, training.rows, training.labels, owner.n_estimators, seed, threads)

@@ -13,12 +13,14 @@ from costbench.costs.matrix import CostMatrix
 from costbench.data.dataset import Column
 from costbench.data.frames import columns_of, encode_frame
 from costbench.errors import InputError
+from costbench.estimators.polars_tables import from_polars
 
 
 def checked_labels(y: Any) -> np.ndarray:
     """`y` as a flat array of class labels."""
     if y is None:
         raise InputError("This classifier requires y to be passed, but the target y is None.")
+    y = from_polars(y)
     # scikit-learn would turn pandas' nullable integers and booleans into floats.
     y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series | pd.DataFrame) else y, warn=True)
     if pd.isna(y).any():
@@ -28,9 +30,20 @@ def checked_labels(y: Any) -> np.ndarray:
     return y
 
 
-def classes_and_costs(y: np.ndarray, costs: CostMatrix | None) -> tuple[np.ndarray, CostMatrix | None]:
+def with_frozen_classes(classes: np.ndarray, frozen: np.ndarray) -> np.ndarray:
+    """The sorted classes, with any that only a frozen model knows."""
+    seen = classes.tolist()
+    known = np.asarray(frozen).tolist()
+    unseen = [label for label in known if label not in seen]
+    if len(unseen) == len(known):
+        raise InputError(
+            f"The frozen model's classes are {known}, but y has {seen}. Give it the same labels."
+        )
+    return np.union1d(classes, unseen) if unseen else classes
+
+
+def classes_and_costs(classes: np.ndarray, costs: CostMatrix | None) -> tuple[np.ndarray, CostMatrix | None]:
     """The sorted classes, with any that only the costs name, and the costs in that order."""
-    classes = np.unique(y)
     if costs is None:
         return classes, None
     if not isinstance(costs, CostMatrix):
@@ -73,6 +86,7 @@ def new_rows(estimator: Any, X: Any, columns: Sequence[Column]) -> np.ndarray:
 
 
 def _table(estimator: Any, X: Any, reset: bool) -> Any:
+    X = from_polars(X)
     if not isinstance(X, pd.DataFrame) and _holds_text(X):
         X = pd.DataFrame(np.asarray(X, dtype=object))
         for j, cells in X.items() if reset else ():

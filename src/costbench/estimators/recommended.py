@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
@@ -11,6 +12,7 @@ from costbench.data.dataset import Dataset
 from costbench.data.problem import Problem
 from costbench.estimators.base import ProbabilisticClassifier
 from costbench.estimators.inputs import new_rows, seed_from, training_rows
+from costbench.estimators.weights import checked_weights, without_absent_rows
 from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.built_in import METHODS
 
@@ -50,23 +52,26 @@ class RecommendedClassifier(ProbabilisticClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the pool, and calibrate it on rows that its members did not train on.
 
         Parameters
         ----------
         X : array-like or DataFrame of shape (n_rows, n_columns)
         y : array-like of shape (n_rows,)
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts, in every member and in the calibration. Only the ratios matter, and
+            0 is an absent row.
         """
         labels = self._fit_labels(y)
+        X, labels, weights = without_absent_rows(X, labels, checked_weights(sample_weight, len(labels)))
         rows, self._columns = training_rows(self, X)
         check_consistent_length(rows, labels)
         self._fit_costs(X, labels)
         data = Dataset(rows, labels, self._columns, tuple(map(str, self.classes_)))
         settings = TrainingSettings(threads=effective_n_jobs(self.n_jobs))
-        model = METHODS["recommended"].estimate(
-            Training(Problem(data), seed_from(self.random_state), settings)
-        )
+        training = Training(Problem(data), seed_from(self.random_state), settings, _relative(weights))
+        model = METHODS["recommended"].estimate(training)
         assert model is not None
         self.model_ = model
         return self
@@ -79,3 +84,10 @@ class RecommendedClassifier(ProbabilisticClassifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _relative(weights: np.ndarray | None) -> np.ndarray | None:
+    """The weights with a mean of 1, since the members' settings suit that. None if they are all equal."""
+    if weights is None or np.ptp(weights) == 0:
+        return None
+    return weights / weights.mean()

@@ -1,7 +1,7 @@
 """The public scores of fixed decisions: their mean cost, and intervals on it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,10 @@ def cost_scorer(costs: CostMatrix) -> Any:
     ----------
     costs : CostMatrix
         Its formulas take their columns from ``X``, by name.
+
+    Notes
+    -----
+    With metadata routing, ``cost_scorer(costs).set_score_request(sample_weight=True)`` weighs the rows.
     """
     from sklearn.metrics import make_scorer
 
@@ -114,14 +118,38 @@ def difference_interval(
     return Bootstrap(level, draws, seed).of_mean(first.paid - second.paid)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _RowCostScorer:
-    """`make_scorer` would not hand `X` to the metric."""
+    """The scorer for costs with formulas. `make_scorer` would not hand `X` to the metric."""
 
     costs: CostMatrix
+    weight_request: bool | str | None = None
 
     def __call__(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any = None) -> float:
         return -mean_cost(y_true, estimator.predict(X), self.costs, rows=X, sample_weight=sample_weight)
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether metadata routing is to pass weights, or under which name, as for any scorer."""
+        from sklearn import get_config
+
+        if not get_config()["enable_metadata_routing"]:
+            raise RuntimeError(
+                "This method is only available when metadata routing is enabled. You can enable it using "
+                "sklearn.set_config(enable_metadata_routing=True)."
+            )
+        self.weight_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner="cost_scorer")
+        request.score.add_request(param="sample_weight", alias=self.weight_request)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        """Without routing, a search asks this of each of several scorers, and fails if one cannot answer."""
+        return True
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ Its own objects cannot be saved, because they do not open under its next version
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,8 @@ def fitter(
     sample = training.encoder(training.data.X[:CHECKED_ROWS])
 
     def fit(rows: np.ndarray) -> Model:
-        model = learner.fit(training.data.y, rows.astype(int), training.seed)
+        weights = None if training.weights is None else training.weights[rows]
+        model = replace(learner, rows=learner.rows[rows]).fit(training.data.y[rows], weights, training.seed)
         if not isinstance(model, Wrapped):  # The rows had one class.
             return model
         scorer = SklearnScorer(model.estimator, score, export, sample)

@@ -24,7 +24,8 @@ def forest_member(training: Training, estimator: Any) -> Member:
     estimator.set_params(
         n_estimators=200 if n_rows <= FEW_ROWS else 100, min_samples_leaf=1 + n_rows // 25_000
     )
-    if not training.problem.has_independent_rows:  # Out of the bag is not out of the group, nor later.
+    # Out of the bag is not out of the group, nor later. And a heavy row may be in every bag.
+    if not training.problem.has_independent_rows or training.weights is not None:
         return cross_fitted(training, fitter(training, estimator, export))
     fit = fitter(training, estimator.set_params(oob_score=True), export)
     model = fit(np.ones(n_rows, bool))

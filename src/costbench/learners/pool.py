@@ -7,7 +7,6 @@ on, so everything is tuned within the training rows.
 
 import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -17,6 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from costbench.learning.calibration import calibrate
 from costbench.learning.models import Constant, Model
 from costbench.learning.splits import count_units
+from costbench.learning.threads import map_in_threads
 from costbench.learning.training import Training
 
 FEW_ROWS = 2_000  # Above this, three inner folds and half as many trees save time.
@@ -38,11 +38,10 @@ def fit_pool(training: Training, learners: Sequence[str]) -> Model:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # Calibration makes up for an early stop.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        with ThreadPoolExecutor(training.settings.threads) as threads:
-            run = threads.map if training.settings.threads > 1 else map  # Ctrl-C reaches only this thread.
-            members = [member for member in run(training.once, fits) if member]
+        fitted = map_in_threads(training.once, fits, training.settings.threads)
+    members = [member for member in fitted if member]
     models = [member.model for member in members]
-    return calibrate(models, [member.held_out for member in members], training.data.y)
+    return calibrate(models, [member.held_out for member in members], training.data.y, training.weights)
 
 
 def cross_fitted(training: Training, fit: Callable[[np.ndarray], Model]) -> Member:

@@ -36,7 +36,9 @@ class Calibrated:
         return softmax(scores).T
 
 
-def calibrate(models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray) -> Calibrated:
+def calibrate(
+    models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray, weights: np.ndarray | None = None
+) -> Calibrated:
     """Fit the pooling to each model's held-out scores. With little evidence it is their geometric mean.
 
     A row that was never held out has NaN for its scores, and is passed over.
@@ -47,5 +49,6 @@ def calibrate(models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.nda
     features = np.log(np.array([scores[rows].T for scores in held_out]) + FLOOR)
     prior = np.repeat([1 / n_models, 0], [n_models, n_classes])
     penalty = np.repeat([1.0 + n_models, 2.0], [n_models, n_classes])
-    theta = fit_softmax(features, y[rows], np.ones(len(rows)), prior, penalty)
+    row_weights = np.ones(len(rows)) if weights is None else weights[rows]
+    theta = fit_softmax(features, y[rows], row_weights, prior, penalty)
     return Calibrated(list(models), theta[:n_models], theta[n_models:], FLOOR)

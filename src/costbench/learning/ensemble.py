@@ -32,12 +32,13 @@ class Ensemble:
     n_members: int
     seed: int
     threads: int = 1
+    weights: np.ndarray | None = None  # Bags draw rows in proportion, and MetaCost's final model gets them.
     _votes: dict[Voting, np.ndarray] = field(default_factory=dict)
     _relabellers: dict[tuple[Voting, tuple[Any, ...]], Relabeller] = field(default_factory=dict)
 
     @cached_property
     def members(self) -> list[Model]:
-        return fit_members(self.learner, self.y, self.n_members, self.seed, self.threads)
+        return fit_members(self.learner, self.y, self.n_members, self.seed, self.threads, self.weights)
 
     def bag(self, voting: Voting) -> Bag:
         """BagCost's model: its votes for a new row go to the policy."""
@@ -47,18 +48,21 @@ class Ensemble:
         """[training row, class]"""
         if voting not in self._votes:
             bag = self.bag(voting)
-            votes = bag.out_of_bag(self.X, self.seed) if voting.out_of_bag else bag.probabilities(self.X)
-            self._votes[voting] = votes
+            if voting.out_of_bag:
+                self._votes[voting] = bag.out_of_bag(self.X, self.seed, self.weights)
+            else:
+                self._votes[voting] = bag.probabilities(self.X)
         return self._votes[voting]
 
     def calibrated(self) -> Calibrated:
         """The soft votes, calibrated on out-of-bag rows."""
-        return calibrate([self.bag(Voting())], [self.training_votes(Voting(out_of_bag=True))], self.y)
+        held_out = self.training_votes(Voting(out_of_bag=True))
+        return calibrate([self.bag(Voting())], [held_out], self.y, self.weights)
 
     def metacost(self, costs: Costs, voting: Voting) -> Model:
         """MetaCost's model for one scenario of the training rows' costs. Its labels are the actions."""
         key = voting, costs.actions
         if key not in self._relabellers:
             learner = self.learner.with_labels(costs.actions)
-            self._relabellers[key] = Relabeller(learner, self.training_votes(voting), self.seed)
+            self._relabellers[key] = Relabeller(learner, self.training_votes(voting), self.seed, self.weights)
         return self._relabellers[key].fit(costs)

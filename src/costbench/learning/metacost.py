@@ -18,7 +18,9 @@ class Relabeller:
     It fits once for each distinct relabelling, and not at all when one action is left.
     """
 
-    def __init__(self, learner: Learner, votes: np.ndarray, seed: int) -> None:
+    def __init__(
+        self, learner: Learner, votes: np.ndarray, seed: int, weights: np.ndarray | None = None
+    ) -> None:
         """`learner` has the actions as its labels, and `votes` is [training row, class]."""
         self._votes = votes
         label_type = np.min_scalar_type(learner.n_classes)
@@ -29,7 +31,7 @@ class Relabeller:
             labels = np.frombuffer(relabelling, label_type)
             if (labels == labels[0]).all():
                 return Constant(np.eye(learner.n_classes)[labels[0]])
-            return learner.fit(labels, None, final_seed)
+            return learner.fit(labels, weights, final_seed)
 
         self._fit = fit
 

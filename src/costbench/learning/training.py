@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from costbench.learning.ensemble import Ensemble
 from costbench.learning.models import Learner
 from costbench.learning.splits import ForwardFolds, KFold, Split, count_units
 from costbench.tree.fit import TreeLearner, TreeSettings
+
+if TYPE_CHECKING:
+    from costbench.learning.wrapped import WrappedLearner
 
 Result = TypeVar("Result")
 
@@ -36,13 +39,23 @@ class TrainingSettings:
 
 
 class Training:
-    """Training rows with a seed. Whatever is made from them is made on first use, and kept."""
+    """Training rows with a seed. Whatever is made from them is made on first use, and kept.
 
-    def __init__(self, problem: Problem, seed: int, settings: TrainingSettings | None = None) -> None:
+    `weights` are positive, with a mean of 1. Only the calibrated pools heed them.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        seed: int,
+        settings: TrainingSettings | None = None,
+        weights: np.ndarray | None = None,
+    ) -> None:
         self.problem = problem
         self.data = problem.data
         self.seed = seed
         self.settings = settings or TrainingSettings()
+        self.weights = weights
         self._results: dict[object, Any] = {}
 
     def once(self, work: Callable[["Training"], Result]) -> Result:
@@ -53,7 +66,8 @@ class Training:
 
     def within(self, rows: np.ndarray) -> "Training":
         """Some of the rows as a training set of their own, such as an inner split's."""
-        return Training(self.problem.for_training(rows), self.seed, self.settings)
+        weights = None if self.weights is None else self.weights[rows]
+        return Training(self.problem.for_training(rows), self.seed, self.settings, weights)
 
     @cached_property
     def trees(self) -> TreeLearner:
@@ -108,11 +122,12 @@ class Training:
 
         return partial(decode_frame, columns=self.data.columns)
 
-    def wrap(self, estimator: SklearnEstimator) -> Learner:
+    def wrap(self, estimator: SklearnEstimator) -> "WrappedLearner":
         """A scikit-learn classifier as a learner on these rows."""
         from costbench.learning.wrapped import WrappedLearner
 
         transform = self.transform_for(estimator)
+        classes = np.array(self.data.classes)
         return WrappedLearner(
-            estimator.estimator, transform(self.data.X), np.array(self.data.classes), transform
+            estimator.estimator, transform(self.data.X), classes, transform, from_table=True
         )

@@ -2,17 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.utils import _safe_indexing  # Despite its name, this is in scikit-learn's API reference.
 
-from costbench.errors import InputError
+from costbench.errors import InputError, listing
+from costbench.learning.abilities import frozen_classes, learns_nothing, takes_pairs, weight_parameter
 from costbench.learning.models import Constant, Model, one_hot
-from costbench.names import positions
+from costbench.learning.named_labels import (
+    find_label,
+    fixed_labels,
+    inner_costs,
+    single_labels,
+    table_labels,
+    with_labels,
+)
+from costbench.learning.parameters import seeded
+from costbench.learning.renumbering import fit_to_labels
 
 Transform = Callable[[Any], Any] | None
 
@@ -22,7 +30,7 @@ class Wrapped:
     """A fitted scikit-learn classifier as a model, with a column for every class of the problem."""
 
     estimator: Any
-    known: np.ndarray  # the labels that the estimator was given, sorted
+    known: np.ndarray  # the labels that it may answer with; without `classes_`, its columns' too
     positions: np.ndarray  # each one's class
     n_classes: int
     transform: Transform = None
@@ -36,7 +44,7 @@ class Wrapped:
         if not hasattr(self.estimator, "predict_proba"):
             return one_hot(self.labels(X), self.n_classes)
         given = np.asarray(self.estimator.predict_proba(self._input(X)))
-        columns = self._classes_of(getattr(self.estimator, "classes_", self.known))
+        columns = self._classes_of(np.asarray(getattr(self.estimator, "classes_", self.known)))
         if given.ndim != 2 or given.shape[1] != len(columns) or not (np.isfinite(given) & (given >= 0)).all():
             raise ValueError(
                 "predict_proba must return one finite, non-negative column for each of classes_."
@@ -52,75 +60,117 @@ class Wrapped:
         return X if self.transform is None else self.transform(X)
 
     def _classes_of(self, labels: np.ndarray) -> np.ndarray:
-        valid = np.isin(labels, self.known)
-        if not valid.all():
-            raise ValueError(
-                f"The estimator gave the label {labels[~valid][0]!r}, which is not one of {self.known}."
-            )
-        return self.positions[np.searchsorted(self.known, labels)]
+        found = np.full(len(labels), -1)
+        for label, position in zip(self.known, self.positions, strict=True):
+            found[labels == label] = position
+        if (found < 0).any():
+            stray = labels[found < 0].tolist()[0]
+            raise ValueError(f"The estimator gave the label {stray!r}, which is not one of {self.known}.")
+        return found
 
 
 @dataclass(frozen=True)
 class WrappedLearner:
-    """A scikit-learn classifier bound to training rows.
+    """A scikit-learn classifier bound to training rows. It fits clones, which see the user's own labels.
 
-    It fits clones to labels renumbered from 0, since many learners fail when a class is skipped.
+    A table's labels are only text, so there a classifier sees 0, 1, 2 and so on unless its parameters
+    name a class.
     """
 
     estimator: Any
     rows: Any  # already transformed
-    classes: np.ndarray  # sorted
+    classes: np.ndarray
     transform: Transform = None
+    from_table: bool = False
+    other_names: tuple[Any, ...] = ()  # what its parameters may name besides: MetaCost's actions or classes
 
     @property
     def n_classes(self) -> int:
         return len(self.classes)
 
     def with_labels(self, labels: Sequence[Any]) -> "WrappedLearner":
-        return replace(self, classes=np.array(labels, object))
+        classes = self.classes.tolist()
+        _check_can_learn_actions(self.estimator, classes, list(labels))
+        # Numbers beside text all become text, since no classifier can sort such a mixture.
+        return replace(self, classes=np.array(labels), other_names=tuple(classes))
 
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Model:
-        estimator = seeded(self.estimator, seed)
         rows = self.rows
         options = {}
         if weights is not None and weights.dtype.kind == "f":
-            options = {_weight_parameter(estimator): weights}
+            options = {weight_parameter(self.estimator, "Use undersampling or oversampling."): weights}
         elif weights is not None:
+            self._check_can_resample()
             chosen = np.repeat(np.arange(len(y)), weights)
             rows, y = _safe_indexing(rows, chosen), y[chosen]
-        present, renumbered = np.unique(y, return_inverse=True)
-        if len(present) == 1:
+
+        present, numbers = np.unique(y, return_inverse=True)
+        if len(present) == 1 and not self._is_frozen:
             return Constant(np.eye(self.n_classes)[present[0]])
-        for name, value in estimator.get_params().items():
-            if name.endswith("class_weight") and isinstance(value, dict):
-                estimator.set_params(**{name: _by_number(value, self.classes[present].tolist())})
-        estimator.fit(rows, renumbered, **options)
-        return Wrapped(
-            estimator, np.arange(len(present)), present.astype(int), self.n_classes, self.transform
-        )
+        estimator = seeded(self.estimator, seed)
+        labels = self._labels
+        if labels is None:
+            estimator.fit(rows, numbers, **options)
+            known, classes = np.arange(len(present)), present.astype(int)
+            return Wrapped(estimator, known, classes, self.n_classes, self.transform)
+
+        spellings = {label: label for label in labels[present].tolist()}
+        absent = [*np.delete(labels, present).tolist(), *self._other_labels]
+        fitted = fit_to_labels(with_labels(estimator, spellings, absent), rows, labels[y], options)
+        # A frozen model, or one with costs of its own, may know classes that these rows lack.
+        classes = np.arange(self.n_classes) if hasattr(fitted, "classes_") else present.astype(int)
+        classes = classes[np.argsort(labels[classes])]
+        return Wrapped(fitted, labels[classes], classes, self.n_classes, self.transform)
+
+    @cached_property
+    def _is_frozen(self) -> bool:
+        return frozen_classes(self.estimator) is not None or learns_nothing(self.estimator)
+
+    @cached_property
+    def _labels(self) -> np.ndarray | None:
+        """What the estimator sees for each class. None to number the classes of each fit from 0."""
+        if not self.from_table:
+            return self.classes
+        labels = table_labels(self.estimator, self.classes.tolist(), self.other_names)
+        return np.arange(self.n_classes) if labels is None and self._is_frozen else labels
+
+    @cached_property
+    def _other_labels(self) -> list[Any]:
+        """The other names, less those that only spell one of the classes in another way."""
+        return [name for name in self.other_names if find_label(name, self.classes.tolist()) < 0]
+
+    def _check_can_resample(self) -> None:
+        if takes_pairs(self.estimator, getattr(self.rows, "shape", None) or _shape_of(self.rows)):
+            raise InputError(
+                "A precomputed kernel or distance cannot be resampled, since its columns are the training "
+                "rows too. Give the estimator the features and its own kernel or metric, or use "
+                "MinimumExpectedCost."
+            )
 
 
-def _by_number(class_weights: dict[Any, float], labels: list[Any]) -> dict[int, float]:
-    """Weights for the renumbered labels. A label that was read from a table is text, so names count too."""
-    weights = list(class_weights.values())
-    by_name = [1 if at < 0 else weights[at] for at in positions(labels, list(class_weights))]
-    return {i: class_weights.get(label, by_name[i]) for i, label in enumerate(labels)}
+def _shape_of(rows: Sequence[Any]) -> tuple[int, ...]:
+    """Of a list of rows. A list of texts has one axis."""
+    return (len(rows), len(rows[0])) if isinstance(rows[0], list | tuple | np.ndarray) else (len(rows),)
 
 
-def seeded(estimator: Any, seed: int | None) -> Any:
-    """A clone in which every `random_state` that was left open is `seed`."""
-    estimator = clone(estimator)
-    parameters = estimator.get_params().items()
-    open_seeds = [name for name, value in parameters if name.endswith("random_state") and value is None]
-    return estimator.set_params(**dict.fromkeys(open_seeds, seed))
-
-
-def _weight_parameter(estimator: Any) -> str:
-    if isinstance(estimator, Pipeline):
-        name, last = estimator.steps[-1]
-        return f"{name}__{_weight_parameter(last)}"
-    if not has_fit_parameter(estimator, "sample_weight"):
+def _check_can_learn_actions(estimator: Any, classes: list[Any], actions: list[Any]) -> None:
+    """Refuse an estimator that cannot be MetaCost's final model."""
+    if learns_nothing(estimator):
         raise InputError(
-            f"{type(estimator).__name__} takes no row weights. Use undersampling or oversampling."
+            "MetaCost fits its estimator to new labels, which a frozen model cannot learn. Use "
+            "MinimumExpectedCost, which decides from the frozen model's probabilities."
         )
-    return "sample_weight"
+    needed = [*single_labels(estimator), *fixed_labels(estimator)]
+    lost = [name for name in needed if find_label(name, classes) >= 0 and find_label(name, actions) < 0]
+    unpriced = [
+        action
+        for costs in inner_costs(estimator)
+        for action in actions
+        if find_label(action, costs.classes) < 0 and find_label(action, classes) < 0
+    ]
+    if lost or unpriced:
+        need = f"needs the label {listing(lost[:1])}" if lost else "has costs that need the true classes"
+        raise InputError(
+            f"MetaCost fits its final model to the actions {listing(actions)}, but the estimator {need}. "
+            "Use BagCost or MinimumExpectedCost, whose models see only the classes."
+        )

@@ -42,17 +42,22 @@ def method_of(name: str, estimator: Any) -> Method:
     """The method of an estimator object, of the kind that its own interface shows."""
     from sklearn.base import clone
 
+    from costbench.learning.abilities import is_predictor, takes_pairs
     from costbench.learning.training import SklearnEstimator
 
-    if isinstance(estimator, type) or not all(
-        hasattr(estimator, n) for n in ("fit", "get_params", "predict")
-    ):
+    if not is_predictor(estimator):
         raise InputError(f"methods, {name}: expected a scikit-learn classifier, not {estimator!r}.")
+    if takes_pairs(estimator):
+        raise InputError(
+            f"methods, {name}: a precomputed kernel or distance cannot be compared, since a table's columns "
+            "are features. Give the estimator its own kernel or metric."
+        )
     # Nested too, as in a Pipeline's last step.
     cost_parameters = [key for key in estimator.get_params() if key.rpartition("__")[2] == "costs"]
 
     def build(costs: CostMatrix | None = None) -> SklearnEstimator:
-        given = clone(estimator).set_params(**dict.fromkeys(cost_parameters, costs))
+        given = clone(estimator)
+        given.set_params(**dict.fromkeys(cost_parameters, costs))
         return SklearnEstimator(given, takes_frame=_reads_tables(estimator))
 
     if hasattr(estimator, "predict_proba"):
@@ -68,13 +73,15 @@ def _is_ours(estimator: Any) -> bool:
 
 
 def _reads_tables(estimator: Any) -> bool:
-    """Whether it selects columns itself, or is one of ours that takes nominal columns and gaps."""
+    """Whether it selects columns itself, was frozen on the user's own, or is one of ours that takes any."""
     from sklearn.compose import ColumnTransformer
+    from sklearn.frozen import FrozenEstimator
 
     if _is_ours(estimator):
         base = getattr(estimator, "estimator", None)
         return base is None or _reads_tables(base)
-    return any(isinstance(step, ColumnTransformer) for step in estimator.get_params().values())
+    parts = [estimator, *estimator.get_params().values()]
+    return any(isinstance(part, ColumnTransformer | FrozenEstimator) for part in parts)
 
 
 def _fit(build: Callable[[], SklearnEstimator], training: Training) -> Model:
@@ -84,17 +91,30 @@ def _fit(build: Callable[[], SklearnEstimator], training: Training) -> Model:
 def _fit_to_costs(
     build: Callable[..., SklearnEstimator], takes_row_costs: bool, training: Training, costs: Costs
 ) -> ByLabel:
-    from costbench.learning.wrapped import Wrapped, seeded
+    from costbench.learning.named_labels import with_labels
+    from costbench.learning.parameters import seeded
+    from costbench.learning.wrapped import Wrapped
 
     data = training.data
-    unfitted = build(costs=CostMatrix(costs.averaged().only[0], costs.classes, costs.actions))
+    labels = _labels_for(build(costs=None).estimator, data.classes)
+    stated = CostMatrix(costs.averaged().only[0], labels.tolist(), costs.actions)
+    unfitted = build(costs=stated)
     transform = training.transform_for(unfitted)
     options = {}
     if takes_row_costs:
         options["row_costs"] = np.broadcast_to(costs.only, (len(data.y), *costs.only.shape[1:]))
-    estimator = seeded(unfitted.estimator, training.seed)
-    estimator.fit(transform(data.X), np.array(data.classes)[data.y], **options)
-    actions = np.array(costs.actions)
+    spellings = {label: label for label in labels.tolist()}
+    estimator = with_labels(seeded(unfitted.estimator, training.seed), spellings)
+    estimator.fit(transform(data.X), labels[data.y], **options)
+    actions = np.array(stated.actions, object)
     return ByLabel.of_actions(
         Wrapped(estimator, actions, np.arange(len(actions)), len(actions), transform), costs
     )
+
+
+def _labels_for(estimator: Any, classes: tuple[str, ...]) -> np.ndarray:
+    """The classes' names, as numbers if they are such and the estimator's parameters name them."""
+    from costbench.learning.named_labels import table_labels
+
+    labels = table_labels(estimator, classes)
+    return np.array(classes) if labels is None else labels

@@ -1,0 +1,91 @@
+"""What a scikit-learn estimator can do: whether it learns, takes weights, and can have its rows resampled."""
+
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from sklearn import get_config
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import has_fit_parameter
+
+from costbench.errors import InputError
+from costbench.learning.parameters import GRIDS, is_estimator, parameters_in
+
+
+def is_predictor(value: Any) -> bool:
+    """Whether it is an estimator that predicts, and is not known to predict anything but classes."""
+    if not (is_estimator(value) and hasattr(value, "fit") and hasattr(value, "predict")):
+        return False
+    tags = _tags(value)
+    return tags is None or tags.estimator_type in ("classifier", None)
+
+
+def frozen_classes(estimator: Any) -> np.ndarray | None:
+    """The classes of the frozen model that the estimator's answers come from, or None if there is none."""
+    while estimator is not None:
+        if isinstance(estimator, FrozenEstimator):
+            return getattr(estimator, "classes_", None)
+        estimator = _wrapped_by(estimator)
+    return None
+
+
+def learns_nothing(estimator: Any) -> bool:
+    """Whether it is a frozen model, or only passes on the answers of such models."""
+    if isinstance(estimator, FrozenEstimator):
+        return True
+    if hasattr(estimator, "voting"):
+        return all(learns_nothing(voter) for _, voter in getattr(estimator, "estimators", [("", None)]))
+    is_search = any(hasattr(estimator, grid) for grid in GRIDS)
+    if is_search or isinstance(estimator, Pipeline | FixedThresholdClassifier):
+        return learns_nothing(_wrapped_by(estimator))
+    return False
+
+
+def takes_pairs(estimator: Any, shape: tuple[int, ...] = ()) -> bool:
+    """Whether its `X`, which has this shape, is a precomputed kernel or table of distances."""
+    tags = _tags(estimator)
+    if tags is not None and tags.input_tags.pairwise:
+        return True
+    # Not every wrapper passes that tag on. But a Pipeline may compute a later step's kernel itself.
+    is_square = len(shape) == 2 and shape[0] == shape[1]
+    return is_square and any(
+        isinstance(parameter.value, str) and parameter.value == "precomputed"
+        for parameter in parameters_in(estimator)
+    )
+
+
+def weight_parameter(estimator: Any, advice: str) -> str:
+    """The keyword under which its `fit` takes row weights. If there is none, the error ends with `advice`."""
+    if isinstance(estimator, Pipeline):
+        for name, step in estimator.steps:
+            if hasattr(step, "fit_resample"):
+                raise InputError(f"Row weights cannot follow the rows that {name!r} resamples. {advice}")
+        name, last = estimator.steps[-1]
+        keyword = weight_parameter(last, advice)
+        return keyword if get_config()["enable_metadata_routing"] else f"{name}__{keyword}"
+    if has_fit_parameter(estimator, "sample_weight"):
+        return "sample_weight"
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in signature(estimator.fit).parameters.values())
+    if not takes_any or isinstance(estimator, FrozenEstimator):
+        raise InputError(f"{type(estimator).__name__} takes no row weights. {advice}")
+    inner = _wrapped_by(estimator)  # A search, say, hands on whatever it is given.
+    return "sample_weight" if inner is None else weight_parameter(inner, advice)
+
+
+def _wrapped_by(estimator: Any) -> Any:
+    """A Pipeline's last step, or another wrapper's one estimator, or None."""
+    if isinstance(estimator, Pipeline):
+        return estimator.steps[-1][1]
+    inner = estimator.get_params(deep=False).get("estimator") if is_estimator(estimator) else None
+    return inner if is_estimator(inner) else None
+
+
+def _tags(estimator: Any) -> Tags | None:
+    """None for an estimator that does not inherit from scikit-learn's classes, or wraps such a one."""
+    try:
+        return get_tags(estimator) if hasattr(estimator, "__sklearn_tags__") else None
+    except AttributeError:
+        return None

@@ -1,0 +1,27 @@
+"""Running work in threads that behave as the calling thread does."""
+
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+    """`work` on each item, in order. scikit-learn's config belongs to a thread, so each gets the caller's."""
+    if threads == 1:  # Ctrl-C reaches only this thread.
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads, initializer=_config_copier()) as pool:
+        return list(pool.map(work, items))
+
+
+def _config_copier() -> Callable[[], None] | None:
+    """What gives a new thread this thread's config."""
+    if "sklearn" not in sys.modules:  # Then nobody has changed it, and importing it would take seconds.
+        return None
+    import sklearn
+
+    config = sklearn.get_config()
+    return lambda: sklearn.set_config(**config)
