@@ -7,7 +7,7 @@ from sklearn import config_context, get_config
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import VotingClassifier
+from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, cross_val_score
@@ -111,6 +111,13 @@ def test_compare_refuses_a_precomputed_kernel():
 def test_what_is_no_classifier_is_refused(wrap, learner):
     with pytest.raises(InputError, match="must be a scikit-learn classifier"):
         wrap(learner).fit(*apart({0: 9, 1: 9}))
+
+
+@each_wrapper
+def test_a_stack_works_although_it_has_no_predict_until_it_is_fitted(wrap):
+    stack = StackingClassifier([("nearest", KNeighborsClassifier())], cv=2)
+    fitted = wrap(stack).fit(*apart({"bad": 20, "good": 20}))
+    assert fitted.predict([[0], [1]]).tolist() == ["bad", "good"]
 
 
 @each_bagger

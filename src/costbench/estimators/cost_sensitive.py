@@ -9,6 +9,7 @@ from costbench.errors import InputError
 from costbench.estimators.base import ProbabilisticClassifier
 from costbench.estimators.weights import without_absent_rows
 from costbench.estimators.wrapper import BaggingWrapper, Wrapper
+from costbench.learning.abilities import gives_probabilities
 from costbench.learning.ensemble import Voting
 from costbench.learning.models import labels_from
 
@@ -44,7 +45,7 @@ class MinimumExpectedCost(Wrapper, ProbabilisticClassifier):
         sample_weight : array-like of shape (n_rows,), optional
             Goes to the classifier's own ``fit``, which must take it. A frozen model ignores it.
         """
-        if not hasattr(self._base(), "predict_proba"):
+        if not gives_probabilities(self._base()):
             raise InputError(
                 f"{type(self._base()).__name__} has no predict_proba. Calibrate it, or use BagCost."
             )

@@ -16,11 +16,18 @@ from costbench.learning.parameters import GRIDS, is_estimator, parameters_in
 
 
 def is_predictor(value: Any) -> bool:
-    """Whether it is an estimator that predicts, and is not known to predict anything but classes."""
-    if not (is_estimator(value) and hasattr(value, "fit") and hasattr(value, "predict")):
+    """Whether it is a classifier, or an estimator that predicts and does not say what."""
+    if not (is_estimator(value) and hasattr(value, "fit")):
         return False
     tags = _tags(value)
-    return tags is None or tags.estimator_type in ("classifier", None)
+    if tags is not None and tags.estimator_type is not None:
+        return bool(tags.estimator_type == "classifier")
+    return hasattr(value, "predict") or hasattr(value, "predict_proba")
+
+
+def gives_probabilities(classifier: Any) -> bool:
+    """Whether it will have `predict_proba`. A default stack shows neither that nor `predict` until fitted."""
+    return hasattr(classifier, "predict_proba") or not hasattr(classifier, "predict")
 
 
 def frozen_classes(estimator: Any) -> np.ndarray | None:

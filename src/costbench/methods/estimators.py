@@ -42,7 +42,7 @@ def method_of(name: str, estimator: Any) -> Method:
     """The method of an estimator object, of the kind that its own interface shows."""
     from sklearn.base import clone
 
-    from costbench.learning.abilities import is_predictor, takes_pairs
+    from costbench.learning.abilities import gives_probabilities, is_predictor, takes_pairs
     from costbench.learning.training import SklearnEstimator
 
     if not is_predictor(estimator):
@@ -60,7 +60,7 @@ def method_of(name: str, estimator: Any) -> Method:
         given.set_params(**dict.fromkeys(cost_parameters, costs))
         return SklearnEstimator(given, takes_frame=_reads_tables(estimator))
 
-    if hasattr(estimator, "predict_proba"):
+    if gives_probabilities(estimator):
         return probability_method(name, name, build)
     if cost_parameters:
         actions = {CostFeature.ACTIONS, CostFeature.EXTRA_ACTIONS} if _is_ours(estimator) else set()
