@@ -5,7 +5,7 @@ READY := .venv/.installed
 # Tables that are too large to publish, or that only the leaderboard needs.
 UNPUBLISHED := costs folds tuning standings checksums leaderboard
 
-.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard rule-graph lock
+.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard rule-graph lock
 
 study: $(READY)
 	$(BIN)/costbench run --cores $(CORES)
@@ -41,6 +41,10 @@ lint: $(READY)
 
 test-libraries:
 	PYTHON=$(PYTHON) bash tests/system/libraries.sh $(VERSIONS)
+
+test-platforms: $(READY)
+	$(BIN)/mypy --platform win32
+	$(BIN)/python tests/system/wheels.py
 
 test-install: $(READY)
 	PYTHON=$(PYTHON) bash tests/system/install.sh

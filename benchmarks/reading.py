@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from benchmarks.common import Findings
+from costbench.data.dataset import Dataset
 from costbench.data.formats import read_sheet
 from costbench.data.labelled import label_sheet
 
@@ -33,6 +34,8 @@ def run() -> Findings:
         path = Path(folder) / "table.csv"
         for name, (writing, reading) in FORMS.items():
             table.to_csv(path, index=False, **writing)
+            counts = _read(path).counts()
+            assert (counts["rows"], counts["attributes"], counts["nominal"]) == (N_ROWS, 21, 5)
             sides = partial(_read, path), partial(pd.read_csv, path, **reading)
             rounds = [[_timed(side) for side in sides] for _ in range(ROUNDS)]
             (wall, cpu), (their_wall, their_cpu) = np.min(rounds, axis=0)
@@ -50,10 +53,8 @@ def _timed(work: Callable[[], object]) -> tuple[float, float]:
     return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def _read(path: Path) -> None:
-    labelled = label_sheet(read_sheet(path, ["outcome"]), "outcome")
-    assert labelled.dataset.counts()["nominal"] == 5
-    assert labelled.dataset.X.shape == (N_ROWS, 21)
+def _read(path: Path) -> Dataset:
+    return label_sheet(read_sheet(path, ["outcome"]), "outcome").dataset
 
 
 def _table() -> pd.DataFrame:

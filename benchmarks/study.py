@@ -21,14 +21,13 @@ _LATE = {
     "prepare": "; import charset_normalizer",
     "draw": "; import costbench.figures.style",
 }
-_PER_DATASET = ("download", "prepare", "sample", "train", "score")
+_PER_DATASET = ("download", "prepare", "sample", "train", "score", "show_log")
 _ONCE = (
     "compile",
     "record",
     "export_matrices",
     "aggregate",
     "replace_tables",
-    "show_log",
     "synthetic",
     "simulate",
     "write_findings",

@@ -72,7 +72,9 @@ SPELLINGS = {
     "footer.csv": CLEAN + "(4 rows)\n",
     "padded-footer.csv": CLEAN + ",,\nSource: the bank,,\nAll amounts in euros,,\n",
     "comma-footer.csv": CLEAN + "Printed: Monday, 9:30\n",
-    "aligned.txt": ' income  region y\n 1200.5  Zürich 0 \n      0\tNA     1\n      ?  None   0\n  -3.25  ""     1\n',
+    "aligned.txt": (
+        ' income  region y\n 1200.5  Zürich 0 \n      0\tNA     1\n      ?  None   0\n  -3.25  ""     1\n'
+    ),
     "old-index.csv": FRAME.reset_index(names="Unnamed: 0").to_csv(),
     "sas.csv": CLEAN.replace("\n,", "\n._,").replace(",,", ",#N/A,") + "7,NA,.\n",
     "savetxt.csv": CLEAN.replace(",0\n", ",0.0e+00\n").replace(",1\n", ",+01\n", 1),

@@ -185,6 +185,17 @@ def test_a_polars_frame_is_read_as_the_same_pandas_frame(pl, model):
         model.predict(frame.select("count", "size", "colour"))
 
 
+def test_compare_takes_a_polars_frame_as_the_same_pandas_frame(pl):
+    X, y = mixed_frame()
+    frame = X.assign(outcome=y)
+    costs = CostMatrix(1 - np.eye(len(set(y))), sorted(set(y)))
+    options = {"target": "outcome", "costs": costs, "methods": ["c45"], "folds": 3}
+    expected = compare(frame, **options)
+    found = compare(as_polars(pl, frame), **options)
+    pd.testing.assert_frame_equal(found.summary, expected.summary)
+    pd.testing.assert_frame_equal(found.model.decide(as_polars(pl, X)), expected.model.decide(X))
+
+
 def test_polars_types_decide_what_is_nominal(pl):
     frame = pl.DataFrame(
         {

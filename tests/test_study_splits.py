@@ -91,7 +91,7 @@ def test_two_files_are_one_table_with_one_split(capsys):
     side = read_raw(Source(**settings(**FIXED)["source"]), ["a.csv", "b.csv"], ["x"]).problem.side
     assert [side.place(row) for row in (2, 3)] == ["a.csv, line 5", "b.csv, line 3"]
     assert capsys.readouterr().err.splitlines() == [
-        "Warning: d: Left out 2 row(s) without a label; the first is line 3 of a.csv.",
+        "Warning: d: Left out 2 rows without a label; the first is line 3 of a.csv.",
         "Warning: d: Only test rows have the class(es) 'c', so no method can learn them.",
     ]
 

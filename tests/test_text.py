@@ -7,7 +7,7 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from support import write
 
-from costbench.data.text import read_text
+from costbench.data.text import read_utf8
 from costbench.errors import InputError
 
 WINDOWS_CHARACTERS = bytes(range(1, 256)).decode("cp1252", errors="ignore")
@@ -29,7 +29,7 @@ WINDOWS_TEXTS = texts(WINDOWS_CHARACTERS)
 @pytest.fixture(scope="module")
 def decode(tmp_path_factory):
     path = tmp_path_factory.mktemp("text") / "table.csv"
-    return lambda content: read_text(write(path, content))
+    return lambda content: read_utf8(write(path, content)).decode()
 
 
 def is_utf8(content):

@@ -12,6 +12,10 @@ tests=(
     tests/test_sample_weight.py
     tests/test_data_files.py
     tests/test_cost_files.py
+    tests/test_cases.py
+    tests/test_round_trips.py
+    tests/test_new_rows.py
+    tests/test_text.py
     tests/test_compare.py
     tests/test_model_file.py
 )

@@ -1,6 +1,6 @@
 """Check that each package in requirements.lock has a wheel for each platform. It needs `uv` and an index.
 
-Usage: python tests/system/wheels.py [PYTHON_VERSION ...]
+`make test-platforms` runs it. Usage: python tests/system/wheels.py [PYTHON_VERSION ...]
 Nothing is installed, so this shows that no compiler is needed, and not that costbench works there.
 """
 

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-from joblib import delayed
+from sklearn.utils.parallel import delayed
 
 from costbench.analyst.setup import Setup
 from costbench.analyst.workers import worker_pool

@@ -74,11 +74,11 @@ def as_sheet(data: Any, expected: Sequence[str], header: Sequence[str] = ()) -> 
     import pandas as pd
 
     from costbench.data.readers.frame import sheet_of
+    from costbench.estimators.polars_tables import from_polars
 
+    data = from_polars(data)
     if not isinstance(data, pd.DataFrame):
-        raise InputError(
-            f"The data must be a pandas DataFrame or a file's path, not a {type(data).__name__}."
-        )
+        raise InputError(f"The data must be a DataFrame or a file's path, not a {type(data).__name__}.")
     if header:
         raise InputError("header is for a file without one. A DataFrame names its own columns.")
     return sheet_of(data, "the DataFrame")

@@ -8,7 +8,7 @@ import numpy as np
 
 from costbench.analyst.inputs import Inputs
 from costbench.analyst.options import DEFAULT_METHODS
-from costbench.errors import InputError, listing, unknown
+from costbench.errors import InputError, counted, listing, unknown
 from costbench.learning.splits import KFold, Split, count_units
 from costbench.methods.built_in import METHODS
 from costbench.methods.contracts import Method
@@ -58,8 +58,9 @@ def set_up(inputs: Inputs, asked: list[Method] | None, n_folds: int | None, n_ba
         )
     for name, count in zip(problem.data.classes, np.bincount(problem.data.y), strict=True):
         if count < n_folds:
+            rows = counted(count, "row")
             warnings.append(
-                f"The class {name!r} has only {count} row(s), so the cost of its mistakes is poorly measured."
+                f"The class {name!r} has only {rows}, so the cost of its mistakes is poorly measured."
             )
     return Setup(inputs, methods, splits, n_bags, seed, inputs.warnings + warnings)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from joblib import Parallel
+from sklearn.utils.parallel import Parallel
 
 
 def worker_pool(n_jobs: int) -> Parallel:

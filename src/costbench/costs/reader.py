@@ -20,7 +20,7 @@ from costbench.data.numbers import (
 )
 from costbench.data.readers.records import Record, read_delimited, records_of, tidied
 from costbench.data.readers.workbook import is_workbook, workbook_records
-from costbench.data.text import check_file, format_suffix, lines_of, read_text
+from costbench.data.text import check_file, format_suffix, lines_of, read_utf8
 from costbench.errors import InputError, listing
 from costbench.files import from_cell
 from costbench.names import canonical, loose, positions
@@ -61,8 +61,8 @@ def _read_records(path: Path) -> tuple[list[Record], str]:
     if is_workbook(path):
         stream, separator = workbook_records(path, _is_header_cell), ""
     else:
-        text, separator = read_delimited(path, _is_header_cell)
-        stream = records_of(path, tidied(text, separator), separator)
+        content, separator = read_delimited(path, _is_header_cell)
+        stream = records_of(path, tidied(content, separator), separator)
     records = [
         (line, [cell if isinstance(cell, StoredNumber) else from_cell(cell.strip()) for cell in cells])
         for line, cells in islice(stream, _MAX_RECORDS + 1)
@@ -228,7 +228,7 @@ class _CostFile:
 
 
 def _weka_entries(path: Path, classes: Sequence[str] | None, decimal: str | None) -> list[Entry]:
-    numbered = enumerate(lines_of(read_text(path)), start=1)
+    numbered = enumerate(lines_of(read_utf8(path)), start=1)
     records = [(n, cells) for n, line in numbered if (cells := line.partition("%")[0].split())]
     file = _CostFile(path, records, " ", decimal)
     if not records:

@@ -17,12 +17,12 @@ MANY_ROWS = 20_000  # With fewer, threads take more memory and time than they sa
 Result = TypeVar("Result")
 
 
-def map_columns(work: Callable[[Any], Result], columns: Iterable[Any], n_rows: int) -> list[Result]:
-    """Do the same to each column of a table, on all cores if it is long. Arrow and numpy release the GIL."""
+def map_in_threads(work: Callable[[Any], Result], parts: Iterable[Any], n_rows: int) -> list[Result]:
+    """Do the same to each part of a table, on all cores if it is long. Arrow and numpy release the GIL."""
     if n_rows < MANY_ROWS:
-        return list(map(work, columns))
+        return list(map(work, parts))
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(work, columns))
+        return list(pool.map(work, parts))
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:
@@ -39,6 +39,22 @@ def take(text: pa.Array, rows: np.ndarray) -> pa.Array:
     return text.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, positions]))
 
 
+def replace(text: pa.Array, old: str, new: str) -> pa.Array:
+    if len(old.encode()) != 1 or len(new.encode()) != 1:
+        return pc.replace_substring(text, old, new)
+    # One byte for another moves no cell, and takes a tenth of the time.
+    data = bytes_of(text)
+    return from_bytes(offsets_of(text), data ^ (data == ord(old)) * np.uint8(ord(old) ^ ord(new)))
+
+
+def parse_floats(text: pa.Array, rows: np.ndarray) -> np.ndarray:
+    """The chosen rows as numbers, with NaN in all others. Raises ValueError if one of them is no number."""
+    buffers = np.packbits(rows, bitorder="little"), offsets_of(text), bytes_of(text)
+    chosen = pa.Array.from_buffers(TEXT, len(text), list(map(pa.py_buffer, buffers)))
+    values = np.frombuffer(chosen.cast(pa.float64()).buffers()[1], np.float64, len(text))
+    return values if rows.all() else np.where(rows, values, np.nan)
+
+
 def to_numpy(numbers: pa.Array) -> np.ndarray:
     return np.from_dlpack(numbers)
 
@@ -52,12 +68,6 @@ def offsets_of(text: pa.Array) -> np.ndarray:
 def bytes_of(text: pa.Array) -> np.ndarray:
     offsets = _raw_offsets(text)
     return np.frombuffer(text.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
-
-
-def matches_whole(content: bytes, pattern: str) -> bool:
-    """Whether a regular expression matches all of a large text. RE2 does it many times faster than `re`."""
-    whole = from_bytes(np.array([0, len(content)], np.int64), content).view(pa.large_binary())
-    return bool(pc.match_substring_regex(whole, rf"\A(?:{pattern})\z").true_count)
 
 
 def _raw_offsets(text: pa.Array) -> np.ndarray:

@@ -86,9 +86,13 @@ class Cells:
         has_text = offsets[1:] > offsets[:-1]
         return has_text if self.stored is None else has_text | ~np.isnan(self.stored)
 
-    def equals(self, text: str) -> np.ndarray:
-        """Which cells have exactly this text."""
-        return arrow.to_numpy(pc.is_in(self.text, arrow.text_array([text])).cast(pa.uint8())).astype(bool)
+    def contains(self, character: str) -> bool:
+        """Whether any cell's text has an ASCII character in it."""
+        return bool((arrow.bytes_of(self.text) == ord(character)).any())
+
+    def is_in(self, texts: Sequence[str]) -> np.ndarray:
+        """Which cells have exactly one of these texts."""
+        return arrow.to_numpy(pc.is_in(self.text, arrow.text_array(texts)).cast(pa.uint8())).astype(bool)
 
     def without(self, marks: Sequence[str]) -> "Cells":
         """The same cells, with those that hold one of the marks missing, in any letter case."""
@@ -132,17 +136,20 @@ class Cells:
         return Groups(codes, arrow.take(self.text, first_rows))
 
     def floats(self, rows: np.ndarray, edits: Sequence[Edit]) -> np.ndarray:
-        """The chosen cells as numbers. The edits must turn their text into numbers as Python writes them."""
-        text = self.text if rows.all() else arrow.take(self.text, np.flatnonzero(rows))
-        for old, new in edits:
-            text = pc.replace_substring(text, old, new)
-        return arrow.to_numpy(text.cast(pa.float64()))
+        """The chosen cells as numbers, with NaN in all others.
 
-    def line_breaks(self) -> np.ndarray | int:
-        """How many line ends each cell holds."""
-        if arrow.bytes_of(self.text).min(initial=127) > ord("\r"):
-            return 0
-        return arrow.to_numpy(pc.count_substring_regex(self.text, r"\r\n?|\n"))
+        The edits must turn their text into numbers as Python writes them.
+        """
+        text = self.text
+        for old, new in edits:
+            text = arrow.replace(text, old, new)
+        return arrow.parse_floats(text, rows)
+
+    def shapes_of_words(self) -> Groups:
+        """As `shapes`, and quicker where `distinct` is needed anyway. For a column without stored numbers."""
+        codes, texts = self.distinct
+        shapes = Cells(texts).shapes()
+        return Groups(shapes.codes[codes], shapes.texts)
 
     def to_list(self) -> list[str]:
         """Each cell as text, which is empty for a missing one."""

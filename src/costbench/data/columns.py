@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costbench.data.arrow import map_in_threads
 from costbench.data.forms import NumberForm
 from costbench.data.numbers import PERCENT, DecimalMarks, Edit, normalised, not_a_number
 from costbench.data.shapes import ColumnShapes, Shape
@@ -74,15 +75,9 @@ class ColumnReader:
             if shape.numeral.is_ambiguous:
                 settled.add(mark)
 
-        cells = self.sheet.cells[name]
-        if any(normalised(shape.example) != shape.example for shape in shapes):
-            cells = cells.mapped(normalised)
-        values = cells.stored_numbers()
-        for edits, alike in by_edits.items():
-            rows = shapes.rows(alike)
-            values[rows] = cells.floats(rows, edits)
-        for mark in self.sheet.missing_numbers:
-            values[values == mark] = np.nan
+        values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
+        for number in self.sheet.missing_numbers:
+            values = np.where(values == number, np.nan, values)
         self._check_size(name, values)
         form = NumberForm(self._one_mark(settled), self._unit(name, values), stored=shapes.n_stored > 0)
         return Numbers(values, form)
@@ -116,8 +111,10 @@ class ColumnReader:
         return np.array([position_of.get(canonical(text), -1) for text in texts.to_pylist()], np.int64)[codes]
 
     def _find_marks(self) -> set[str]:
-        numeric = (name for name in self.sheet.cells if self.kind(name) == NUMERIC)
-        return {mark for name in numeric for mark in self.shapes(name).marks}
+        def marks_of(name: str) -> set[str]:
+            return self.shapes(name).marks if self.kind(name) == NUMERIC else set()
+
+        return set().union(*map_in_threads(marks_of, self.sheet.cells, len(self.sheet.lines)))
 
     def _one_mark(self, in_column: set[str]) -> str:
         """The mark to record. A column of whole numbers takes the file's, for the day that it has others."""
@@ -154,3 +151,15 @@ class ColumnReader:
     def _refusal(self, name: str, shape: Shape, cause: str) -> InputError:
         place = self.sheet.place(name, self.shapes(name).first_row(shape))
         return InputError(f"{place}: in a numeric column, {cause}".rstrip())
+
+
+def _converted(shapes: ColumnShapes, by_edits: dict[tuple[Edit, ...], list[Shape]]) -> np.ndarray:
+    """A column's values, with one pass for each way in which its numbers are written."""
+    cells = shapes.cells
+    if any(normalised(shape.example) != shape.example for shape in shapes):
+        cells = cells.mapped(normalised)
+    values = cells.stored_numbers()
+    for edits, alike in by_edits.items():
+        rows = shapes.rows(alike)
+        np.copyto(values, cells.floats(rows, edits), where=rows)
+    return values

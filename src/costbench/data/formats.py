@@ -8,7 +8,7 @@ from costbench.data.readers.c45 import read_c45
 from costbench.data.readers.orange import read_orange
 from costbench.data.readers.tables import read_table
 from costbench.data.sheet import Sheet
-from costbench.data.text import format_suffix, read_text
+from costbench.data.text import format_suffix, read_utf8
 from costbench.errors import InputError
 
 
@@ -20,7 +20,7 @@ def read_sheet(path: Path | str, expected: Sequence[str], header: Sequence[str] 
     path = Path(path)
     suffix = format_suffix(path)
     is_parquet = suffix in (".parquet", ".pq") or path.is_dir()
-    is_arff = suffix == ".arff" or (suffix == ".dat" and read_text(path).lstrip().startswith(("@", "%")))
+    is_arff = suffix == ".arff" or (suffix == ".dat" and read_utf8(path).lstrip().startswith((b"@", b"%")))
     if header and (is_parquet or is_arff):
         raise InputError(f"{path}: this kind of file names its own columns, so it takes no header.")
     if header:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
-from costbench.data.arrow import map_columns
+from costbench.data.arrow import map_in_threads
 from costbench.data.columns import ColumnReader
 from costbench.data.dataset import Dataset
 from costbench.data.folds import check_folds, read_folds
@@ -17,6 +18,8 @@ from costbench.data.sheet import Sheet
 from costbench.data.times import read_times
 from costbench.data.totals import refuse_totals
 from costbench.errors import InputError, counted
+
+_BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ def label_sheet(
         raise InputError(
             f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
         )
-    identifiers = [name for name, predictor in predictors.items() if looks_like_identifier(predictor)]
+    is_identifier = map_in_threads(looks_like_identifier, predictors.values(), len(y))
+    identifiers = list(compress(predictors, is_identifier))
     warnings += [f"Column {name!r} looks like an identifier. If it is one, drop it." for name in identifiers]
 
     X = _side_by_side([predictor.values for predictor in predictors.values()])
@@ -141,7 +145,7 @@ def _predictors(
         except UselessColumnError as cause:
             return None, [f"Left out column {name!r}: {cause}."]
 
-    attempts = map_columns(attempt, names, len(reader.sheet.lines))
+    attempts = map_in_threads(attempt, names, len(reader.sheet.lines))
     warnings += [warning for _, own_warnings in attempts for warning in own_warnings]
     return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
 
@@ -149,9 +153,12 @@ def _predictors(
 def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
     """As `np.column_stack`, but in blocks of rows that fit the processor's cache."""
     X = np.empty((len(columns[0]), len(columns)))
-    for start in range(0, len(X), 4096):
-        block = slice(start, start + 4096)
+
+    def fill(start: int) -> None:
+        block = slice(start, start + _BLOCK_ROWS)
         X[block] = np.array([column[block] for column in columns]).T
+
+    map_in_threads(fill, range(0, len(X), _BLOCK_ROWS), len(X))
     return X
 
 

@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from costbench.data import arrow
-from costbench.data.cells import Cells
+from costbench.data.cells import Cells, Groups
 from costbench.data.missing import is_missing_number
 from costbench.data.numbers import Numeral, as_numeral, marks_shown_by, normalised, resembles_number
 from costbench.data.sheet import DATE, NOMINAL, NUMERIC
 
 _MOST_SHAPES = 2_000  # Numbers have far fewer, so the commonest of more are enough to tell a column's kind.
+_SAMPLE_ROWS = 1_000
 _LONGEST_NUMBER = 400
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -37,23 +38,29 @@ class Shape:
 
 
 class ColumnShapes:
-    """A column's text by its shapes. Python looks at one cell of each, and all of its rows then follow."""
+    """A column's text by its shapes. Python looks at one cell of each, and all of its rows then follow.
+
+    Where a long column proves to be `plain`, the shapes are only those of a sample.
+    """
 
     def __init__(self, cells: Cells) -> None:
         self.cells = cells
-        self._groups = cells.shapes()
-        self._counts = self._groups.counts
+        self.plain: np.ndarray | None = None  # the values of a long column of nothing but plain numbers
+        if len(cells) < arrow.MANY_ROWS or cells.stored is not None:
+            self._look_at(cells.shapes())
+            return
+        sample = np.arange(0, len(cells), 1 + len(cells) // _SAMPLE_ROWS)
+        self._look_at(cells.take(sample).shapes(), sample)
+        self.plain = self._plain_numbers()
+        if self.plain is None:
+            has_words = any(shape.kind == NOMINAL for shape in self.commonest)
+            self._look_at(cells.shapes_of_words() if has_words else cells.shapes())
 
     def __iter__(self) -> Iterator[Shape]:
         """In the order of their first rows."""
         if len(self._counts) <= _MOST_SHAPES:
             return iter(self.commonest)
         return self._shapes(np.arange(len(self._counts)))
-
-    @cached_property
-    def commonest(self) -> list[Shape]:
-        codes = np.argsort(-self._counts, kind="stable")[:_MOST_SHAPES]
-        return list(self._shapes(np.sort(codes)))
 
     @cached_property
     def kind(self) -> str:
@@ -64,7 +71,7 @@ class ColumnShapes:
         n_stored = self.n_stored
         counts[NUMERIC] += n_stored
         counts[None] -= n_stored  # Their text is empty.
-        unseen = len(self.cells) - counts.total()
+        unseen = self._counts.sum() - counts.total()
         n_filled = counts.total() - counts[None] + (unseen if counts[DATE] < counts[NOMINAL] else 0)
         for kind in (NUMERIC, DATE):
             if counts[kind] and counts[kind] >= n_filled / 2:
@@ -88,7 +95,35 @@ class ColumnShapes:
         return np.ones(len(self.cells), bool) if is_chosen.all() else is_chosen[self._groups.codes]
 
     def first_row(self, shape: Shape) -> int:
-        return self._groups.first_row(shape.code)
+        row = self._groups.first_row(shape.code)
+        return row if self._sample is None else int(self._sample[row])
+
+    def _look_at(self, groups: Groups, sample: np.ndarray | None = None) -> None:
+        """Take the shapes of all rows, or of those at some positions."""
+        self._sample = sample
+        self._groups = groups
+        self._counts = self._groups.counts
+        codes = np.argsort(-self._counts, kind="stable")[:_MOST_SHAPES]
+        self.commonest = list(self._shapes(np.sort(codes)))
+
+    def _plain_numbers(self) -> np.ndarray | None:
+        """The column's values, if the sample tells how to read it and every other cell then is a number.
+
+        Such a column has one decimal mark and no thousands, so its other shapes could add nothing.
+        """
+        filled = [shape for shape in self.commonest if shape.kind]
+        if not filled or not all(shape.numeral and shape.numeral.is_bare for shape in filled):
+            return None
+        present = {mark for mark in ".," if self.cells.contains(mark)}
+        if len(present) > 1 or present != self.marks:
+            return None
+        marks = [shape.example for shape in self.commonest if shape.example and not shape.kind]
+        rows = self.cells.is_filled() & ~self.cells.is_in(marks) if marks else self.cells.is_filled()
+        try:
+            values = self.cells.floats(rows, [(",", ".")] if "," in present else [])
+        except ValueError:
+            return None
+        return values if np.array_equal(np.isfinite(values), rows) else None  # Arrow takes inf and nan too.
 
     def _shapes(self, codes: np.ndarray) -> Iterator[Shape]:
         examples = arrow.take(self._groups.texts, codes).to_pylist()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from costbench.data.arrow import map_in_threads
 from costbench.data.cells import Cells
 from costbench.data.limits import MAX_COLUMNS, check_limit
 from costbench.data.numbers import values_of
@@ -77,7 +78,8 @@ class Sheet:
         """A copy in which the cells that hold one of the marks are missing."""
         if not marks:
             return self
-        cells = {name: cells.without(marks) for name, cells in self.cells.items()}
+        columns = map_in_threads(lambda cells: cells.without(marks), self.cells.values(), len(self.lines))
+        cells = dict(zip(self.cells, columns, strict=True))
         return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *values_of(marks)))
 
 

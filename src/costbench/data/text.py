@@ -2,10 +2,9 @@
 
 import gzip
 import math
-import re
 import zlib
 from collections.abc import Iterator
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO, TextIOWrapper
 from pathlib import Path
 
 from costbench.data.limits import MAX_BYTES, check_limit
@@ -42,8 +41,8 @@ def format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_text(path: Path) -> str:
-    """A file's text, from UTF-8, UTF-16 with a byte-order mark, or Windows-1252.
+def read_utf8(path: Path) -> bytes:
+    """A file's text as UTF-8, from that, UTF-16 with a byte-order mark, or Windows-1252.
 
     The file is gzipped if its name ends in .gz. One that is empty or not plain text raises an InputError.
     """
@@ -53,13 +52,19 @@ def read_text(path: Path) -> str:
             content = b"".join(_pieces(path, file))
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read: {error}.") from error
-    text = _decode(path, content)
-    if not text or text.isspace():
+    if not content.isascii():
+        content = _decode(path, content).encode()
+    if not content or content.isspace():
         raise InputError(f"{path}: the file is empty.")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+    if b"\0" in content:
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
         raise InputError(f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8 CSV.")
-    return text
+    return content
+
+
+def lines_of(content: bytes) -> Iterator[str]:
+    """The lines of UTF-8, with their ends. Each is decoded only when it is reached."""
+    return TextIOWrapper(BytesIO(content), encoding="utf-8", newline="")
 
 
 def _pieces(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
@@ -86,8 +91,3 @@ def _decode(path: Path, content: bytes) -> str:
         )
     # Nearly any bytes are valid Windows-1252, while they are hardly ever valid Unicode by chance.
     return str(min(matches, key=lambda match: match.encoding == "cp1252"))
-
-
-def lines_of(text: str) -> Iterator[str]:
-    """A text's lines with their ends. Unlike `str.splitlines`, it is lazy and splits at CR and LF only."""
-    return (match[0] for match in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))

@@ -16,7 +16,7 @@ def refuse_totals(sheet: Sheet, is_data: Callable[[str, int], bool]) -> None:
         for name in first_columns:
             cells = sheet.cells[name]
             text = cells[last]
-            if _TOTAL.fullmatch(text) and cells.equals(text)[rows].sum() == 1 and not is_data(name, last):
+            if _TOTAL.fullmatch(text) and cells.is_in([text])[rows].sum() == 1 and not is_data(name, last):
                 raise InputError(
                     f"{sheet.place(name, last)}: {text!r} looks like a row of totals. Remove it."
                 )

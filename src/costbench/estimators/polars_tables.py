@@ -1,4 +1,4 @@
-"""polars' frames and series as pandas', with their names and types. It needs neither polars nor pyarrow."""
+"""polars' frames and series as pandas', with their names and types. It never imports polars."""
 
 import sys
 from typing import Any

@@ -11,7 +11,7 @@ from costbench.data.numbers import readings
 from costbench.data.readers.declared import Attribute, declared_sheet
 from costbench.data.readers.records import Record
 from costbench.data.sheet import DATE, NOMINAL, NUMERIC, Sheet
-from costbench.data.text import lines_of, read_text
+from costbench.data.text import lines_of, read_utf8
 from costbench.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -32,7 +32,7 @@ Line = tuple[int, str]
 
 def read_arff(path: Path) -> Sheet:
     """Read an ARFF file, with the types and levels that its header declares."""
-    lines = _content_lines(read_text(path))
+    lines = _content_lines(read_utf8(path))
     declarations = _read_header(path, lines)
     data = list(lines)
     attributes = [_attribute(path, declaration, data) for declaration in declarations]
@@ -64,13 +64,9 @@ def _read_header(path: Path, lines: Iterator[Line]) -> list[_Declaration]:
         if line.lower() == "@data":
             break
         if match := _ATTRIBUTE.fullmatch(line):
-            declarations.append(
-                _Declaration(
-                    number,
-                    _value(path, number, match[1]) or match[1],
-                    match[2] or line[match.end(1) :].strip(),
-                )
-            )
+            name = _value(path, number, match[1]) or match[1]
+            declared = match[2] or line[match.end(1) :].strip()
+            declarations.append(_Declaration(number, name, declared))
         elif not re.match(r"@(relation|inputs?|outputs?)\b", line, re.IGNORECASE):
             raise InputError(f"{path}, line {number}: expected @attribute or @data, not {line[:40]!r}.")
     if not declarations:
@@ -97,11 +93,11 @@ def _attribute(path: Path, declaration: _Declaration, data: list[Line]) -> Attri
     return Attribute(name, _KINDS[type_name])
 
 
-def _content_lines(text: str) -> Iterator[Line]:
+def _content_lines(content: bytes) -> Iterator[Line]:
     """The numbered lines, without comments and blank lines."""
-    for number, line in enumerate(lines_of(text), start=1):
-        if "%" in line and (content := _BEFORE_COMMENT.match(line)):
-            line = content[0]
+    for number, line in enumerate(lines_of(content), start=1):
+        if "%" in line and (code := _BEFORE_COMMENT.match(line)):
+            line = code[0]
         if line := line.strip():
             yield number, line
 

@@ -16,7 +16,7 @@ _NO_FOOTER = 2**62  # a line after all others
 
 def build_sheet(source: object, header: Sequence[str], grid: Grid, unit: str) -> Sheet:
     """Put a grid under its header, without its empty rows and its footer. A ragged row is refused."""
-    has_value = np.logical_or.reduce([cells.is_filled() for cells in grid.columns])
+    has_value = _has_value(grid)
     footer_line = _footer_line(grid, np.flatnonzero(has_value))
     rows = np.flatnonzero(has_value & (grid.lines < footer_line))
     columns = [cells if len(rows) == len(cells) else cells.take(rows) for cells in grid.columns]
@@ -52,6 +52,14 @@ def ragged_row(place: str, n_fields: int, n_columns: int) -> InputError:
 
 def no_rows(source: object) -> InputError:
     return InputError(f"{source}: the table is empty: there are no rows below the header.")
+
+
+def _has_value(grid: Grid) -> np.ndarray:
+    has_value = np.zeros(len(grid.lines), bool)
+    for cells in grid.columns:
+        if not has_value.all():
+            has_value |= cells.is_filled()
+    return has_value
 
 
 def _footer_line(grid: Grid, rows: np.ndarray) -> int:

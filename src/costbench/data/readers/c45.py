@@ -7,7 +7,7 @@ from pathlib import Path
 from costbench.data.readers.declared import Attribute, declared_sheet
 from costbench.data.readers.records import Record
 from costbench.data.sheet import DATE, NOMINAL, NUMERIC, Sheet
-from costbench.data.text import format_suffix, lines_of, read_text
+from costbench.data.text import format_suffix, lines_of, read_utf8
 from costbench.names import positions
 
 _COMMENT = re.compile(r"(?<!\\)\|.*")
@@ -21,14 +21,14 @@ def read_c45(path: Path, expected: Sequence[str]) -> Sheet | None:
     found = [file for ending in (".names", ".NAMES") if (file := path.with_name(stem + ending)).is_file()]
     if format_suffix(path) not in (".data", ".test", ".cases") or not found:
         return None
-    attributes = _attributes(read_text(found[0]), expected)
-    return declared_sheet(path, attributes, _records(read_text(path))) if attributes else None
+    attributes = _attributes(read_utf8(found[0]), expected)
+    return declared_sheet(path, attributes, _records(read_utf8(path))) if attributes else None
 
 
-def _attributes(text: str, expected: Sequence[str]) -> list[Attribute]:
+def _attributes(content: bytes, expected: Sequence[str]) -> list[Attribute]:
     """The first entry lists the classes, which are the last column, or it names the column that has them."""
-    content = "\n".join(_COMMENT.sub("", line).strip() for line in lines_of(text))
-    first, *entries = [entry.strip() for entry in _ENTRY_END.split(content) if entry.strip()] or [""]
+    text = "\n".join(_COMMENT.sub("", line).strip() for line in lines_of(content))
+    first, *entries = [entry.strip() for entry in _ENTRY_END.split(text) if entry.strip()] or [""]
     attributes = []
     for entry in entries:
         name, *declared = re.split(r"(?<!\\):", entry)
@@ -54,8 +54,8 @@ def _attribute(name: str, declared: str) -> Attribute:
     return Attribute(name, NOMINAL, _values(declared.removeprefix("[ordered]")))
 
 
-def _records(text: str) -> Iterator[Record]:
-    for number, line in enumerate(lines_of(text), start=1):
+def _records(content: bytes) -> Iterator[Record]:
+    for number, line in enumerate(lines_of(content), start=1):
         if row := re.sub(r"(?<!\\)\.$", "", _COMMENT.sub("", line).strip()):
             yield number, ["" if value == "?" else value for value in _values(row)]
 

@@ -9,15 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from costbench.data import arrow
 from costbench.data.cells import Cells
 from costbench.data.limits import MAX_CELLS, MAX_ROW_BYTES, check_limit
 from costbench.data.readers.records import TOP_ROWS, Record, records_of, tidied, too_long
+from costbench.data.readers.scan import count, scan
 from costbench.data.text import lines_of
 
 _CHUNK_CELLS = 500_000
+_LINE_END = r"\r\n?|\n"
 
 
 @dataclass(frozen=True)
@@ -46,27 +49,53 @@ def gather(source: object, records: Iterable[Record], width: int) -> Grid:
     return Grid([Cells.stacked(parts) for parts in chunks], np.array(lines, np.int64), ragged)
 
 
+class StoredRows:
+    """A workbook's rows, with the interface of `DelimitedText`."""
+
+    separator = ""
+
+    def __init__(self, path: Path, records: list[Record]) -> None:
+        width = max((len(cells) for _, cells in records), default=0)
+        check_limit(path, len(records) * width, MAX_CELLS, "cells")
+        self._path = path
+        self._records = [(number, cells + [""] * (width - len(cells))) for number, cells in records]
+        self.top = self._records[:TOP_ROWS]
+
+    def starts_with_quote(self, line: int) -> bool:
+        return False
+
+    def may_contain(self, text: str) -> bool:
+        return True
+
+    def grid(self, first_line: int, width: int) -> Grid:
+        return gather(self._path, (record for record in self._records if record[0] >= first_line), width)
+
+
 class DelimitedText:
     """A delimited file whose separator is known. Arrow's compiled parser splits its rows."""
 
-    def __init__(self, path: Path, text: str, separator: str) -> None:
+    def __init__(self, path: Path, content: bytes, separator: str) -> None:
+        found = scan(content, separator)
+        if not found.is_strict:
+            content = tidied(content, separator)
+            found = scan(content, separator)
+        if not found.is_strict:
+            # Arrow would let a stray quote swallow the rows after it. This names its line.
+            for _ in records_of(path, content, separator):
+                pass
         self._path = path
-        self._separator = separator
-        self._content = text.encode()
-        self._has_quotes = '"' in text
-        if not self._is_strict(self._content):
-            text = tidied(text, separator)
-            self._content = text.encode()
-            if not self._is_strict(self._content):
-                # Arrow would let a stray quote swallow the rows after it. This names its line.
-                for _ in records_of(path, text, separator):
-                    pass
-        self.top = list(islice(records_of(path, text, separator), TOP_ROWS))
-        self._top_lines = list(islice(lines_of(text), self.top[-1][0] if self.top else 0))
+        self._content = content
+        self.separator = separator
+        self._may_span_lines = found.may_span_lines
+        self.top = list(islice(records_of(path, content, separator), TOP_ROWS))
+        self._top_lines = list(islice(lines_of(content), self.top[-1][0] if self.top else 0))
 
     def starts_with_quote(self, line: int) -> bool:
         """Of one of the `top` rows."""
         return self._top_lines[line - 1].startswith('"')
+
+    def may_contain(self, text: str) -> bool:
+        return text.encode() in self._content
 
     def grid(self, first_line: int, width: int) -> Grid:
         """The rows from one of the `top` rows on."""
@@ -74,45 +103,45 @@ class DelimitedText:
         end = len(self._content)
         while self._content[end - 1] in b"\r\n":
             end -= 1
-        n_lines = 1 + (self._content.count(b"\n", start, end) or self._content.count(b"\r", start, end))
+        content = np.frombuffer(self._content, np.uint8)[start:end]
+        line_end = "\n" if b"\n" in self._content else "\r"
+        n_lines = 1 + count(content, line_end)
         check_limit(self._path, n_lines * width, MAX_CELLS, "cells")
 
-        content = pa.py_buffer(memoryview(self._content)[start:end])
-        chunked, others = self._parse(content, width, n_lines)
-        columns = arrow.map_columns(lambda chunks: Cells(chunks.combine_chunks()), chunked, n_lines)
-        del chunked
+        table, others = self._parse(pa.py_buffer(content), width, n_lines)
+        chunked = dict(zip(table.column_names, table.columns, strict=True))
+        del table
 
+        def finish(name: str) -> tuple[Cells, np.ndarray | int]:
+            text = chunked.pop(name).combine_chunks()  # Popped, so that the next column can have its memory.
+            return Cells.of_array(text), _line_breaks(text) if self._may_span_lines else 0
+
+        columns, breaks = zip(*arrow.map_in_threads(finish, list(chunked), n_lines), strict=True)
         is_regular = np.ones(len(columns[0]) + len(others), bool)
         is_regular[list(others)] = False
         spans = np.ones(len(is_regular), np.int64)  # the lines that each row takes
-        if self._has_quotes:
-            spans[is_regular] += sum(cells.line_breaks() for cells in columns)
-            for row, text in others.items():
-                spans[row] += len(re.findall(r"\r\n?|\n", text))
+        spans[is_regular] += sum(breaks)
+        for row, text in others.items():
+            spans[row] += len(re.findall(_LINE_END, text))
         lines = first_line + np.cumsum(spans) - spans
 
         ragged = (
             (int(lines[row]), cells)
             for row, text in others.items()
-            for _, cells in records_of(self._path, text, self._separator)
+            for _, cells in records_of(self._path, text.encode(), self.separator)
         )
-        trimmed = arrow.map_columns(lambda cells: Cells.of_array(cells.text), columns, n_lines)
-        return Grid(trimmed, lines[is_regular], list(islice(ragged, TOP_ROWS + 1)))
+        return Grid(list(columns), lines[is_regular], list(islice(ragged, TOP_ROWS + 1)))
 
-    def _parse(
-        self, content: pa.Buffer, width: int, n_lines: int
-    ) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
-        """The columns, and by position the text of each row that has another width."""
+    def _parse(self, content: pa.Buffer, width: int, n_lines: int) -> tuple[pa.Table, dict[int, str]]:
+        """The rows of this width, and by position the text of each row that has another width."""
         names = [str(position) for position in range(width)]
         as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, arrow.TEXT), check_utf8=False)
         splitting = csv.ParseOptions(
-            delimiter=self._separator, newlines_in_values=self._has_quotes, ignore_empty_lines=False
+            delimiter=self.separator, newlines_in_values=self._may_span_lines, ignore_empty_lines=False
         )
         if n_lines >= arrow.MANY_ROWS:
             with suppress(pa.ArrowInvalid):  # Threads cannot number a ragged row, nor hold a very long one.
-                return csv.read_csv(
-                    content, csv.ReadOptions(column_names=names), splitting, as_text
-                ).columns, {}
+                return csv.read_csv(content, csv.ReadOptions(column_names=names), splitting, as_text), {}
 
         others = {}
 
@@ -123,17 +152,13 @@ class DelimitedText:
         splitting.invalid_row_handler = set_aside
         in_order = csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_ROW_BYTES)
         try:
-            return csv.read_csv(content, in_order, splitting, as_text).columns, others
+            return csv.read_csv(content, in_order, splitting, as_text), others
         except pa.ArrowInvalid as error:
             raise too_long(self._path) from error
 
-    def _is_strict(self, content: bytes) -> bool:
-        """Whether every quote that opens a cell also closes it, with no spaces around either."""
-        quoted = '"(?:[^"]|"")*"'
-        if self._separator == " ":
-            cell = rf'(?:{quoted}|[^ \t"\r\n][^ \t\r\n]*)'
-            row = f"(?:{cell}(?: {cell})*)?"
-            return arrow.matches_whole(content, rf"{row}(?:[\r\n]{row})*")
-        ends = rf"\x{ord(self._separator):02x}\r\n"
-        cell = rf'(?:{quoted}| *(?:[^ "{ends}][^{ends}]*)?)'
-        return not self._has_quotes or arrow.matches_whole(content, f"{cell}(?:[{ends}]{cell})*")
+
+def _line_breaks(text: pa.Array) -> np.ndarray | int:
+    """How many line ends each cell holds."""
+    if arrow.bytes_of(text).min(initial=127) > ord("\r"):
+        return 0
+    return arrow.to_numpy(pc.count_substring_regex(text, _LINE_END))

@@ -79,12 +79,13 @@ def _first_full_row(rows: list[list[str]], candidates: list[int]) -> int:
     """
     first, *later = candidates
     usual = median_low(map(extent, rows[first:]))
-    if extent(rows[first]) >= usual:
-        return first
+    shortfall = usual - extent(rows[first])
     wider = [i for i in later if extent(rows[i]) > extent(rows[first])]
-    if wider and not _has_number(rows[wider[0]]) and (len(wider) == 1 or extent(rows[first]) < usual - 1):
-        return wider[0]
-    return wider[0] if len(wider) == 1 and extent(rows[first]) < usual - 1 else first
+    if shortfall <= 0 or not wider:
+        return first
+    # One cell short, it may be R's header, which has no cell for the row names.
+    signs = [shortfall > 1, len(wider) == 1, not _has_number(rows[wider[0]])]
+    return wider[0] if sum(signs) >= 2 else first
 
 
 def _is_like_the_rows_below(header: list[str], below: list[list[str]], is_heading: IsHeading) -> bool:
@@ -92,12 +93,8 @@ def _is_like_the_rows_below(header: list[str], below: list[list[str]], is_headin
     rows = [cells for cells in below if len(cells) == len(header)]
     columns = [{cell.strip() for cell in column} for column in zip(*rows, strict=True)]
     names = [cell.strip() for cell in header]
-    if (
-        not rows
-        or names == [str(i) for i in range(len(names))]
-        or names[1:] == [str(i) for i in range(len(names) - 1)]
-    ):
-        return False  # pandas numbers the columns of an array.
+    if not rows or _are_positions(names):
+        return False
     recurs = [bool(name) and name in column for name, column in zip(names, columns, strict=True)]
     is_same_kind = [
         bool(readings(name)) == any(map(readings, column)) or name in ("", "?")
@@ -110,6 +107,12 @@ def _is_like_the_rows_below(header: list[str], below: list[list[str]], is_headin
         )
         return is_label and all(is_same_kind) and _has_number(header)
     return (all(is_same_kind) and _has_number(header)) or sum(recurs) > len(names) / 2
+
+
+def _are_positions(names: list[str]) -> bool:
+    """Whether the names are 0, 1, 2, as pandas gives them to an array's columns, after any one other."""
+    numbered = names if names[0] == "0" else names[1:]
+    return bool(numbered) and numbered == [str(position) for position in range(len(numbered))]
 
 
 def _count_filled(cells: list[str]) -> int:

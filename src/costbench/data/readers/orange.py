@@ -19,8 +19,8 @@ _MISSING = {"?", "~", ".", "NA", "nan"}
 
 def read_orange(path: Path, expected: Sequence[str]) -> Sheet:
     """Read an Orange file, or a plain tab-separated table, which has the same file ending."""
-    text, separator = read_delimited(path, lambda _: False)
-    records = records_of(path, tidied(text, separator), separator)
+    content, separator = read_delimited(path, lambda _: False)
+    records = records_of(path, tidied(content, separator), separator)
     top = list(islice(records, 3))
     types = _keywords(top, 1)
     flags = _keywords(top, 2)

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median_low
 
 from costbench.data.limits import MAX_ROW_BYTES
-from costbench.data.text import lines_of, read_text
+from costbench.data.text import lines_of, read_utf8
 from costbench.errors import InputError
 
 Record = tuple[int, list[str]]  # a row's number in the file, and its cells
@@ -21,19 +21,20 @@ _SEPARATORS = "\t;,| "  # Of two that fit equally well, the earlier wins.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
-def read_delimited(path: Path, is_heading: IsHeading, width: int | None = None) -> tuple[str, str]:
-    """A file's text and its separator. `width` is the number of columns, for a file without a header."""
-    text = read_text(path)
-    if declared := re.match(r"\"?sep=(.)\"?(?=[\r\n])", text):
-        return text[declared.end() :], declared[1]  # Excel's way to name it, on a first line of its own.
-    filled_lines = (line for line in lines_of(text) if not line.isspace())
-    head = "".join(islice(filled_lines, 4 * TOP_ROWS))
-    return text, max(_SEPARATORS, key=lambda separator: _fit(path, head, separator, is_heading, width))
+def read_delimited(path: Path, is_heading: IsHeading, width: int | None = None) -> tuple[bytes, str]:
+    """A file's UTF-8 and its separator. `width` is the number of columns, for a file without a header."""
+    content = read_utf8(path)
+    # Excel's way to name it, on a first line of its own.
+    if declared := re.match(rb'"?sep=([\t -!#-~])"?(?=[\r\n])', content):
+        return content[declared.end() :], declared[1].decode()
+    filled_lines = (line for line in lines_of(content) if not line.isspace())
+    head = "".join(islice(filled_lines, 4 * TOP_ROWS)).encode()
+    return content, max(_SEPARATORS, key=lambda separator: _fit(path, head, separator, is_heading, width))
 
 
-def records_of(path: Path, text: str, separator: str) -> Iterator[Record]:
+def records_of(path: Path, content: bytes, separator: str) -> Iterator[Record]:
     """The records of `tidied` text, each numbered by the line on which it starts."""
-    reader = csv.reader(lines_of(text), delimiter=separator, strict=True)
+    reader = csv.reader(lines_of(content), delimiter=separator, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -46,13 +47,15 @@ def records_of(path: Path, text: str, separator: str) -> Iterator[Record]:
         raise InputError(f"{path}, line {line}: a quote is misplaced or never closed ({error}).") from error
 
 
-def tidied(text: str, separator: str) -> str:
+def tidied(content: bytes, separator: str) -> bytes:
     """The text as strict CSV, on the same lines. What a quoted cell says is not changed.
 
     Spaces around a quoted cell go, and a quote that R or Spark has escaped with a backslash is doubled.
     Where spaces are the separator, each run of them becomes one.
     """
     is_spaced = separator == " "
+    if not is_spaced and b'"' not in content:
+        return content
     ends = r" \t\r\n" if is_spaced else rf"{re.escape(separator)}\r\n"
     padding = "" if is_spaced else " *+"
     end = rf"{padding}(?![^{ends}])"
@@ -69,7 +72,7 @@ def tidied(text: str, separator: str) -> str:
             return '"' + re.sub(r'\\(["\\])', r"\1", match["escaped"]).replace('"', '""') + '"'
         return "" if match.lastgroup == "margin" else " "
 
-    return re.sub(pattern, tidy, text, flags=re.DOTALL) if is_spaced or '"' in text else text
+    return re.sub(pattern, tidy, content.decode(), flags=re.DOTALL).encode()
 
 
 def extent(cells: list[str]) -> int:
@@ -82,7 +85,7 @@ def too_long(place: object) -> InputError:
 
 
 def _fit(
-    path: Path, head: str, separator: str, is_heading: IsHeading, width: int | None
+    path: Path, head: bytes, separator: str, is_heading: IsHeading, width: int | None
 ) -> tuple[bool, int, bool]:
     """How well a separator fits: whether it gives a header, then how many rows it splits to one width."""
     rows = []

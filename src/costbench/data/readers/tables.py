@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from costbench.data.limits import MAX_CELLS, MAX_COLUMNS, check_limit
+from costbench.data.limits import MAX_COLUMNS, check_limit
 from costbench.data.readers.body import build_sheet, no_rows
-from costbench.data.readers.grid import DelimitedText, Grid, gather
+from costbench.data.readers.grid import DelimitedText, Grid, StoredRows
 from costbench.data.readers.layout import find_header, usual_width
-from costbench.data.readers.records import TOP_ROWS, IsHeading, Record, read_delimited
+from costbench.data.readers.records import IsHeading, Record, read_delimited
 from costbench.data.readers.workbook import is_workbook, workbook_records
 from costbench.data.sheet import Sheet
 from costbench.errors import InputError
@@ -24,19 +24,12 @@ def read_table(path: Path, expected: Sequence[str], header: Sequence[str] = ()) 
     def is_heading(cell: str) -> bool:
         return loose(cell) in wanted
 
-    delimited = None
-    separator = ""
+    rows: DelimitedText | StoredRows
     if is_workbook(path):
-        records = workbook_records(path, is_heading)
-        width = max((len(cells) for _, cells in records), default=0)
-        check_limit(path, len(records) * width, MAX_CELLS, "cells")
-        records = [(number, cells + [""] * (width - len(cells))) for number, cells in records]
-        top = records[:TOP_ROWS]
+        rows = StoredRows(path, workbook_records(path, is_heading))
     else:
-        text, separator = read_delimited(path, is_heading, len(header) or None)
-        delimited = DelimitedText(path, text, separator)
-        del text
-        top = delimited.top
+        rows = DelimitedText(path, *read_delimited(path, is_heading, len(header) or None))
+    top, separator = rows.top, rows.separator
     if not top:
         raise InputError(f"{path}: the file is empty.")
 
@@ -47,14 +40,13 @@ def read_table(path: Path, expected: Sequence[str], header: Sequence[str] = ()) 
     first_line, _ = top[n_above]
     width = usual_width(names, top[n_above:])
     check_limit(path, width, MAX_COLUMNS, "columns")
-    grid = delimited.grid(first_line, width) if delimited else gather(path, records[n_above:], width)
-    is_quoted = bool(delimited and delimited.starts_with_quote(first_line))
-    if not header and _has_row_names(names, grid, separator, is_quoted):
+    grid = rows.grid(first_line, width)
+    if not header and _has_row_names(names, grid, separator, rows.starts_with_quote(first_line)):
         names = ["", *names]
     sheet = build_sheet(path, names, grid, unit)
     skipped = range(top[n_above - 1][0] + 1 if n_above else first_line, first_line) if width == 1 else ()
     return replace(
-        sheet.without(["?"]),
+        sheet.without(["?"]) if rows.may_contain("?") else sheet,
         separator=separator,
         header=tuple(header),
         empty_lines=[*skipped, *sheet.empty_lines],
