@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -122,8 +123,20 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _with_marks_attached(argv: Sequence[str]) -> list[str]:
+    """`--missing -999,-1` as one argument, since argparse would take the marks for an option."""
+    attached: list[str] = []
+    for argument in argv:
+        if attached[-1:] == ["--missing"] and not re.match(r"--\w", argument):
+            attached[-1] += f"={argument}"
+        else:
+            attached.append(argument)
+    return attached
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    argv = _with_marks_attached(sys.argv[1:] if argv is None else argv)
     arguments = vars(build_parser().parse_args(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
