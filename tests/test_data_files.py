@@ -75,6 +75,12 @@ SPELLINGS = {
     "aligned.txt": (
         ' income  region y\n 1200.5  Zürich 0 \n      0\tNA     1\n      ?  None   0\n  -3.25  ""     1\n'
     ),
+    "single-spaces.txt": FRAME.to_csv(sep=" "),
+    "savetxt.txt": "# " + FRAME.to_csv(sep=" ", index=False, na_rep="?"),
+    "full-footer.csv": CLEAN + "\nSource: ONS, Eurostat, OECD\n",
+    "errors.csv": CLEAN.replace("\n,", "\n#ZAHL!,").replace(",,", ",#¡DIV/0!,"),
+    "columns.parquet.gzip": FRAME.to_parquet(compression="gzip"),
+    "binary.parquet": FRAME.assign(region=FRAME["region"].str.encode("utf-8")).to_parquet(),
     "old-index.csv": FRAME.reset_index(names="Unnamed: 0").to_csv(),
     "sas.csv": CLEAN.replace("\n,", "\n._,").replace(",,", ",#N/A,") + "7,NA,.\n",
     "savetxt.csv": CLEAN.replace(",0\n", ",0.0e+00\n").replace(",1\n", ",+01\n", 1),
@@ -90,6 +96,31 @@ def test_every_way_of_saving_gives_the_same_data(tmp_path, name):
     assert data.columns == (Column("income"), Column("region", ("NA", "None", "Zürich")))
     np.testing.assert_array_equal(data.X, [[1200.5, 2], [0, 0], [np.nan, 1], [-3.25, np.nan]])
     assert (data.classes, data.y.tolist()) == (("0", "1"), [0, 1, 0, 1])
+
+
+def test_rows_between_stray_quotes_are_named(tmp_path):
+    labelled = load(tmp_path, 'x\ty\tnote\n1\ta\tsame\n2\tb\t"\n3\ta\t"\n4\tb\t"two\nlines"\n')
+    (warning,) = labelled.warnings
+    assert warning.startswith("A quoted cell on line 3 holds what looks like more rows.")
+
+
+def test_cells_merged_downwards_all_have_the_value(tmp_path):
+    frame = pd.DataFrame({"region": list("NNSSS"), "x": [1, 2, 1, 2, 3], "y": list("ababa")})
+    frame.set_index(["region", "x"]).to_excel(tmp_path / "merged.xlsx")
+    data = label_sheet(read_sheet(tmp_path / "merged.xlsx", ["y"]), "y").dataset
+    assert data.X.tolist() == [[0, 1], [0, 2], [1, 1], [1, 2], [1, 3]]
+
+
+@pytest.mark.parametrize("date", ["01jan2020", "01JAN2020:10:00:00"])
+def test_the_dates_of_stata_and_sas_are_left_out(tmp_path, date):
+    assert load(tmp_path, f"when,x,y\n{date},1,a\n{date},2,b\n").unused == ("when",)
+
+
+def test_a_delta_table_is_refused(tmp_path):
+    (tmp_path / "_delta_log").mkdir()
+    FRAME.to_parquet(tmp_path / "part-0.parquet")
+    with pytest.raises(InputError, match="a Delta table"):
+        read_sheet(tmp_path, ["y"])
 
 
 def test_a_file_without_a_header(tmp_path):
@@ -224,6 +255,12 @@ FAULTS = {
     "cut-short.csv": ("name,x,y\nu,1,a\nv,2,b\nAnn Lee,3\n", "line 4: a ragged row"),
     "mid-note.csv": ("x,y\n1,a\nSource: us\n2,b\n", "line 3: a ragged row"),
     "split.csv": ("id,x,y\n1,12,5,a\n2,13,5,b\n", "line 2: a ragged row"),
+    "split-one.csv": ("x,y\n1,500,a\n", "line 2: a ragged row"),
+    "split-quoted.csv": ('name,x,y\n"Smith",3,500,a\n"Jones",2,800,b\n', "line 2: a ragged row"),
+    "blank-last.tsv": ("y\tx\n1\ta\t\n2\tb\t\n", "line 2: .* start with a row number, or end in a separator"),
+    "subset.tsv": ('"y"\t"x"\n"4"\t"a"\t\n"9"\t"b"\t\n', "line 2: .* start with a row number"),
+    "margins.csv": ("a,b,name,x,y\n1,2,u,1,a\n2,3,v,2,b\n,,All,3,\n", "line 4.*totals"),
+    "powers.csv": ("x,y\n10,a\n20,b\n10²,a\n", "line 4, column 'x'.*not a number"),
     "swallowed.csv": ("x,y\n" + "u,a\n" * 60 + '"v,b\nw,a\n"v,b\n', "line 62: a quote"),
     "words.data": ("low,2,acc\nlow,4,unacc\nhigh,2,acc\n", "line 1: the header seems to be missing"),
     "label-first.csv": ("1,2,y\n3,4,n\n5,6,y\n", "line 1: the header seems to be missing"),

@@ -89,4 +89,7 @@ def test_a_saved_model_keeps_the_header_the_marks_and_the_decimal_mark(tmp_path)
         scores, warnings = model.score(write(tmp_path / "new.data", content))
         assert scores["decision"].tolist() == ["good", "bad", "good"]
         assert warnings == ["Column 'income': 1 missing cell."]
+    one_row = {"60.500\n": "good", "9500,5\n": "bad", "6,5e4\n": "good", "Income\n6,5e4\n": "good"}
+    for content, decision in one_row.items():
+        assert model.predict(write(tmp_path / "one.data", content)).tolist() == [decision]
     assert model.predict(pd.DataFrame({"income": [60500, 60.5]})).tolist() == ["good", "bad"]

@@ -1,5 +1,6 @@
 """A method fitted to all rows, with all that it needs to decide new ones."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,9 +16,9 @@ from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.policy import expected_costs
 from costbench.data.dataset import Column
+from costbench.data.formats import header_as_trained
 from costbench.data.forms import TableForm
 from costbench.data.new_rows import NewRows
-from costbench.data.readers.layout import MissingHeaderError
 from costbench.data.sheet import Sheet
 from costbench.errors import InputError
 from costbench.learning.training import Training
@@ -155,16 +156,9 @@ class CostModel:
 
     def _read(self, data: Table, header: Sequence[str] = ()) -> Sheet:
         """A file without a header has the training file's columns, with or without the target."""
-        expected = [column.name for column in self.columns]
-        try:
-            return as_sheet(data, expected, header)
-        except MissingHeaderError as error:
-            names = list(self.form.header)
-            if names and error.width == len(names) - 1:
-                del names[positions([self.target], names)[0]]
-            if error.width != len(names):
-                raise
-            return as_sheet(data, expected, names)
+        if not header and isinstance(data, str | os.PathLike):
+            header = header_as_trained(Path(data), self.form, self.target)
+        return as_sheet(data, [column.name for column in self.columns], header)
 
     def _columns_to_copy(self, sheet: Sheet, keep: Sequence[str]) -> list[str]:
         asked = {sheet.find(name) for name in keep}

@@ -2,7 +2,7 @@
 
 import re
 
-_SPREADSHEET_ERROR = r"#(N/A|NV|N/D|DIV/0!|NULL!|NUM!|VALUE!|REF!|NAME\?|WERT!|VALEUR!)"
+_SPREADSHEET_ERROR = r"#(N/[A-Z]|NV|[¡¿]?[A-Z/0]{3,12}[!?])"  # in any of Excel's languages with these letters
 _STATA_OR_SAS = r"\.[a-z_]?"
 _AMONG_WORDS = re.compile(_SPREADSHEET_ERROR)
 _AMONG_LABELS = re.compile(

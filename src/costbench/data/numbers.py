@@ -75,6 +75,8 @@ def normalised(text: str) -> str:
     """The text with any script's digits, special spaces and the minus sign in their ASCII forms."""
     if text.isascii():
         return text
+    if any(unicodedata.category(character) == "No" for character in text):
+        return text  # 10² is not 102.
     text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
     return "".join(str(unicodedata.decimal(character, character)) for character in text)
 
@@ -156,7 +158,7 @@ class DecimalMarks:
             return mark
         raise ValueError(
             f"{numeral.text!r} is ambiguous: {numeral.value('.'):g} or {numeral.value(','):g}. "
-            "Say which mark is the decimal one, with --decimal . or --decimal ,"
+            'Say which mark is the decimal one, with --decimal "." or --decimal ","'
         )
 
     def _evident_mark(self, numeral: Numeral, in_column: set[str]) -> str | None:

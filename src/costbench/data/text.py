@@ -25,6 +25,10 @@ def parts_of(path: Path) -> list[Path]:
     if not path.is_dir():
         check_file(path)
         return [path]
+    if (path / "_delta_log").exists():
+        raise InputError(
+            f"{path}: a Delta table, whose files may hold deleted rows. Save it as plain Parquet."
+        )
     files = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".parquet", ".pq"))
     parts = [
         file

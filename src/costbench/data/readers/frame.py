@@ -44,6 +44,8 @@ def _cells(series: pd.Series) -> Cells:
 
 
 def _as_cell(value: object) -> str:
+    if isinstance(value, bytes):  # as Impala and Hive store text
+        return value.decode(errors="backslashreplace")
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     is_long = isinstance(value, Integral) and abs(int(value)) > _LARGEST_EXACT
     return StoredNumber(value) if is_number and not is_long else str(value)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +31,7 @@ class Grid:
     columns: list[Cells]
     lines: np.ndarray
     ragged: list[Record]
+    warnings: tuple[str, ...] = ()
 
 
 def gather(source: object, records: Iterable[Record], width: int) -> Grid:
@@ -69,6 +71,12 @@ class StoredRows:
 
     def grid(self, first_line: int, width: int) -> Grid:
         return gather(self._path, (record for record in self._records if record[0] >= first_line), width)
+
+
+class _Column(NamedTuple):
+    cells: Cells
+    n_breaks: np.ndarray | int  # the line ends in each cell
+    swallowing: list[int]  # the first row, if any, whose cell holds whole rows, as between two ditto marks
 
 
 class DelimitedText:
@@ -112,25 +120,43 @@ class DelimitedText:
         chunked = dict(zip(table.column_names, table.columns, strict=True))
         del table
 
-        def finish(name: str) -> tuple[Cells, np.ndarray | int]:
+        def finish(name: str) -> _Column:
             text = chunked.pop(name).combine_chunks()  # Popped, so that the next column can have its memory.
-            return Cells.of_array(text), _line_breaks(text) if self._may_span_lines else 0
+            return self._column(text, width)
 
-        columns, breaks = zip(*arrow.map_in_threads(finish, list(chunked), n_lines), strict=True)
-        is_regular = np.ones(len(columns[0]) + len(others), bool)
+        return self._numbered(arrow.map_in_threads(finish, list(chunked), n_lines), others, first_line)
+
+    def _column(self, text: pa.Array, width: int) -> _Column:
+        cells = Cells.of_array(text)
+        if not self._may_span_lines or arrow.bytes_of(text).min(initial=127) > ord("\r"):
+            return _Column(cells, 0, [])
+        n_breaks = arrow.to_numpy(pc.count_substring_regex(text, _LINE_END))
+        n_separators = arrow.to_numpy(pc.count_substring(text, self.separator))
+        holds_rows = (n_separators > 0) & (n_separators == n_breaks * (width - 1))
+        return _Column(cells, n_breaks, np.flatnonzero(holds_rows)[:1].tolist())
+
+    def _numbered(self, columns: list[_Column], others: dict[int, str], first_line: int) -> Grid:
+        """Give each row its line. `others` are the rows of another width, by position."""
+        is_regular = np.ones(len(columns[0].cells) + len(others), bool)
         is_regular[list(others)] = False
         spans = np.ones(len(is_regular), np.int64)  # the lines that each row takes
-        spans[is_regular] += sum(breaks)
+        spans[is_regular] += sum(column.n_breaks for column in columns)
         for row, text in others.items():
             spans[row] += len(re.findall(_LINE_END, text))
-        lines = first_line + np.cumsum(spans) - spans
+        all_lines = first_line + np.cumsum(spans) - spans
 
         ragged = (
-            (int(lines[row]), cells)
+            (int(all_lines[row]), cells)
             for row, text in others.items()
             for _, cells in records_of(self._path, text.encode(), self.separator)
         )
-        return Grid(list(columns), lines[is_regular], list(islice(ragged, TOP_ROWS + 1)))
+        lines = all_lines[is_regular]
+        warnings = tuple(
+            f"A quoted cell on line {lines[row]} holds what looks like more rows. "
+            "If its quotes are stray ones, remove them, or those rows are lost."
+            for row in sorted(row for column in columns for row in column.swallowing)[:1]
+        )
+        return Grid([column.cells for column in columns], lines, list(islice(ragged, TOP_ROWS + 1)), warnings)
 
     def _parse(self, content: pa.Buffer, width: int, n_lines: int) -> tuple[pa.Table, dict[int, str]]:
         """The rows of this width, and by position the text of each row that has another width."""
@@ -155,10 +181,3 @@ class DelimitedText:
             return csv.read_csv(content, in_order, splitting, as_text), others
         except pa.ArrowInvalid as error:
             raise too_long(self._path) from error
-
-
-def _line_breaks(text: pa.Array) -> np.ndarray | int:
-    """How many line ends each cell holds."""
-    if arrow.bytes_of(text).min(initial=127) > ord("\r"):
-        return 0
-    return arrow.to_numpy(pc.count_substring_regex(text, _LINE_END))

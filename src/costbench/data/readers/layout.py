@@ -9,18 +9,9 @@ from costbench.data.numbers import readings
 from costbench.data.readers.records import TOP_ROWS, IsHeading, Record, extent
 from costbench.errors import InputError
 
-_NOTE = re.compile(r"[^\W\d]\s*:(\s|$)|^[#(*©]|^--")  # as in "Source: ...", "# exported" or "(12 rows)"
-
-
-class MissingHeaderError(InputError):
-    """A table's first row is data."""
-
-    def __init__(self, place: str, width: int) -> None:
-        super().__init__(
-            f"{place}: the header seems to be missing, since this looks like data. "
-            "Add a row of names, or give them with --header a,b,c."
-        )
-        self.width = width
+_NOTE = re.compile(
+    r"[^\W\d]\s*:(\s|$)|^[(*©]|^#(?!\d)|^--"
+)  # as in "Source: ...", "# exported" or "(12 rows)"
 
 
 def find_header(source: object, unit: str, top: list[Record], is_heading: IsHeading) -> int:
@@ -35,7 +26,10 @@ def find_header(source: object, unit: str, top: list[Record], is_heading: IsHead
 
     line, header = top[position]
     if _is_like_the_rows_below(header, rows[position + 1 :], is_heading):
-        raise MissingHeaderError(f"{source}, {unit} {line}", len(header))
+        raise InputError(
+            f"{source}, {unit} {line}: the header seems to be missing, since this looks like data. "
+            "Add a row of names, or give them with --header a,b,c."
+        )
     for other, cells in top[:position]:
         if _has_number(cells) and _count_filled(cells) >= _count_filled(header) > 2:
             raise InputError(f"{source}, {unit} {other}: data above the header, which is on {unit} {line}.")
@@ -54,19 +48,20 @@ def count_footer_rows(last: Sequence[Record], width: int) -> int:
 
     A note is text that fills less than a row. It follows an empty line, or it says by its form what it is.
     """
-    n_notes = 0
     if width == 1:
         return 0
+    n_notes = 0
     for position in range(len(last) - 1, max(0, len(last) - 1 - TOP_ROWS), -1):
         line, cells = last[position]
+        line_above, cells_above = last[position - 1]
         text = next(cell.strip() for cell in cells if cell.strip())
+        follows_gap = line > line_above + 1 and not re.search(r"[\r\n]", "".join(cells_above))
         is_alone = _count_filled(cells) == 1 and extent(cells) <= 2
-        if not (is_alone or len(cells) < width) or readings(text):
+        is_split_note = follows_gap and _NOTE.search(text) and not _has_number(cells)
+        if not (is_alone or is_split_note or len(cells) < width) or readings(text):
             break
-        follows_gap = line > last[position - 1][0] + 1 and not re.search(
-            r"[\r\n]", "".join(last[position - 1][1])
-        )
-        is_sentence = is_alone and len(text.split()) > 2 and (len(cells) < width or width > 2)
+        is_prose = len(text.split()) > 2 and not text.istitle()  # unlike New York City
+        is_sentence = is_alone and is_prose and (len(cells) < width or width > 2)
         if _NOTE.search(text) or is_sentence or (follows_gap and is_alone):
             n_notes = len(last) - position
     return n_notes

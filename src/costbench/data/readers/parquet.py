@@ -79,6 +79,9 @@ def _read_file(path: Path, size: _Size) -> pa.Table:
         table = file.read(use_threads=False)
     for column in table.columns:
         size.add(n_bytes=sum(map(_text_size, column.chunks)))
+    for position, field in enumerate(schema):
+        if pa.types.is_string_view(field.type):  # Arrow cannot cast repeating text to this type.
+            schema = schema.set(position, field.with_type(pa.large_string()))
     return table.cast(schema)
 
 

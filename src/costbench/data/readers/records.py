@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from statistics import median_low
+from statistics import median_high
 
 from costbench.data.limits import MAX_ROW_BYTES
 from costbench.data.text import lines_of, read_utf8
@@ -29,7 +29,10 @@ def read_delimited(path: Path, is_heading: IsHeading, width: int | None = None) 
         return content[declared.end() :], declared[1].decode()
     filled_lines = (line for line in lines_of(content) if not line.isspace())
     head = "".join(islice(filled_lines, 4 * TOP_ROWS)).encode()
-    return content, max(_SEPARATORS, key=lambda separator: _fit(path, head, separator, is_heading, width))
+    fits = {separator: _fit(path, head, separator, is_heading, width) for separator in _SEPARATORS}
+    if fits["\t"][0] and fits["\t"][1]:
+        del fits[" "]  # Taken as white space, the tabs would lose their empty cells.
+    return content, max(fits, key=fits.__getitem__)
 
 
 def records_of(path: Path, content: bytes, separator: str) -> Iterator[Record]:
@@ -51,13 +54,13 @@ def tidied(content: bytes, separator: str) -> bytes:
     """The text as strict CSV, on the same lines. What a quoted cell says is not changed.
 
     Spaces around a quoted cell go, and a quote that R or Spark has escaped with a backslash is doubled.
-    Where spaces are the separator, each run of them becomes one.
+    Where spaces align the columns, each run of them becomes one.
     """
-    is_spaced = separator == " "
+    is_spaced = separator == " " and not _is_single_spaced(content)
     if not is_spaced and b'"' not in content:
         return content
     ends = r" \t\r\n" if is_spaced else rf"{re.escape(separator)}\r\n"
-    padding = "" if is_spaced else " *+"
+    padding = "" if separator == " " else " *+"
     end = rf"{padding}(?![^{ends}])"
     pattern = (
         rf'(?<![^{ends}]){padding}"(?:(?P<doubled>(?:[^"]|"")*+)"{end}|(?P<escaped>(?:[^"\\]|\\.)*+)"{end})'
@@ -84,6 +87,17 @@ def too_long(place: object) -> InputError:
     return InputError(f"{place}: a cell or a row is too long: the limit is {MAX_ROW_BYTES:,} bytes.")
 
 
+def _is_single_spaced(content: bytes) -> bool:
+    """Whether each space parts two cells, so that a run of them holds empty ones, as R and pandas write."""
+    top = islice((line.rstrip("\r\n") for line in lines_of(content) if line.strip()), TOP_ROWS)
+    header, *rows = [re.sub(r'"(?:[^"\\]|\\.)*+"', '"', line) for line in top] or [""]
+    if not rows or re.search(r"  | $", header) or any("\t" in line for line in (header, *rows)):
+        return False
+    surplus = {row.count(" ") - header.count(" ") for row in rows}
+    has_row_names = all(line.startswith('"') for line in (header, *rows))
+    return surplus == {0} or (surplus == {1} and has_row_names)
+
+
 def _fit(
     path: Path, head: bytes, separator: str, is_heading: IsHeading, width: int | None
 ) -> tuple[bool, int, bool]:
@@ -98,9 +112,9 @@ def _fit(
     n_alike = max(widths.values(), default=0)
     is_default = separator == "," and not widths  # for a file with a single column
     if width is not None:
-        return median_low(map(extent, rows)) == width or widths[width] > len(rows) / 2, n_alike, is_default
+        return median_high(map(extent, rows)) == width or widths[width] > len(rows) / 2, n_alike, is_default
 
-    usual = median_low(map(extent, rows))
+    usual = median_high(map(extent, rows))
     least = usual - 1 if usual > 2 else usual  # R gives its row names no heading.
     has_header = any(len(cells) >= least and any(map(is_heading, cells)) for cells in rows)
     if separator == " ":  # Nearly any text has spaces, so they must give a header and a table.

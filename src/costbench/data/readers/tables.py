@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from statistics import median_high
 
 from costbench.data.limits import MAX_COLUMNS, check_limit
 from costbench.data.readers.body import build_sheet, no_rows
@@ -18,17 +19,8 @@ from costbench.names import IDENTIFIER_NAME, canonical, loose
 
 def read_table(path: Path, expected: Sequence[str], header: Sequence[str] = ()) -> Sheet:
     """Read a table whose header holds the `expected` names, or one without a header, to be named `header`."""
-    wanted = {loose(name) for name in expected}
-
-    @cache
-    def is_heading(cell: str) -> bool:
-        return loose(cell) in wanted
-
-    rows: DelimitedText | StoredRows
-    if is_workbook(path):
-        rows = StoredRows(path, workbook_records(path, is_heading))
-    else:
-        rows = DelimitedText(path, *read_delimited(path, is_heading, len(header) or None))
+    is_heading = _is_one_of(expected)
+    rows = _rows_of(path, is_heading, len(header) or None)
     top, separator = rows.top, rows.separator
     if not top:
         raise InputError(f"{path}: the file is empty.")
@@ -41,8 +33,11 @@ def read_table(path: Path, expected: Sequence[str], header: Sequence[str] = ()) 
     width = usual_width(names, top[n_above:])
     check_limit(path, width, MAX_COLUMNS, "columns")
     grid = rows.grid(first_line, width)
-    if not header and _has_row_names(names, grid, separator, rows.starts_with_quote(first_line)):
-        names = ["", *names]
+    if not header and len(grid.columns) == len(names) + 1 and names[-1]:
+        is_quoted = rows.starts_with_quote(top[n_above - 1][0]) and rows.starts_with_quote(first_line)
+        if _has_row_names(f"{path}, {unit} {first_line}", names, grid, separator, is_quoted):
+            names = ["", *names]
+            warnings.append("The rows have one cell more than the header: took the first for a row name.")
     sheet = build_sheet(path, names, grid, unit)
     skipped = range(top[n_above - 1][0] + 1 if n_above else first_line, first_line) if width == 1 else ()
     return replace(
@@ -50,8 +45,28 @@ def read_table(path: Path, expected: Sequence[str], header: Sequence[str] = ()) 
         separator=separator,
         header=tuple(header),
         empty_lines=[*skipped, *sheet.empty_lines],
-        warnings=(*warnings, *sheet.warnings),
+        warnings=(*warnings, *grid.warnings, *sheet.warnings),
     )
+
+
+def separator_without_header(path: Path, names: Sequence[str]) -> str | None:
+    """A table's separator if it has a column for each of the names, but no header. Otherwise None."""
+    is_heading = _is_one_of(names)
+    rows = _rows_of(path, is_heading, len(names))
+    if not rows.top or any(sum(map(is_heading, cells)) >= len(names) / 2 for _, cells in rows.top):
+        return None
+    return rows.separator if median_high(len(cells) for _, cells in rows.top) == len(names) else None
+
+
+def _is_one_of(names: Sequence[str]) -> IsHeading:
+    wanted = {loose(name) for name in names}
+    return cache(lambda cell: loose(cell) in wanted)
+
+
+def _rows_of(path: Path, is_heading: IsHeading, width: int | None) -> DelimitedText | StoredRows:
+    if is_workbook(path):
+        return StoredRows(path, workbook_records(path, is_heading))
+    return DelimitedText(path, *read_delimited(path, is_heading, width))
 
 
 def _names(
@@ -63,22 +78,30 @@ def _names(
         return list(header), int(has_them), []
     position = find_header(path, unit, top, is_heading)
     line, cells = top[position]
+    if cells[0] == "#" and all(len(row) == len(cells) - 1 for _, row in top[position + 1 :]):
+        cells = cells[1:]  # as numpy's savetxt writes a header
     warnings = [f"Took {unit} {line} as the header, and skipped the text above it."] if position else []
     return [canonical(cell) for cell in cells], position + 1, warnings
 
 
-def _has_row_names(names: list[str], grid: Grid, separator: str, is_quoted: bool) -> bool:
-    """Whether each row starts with a name of its own that the header has no cell for, as R writes it.
+def _has_row_names(place: str, names: list[str], grid: Grid, separator: str, is_quoted: bool) -> bool:
+    """Whether rows that are one cell wider than the header start with names of their own, as R writes them.
 
-    Rows are also one cell too wide if they end in a separator, or if a decimal comma has split a number.
+    Rows are also too wide if they end in a separator, or if a comma has split a number.
+    `is_quoted` says that both the header and the rows start with a quote.
     """
-    if len(grid.columns) != len(names) + 1 or not names[-1]:
-        return False
-    first = grid.columns[0].to_list()
-    first = [text for text in first if text]
+    first = [text for text in grid.columns[0].to_list() if text]
     if len(set(first)) < len(first):
         return False
-    counts_rows = first == [str(i + 1) for i in range(len(first))] and not IDENTIFIER_NAME.fullmatch(names[0])
-    if not grid.columns[-1].is_filled().any():
-        return is_quoted and counts_rows
-    return is_quoted or counts_rows or separator != ","
+    are_numbers = all(map(str.isdecimal, first)) and not IDENTIFIER_NAME.fullmatch(names[0])
+    counts_rows = are_numbers and first == [str(i + 1) for i in range(len(first))]
+    if grid.columns[-1].is_filled().any():
+        return is_quoted or separator != "," or (counts_rows and len(first) > 1)
+    if is_quoted and counts_rows:
+        return True
+    if counts_rows or (is_quoted and are_numbers):
+        raise InputError(
+            f"{place}: the rows have one cell more than the header. They may start with a row number, or "
+            "end in a separator. Add a name at the start of the header, or a separator at its end."
+        )
+    return False

@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -69,6 +70,8 @@ class _Workbook:
 
     def records(self, name: str) -> Iterator[Record]:
         results = self._result_rows(name)
+        merged = _merged_rows(self._formulas[name])
+        above: dict[int, tuple[int, Any]] = {}  # by position: a merged cell's last row, and its value
         n_cells = 0
         for number, values in _filled_rows(self._formulas[name]):
             formulas = [position for position, value in enumerate(values) if _is_formula(value)]
@@ -76,6 +79,11 @@ class _Workbook:
                 row = next(row for other, row in results if other == number)
                 for position in formulas:
                     values[position] = self._result(row[position])
+            above = {position: (last, value) for position, (last, value) in above.items() if last >= number}
+            for position, (_, value) in above.items():
+                values += [None] * (position + 1 - len(values))
+                values[position] = value
+            above |= {at: (last, values[at]) for at, last in merged.get(number, []) if at < len(values)}
             n_cells += len(values)
             check_limit(f"{self._path}, row {number}", len(values), MAX_COLUMNS, "columns")
             check_limit(self._path, n_cells, MAX_CELLS, "cells")
@@ -113,6 +121,21 @@ def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
             filled = (position for position, value in enumerate(row) if value is not None)
             last = next(islice(filled, n_filled - 1, None))
             yield number, list(row[: last + 1])
+
+
+def _merged_rows(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By the row where they start, the position and the last row of cells that are merged downwards.
+
+    Only the first of such cells holds the value. openpyxl tells of them only if it loads every cell at once.
+    """
+    from openpyxl.utils import range_boundaries
+
+    with sheet._get_source() as source:
+        ranges = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', source.read())
+    merged = defaultdict(list)
+    for column, first, _, last in (range_boundaries(text.decode()) for text in ranges):
+        merged[first].append((column - 1, last))
+    return merged
 
 
 def _is_formula(value: Any) -> bool:
