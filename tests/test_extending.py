@@ -135,6 +135,7 @@ def test_own_methods_are_trained_alone_and_fail_alone(tmp_path):
         assert {"cheapest", "linear"} <= set(re.findall(r"\w+", (tmp_path / "results" / name).read_text()))
 
 
+@pytest.mark.slow
 def test_new_costs_refit_no_probabilities_but_new_code_does(tmp_path):
     study = Study(tmp_path, datasets=["two"], methods=["mine"], custom_methods={"mine": "method.py:Mine"})
     write(tmp_path / "method.py", "from mylib import Mine\n")

@@ -103,6 +103,7 @@ def run_until(study, tmp_path):
         yield start
 
 
+@pytest.mark.slow
 def test_cores_packing_and_order_change_nothing(study, undisturbed):
     study.settings |= {"folds_per_job": 2}
     for key in ("datasets", "methods", "cost_models"):

@@ -36,6 +36,7 @@ def shell(script, folder):
     return done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_from_a_new_method_to_a_page(tmp_path, monkeypatch):
     shell(INIT, tmp_path)
     folder = tmp_path / "my-study"
