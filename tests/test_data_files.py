@@ -260,6 +260,8 @@ FAULTS = {
     "blank-last.tsv": ("y\tx\n1\ta\t\n2\tb\t\n", "line 2: .* start with a row number, or end in a separator"),
     "subset.tsv": ('"y"\t"x"\n"4"\t"a"\t\n"9"\t"b"\t\n', "line 2: .* start with a row number"),
     "margins.csv": ("a,b,name,x,y\n1,2,u,1,a\n2,3,v,2,b\n,,All,3,\n", "line 4.*totals"),
+    "brackets.csv": ("x,y\n10,a\n20,b\n(\t2),a\n", "line 4, column 'x'.*not a number"),
+    "blank.xlsx": (workbook(), "the file is empty"),
     "powers.csv": ("x,y\n10,a\n20,b\n10²,a\n", "line 4, column 'x'.*not a number"),
     "swallowed.csv": ("x,y\n" + "u,a\n" * 60 + '"v,b\nw,a\n"v,b\n', "line 62: a quote"),
     "words.data": ("low,2,acc\nlow,4,unacc\nhigh,2,acc\n", "line 1: the header seems to be missing"),

@@ -93,7 +93,7 @@ def as_numeral(text: str) -> Numeral | None:
         number = "0"
         undressing.append(("-", "0"))
     if number.startswith("(") and number.endswith(")"):  # an accountant's minus
-        number = "-" + number[1:-1].strip()
+        number = "-" + number[1:-1].strip(" ")
         undressing += [("(", "-"), (")", "")]
 
     signed = _SIGNED.fullmatch(number)

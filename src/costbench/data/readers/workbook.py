@@ -51,6 +51,8 @@ class _Workbook:
 
     def choose_sheet(self, is_heading: IsHeading) -> str:
         """The only sheet with a heading among its top rows, or else the only one that is not empty."""
+        if len(self._formulas.worksheets) == 1:
+            return self._formulas.worksheets[0].title
         tops = {
             sheet.title: [
                 str(value) for _, values in islice(_filled_rows(sheet), TOP_ROWS) for value in values
