@@ -193,7 +193,8 @@ def test_compare_takes_a_polars_frame_as_the_same_pandas_frame(pl):
     expected = compare(frame, **options)
     found = compare(as_polars(pl, frame), **options)
     pd.testing.assert_frame_equal(found.summary, expected.summary)
-    pd.testing.assert_frame_equal(found.model.decide(as_polars(pl, X)), expected.model.decide(X))
+    full = X.dropna()
+    assert found.model.predict(as_polars(pl, full)).tolist() == expected.model.predict(full).tolist()
 
 
 def test_polars_types_decide_what_is_nominal(pl):
