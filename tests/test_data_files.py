@@ -12,7 +12,7 @@ from costbench.data import text as texts
 from costbench.data.dataset import Column
 from costbench.data.formats import read_sheet
 from costbench.data.labelled import label_sheet
-from costbench.data.readers import grid
+from costbench.data.readers import delimited
 from costbench.data.readers.frame import sheet_of
 
 CLEAN = "income,region,y\n1200.5,Zürich,0\n0,NA,1\n,None,0\n-3.25,,1\n"
@@ -195,7 +195,7 @@ def test_a_data_frames_numbers_are_not_parsed_among_its_text():
 def test_a_long_cell_is_read_up_to_the_limit(tmp_path, monkeypatch):
     content = column_of(["u", f'"{"v" * 2_000_000}"', "u"])
     assert len(load(tmp_path, content).dataset.columns[0].levels[1]) == 2_000_000
-    monkeypatch.setattr(grid, "MAX_ROW_BYTES", 1000)
+    monkeypatch.setattr(delimited, "MAX_ROW_BYTES", 1000)
     with pytest.raises(InputError, match="too long"):
         load(tmp_path, content)
 
@@ -294,7 +294,7 @@ def test_limits_of_size(tmp_path, monkeypatch):
     monkeypatch.setattr(texts, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="too many bytes"):
         load(tmp_path, gzip.compress(CLEAN.encode() * 100), "bomb.csv.gz")
-    monkeypatch.setattr(grid, "MAX_CELLS", 10)
+    monkeypatch.setattr(delimited, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="too many cells"):
         load(tmp_path, CLEAN)
 

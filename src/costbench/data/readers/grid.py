@@ -1,27 +1,17 @@
 """A table's rows as columns of cells: the part of reading that grows with the file."""
 
-import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
 
-from costbench.data import arrow
 from costbench.data.cells import Cells
-from costbench.data.limits import MAX_CELLS, MAX_ROW_BYTES, check_limit
-from costbench.data.readers.records import TOP_ROWS, Record, records_of, tidied, too_long
-from costbench.data.readers.scan import count, scan
-from costbench.data.text import lines_of
+from costbench.data.limits import MAX_CELLS, check_limit
+from costbench.data.readers.records import TOP_ROWS, Record
 
 _CHUNK_CELLS = 500_000
-_LINE_END = r"\r\n?|\n"
 
 
 @dataclass(frozen=True)
@@ -52,7 +42,7 @@ def gather(source: object, records: Iterable[Record], width: int) -> Grid:
 
 
 class StoredRows:
-    """A workbook's rows, with the interface of `DelimitedText`."""
+    """A workbook's rows, with the interface of `delimited.DelimitedText`."""
 
     separator = ""
 
@@ -71,113 +61,3 @@ class StoredRows:
 
     def grid(self, first_line: int, width: int) -> Grid:
         return gather(self._path, (record for record in self._records if record[0] >= first_line), width)
-
-
-class _Column(NamedTuple):
-    cells: Cells
-    n_breaks: np.ndarray | int  # the line ends in each cell
-    swallowing: list[int]  # the first row, if any, whose cell holds whole rows, as between two ditto marks
-
-
-class DelimitedText:
-    """A delimited file whose separator is known. Arrow's compiled parser splits its rows."""
-
-    def __init__(self, path: Path, content: bytes, separator: str) -> None:
-        found = scan(content, separator)
-        if not found.is_strict:
-            content = tidied(content, separator)
-            found = scan(content, separator)
-        if not found.is_strict:
-            # Arrow would let a stray quote swallow the rows after it. This names its line.
-            for _ in records_of(path, content, separator):
-                pass
-        self._path = path
-        self._content = content
-        self.separator = separator
-        self._may_span_lines = found.may_span_lines
-        self.top = list(islice(records_of(path, content, separator), TOP_ROWS))
-        self._top_lines = list(islice(lines_of(content), self.top[-1][0] if self.top else 0))
-
-    def starts_with_quote(self, line: int) -> bool:
-        """Of one of the `top` rows."""
-        return self._top_lines[line - 1].startswith('"')
-
-    def may_contain(self, text: str) -> bool:
-        return text.encode() in self._content
-
-    def grid(self, first_line: int, width: int) -> Grid:
-        """The rows from one of the `top` rows on."""
-        start = len("".join(self._top_lines[: first_line - 1]).encode())
-        end = len(self._content)
-        while self._content[end - 1] in b"\r\n":
-            end -= 1
-        content = np.frombuffer(self._content, np.uint8)[start:end]
-        line_end = "\n" if b"\n" in self._content else "\r"
-        n_lines = 1 + count(content, line_end)
-        check_limit(self._path, n_lines * width, MAX_CELLS, "cells")
-
-        table, others = self._parse(pa.py_buffer(content), width, n_lines)
-        chunked = dict(zip(table.column_names, table.columns, strict=True))
-        del table
-
-        def finish(name: str) -> _Column:
-            text = chunked.pop(name).combine_chunks()  # Popped, so that the next column can have its memory.
-            return self._column(text, width)
-
-        return self._numbered(arrow.map_in_threads(finish, list(chunked), n_lines), others, first_line)
-
-    def _column(self, text: pa.Array, width: int) -> _Column:
-        cells = Cells.of_array(text)
-        if not self._may_span_lines or arrow.bytes_of(text).min(initial=127) > ord("\r"):
-            return _Column(cells, 0, [])
-        n_breaks = arrow.to_numpy(pc.count_substring_regex(text, _LINE_END))
-        n_separators = arrow.to_numpy(pc.count_substring(text, self.separator))
-        holds_rows = (n_separators > 0) & (n_separators == n_breaks * (width - 1))
-        return _Column(cells, n_breaks, np.flatnonzero(holds_rows)[:1].tolist())
-
-    def _numbered(self, columns: list[_Column], others: dict[int, str], first_line: int) -> Grid:
-        """Give each row its line. `others` are the rows of another width, by position."""
-        is_regular = np.ones(len(columns[0].cells) + len(others), bool)
-        is_regular[list(others)] = False
-        spans = np.ones(len(is_regular), np.int64)  # the lines that each row takes
-        spans[is_regular] += sum(column.n_breaks for column in columns)
-        for row, text in others.items():
-            spans[row] += len(re.findall(_LINE_END, text))
-        all_lines = first_line + np.cumsum(spans) - spans
-
-        ragged = (
-            (int(all_lines[row]), cells)
-            for row, text in others.items()
-            for _, cells in records_of(self._path, text.encode(), self.separator)
-        )
-        lines = all_lines[is_regular]
-        warnings = tuple(
-            f"A quoted cell on line {lines[row]} holds what looks like more rows. "
-            "If its quotes are stray ones, remove them, or those rows are lost."
-            for row in sorted(row for column in columns for row in column.swallowing)[:1]
-        )
-        return Grid([column.cells for column in columns], lines, list(islice(ragged, TOP_ROWS + 1)), warnings)
-
-    def _parse(self, content: pa.Buffer, width: int, n_lines: int) -> tuple[pa.Table, dict[int, str]]:
-        """The rows of this width, and by position the text of each row that has another width."""
-        names = [str(position) for position in range(width)]
-        as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, arrow.TEXT), check_utf8=False)
-        splitting = csv.ParseOptions(
-            delimiter=self.separator, newlines_in_values=self._may_span_lines, ignore_empty_lines=False
-        )
-        if n_lines >= arrow.MANY_ROWS:
-            with suppress(pa.ArrowInvalid):  # Threads cannot number a ragged row, nor hold a very long one.
-                return csv.read_csv(content, csv.ReadOptions(column_names=names), splitting, as_text), {}
-
-        others = {}
-
-        def set_aside(row: csv.InvalidRow) -> str:
-            others[row.number - 1] = row.text
-            return "skip"
-
-        splitting.invalid_row_handler = set_aside
-        in_order = csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_ROW_BYTES)
-        try:
-            return csv.read_csv(content, in_order, splitting, as_text), others
-        except pa.ArrowInvalid as error:
-            raise too_long(self._path) from error

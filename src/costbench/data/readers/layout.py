@@ -9,9 +9,8 @@ from costbench.data.numbers import readings
 from costbench.data.readers.records import TOP_ROWS, IsHeading, Record, extent
 from costbench.errors import InputError
 
-_NOTE = re.compile(
-    r"[^\W\d]\s*:(\s|$)|^[(*©]|^#(?!\d)|^--"
-)  # as in "Source: ...", "# exported" or "(12 rows)"
+# As in "Source: ...", "# exported" or "(12 rows)".
+_NOTE = re.compile(r"[^\W\d]\s*:(\s|$)|^[(*©]|^#(?!\d)|^--")
 
 
 def find_header(source: object, unit: str, top: list[Record], is_heading: IsHeading) -> int:

@@ -8,7 +8,8 @@ from statistics import median_high
 
 from costbench.data.limits import MAX_COLUMNS, check_limit
 from costbench.data.readers.body import build_sheet, no_rows
-from costbench.data.readers.grid import DelimitedText, Grid, StoredRows
+from costbench.data.readers.delimited import DelimitedText
+from costbench.data.readers.grid import Grid, StoredRows
 from costbench.data.readers.layout import find_header, usual_width
 from costbench.data.readers.records import IsHeading, Record, read_delimited
 from costbench.data.readers.workbook import is_workbook, workbook_records
