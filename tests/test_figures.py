@@ -67,7 +67,7 @@ def assert_legible(figure, name):
     assert not [(a, b) for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)], name
 
 
-@pytest.mark.parametrize("width", [None, 3.25])
+@pytest.mark.parametrize("width", [None, pytest.param(3.25, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("topic", QUESTIONS)
 def test_no_text_is_clipped_or_overlaps(topic, width, tmp_path):
     folders = {"real_costs": "real", "intervals": "coverage"}

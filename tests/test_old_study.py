@@ -66,6 +66,12 @@ def check_tables(results):
         )
 
 
+def test_an_old_study_folder_still_plans_its_jobs(tmp_path):
+    planned = snakemake(shutil.copytree(STORED / "study", tmp_path / "study"), "--dry-run")
+    assert {"prepare", "train", "score"} <= set(re.findall(r"rule (\w+):", planned))
+
+
+@pytest.mark.slow
 def test_an_old_study_folder_gives_its_old_results(tmp_path, capsys):
     # One test, since parallel workers would each run the study if several tests shared it.
     folder = shutil.copytree(STORED / "study", tmp_path / "study")

@@ -18,15 +18,15 @@ from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS
 from costbench.workflow.prepared import Prepared
 
 
-def test_the_quick_study(tmp_path):
+@pytest.fixture
+def study(tmp_path):
     study = Study(tmp_path / "my study")
     study.settings = yaml.safe_load((ROOT / "config/quick.yaml").read_text())
-    # A copy of the package, so that the test can edit it.
-    package = shutil.copytree(ROOT / "src/costbench", tmp_path / "src/costbench")
-    for name in ("workflow", "config"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "Snakefile", tmp_path)
-    environment = os.environ | {"PYTHONPATH": str(package.parent), "PIP_NO_INDEX": "1"}
+    return study
+
+
+def test_the_quick_study(study):
+    environment = os.environ | {"PIP_NO_INDEX": "1"}
     assert "The findings are in results/quick/findings.md" in study.run(cores=2, env=environment)
     results = study.folder / "results/quick"
 
@@ -34,8 +34,19 @@ def test_the_quick_study(tmp_path):
     check_against_the_public_estimators(results)
     assert costbench("diff", results, results) == 0
     assert costbench("diff", results, ROOT / "docs/results") == 1
-
     assert "Nothing to be done" in study.run(env=environment)
+
+
+@pytest.mark.slow
+def test_its_report_and_what_an_edit_to_the_package_reruns(study, tmp_path):
+    # A copy of the package, so that the test can edit it.
+    package = shutil.copytree(ROOT / "src/costbench", tmp_path / "src/costbench")
+    for name in ("workflow", "config"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    environment = os.environ | {"PYTHONPATH": str(package.parent), "PIP_NO_INDEX": "1"}
+    study.run(cores=2, env=environment)
+
     study.run("--report", "report.html", env=environment)
     assert "Mean ranks over the data sets" in (study.folder / "report.html").read_text()
     for edited, rules in (

@@ -79,6 +79,7 @@ def test_the_shortcuts_for_whole_weights_and_complete_data_change_nothing(seed):
     assert quick.to_text() == general.to_text()
 
 
+@pytest.mark.slow  # It compiles the tree again, for wider labels.
 def test_more_classes_than_a_byte_holds():
     y = np.repeat(np.arange(300), 4)
     assert (C45Classifier().fit(y[:, None], y).predict(y[:, None]) == y).all()

@@ -118,6 +118,7 @@ def test_coverage_and_width_of_exact_normal_intervals():
     assert found == pytest.approx((0.95, 1), abs=0.01)
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_on_small_samples_of_splice_where_the_bootstrap_does_not():
     rows = CoverageTrial(Problem(catalogue_set("splice")), KFold(10), repeats=1, n_bags=10, seed=0).rows(
         150, 100
