@@ -1,9 +1,9 @@
 # Every built-in method on the default data sets: the published leaderboard. Run it with `make leaderboard`.
 # To put a method of your own on it, run only that method with these settings. docs/researcher.md shows how.
 methods: [
-  constant, costs_only, c45, bagging, metacost, metacost_hard, metacost_oob, metacost_hard_oob, bagcost,
-  bagcost_hard, bagcost_laplace, bagcost_calibrated, laplace_tree, weighting, undersampling, oversampling,
-  logistic, forest, boosting, cost_boosting, recommended,
+  constant, costs_only, rules, c45, bagging, metacost, metacost_hard, metacost_oob, metacost_hard_oob,
+  bagcost, bagcost_hard, bagcost_laplace, bagcost_calibrated, laplace_tree, weighting, undersampling,
+  oversampling, logistic, forest, boosting, cost_boosting, recommended,
 ]
 datasets: [
   annealing, breast-cancer, credit-crx, diabetes, echocardiogram, german-credit, glass,

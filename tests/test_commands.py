@@ -73,7 +73,7 @@ def test_table_verdict_report_and_model_agree(tmp_path, capsys):
     assert re.findall(r"<caption>(\w+)", page) == list(table["method"])
     assert load_model(tmp_path / "out/model.skops").method == table["method"][0]
     for text in (printed.out, page):
-        assert "optimistic" in text
+        assert "Switch to the model: it saves about 0." in text
         assert "factor of two or four" in text
     assert not re.search(r'(src|href)="(?!data:)', page)
     assert "'loan_id': it looks like an identifier" in printed.err
@@ -142,7 +142,7 @@ def test_a_failed_write_leaves_earlier_output_whole(compared, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = outputs(compared)
-    monkeypatch.setattr("costbench.analyst.report.render_report", full_disk)
+    monkeypatch.setattr("costbench.analyst.report.comparison_page.render_report", full_disk)
     assert compare(compared, methods="c45") == 2
     assert outputs(compared) == before
 

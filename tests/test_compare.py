@@ -28,6 +28,10 @@ from costbench import (
     load_model,
     mean_cost,
 )
+from costbench.analyst.inputs import read_inputs
+from costbench.analyst.options import Reading, Running
+from costbench.analyst.refitting import fit_model
+from costbench.analyst.setup import set_up
 from costbench.learners.logistic import Linear
 from costbench.methods.built_in import METHODS
 
@@ -137,11 +141,13 @@ def test_a_method_that_cannot_honour_the_costs_says_so_before_training(tmp_path,
 
 
 def test_a_model_that_does_not_rank_refuses_a_limit_and_probabilities():
-    model = compare(LOANS, "outcome", BY_ROW, methods=["metacost"], **QUICK)._refitted(METHODS["metacost"])
+    model = compare(LOANS, "outcome", BY_ROW, methods=["c45"], save="metacost", **QUICK).model
     with pytest.raises(InputError, match="metacost cannot honour a limit"):
         model.predict(X, limits={"refer": 1})
     with pytest.raises(InputError, match="no class probabilities"):
         model.predict_proba(X)
+    with pytest.raises(InputError, match="metacost cannot take new costs"):
+        model.with_costs(CREDIT)
 
 
 def test_own_estimators_are_compared_and_never_cost_the_comparison(tmp_path):
@@ -161,10 +167,10 @@ def test_own_estimators_are_compared_and_never_cost_the_comparison(tmp_path):
     assert result.model.method in ("plain", "pipeline")
     assert mean_cost(Y, result.model.predict(X), CREDIT) < 0.6
     assert load_model(tmp_path / "model.skops").method == result.saved
-    assert f"The saved model is {result.saved}, the cheapest that can be saved." in str(result)
+    assert f"The saved model is {result.saved}, the best that can be saved." in str(result)
     with pytest.raises(InputError, match="cannot be saved"):
         result.model.save(tmp_path / "other.skops")
-    assert {path.name for path in tmp_path.iterdir()} == {"summary.csv", "report.html", "model.skops"}
+    assert len(list(tmp_path.iterdir())) == 5
 
 
 def test_class_weights_and_costs_reach_an_own_estimator():
@@ -262,7 +268,9 @@ def test_metacost_is_one_tree_on_bagcosts_actions():
     relabelled = BagCost(**options).fit(X, Y).predict(X)
     fitted = MetaCost(**options).fit(X, Y)
     assert set(relabelled) == set(fitted.predict(X)) == {"approve", "decline", "refer"}
-    assert fitted.estimator_.to_text() == C45Classifier().fit(X, relabelled).to_text()
+    tree, _, note = fitted.estimator_.to_text().rpartition("\n")
+    assert tree == C45Classifier().fit(X, relabelled).to_text()
+    assert "as MetaCost relabelled them" in note
 
 
 @pytest.mark.parametrize("base", [None, LogisticRegression()], ids=repr)
@@ -279,7 +287,8 @@ def test_numbered_classes_beside_a_named_action(wrapper, base):
 def test_the_recommended_classifier_is_the_recommended_method():
     rows, y = mixed_frame(120)
     fitted = RecommendedClassifier(costs=CREDIT, random_state=3, n_jobs=2).fit(rows, y)
-    model = compare(rows.assign(y=y), "y", CREDIT, methods=["c45"], seed=3)._refitted(METHODS["recommended"])
+    inputs = read_inputs(rows.assign(y=y), CREDIT, Reading("y"))
+    model = fit_model(set_up(inputs, None, Running(seed=3)), METHODS["recommended"])
     np.testing.assert_allclose(fitted.predict_proba(rows), model.predict_proba(rows), atol=1e-9)
     restored = pickle.loads(pickle.dumps(fitted))
     assert restored.classes_.tolist() == ["bad", "good"]

@@ -110,7 +110,7 @@ def test_the_shipped_configs():
     full, quick = (
         plan(**yaml.safe_load((ROOT / f"config/{name}.yaml").read_text())) for name in ("full", "quick")
     )
-    assert set(METHODS) - set(full.study.methods) == {"costs_only", "cost_boosting"}
+    assert set(METHODS) - set(full.study.methods) == {"costs_only", "cost_boosting", "rules"}
     assert set(full.study.datasets) == {name for name, source in CATALOGUE.items() if source.counts} - REAL
     assert not any(source.is_downloaded for source in quick.study.datasets.values())
     assert len({p.results for p in (full, quick, plan())} | {p.figures for p in (full, quick, plan())}) == 6

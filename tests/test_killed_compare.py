@@ -20,7 +20,7 @@ import signal, socket, sys
 from costbench.analyst import comparison
 from costbench.cli.main import main
 
-def held(setup, split, address={address!r}):
+def held(*_, address={address!r}):
     with socket.create_connection(address) as connection:
         connection.send(b"!")
         connection.recv(1)

@@ -10,13 +10,16 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from support import EXAMPLES, ROOT, write
 
-from costbench import CostModel, InputError, load_model
-from costbench.analyst.inputs import Reading, read_inputs
+from costbench import InputError, load_model
+from costbench.analyst.inputs import read_inputs
 from costbench.analyst.model_file import FORMAT_VERSION
+from costbench.analyst.options import Reading, Running
+from costbench.analyst.refitting import fit_model
+from costbench.analyst.setup import set_up
 from costbench.costs.arrays import CostFeature
 from costbench.data.dataset import Column, Dataset
 from costbench.data.problem import Problem
-from costbench.learning.training import Training, TrainingSettings
+from costbench.learning.training import Training
 from costbench.methods.built_in import METHODS
 from costbench.parts import as_plain, from_plain
 
@@ -27,7 +30,7 @@ STORED = sorted((ROOT / "tests/stored").glob("format-*/*.skops"))
 @cache
 def fitted(method, costs="costs.csv", limit=None):
     inputs = read_inputs(EXAMPLES / "loans.csv", EXAMPLES / costs, Reading("outcome", limit=limit))
-    return CostModel.of(METHODS[method], Training(inputs.labelled.problem, 0, TrainingSettings(5)), inputs)
+    return fit_model(set_up(inputs, None, Running(bags=5)), METHODS[method])
 
 
 @pytest.fixture

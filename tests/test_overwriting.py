@@ -45,6 +45,9 @@ FOREIGN = {
     "a longer name": ("summary.csv", b"method,cost,ci_low,ci_highest\n"),
     "UTF-16": ("summary.csv", "région,coût\n".encode("utf-16")),
     "another page": ("report.html", b"<!doctype html>\n<title>Snakemake Report</title>"),
+    "evaluate's page": ("report.html", b'<meta name="generator" content="costbench evaluate">'),
+    "another verdict": ("verdict.json", b'{"saved": "mine"}'),
+    "other rows": ("held_out.csv", b"id,decision\n1,bad\n"),
     "no archive": ("model.skops", b"\x80\x04pickle"),
     "another archive": ("model.skops", zipped("notes.txt", "mine")),
     "another model": ("model.skops", skops.io.dumps({"method": "mine"})),
@@ -83,9 +86,7 @@ def test_compare_replaces_the_released_files_and_keeps_their_modes(tmp_path):
     for path in before:
         path.chmod(0o640)
     compare_loans(tmp_path)
-    assert {path: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()} == dict.fromkeys(
-        before, 0o640
-    )
+    assert {path: stat.S_IMODE(path.stat().st_mode) for path in before} == dict.fromkeys(before, 0o640)
     assert all(path.read_bytes() != content for path, content in before.items())
     check_out_folder(tmp_path)  # It knows the files of this release too.
 

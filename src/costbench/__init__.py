@@ -4,7 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from costbench.analyst.api import compare
+    from costbench.analyst.api import compare, evaluate
+    from costbench.analyst.evaluation_result import EvaluationResult
     from costbench.analyst.model import CostModel, load_model
     from costbench.analyst.result import ComparisonResult
     from costbench.costs.matrix import CostMatrix
@@ -23,6 +24,7 @@ __all__ = [
     "ComparisonResult",
     "CostMatrix",
     "CostModel",
+    "EvaluationResult",
     "InputError",
     "Interval",
     "MetaCost",
@@ -33,6 +35,7 @@ __all__ = [
     "cost_interval",
     "cost_scorer",
     "difference_interval",
+    "evaluate",
     "load_model",
     "load_study",
     "mean_cost",
@@ -40,7 +43,8 @@ __all__ = [
 
 # Imported on first use: scikit-learn alone takes longer to import than most workflow jobs take to run.
 _HOMES = {
-    "analyst.api": ["compare"],
+    "analyst.api": ["compare", "evaluate"],
+    "analyst.evaluation_result": ["EvaluationResult"],
     "analyst.model": ["CostModel", "load_model"],
     "analyst.result": ["ComparisonResult"],
     "costs.matrix": ["CostMatrix"],

@@ -1,21 +1,26 @@
-"""`compare`, from Python. The command is the same steps, with progress shown between them."""
+"""`compare` and `evaluate`, from Python. The commands take the same steps, and show progress."""
 
-import os
+import inspect
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
 from importlib import import_module
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Any
 from warnings import warn
 
 from costbench.analyst.comparison import run_comparison
-from costbench.analyst.inputs import Reading, read_inputs
-from costbench.analyst.options import BOUNDS
+from costbench.analyst.contenders import named_methods
+from costbench.analyst.evaluation_result import EvaluationResult
+from costbench.analyst.follow_up import Checking, follow_up
+from costbench.analyst.inputs import read_inputs
+from costbench.analyst.model import CostModel, load_model
+from costbench.analyst.options import Reading, Running, Units
 from costbench.analyst.out_folder import check_out_folder, make_out_folder, output_drafts
 from costbench.analyst.result import ComparisonResult
-from costbench.analyst.setup import Setup, named_methods, set_up
+from costbench.analyst.setup import Setup, set_up
+from costbench.analyst.tables import is_path
 from costbench.costs.matrix import CostMatrix
-from costbench.errors import InputError
 
 
 def compare(
@@ -37,22 +42,33 @@ def compare(
     missing: Sequence[Any] = (),
     rows: str | None = None,
     classes: Sequence[str] = (),
+    time: str | None = None,
+    test: Any = None,
+    weight: str | None = None,
+    shares: Mapping[Any, Any] | str | None = None,
+    baseline: str | None = None,
+    scores: Mapping[str, Any] | str | None = None,
+    save: str | None = None,
+    per_year: float | None = None,
+    currency: str | None = None,
     out: Path | str | None = None,
 ) -> ComparisonResult:
-    """Cross-validate methods on a table and its costs, and find the cheapest.
+    """Cross-validate methods on a table and its costs, and find what to do and what that saves.
 
     Parameters
     ----------
-    data : DataFrame, str or Path
+    data : DataFrame, dict, str or Path
         One row for each case.
     target : str
         The column of known outcomes.
     costs : CostMatrix, str or Path
         The costs, or a cost file. A formula's columns are read from `data`, even if they are dropped.
     methods : list of str or dict, optional
-        Built-in methods by name, or a dict of names and scikit-learn classifiers. ``constant`` is always
-        added, and so is ``costs_only`` when the costs differ by row.
-    folds : int, default=10
+        Built-in methods by name and your own as ``module.Class`` or ``file.py:name``, or a dict of names and
+        scikit-learn classifiers. ``constant`` is always added, and so is ``costs_only`` when the costs
+        differ by row.
+    folds : int, optional
+        By default 10, or 5 with `time`.
     bags : int, default=50
         The size of each bagged ensemble.
     seed : int, default=0
@@ -72,9 +88,27 @@ def compare(
         More marks for a missing value, such as -999 or ``"unknown"``.
     decimal, rows, classes
         As for :meth:`CostMatrix.read`. `decimal` holds for a data file too.
+    time : str, optional
+        A column of dates or numbers. Every row is then predicted from earlier rows only.
+    test : DataFrame, str or Path, optional
+        Rows to test on, in place of folds. The model does not learn from them.
+    weight : str, optional
+        A column with the number of cases that each row stands for.
+    shares : dict or str, optional
+        The classes' true shares, if the table has others, as in ``{"bad": 0.07, "good": 0.93}``.
+    baseline : str, optional
+        A column with the action that each row gets today. The saving is measured against it.
+    scores : dict or str, optional
+        Columns of your own scores, each with its class, as in ``{"risk": "bad"}`` or ``"risk:bad"``.
+    save : str, optional
+        The method to choose, whatever the results.
+    per_year : float, optional
+        The number of cases in a year, for quoting the saving.
+    currency : str, optional
+        The costs' unit, such as ``"EUR"``.
     out : str or Path, optional
-        A folder for ``summary.csv``, ``report.html`` and ``model.skops``. It needs the ``analyst`` extra.
-        A file of one of those names that `compare` did not write is refused, before any training.
+        A folder for the files that the command writes. It needs the ``analyst`` extra. A file of one of
+        their names that `compare` did not write is refused, before any training.
 
     Returns
     -------
@@ -89,51 +123,115 @@ def compare(
     >>> result.beats_baseline, result.model.predict(pd.DataFrame({"late": [3]})).tolist()
     (True, ['bad'])
     """
-    _check_numbers(folds=2 if folds is None else folds, bags=bags, seed=seed, jobs=jobs)
-    if decimal not in (None, ".", ","):
-        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    asked = named_methods(methods.split(",") if isinstance(methods, str) else methods)
+    given = dict(locals())
+    units = Units(per_year, currency)
+    running = Running(folds, bags, seed, jobs, save, units, _call_as_text(compare, given))
+    asked = named_methods(methods)
     if out is not None:
-        files = [Path(given) for given in (data, costs) if isinstance(given, str | os.PathLike)]
-        check_out_folder(Path(out), files)
-    reading = Reading(
-        target,
-        _names(drop),
-        _names(nominal),
-        group,
-        decimal,
-        rows,
-        _names(classes),
-        limit,
-        _names(header),
-        _names(missing),
-    )
-    setup = set_up(read_inputs(data, costs, reading), asked, folds, int(bags), int(seed))
-    for warning in setup.warnings:
-        warn(warning, stacklevel=2)
-    return run(setup, jobs, None if out is None else Path(out))
+        check_out_folder(Path(out), _files(data, costs, test))
+    lists = {name: _names(given[name]) for name in ("drop", "nominal", "classes", "header", "missing")}
+    options: dict[str, Any] = {field.name: given[field.name] for field in fields(Reading)} | lists
+    reading = Reading(**options)
+    setup = set_up(read_inputs(data, costs, reading), asked, running)
+    _issue(setup.warnings)
+    return run(setup, None if out is None else Path(out))
 
 
-def run(
-    setup: Setup, jobs: int, out: Path | None, fold_done: Callable[[], object] = lambda: None
-) -> ComparisonResult:
+def run(setup: Setup, out: Path | None, fold_done: Callable[[], object] = lambda: None) -> ComparisonResult:
     """Run a comparison, and write its files if `out` is a folder."""
     if out is None:
-        return ComparisonResult(run_comparison(setup, jobs, fold_done))
+        return ComparisonResult(run_comparison(setup, fold_done))
     # A missing extra, or a folder that cannot be written to, should fail before the training.
-    import_module("costbench.analyst.report")
+    import_module("costbench.analyst.report.page")
     make_out_folder(out)
-    result = ComparisonResult(run_comparison(setup, jobs, fold_done))
+    result = ComparisonResult(run_comparison(setup, fold_done))
     with output_drafts(out) as drafts:
-        result._write(*drafts)
+        result._write(drafts)
     return result
 
 
-def _check_numbers(**options: Any) -> None:
-    for name, value in options.items():
-        least, most = BOUNDS[name]
-        if not (isinstance(value, Integral) and least <= int(value) <= most):
-            raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+def evaluate(
+    model: CostModel | Path | str,
+    data: Any,
+    *,
+    baseline: str | None = None,
+    limit: Mapping[Any, Any] | str | None = None,
+    weight: str | None = None,
+    shares: Mapping[Any, Any] | str | None = None,
+    group: str | None = None,
+    per_year: float | None = None,
+    currency: str | None = None,
+    decimal: str | None = None,
+    header: Sequence[str] = (),
+    missing: Sequence[Any] = (),
+    out: Path | str | None = None,
+) -> EvaluationResult:
+    """Find what a model cost on newly labelled rows, and hold that against the cost that it promised.
+
+    Parameters
+    ----------
+    model : CostModel, str or Path
+    data : DataFrame, dict, str or Path
+        Rows with the model's columns and its target. Those without an outcome are left out.
+    baseline, weight, shares, group
+        As for :func:`compare`.
+    limit, decimal, header, missing
+        As for :meth:`CostModel.score`.
+    per_year, currency
+        As for :func:`compare`. By default they are the model's.
+    out : str or Path, optional
+        A folder for ``summary.csv``, ``verdict.json`` and ``report.html``. It cannot be `compare`'s own.
+
+    Returns
+    -------
+    EvaluationResult
+    """
+    command = _call_as_text(evaluate, locals())
+    checking = Checking(limit, baseline, weight, shares, group, decimal, _names(header), _names(missing))
+    result = run_evaluation(model, data, checking, Units(per_year, currency), out, command)
+    _issue(result.warnings)
+    return result
+
+
+def run_evaluation(
+    model: CostModel | Path | str, data: Any, checking: Checking, units: Units, out: Any, command: str
+) -> EvaluationResult:
+    """Run an evaluation, and write its files if `out` is a folder."""
+    if out is not None:
+        check_out_folder(Path(out), _files(model, data), "evaluate")
+    if not isinstance(model, CostModel):
+        model = load_model(model)
+    if model.promise:
+        stored = model.promise.units
+        units = Units(units.per_year or stored.per_year, units.currency or stored.currency)
+    result = EvaluationResult(follow_up(model, data, checking), units, command)
+    if out is not None:
+        with output_drafts(Path(out), "evaluate") as drafts:
+            result._write(drafts)
+    return result
+
+
+def _call_as_text(function: Callable[..., object], given: Mapping[str, Any]) -> str:
+    """A call with the arguments that are not at their defaults. A table is not written out."""
+    arguments = []
+    for name, parameter in inspect.signature(function).parameters.items():
+        value = given[name]
+        if is_path(value):
+            text = repr(str(value))
+        else:
+            text = f"<{type(value).__name__}>" if name in ("data", "test", "model") else repr(value)
+        if value is not None and text != repr(parameter.default):
+            arguments.append(f"{name}={text}")
+    return f"costbench.{function.__name__}({', '.join(arguments)})"
+
+
+def _files(*given: Any) -> list[Path]:
+    return [Path(each) for each in given if is_path(each)]
+
+
+def _issue(warnings: list[str]) -> None:
+    for warning in warnings:
+        warn(warning, stacklevel=3)
 
 
 def _names(given: Sequence[str] | None) -> list[str]:

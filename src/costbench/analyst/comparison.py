@@ -1,68 +1,23 @@
-"""Cross-validating several methods on shared folds, under the stated costs and under nearby ones."""
+"""Cross-validating several methods on shared folds, and choosing one of them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import product
 
-import numpy as np
 from sklearn.utils.parallel import delayed
 
+from costbench.analyst.outcomes import Ledger, Outcome, records_of
+from costbench.analyst.practice import BASELINE
 from costbench.analyst.setup import Setup
 from costbench.analyst.workers import worker_pool
-from costbench.costs.arrays import Costs, regrets
+from costbench.data.problem import Problem
+from costbench.evaluation.claims import Saving
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
+from costbench.evaluation.held_out import HeldOut
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import Uncertainty, error_stakes
-from costbench.learning.splits import Split, rows_tested
+from costbench.evaluation.uncertainty import Uncertainty
+from costbench.learning.splits import Split
 from costbench.learning.training import TrainingSettings
-from costbench.methods.contracts import Method
-
-FACTORS = (0.25, 0.5, 2, 4)
-MAX_VARIED_CLASSES = 5
-_STATED = "stated"
-Records = dict[tuple[str, str], list[HeldOut]]  # by task and method
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How one method did under the stated costs."""
-
-    method: str
-    cost: Interval
-    above_winner: Interval
-    above_constant: Interval
-    decisions: np.ndarray  # [row]
-    probabilities: np.ndarray | None
-
-    @property
-    def ties_with_winner(self) -> bool:
-        return self.above_winner.low <= 0
-
-
-@dataclass(frozen=True)
-class Variation:
-    """The mistakes on one class cost `factor` times as much."""
-
-    label: int
-    factor: float
-
-    def applied_to(self, costs: Costs) -> Costs:
-        is_varied = np.arange(len(costs.classes)) == self.label
-        return replace(costs, values=costs.values + (self.factor - 1) * regrets(costs.values) * is_varied)
-
-
-@dataclass(frozen=True)
-class WhatIf:
-    """Which method is cheapest when the costs are varied, and every method decides again."""
-
-    actual: str
-    factor: float
-    cheapest: str
-    cheapest_cost: float
-    winner_above: Interval  # how much more the stated costs' winner costs here
 
 
 @dataclass(frozen=True)
@@ -70,104 +25,90 @@ class Comparison:
     """The results of a setup."""
 
     setup: Setup
-    outcomes: list[Outcome]  # cheapest first
-    what_ifs: list[WhatIf]
+    ledger: Ledger
+    outcomes: dict[str, Outcome]  # cheapest first
+    baseline: Outcome  # the user's decisions, or else the constant
+    savings: Mapping[str, Saving]  # over the baseline
+    over_constant: Mapping[str, Saving]
 
     @property
-    def winner(self) -> Outcome:
-        return self.outcomes[0]
+    def cheapest(self) -> Outcome:
+        return next(iter(self.outcomes.values()))
 
     @property
-    def constant(self) -> Outcome:
-        return next(outcome for outcome in self.outcomes if outcome.method == "constant")
+    def chosen(self) -> Outcome:
+        """The method that the verdict is about."""
+        return self.outcomes[self.setup.save or self.choose(method.name for method in self.setup.methods)]
 
     @property
-    def beats_constant(self) -> bool:
-        """Whether the interval on the winner's saving lies above 0."""
-        return self.winner.above_constant.high < 0
+    def saving(self) -> Saving:
+        return self.savings[self.chosen.method]
+
+    @property
+    def over_costs_only(self) -> Saving:
+        """What the chosen method's model adds, where the costs differ by row."""
+        tried = [self.outcomes[method.name] for method in self.setup.methods]
+        return self.ledger.savings(tried, self.outcomes["costs_only"])[self.chosen.method]
+
+    def choose(self, allowed: Iterable[str]) -> str:
+        """The cheapest method if its saving is shown, or else the one that saves most once luck is deducted.
+
+        The constant is the yardstick, even where there is a baseline: to beat a poor rule is no reason to
+        take a model's risks. It saves 0 with no luck, so it is chosen if no other has anything left.
+        """
+        wanted = {"constant", *allowed}
+        names = [name for name in self.outcomes if name in wanted]
+        if self.over_constant[names[0]].is_shown:
+            return names[0]
+        return max(["constant", *names], key=lambda name: self.over_constant[name].without_luck)
+
+    def above_cheapest(self, outcome: Outcome) -> Interval:
+        return self.ledger.difference(outcome.paid, self.cheapest.paid)
 
 
-def run_comparison(setup: Setup, n_jobs: int, fold_done: Callable[[], object]) -> Comparison:
-    """Cross-validate, with `n_jobs` folds at once."""
-    records: Records = defaultdict(list)
-    jobs = (delayed(_run_split)(setup, split) for split in setup.splits)
-    for batch in worker_pool(n_jobs)(jobs):
-        for record in batch:
-            records[record.task, record.method].append(record)
-        fold_done()
+def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
+    """Cross-validate the methods, and charge their decisions."""
+    inputs, folding = setup.inputs, setup.folding
+    records = _held_out_records(setup, fold_done)
+    counted = replace(folding.problem, groups=folding.units)
+    uncertainty = Uncertainty(
+        counted, setup.splits, is_fixed_model=folding.has_test_file, has_known_shares=inputs.has_known_shares
+    )
+    ledger = Ledger(counted, setup.splits, inputs.costs, uncertainty)
 
-    problem = setup.inputs.labelled.problem
-    uncertainty = Uncertainty(problem, setup.splits)
-    tasks = _tasks(setup)
-    outcomes = _outcomes(setup, next(tasks), records, uncertainty)
-    what_ifs = []
-    for variation, task in zip(_variations(setup), tasks, strict=True):
-        paid = _evaluations(setup, task, records)
-        cheapest = next(iter(paid))
-        stakes = error_stakes(task.costs, problem.data.y)
-        above = uncertainty.of_difference(paid[outcomes[0].method] - paid[cheapest], stakes)
-        actual = task.costs.classes[variation.label]
-        what_ifs.append(WhatIf(actual, variation.factor, cheapest, paid[cheapest].means.item(), above))
-    return Comparison(setup, outcomes, what_ifs)
-
-
-def _run_split(setup: Setup, split: Split) -> list[HeldOut]:
-    problem = setup.inputs.labelled.problem
-    settings = TrainingSettings(setup.n_bags)
-    return list(cross_predict(problem, [split], partial(_tasks, setup), settings, [setup.seed]))
-
-
-def _tasks(setup: Setup) -> Iterator[Task]:
-    """The stated costs, and then each variation."""
-    yield Task(_STATED, setup.inputs.costs, setup.methods)
-    for variation in _variations(setup):
-        yield Task(repr(variation), variation.applied_to(setup.inputs.costs), setup.methods)
-
-
-def _variations(setup: Setup) -> list[Variation]:
-    """For the classes with most at stake. With two costs to trade off, only their ratio matters."""
-    data = setup.inputs.labelled.dataset
-    (typical,) = setup.inputs.costs.class_means(data.y).only
-    at_stake = np.argsort(-data.frequencies * regrets(typical).sum(axis=0), kind="stable")
-    varied = at_stake[: 1 if typical.shape == (2, 2) else MAX_VARIED_CLASSES]
-    return [Variation(label, factor) for label, factor in product(varied.tolist(), FACTORS)]
-
-
-def _evaluations(setup: Setup, task: Task, records: Records) -> dict[str, Evaluation]:
-    """What each method paid, cheapest first."""
-    y = setup.inputs.labelled.dataset.y
-    paid = {m.name: evaluate(records[task.name, m.name], task.costs, y) for m in task.methods}
+    tried = [ledger.outcome(records[method.name], method.has_probabilities) for method in setup.methods]
+    constant = baseline = tried[0]
+    outcomes = tried
+    if inputs.current:
+        baseline = ledger.outcome(records_of(BASELINE, inputs.current.actions, setup.splits))
+        outcomes = [baseline, *tried]
+    over_constant = ledger.savings(tried, constant)
+    savings = over_constant if baseline is constant else ledger.savings(tried, baseline)
     # Rounded, so that the order of adding does not settle a tie.
-    return dict(sorted(paid.items(), key=lambda item: float(f"{item[1].means.item():.12g}")))
+    ranked = sorted(outcomes, key=lambda outcome: float(f"{outcome.cost.estimate:.12g}"))
+    return Comparison(setup, ledger, {each.method: each for each in ranked}, baseline, savings, over_constant)
 
 
-def _outcomes(setup: Setup, task: Task, records: Records, uncertainty: Uncertainty) -> list[Outcome]:
-    y = setup.inputs.labelled.dataset.y
-    methods = {method.name: method for method in task.methods}
-    paid = _evaluations(setup, task, records)
-    lowest = next(iter(paid.values()))
-    stakes = error_stakes(task.costs, y)
-    floor = task.costs.floor(y).item()
-    outcomes = []
-    for name, own in paid.items():
-        decisions, probabilities = _in_row_order(methods[name], records[task.name, name])
-        outcomes.append(
-            Outcome(
-                name,
-                cost=uncertainty.of_cost(own, stakes.highest.item(), floor),
-                above_winner=uncertainty.of_difference(own - lowest, stakes),
-                above_constant=uncertainty.of_difference(own - paid["constant"], stakes),
-                decisions=decisions,
-                probabilities=probabilities,
-            )
-        )
-    return outcomes
+def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str, list[HeldOut]]:
+    """By method, a record for each split."""
+    by_input = [
+        [method for method in setup.methods if method.reads_scores == reads] for reads in (False, True)
+    ]
+    work = [(setup.problem_of(alike[0]), Task("", setup.inputs.costs, alike)) for alike in by_input if alike]
+    seed = int(setup.running.seed)
+    jobs = (delayed(_run_split)(work, split, setup.settings, seed) for split in setup.splits)
+    records = defaultdict(list)
+    for batch in worker_pool(min(int(setup.running.jobs), len(setup.splits)))(jobs):
+        for record in batch:
+            records[record.method].append(record)
+        fold_done()
+    return records
 
 
-def _in_row_order(method: Method, records: list[HeldOut]) -> tuple[np.ndarray, np.ndarray | None]:
-    """The folds' decisions and probabilities, put back together."""
-    order = rows_tested(record.split for record in records).argsort()
-    decisions = np.concatenate([record.decisions[0] for record in records])[order]
-    if not method.has_probabilities:
-        return decisions, None
-    return decisions, np.concatenate([np.asarray(record.probabilities) for record in records])[order]
+def _run_split(
+    work: list[tuple[Problem, Task]], split: Split, settings: TrainingSettings, seed: int
+) -> list[HeldOut]:
+    records: list[HeldOut] = []
+    for problem, task in work:
+        records += cross_predict(problem, [split], [task].copy, settings, [seed])
+    return records

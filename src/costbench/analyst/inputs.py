@@ -1,56 +1,71 @@
 """Reading an analyst's data and costs, and checking them against each other."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from costbench.analyst.options import Reading
+from costbench.analyst.practice import CurrentDecisions, Scores, score_columns
+from costbench.analyst.tables import as_sheet
 from costbench.costs.arrays import Costs
 from costbench.costs.limits import Limit, read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.words import cost_sentences, cost_warnings
-from costbench.data.formats import read_sheet
+from costbench.data.columns import ColumnReader
+from costbench.data.joined import join
 from costbench.data.labelled import Labelled, label_sheet
 from costbench.data.sheet import Sheet
+from costbench.data.weights import read_shares, with_shares
 from costbench.errors import InputError, listing
 from costbench.names import canonical, positions
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read the data and the costs. The fields are `compare`'s options of the same names."""
-
-    target: str
-    drop: Sequence[str] = ()
-    nominal: Sequence[str] = ()
-    group: str | None = None
-    decimal: str | None = None
-    rows: str | None = None
-    classes: Sequence[str] = ()
-    limit: Any = None
-    header: Sequence[str] = ()
-    missing: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Inputs:
     """Data and costs that fit each other."""
 
-    source: str  # the data's name, for a title
+    reading: Reading
     labelled: Labelled
     stated: CostMatrix  # in the order and the spelling of the data's classes
     limits: dict[Any, Limit]
     costs: Costs  # the stated costs and limits, as numbers for the data's rows
+    current: CurrentDecisions | None
+    scores: Scores | None
     warnings: list[str]
+
+    @property
+    def source(self) -> str:
+        """The data's name, for a title."""
+        sheet = self.labelled.sheet
+        return Path((sheet.files or [sheet.source])[0]).name
+
+    @property
+    def test_source(self) -> str:
+        return Path(self.labelled.sheet.files[1]).name
+
+    @property
+    def has_known_shares(self) -> bool:
+        return self.reading.shares is not None
+
+    @property
+    def has_only_scores(self) -> bool:
+        """Whether the scores are all that there is to predict from."""
+        return self.scores is not None and set(self.labelled.dataset.columns) <= set(self.scores.data.columns)
 
     def describe_data(self) -> list[str]:
         """How the data was read, for its owner to check."""
         data = self.labelled.dataset
         counts = ", ".join(f"{name} {n:,}" for name, n in zip(data.classes, np.bincount(data.y), strict=True))
         lines = [f"{len(data.y):,} rows. Classes of {self.labelled.target}: {counts}."]
+        if (weights := self.labelled.problem.weights) is not None:
+            shares = np.bincount(data.y, weights) / weights.sum()
+            weighted = ", ".join(
+                f"{name} {100 * x:.3g}%" for name, x in zip(data.classes, shares, strict=True)
+            )
+            lines.append(f"Once weighted: {weighted}.")
         if numeric := [column.name for column in data.columns if column.levels is None]:
             lines.append(f"Numeric columns ({len(numeric)}): {listing(numeric)}.")
         if nominal := [column.name for column in data.columns if column.levels is not None]:
@@ -67,26 +82,12 @@ class Inputs:
         return limits + cost_sentences(self.stated)
 
 
-def as_sheet(data: Any, expected: Sequence[str], header: Sequence[str] = ()) -> Sheet:
-    """A file or a DataFrame as a table. `expected` names help to find a file's header."""
-    if isinstance(data, str | os.PathLike):
-        return read_sheet(Path(data), expected, header)
-    import pandas as pd
-
-    from costbench.data.readers.frame import sheet_of
-    from costbench.estimators.polars_tables import from_polars
-
-    data = from_polars(data)
-    if not isinstance(data, pd.DataFrame):
-        raise InputError(f"The data must be a DataFrame or a file's path, not a {type(data).__name__}.")
-    if header:
-        raise InputError("header is for a file without one. A DataFrame names its own columns.")
-    return sheet_of(data, "the DataFrame")
-
-
 def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> Inputs:
     """`data` is a DataFrame or a path, and `costs` a CostMatrix or a path."""
+    check_limits_and_weights(bool(reading.limit), reading.weight is not None or reading.shares is not None)
     sheet = as_sheet(data, [reading.target], reading.header)
+    if reading.test is not None:
+        sheet = join(sheet, as_sheet(reading.test, [reading.target], reading.header, "the test DataFrame"))
     declared = sheet.declared_levels.get(sheet.find(reading.target, "target column"), [])
     costs_source = "the costs" if isinstance(costs, CostMatrix) else str(costs)
     if isinstance(costs, str | os.PathLike):
@@ -95,17 +96,8 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
         )
     if not isinstance(costs, CostMatrix):
         raise InputError("costs must be a cost file's path, or a CostMatrix(values, classes=[...]).")
-    labelled = label_sheet(
-        sheet,
-        reading.target,
-        drop=reading.drop,
-        nominal=reading.nominal,
-        group=reading.group,
-        decimal=reading.decimal,
-        missing=reading.missing,
-        spellings=costs.classes,
-        cost_columns=costs.columns,
-    )
+    scored = score_columns(reading.scores)
+    labelled = _labelled(sheet, reading, costs, list(scored))
 
     present = labelled.dataset.classes
     all_declared = -1 not in positions(costs.classes, declared)  # ARFF may declare a class that no row has.
@@ -115,7 +107,7 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
         place = f"{costs_source} and {sheet.source}, column {labelled.target!r}"
         raise InputError(f"{place}: {error}{_first_unknown_label(sheet, labelled, costs)}") from None
     limits = read_limits(reading.limit, stated.actions)
-    computed = stated.for_training(labelled.problem.side, labelled.dataset.y, limits)
+    computed = _computed_costs(stated, limits, labelled)
 
     warnings = list(labelled.warnings)
     absent = [
@@ -125,9 +117,55 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
         warnings.append(f"No row has the declared class(es) {listing(absent)}, so they are never predicted.")
     if reading.classes and declared and positions(reading.classes, declared) != list(range(len(declared))):
         warnings.append(f"--classes overrides the order in the ARFF header, which is {listing(declared)}.")
-    return Inputs(
-        Path(sheet.source).name, labelled, stated, limits, computed, warnings + cost_warnings(computed)
+    warnings += cost_warnings(computed)
+
+    current = scores = None
+    if reading.baseline is not None:
+        current = CurrentDecisions.read(labelled.sheet, reading.baseline, computed)
+    if scored:
+        scores = Scores.read(ColumnReader(labelled.sheet, reading.decimal), scored, labelled.dataset)
+        warnings += scores.warnings()
+    return Inputs(reading, labelled, stated, limits, computed, current, scores, warnings)
+
+
+def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
+    """Refuse the two together."""
+    if has_limits and has_weights:
+        raise InputError(
+            "A limit cannot be combined with weights or shares: it counts rows, and these rows stand for "
+            "different numbers of cases. Compare without the limit, and give it to predict."
+        )
+
+
+def _labelled(sheet: Sheet, reading: Reading, costs: CostMatrix, scored: list[str]) -> Labelled:
+    """The user's own decisions and scores are no predictors, since they are what a model has to beat."""
+    decided = [] if reading.baseline is None else [sheet.find(reading.baseline, "baseline column")]
+    labelled = label_sheet(
+        sheet,
+        reading.target,
+        drop=[*reading.drop, *decided],
+        nominal=reading.nominal,
+        group=reading.group,
+        time=reading.time,
+        weight=reading.weight,
+        spare=[sheet.find(name, "score column") for name in scored],
+        decimal=reading.decimal,
+        missing=reading.missing,
+        spellings=costs.classes,
+        cost_columns=costs.columns,
     )
+    if reading.shares is None:
+        return labelled
+    shares = read_shares(reading.shares, labelled.dataset.classes)
+    return replace(labelled, problem=with_shares(labelled.problem, shares))
+
+
+def _computed_costs(stated: CostMatrix, limits: dict[Any, Limit], labelled: Labelled) -> Costs:
+    """With a test file, a limit of so many rows is that file's, as it would be in `predict`."""
+    costs = stated.for_training(labelled.problem.side, labelled.dataset.y, limits)
+    n_rows = len(labelled.sheet.rows_by_file()[-1])
+    shares = {costs.actions.index(action): limit.share(n_rows) for action, limit in limits.items()}
+    return replace(costs, limits=shares)
 
 
 def _first_unknown_label(sheet: Sheet, labelled: Labelled, costs: CostMatrix) -> str:

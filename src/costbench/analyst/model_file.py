@@ -15,6 +15,8 @@ import numpy as np
 import skops.io
 
 from costbench import learners
+from costbench.analyst.drift import Profile
+from costbench.analyst.promise import Promise
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.data.dataset import Column
@@ -27,7 +29,7 @@ from costbench.methods.deciders import ByLabel, Decider
 from costbench.parts import as_plain, from_plain
 from costbench.tree.model import Tree
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def write(model: Mapping[str, Any], path: Path) -> None:
@@ -42,6 +44,8 @@ def write(model: Mapping[str, Any], path: Path) -> None:
         "limits": list(model["limits"].items()),
         "has_probabilities": model["has_probabilities"],
         "form": model["form"].as_plain(),
+        "profile": model["profile"] and model["profile"].as_plain(),
+        "promise": model["promise"] and model["promise"].as_plain(),
         "decider": as_plain(model["decider"]),
     }
     with atomic(path) as draft:
@@ -57,7 +61,7 @@ def read(path: Path) -> dict[str, Any]:
         stored = skops.io.load(path)
         if (version := stored["format_version"]) > FORMAT_VERSION:
             raise InputError(f"{path}: the model has format version {version}. Upgrade costbench to open it.")
-        for migrate in (_from_format_1, _from_format_2)[version - 1 :]:
+        for migrate in (_from_format_1, _from_format_2, _from_format_3)[version - 1 :]:
             stored = migrate(stored)
         return _fields(stored)
     except InputError:
@@ -97,6 +101,11 @@ def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"form": TableForm().as_plain()}
 
 
+def _from_format_3(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 3 did not record what the training rows were like, nor what the model cost on held-out ones."""
+    return stored | {"profile": None, "promise": None}
+
+
 def _fields(stored: dict[str, Any]) -> dict[str, Any]:
     columns = tuple(Column(*column) for column in stored["columns"])
     costs = CostMatrix.from_plain(stored["costs"])
@@ -110,6 +119,8 @@ def _fields(stored: dict[str, Any]) -> dict[str, Any]:
         "limits": {str(action): str(limit) for action, limit in limits.items()},
         "has_probabilities": bool(stored["has_probabilities"]),
         "form": TableForm.from_plain(stored["form"]),
+        "profile": stored["profile"] and Profile.from_plain(stored["profile"]),
+        "promise": stored["promise"] and Promise.from_plain(stored["promise"]),
         "decider": _decider(stored["decider"], len(columns), costs),
     }
 
@@ -118,6 +129,7 @@ def _decider(plain: dict[str, Any], n_columns: int, costs: CostMatrix) -> Decide
     """Built, and checked so far that compiled code, which checks no bounds, can safely run it."""
     for learner in pkgutil.iter_modules(learners.__path__):  # Each registers its own parts.
         import_module(f"{learners.__name__}.{learner.name}")
+    import_module("costbench.methods.scores")
 
     def check(part: Any) -> None:
         if isinstance(part, Tree) and not part.is_well_formed(n_columns, part.counts.shape[-1]):

@@ -1,5 +1,74 @@
-"""The defaults and bounds of `compare`'s options, which the command and the function share."""
+"""The options of `compare`, with their defaults and bounds. The command and the function share them."""
 
-DEFAULT_METHODS = ("c45", "weighting", "metacost", "bagcost", "logistic", "forest", "recommended")
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from costbench.errors import InputError
+
+DEFAULT_METHODS = ("rules", "c45", "weighting", "metacost", "bagcost", "logistic", "forest", "recommended")
 BOUNDS = {"folds": (2, 1000), "bags": (1, 10_000), "seed": (0, 2**32 - 1), "jobs": (1, 1000)}
-OUTPUTS = ("summary.csv", "report.html", "model.skops")
+MAX_PER_YEAR = 1e15
+MAX_CURRENCY_LENGTH = 20
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the data and the costs. The fields are `compare`'s options of the same names."""
+
+    target: str
+    drop: Sequence[str] = ()
+    nominal: Sequence[str] = ()
+    group: str | None = None
+    decimal: str | None = None
+    rows: str | None = None
+    classes: Sequence[str] = ()
+    limit: Any = None
+    header: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    time: str | None = None
+    test: Any = None
+    weight: str | None = None
+    shares: Any = None
+    baseline: str | None = None
+    scores: Any = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+
+
+@dataclass(frozen=True)
+class Units:
+    """How to quote money: in which currency, and for how many cases a year."""
+
+    per_year: float | None = None
+    currency: str | None = None
+
+    def __post_init__(self) -> None:
+        per_year = self.per_year
+        if per_year is not None and not (isinstance(per_year, Real) and 1 <= per_year <= MAX_PER_YEAR):
+            raise InputError(f"per_year is a number of cases, from 1 to {MAX_PER_YEAR:g}, not {per_year!r}.")
+        currency = self.currency
+        if currency is not None and not (isinstance(currency, str) and len(currency) <= MAX_CURRENCY_LENGTH):
+            raise InputError(f"currency is a short name or a sign, such as EUR or $, not {currency!r}.")
+
+
+@dataclass(frozen=True)
+class Running:
+    """How to run a comparison. But for `units` and `command`, the fields are options of the same names."""
+
+    folds: int | None = None
+    bags: int = 50
+    seed: int = 0
+    jobs: int = 1
+    save: str | None = None
+    units: Units = Units()
+    command: str = ""  # as the report records it
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in BOUNDS.items():
+            value = 2 if name == "folds" and self.folds is None else getattr(self, name)
+            if not (isinstance(value, Integral) and least <= int(value) <= most):
+                raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")

@@ -1,28 +1,39 @@
-"""The folder that `compare` writes to: which files it may replace there, and their drafts."""
+"""The folder that `compare` or `evaluate` writes to: which files it may replace there, and their drafts."""
 
 import json
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
-from costbench.analyst.options import OUTPUTS
 from costbench.files import atomic, check_outputs, check_replaceable, opening_of
 
-# What every release has written. A later one may add columns and fields, but has to keep these.
+OUTPUTS = {
+    "compare": ("summary.csv", "report.html", "model.skops", "verdict.json", "held_out.csv"),
+    "evaluate": ("summary.csv", "report.html", "verdict.json"),
+}
+# What releases have written. A later one may add columns and fields, but has to keep these.
 _SUMMARY_HEADER = re.compile(r"method,cost,ci_low,ci_high[,\n]")
-_REPORT_HEAD = '<link rel="icon" href="data:,">\n<title>Cheapest method for '
+_HELD_OUT_HEADER = re.compile(r"(.*,)?row,fold,actual,decision,cost[,\n]")
+_FORMAT_1_REPORT = '<link rel="icon" href="data:,">\n<title>Cheapest method for '
 _MODEL_FIELDS = {"format_version", "method", "target"}
 
 
-def check_out_folder(folder: Path, inputs: Iterable[Path] = ()) -> None:
-    """Raise an InputError if the outputs would replace an input, or any file that compare did not write."""
-    outputs = [folder / name for name in OUTPUTS]
-    check_outputs(outputs, inputs)
-    for path, is_ours in zip(outputs, (_is_summary, _is_report, _is_model), strict=True):
-        check_replaceable(path, is_ours, writer="compare")
+def check_out_folder(folder: Path, inputs: Iterable[Path] = (), command: str = "compare") -> None:
+    """Raise an InputError if the outputs would replace an input, or a file that the command did not write."""
+    is_ours: dict[str, Callable[[Path], bool]] = {
+        "summary.csv": lambda path: bool(_SUMMARY_HEADER.match(opening_of(path))),
+        "report.html": partial(_is_report, command),
+        "model.skops": _is_model,
+        "verdict.json": lambda path: f'"written_by": "costbench {command}"' in opening_of(path),
+        "held_out.csv": lambda path: bool(_HELD_OUT_HEADER.match(opening_of(path))),
+    }
+    check_outputs([folder / name for name in OUTPUTS[command]], inputs)
+    for name in OUTPUTS[command]:
+        check_replaceable(folder / name, is_ours[name], writer=command)
 
 
 def make_out_folder(folder: Path) -> None:
@@ -32,19 +43,17 @@ def make_out_folder(folder: Path) -> None:
 
 
 @contextmanager
-def output_drafts(folder: Path) -> Iterator[list[Path]]:
-    """A draft for each of `OUTPUTS`. All are written before any replaces an earlier file."""
-    check_out_folder(folder)  # Something else may have written there during the training.
+def output_drafts(folder: Path, command: str = "compare") -> Iterator[dict[str, Path]]:
+    """A draft for each of the command's outputs. All are written before any replaces an earlier file."""
+    check_out_folder(folder, command=command)  # Something else may have written there meanwhile.
     with ExitStack() as stack:
-        yield [stack.enter_context(atomic(folder / name)) for name in OUTPUTS]
+        yield {name: stack.enter_context(atomic(folder / name)) for name in OUTPUTS[command]}
 
 
-def _is_summary(path: Path) -> bool:
-    return bool(_SUMMARY_HEADER.match(opening_of(path)))
-
-
-def _is_report(path: Path) -> bool:
-    return _REPORT_HEAD in opening_of(path)
+def _is_report(command: str, path: Path) -> bool:
+    opening = opening_of(path)
+    is_marked = f'<meta name="generator" content="costbench {command}">' in opening
+    return is_marked or (command == "compare" and _FORMAT_1_REPORT in opening)
 
 
 def _is_model(path: Path) -> bool:

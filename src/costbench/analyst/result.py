@@ -2,78 +2,174 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from costbench.analyst import verdict
+from costbench.analyst import outputs, score_table
+from costbench.analyst.budget import BudgetCurve, budget_curves
 from costbench.analyst.comparison import Comparison
 from costbench.analyst.model import CostModel
+from costbench.analyst.money import percent
+from costbench.analyst.refitting import deployable, fit_model
+from costbench.analyst.rule_text import RuleText, rule_texts
+from costbench.analyst.sensitivity import WhatIf, what_ifs
+from costbench.analyst.verdict import Verdict, aligned, method_warnings
 from costbench.errors import InputError
-from costbench.files import write_csv, write_text
-from costbench.learning.training import Training, TrainingSettings
-from costbench.methods.contracts import Method
+from costbench.files import write_text
+from costbench.learners.rules import Rules
+from costbench.methods.built_in import METHODS
 
 
 class ComparisonResult:
-    """The result of :func:`compare`. Printing it shows the ranking and the verdict.
+    """The result of :func:`compare`. Printing it shows the verdict and the ranking.
 
     Attributes
     ----------
     summary : DataFrame
         ``method, cost, ci_low, ci_high``, cheapest first: the cost per held-out row, and its 95% interval.
     beats_baseline : bool
-        Whether the cheapest method is clearly cheaper than ``constant``, which ignores the data.
+        Whether the chosen method is shown to be cheaper than the baseline: your own decisions if you gave
+        them, and otherwise ``constant``, which ignores the data.
+    saving : Interval
+        What the chosen method saves a row over the baseline, and its range.
     model : CostModel
-        The cheapest method, refitted to all rows on first use.
+        The chosen method, refitted on first use.
     saved : str or None
-        The method in ``model.skops``, if that was written. It is the cheapest that can be saved.
+        The method in ``model.skops``, if that was written. It is the chosen one if that can be saved.
+    held_out : DataFrame
+        As ``held_out.csv``: each tested row's decision by the chosen method.
+    verdict : dict
+        As ``verdict.json``.
     warnings : list of str
     """
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
-        lines = [(outcome.method, *outcome.cost) for outcome in comparison.outcomes]
-        self.summary = pd.DataFrame(lines, columns=["method", "cost", "ci_low", "ci_high"])
-        self.beats_baseline = bool(comparison.beats_constant)
+        self.summary = outputs.summary_of(comparison.outcomes.values())
+        self.beats_baseline = bool(comparison.saving.is_shown)
+        self.saving = comparison.saving.interval
         self.saved: str | None = None
-        self.warnings = comparison.setup.warnings + verdict.method_warnings(comparison)
+        self._doubts = comparison.setup.doubts + _late_doubts(comparison)
+        self.warnings = list(
+            dict.fromkeys(comparison.setup.warnings + self._doubts + method_warnings(comparison))
+        )
 
     @cached_property
     def model(self) -> CostModel:
-        return self._refitted(self._cheapest_first[0])
+        return deployable(self._comparison, self._comparison.chosen.method)
+
+    @cached_property
+    def held_out(self) -> pd.DataFrame:
+        comparison = self._comparison
+        ledger, chosen, labelled = comparison.ledger, comparison.chosen, comparison.setup.inputs.labelled
+        costs = ledger.costs
+        columns = {
+            "row": labelled.rows[ledger.rows],
+            "fold": ledger.folds,
+            "actual": np.array(costs.classes, str)[ledger.y],
+            "decision": np.array(costs.actions, str)[chosen.decisions],
+            "cost": costs.paid(chosen.decisions[None], ledger.y)[0],
+        }
+        if chosen.probabilities is not None:
+            columns |= score_table.probability_columns(chosen.probabilities, costs.classes)
+            columns |= score_table.rank_columns(chosen.probabilities, chosen.decisions, costs)
+        if labelled.problem.weights is not None:
+            columns["weight"] = ledger.weights
+        carried = {*labelled.identifiers, *labelled.unused}
+        cells = labelled.sheet.cells
+        copied = {name: cells[name].take(ledger.rows).to_list() for name in cells if name in carried}
+        return pd.DataFrame(score_table.with_inputs_first(copied, columns))
+
+    @property
+    def verdict(self) -> dict[str, Any]:
+        comparison, words = self._comparison, self._words
+        running, hopeful = comparison.setup.running, words.hopeful
+        needed = words.more_cases(comparison.savings[hopeful]) if hopeful else None
+        return outputs.verdict_of(
+            "compare",
+            comparison.ledger,
+            comparison.chosen,
+            comparison.baseline,
+            comparison.saving,
+            running.units,
+        ) | {
+            "saved": self.saved,
+            "headline": words.headline,
+            "warnings": self.warnings,
+            "more_cases_needed": needed and {"class": needed[0], "tested": needed[1], "more": needed[2]},
+            "sensitivity": [vars(what_if) for what_if in self._what_ifs],
+            "budgets": [vars(curve) for curve in self._budgets],
+            "rules": [rule._asdict() for rule in self._rules],
+            "command": running.command,
+            "seed": int(running.seed),
+        }
 
     def __str__(self) -> str:
-        return "\n".join(verdict.as_text(self._comparison, self.saved))
+        words = self._words
+        lines = [words.headline, *words.summary(), words.actions(), "", *aligned(words.ranking()), ""]
+        if self._comparison.chosen.method == "rules":
+            lines += [
+                f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)" for rule in self._rules
+            ]
+        return "\n".join([*lines, *words.choice(), words.sensitivity(self._what_ifs)])
 
     def __repr__(self) -> str:
         return str(self)
 
-    def _write(self, summary: Path, report: Path, model: Path) -> None:
-        from costbench.analyst.report import render_report
-
-        self._save_cheapest(model)
-        write_csv(summary, list(self.summary), self.summary.itertuples(index=False))
-        write_text(report, render_report(self._comparison, self.saved, self.warnings))
-
-    def _save_cheapest(self, path: Path) -> None:
-        """If an export fails, the next method gets its turn. The constant can always be saved."""
-        for method in self._cheapest_first:
-            if method.can_be_saved:
-                fitted = self.model if method is self._cheapest_first[0] else self._refitted(method)
-                try:
-                    fitted.save(path)
-                except InputError as error:
-                    self.warnings.append(str(error))
-                else:
-                    self.saved = method.name
-                    return
-
     @property
-    def _cheapest_first(self) -> list[Method]:
-        methods = {method.name: method for method in self._comparison.setup.methods}
-        return [methods[outcome.method] for outcome in self._comparison.outcomes]
+    def _words(self) -> Verdict:
+        return Verdict(self._comparison, self.saved)
 
-    def _refitted(self, method: Method) -> CostModel:
+    @cached_property
+    def _what_ifs(self) -> list[WhatIf]:
+        return what_ifs(self._comparison)
+
+    @cached_property
+    def _budgets(self) -> list[BudgetCurve]:
+        return budget_curves(self._comparison)
+
+    @cached_property
+    def _rules(self) -> list[RuleText]:
         setup = self._comparison.setup
-        training = Training(setup.inputs.labelled.problem, setup.seed, TrainingSettings(setup.n_bags))
-        return CostModel.of(method, training, setup.inputs)
+        if METHODS["rules"] not in setup.methods:
+            return []
+        rules = fit_model(setup, METHODS["rules"]).decider.model
+        assert isinstance(rules, Rules)
+        return rule_texts(setup, rules)
+
+    def _write(self, drafts: dict[str, Path]) -> None:
+        from costbench.analyst.report.comparison_page import Findings, render_report
+
+        self._save_model(drafts["model.skops"])
+        outputs.write_table(drafts["summary.csv"], self.summary)
+        outputs.write_table(drafts["held_out.csv"], self.held_out)
+        outputs.write_verdict(drafts["verdict.json"], self.verdict)
+        findings = Findings(
+            self._words, self._what_ifs, self._budgets, self._rules, self._doubts, self.warnings
+        )
+        write_text(drafts["report.html"], render_report(self._comparison, findings))
+
+    def _save_model(self, path: Path) -> None:
+        """If an export fails, the next best method gets its turn. The constant can always be saved."""
+        comparison = self._comparison
+        left = [method.name for method in comparison.setup.methods if method.can_be_saved]
+        while self.saved is None:
+            name = comparison.chosen.method if comparison.chosen.method in left else comparison.choose(left)
+            model = self.model if name == comparison.chosen.method else deployable(comparison, name)
+            try:
+                model.save(path)
+            except InputError as error:
+                self.warnings.append(str(error))
+                left.remove(name)
+            else:
+                self.saved = name
+
+
+def _late_doubts(comparison: Comparison) -> list[str]:
+    """A saving over time says little of next month if the latest period had none."""
+    by_period = (comparison.baseline.paid - comparison.chosen.paid).by_split[0]
+    if comparison.setup.folding.problem.times is None or not comparison.saving.is_shown or by_period[-1] > 0:
+        return []
+    return [f"In the latest period, {comparison.chosen.method} saved nothing. The saving may have run out."]

@@ -1,119 +1,261 @@
 """A comparison in words. The terminal and the report both show these."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from costbench.analyst.comparison import Comparison
+from costbench.analyst.money import Money, percent, three_digits
+from costbench.analyst.outcomes import Outcome
+from costbench.analyst.practice import BASELINE
+from costbench.analyst.sensitivity import WhatIf
+from costbench.costs.arrays import Costs
 from costbench.costs.cells import action_phrase
-from costbench.evaluation.intervals import Interval
-
-RANKING_HEADER = ["Method", "Cost per row", "95% interval", "Above the cheapest", "Against constant"]
+from costbench.evaluation.claims import MOST_GROWTH, Saving
 
 
-def amount(value: float, comparison: Comparison, sign: str = "") -> str:
-    """A cost as text, with enough decimals for three digits of the lowest cost that is not 0."""
-    scale = next((abs(o.cost.estimate) for o in comparison.outcomes if abs(o.cost.estimate) > 1e-12), 1)
-    return f"{value + 0.0:{sign},.{max(0, 2 - math.floor(math.log10(scale)))}f}"
+class Verdict:
+    """What to do, and why. `saved` is the method in the model file, if there is one."""
 
+    def __init__(self, comparison: Comparison, saved: str | None) -> None:
+        self._comparison = comparison
+        self._saved = saved
+        costs = (outcome.cost.estimate for outcome in comparison.outcomes.values())
+        self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.running.units)
 
-def span(interval: Interval, comparison: Comparison, sign: str = "") -> str:
-    """An interval's ends as text."""
-    return f"{amount(interval.low, comparison, sign)} to {amount(interval.high, comparison, sign)}"
+    @property
+    def headline(self) -> str:
+        comparison, money = self._comparison, self.money
+        if not comparison.saving.is_shown:
+            return f"No saving is shown over {self.practice(comparison.baseline)}."
+        return (
+            f"Switch to {self.practice(comparison.chosen)}: it saves about "
+            f"{money.quoted(comparison.saving.estimate)} {money.period} over {self.practice(comparison.baseline)}."
+        )
 
+    def summary(self) -> list[str]:
+        """The sentences under the headline."""
+        is_shown = self._comparison.saving.is_shown
+        return [*(self._claim() if is_shown else self._no_claim()), *self._without_a_model()]
 
-def difference(interval: Interval, comparison: Comparison) -> str:
-    """A signed difference with its interval, as text."""
-    return f"{amount(interval.estimate, comparison, '+')} ({span(interval, comparison, '+')})"
-
-
-def ranking(comparison: Comparison) -> list[list[str]]:
-    """The rows under `RANKING_HEADER`."""
-    return [
-        [
-            outcome.method,
-            amount(outcome.cost.estimate, comparison),
-            span(outcome.cost, comparison),
-            "" if outcome is comparison.winner else difference(outcome.above_winner, comparison),
-            "" if outcome is comparison.constant else difference(outcome.above_constant, comparison),
+    def actions(self) -> str:
+        """How many cases get each action."""
+        comparison, per_year = self._comparison, self.money.units.per_year
+        shares = comparison.ledger.action_shares(comparison.chosen)
+        parts = [
+            f"{action} for {percent(share)}"
+            + (f" ({three_digits(share * per_year)} a year)" if per_year else "")
+            for action, share in zip(comparison.ledger.costs.actions, shares, strict=True)
+            if share
         ]
-        for outcome in comparison.outcomes
-    ]
+        return f"The decisions of {comparison.chosen.method}: {', '.join(parts)}."
 
+    def choice(self) -> list[str]:
+        """Why the chosen method was chosen, and which one was saved."""
+        comparison = self._comparison
+        chosen, cheapest = comparison.chosen.method, comparison.cheapest.method
+        if comparison.setup.save:
+            sentences = [f"You chose {chosen}." + (f" The cheapest was {cheapest}." * (cheapest != chosen))]
+        elif cheapest in (chosen, BASELINE):
+            sentences = [f"{chosen} had the lowest cost{' of the methods' * (cheapest == BASELINE)}."]
+        else:
+            sentences = [
+                f"{cheapest} had the lowest cost, but that may be luck or an expensive mistake that happened "
+                f"not to occur. Allowing for both, {chosen} is the better bet."
+            ]
+        tied = [name for name, each in comparison.outcomes.items() if name != cheapest and self.ties(each)]
+        if tied:
+            sentences.append(f"It is too close to call between {_joined([cheapest, *tied])}.")
+        if self._saved == chosen:
+            sentences.append(f"The saved model is {chosen}.")
+        elif self._saved:
+            saving = self.money.with_span(comparison.savings[self._saved].interval)
+            sentences.append(
+                f"The saved model is {self._saved}, the best that can be saved. Its own saving is {saving}."
+            )
+        return sentences
 
-def verdict(comparison: Comparison, saved: str | None) -> list[str]:
-    """Sentences, of which the first is the headline. `saved` is the method in the model file, if any."""
-    winner = comparison.winner
-    tied = [outcome.method for outcome in comparison.outcomes[1:] if outcome.ties_with_winner]
-    cost = f"{amount(winner.cost.estimate, comparison)} a row (95% interval {span(winner.cost, comparison)})"
-    ending = ", and is the saved model." if saved == winner.method else "."
-    if tied:
-        sentences = [
-            f"It is too close to call between {', '.join([winner.method, *tied[:-1]])} and {tied[-1]}.",
-            f"{winner.method} had the lowest cost, {cost}{ending}",
-        ]
-    else:
-        sentences = [f"{winner.method} is the cheapest method.", f"It costs {cost}{ending}"]
-    if comparison.beats_constant:
-        saving = amount(-winner.above_constant.estimate, comparison)
-        sentences.append(f"It saves {saving} a row over {_baseline(comparison)}.")
-    else:
-        sentences.append(f"No method is clearly better than {_baseline(comparison)}.")
-    for outcome in comparison.outcomes[1:]:
+    def ties(self, outcome: Outcome) -> bool:
+        """Whether a method cannot be told from the cheapest."""
+        return self._comparison.above_cheapest(outcome).low <= 0
+
+    def ranking(self) -> list[list[str]]:
+        """The table of methods, with its header."""
+        comparison, money = self._comparison, self.money
+        rows = [["Method", "Cost per row", "95% interval", "Above the cheapest"]]
+        rows[0].append(f"Saving over {comparison.baseline.method}")
+        for name, outcome in comparison.outcomes.items():
+            above = comparison.above_cheapest(outcome)
+            rows.append(
+                [
+                    name,
+                    money.number(outcome.cost.estimate),
+                    money.span(outcome.cost),
+                    "" if outcome is comparison.cheapest else money.with_span(above, "+"),
+                    ""
+                    if outcome is comparison.baseline
+                    else money.with_span(comparison.savings[name].interval),
+                ]
+            )
+        return rows
+
+    def sensitivity(self, what_ifs: Sequence[WhatIf]) -> str:
+        """The worst line of the table of wrong costs."""
+        money = self.money
+        worst = max(what_ifs, key=lambda what_if: what_if.loss)
+        opening = "If the cost of one class's mistakes is off by a factor of two or four,"
+        if money.quoted(max(worst.loss, 0)) == money.quoted(0):
+            sentence = f"{opening} giving {self._comparison.chosen.method} the true costs would gain nothing."
+        else:
+            sentence = (
+                f"{opening} deciding with the stated costs loses at most {money.quoted(worst.loss)} "
+                f"{money.period}, when mistakes on {worst.actual} cost {worst.factor:g} times as much."
+            )
+        if not self._comparison.saving.is_shown:
+            return sentence
+        n_kept = sum(what_if.saving > 0 for what_if in what_ifs)
+        return f"{sentence} A saving remains in {n_kept} of the {len(what_ifs)} variations."
+
+    def price_of_simplicity(self) -> str:
+        """What the rules cost, against the cheapest model."""
+        comparison, money = self._comparison, self.money
+        rules = comparison.outcomes["rules"]
+        cost = f"On held-out rows, rules like these cost {money.by_case(rules.cost.estimate)}"
+        if rules is comparison.cheapest:
+            return f"{cost}, and no method cost less."
+        above = comparison.above_cheapest(rules)
+        clearly = "" if above.low > 0 else ", which may be chance"
+        return (
+            f"{cost}. The price of simplicity is {money.quoted(above.estimate)} {money.period} more than "
+            f"{comparison.cheapest.method} ({money.quoted_span(above)}){clearly}."
+        )
+
+    def practice(self, outcome: Outcome) -> str:
+        """A way of deciding, as a reader would call it."""
+        comparison = self._comparison
+        if outcome is comparison.baseline or outcome.method == "constant":
+            return simple_practice(outcome, comparison.ledger.costs)
         if outcome.method == "costs_only":
-            cost = amount(outcome.cost.estimate, comparison)
-            sentences.append(f"Deciding by each row's costs, with no model (costs_only), costs {cost}.")
-    if saved not in (None, winner.method):
-        sentences.append(f"The saved model is {saved}, the cheapest that can be saved.")
-    return [
-        *sentences,
-        "The winner's own estimate is optimistic, because it was picked for being the lowest.",
-    ]
+            return "deciding by each case's costs alone"
+        method = comparison.setup.method(outcome.method)
+        if method.reads_scores:
+            return "deciding by your scores" + (", recalibrated" if outcome.method != "scores" else "")
+        return "a few rules" if method.label == "Rules" else "the model"
+
+    def _claim(self) -> list[str]:
+        comparison, money = self._comparison, self.money
+        chosen, baseline = comparison.chosen, comparison.baseline
+        return [
+            f"The saving is likely to lie between {money.quoted(comparison.saving.interval.low)} and "
+            f"{money.quoted(comparison.saving.interval.high)} {money.period}.",
+            f"On rows that it had not seen, {chosen.method} cost {money.by_case(chosen.cost.estimate)}, "
+            f"against {money.number(baseline.cost.estimate)} for {self.named(baseline)}.",
+        ]
+
+    def _no_claim(self) -> list[str]:
+        comparison, money = self._comparison, self.money
+        baseline = comparison.baseline
+        against = f"{self.named(baseline)}, at {money.by_case(baseline.cost.estimate)}"
+        shown = [name for name in comparison.outcomes if name != baseline.method]
+        shown = [name for name in shown if comparison.savings[name].is_shown]
+        if shown:
+            return [f"{comparison.chosen.method} is not clearly better than {against}, though {shown[0]} is."]
+        sentences = [f"No method is clearly better than {against}."]
+        if hopeful := self.hopeful:
+            saving = comparison.savings[hopeful]
+            sentences.append(
+                f"{hopeful} cost {money.by_case(saving.estimate)} less on the rows that were tested, "
+                f"but on new ones it could cost up to {money.number(-saving.interval.low)} more."
+            )
+            sentences.append(self._what_it_would_take(saving))
+        return sentences
+
+    @property
+    def hopeful(self) -> str | None:
+        """Where no saving is shown, the method that measured one and is worth more data."""
+        comparison = self._comparison
+        names = (comparison.chosen.method, *comparison.outcomes)
+        measured = (
+            name for name in names if name in comparison.savings and comparison.savings[name].estimate > 0
+        )
+        return None if comparison.saving.is_shown else next(measured, None)
+
+    def more_cases(self, saving: Saving) -> tuple[str, int, int] | None:
+        """The class of the costliest error, its tested rows, and how many more would show the saving."""
+        ledger = self._comparison.ledger
+        growth = saving.growth_needed()
+        if growth is None:
+            return None
+        n_tested = int((ledger.y == saving.unseen_label).sum())
+        n_more = float(f"{(growth - 1) * max(n_tested, 1):.2g}")
+        return ledger.costs.classes[saving.unseen_label], n_tested, math.ceil(n_more)
+
+    def _what_it_would_take(self, saving: Saving) -> str:
+        needed = self.more_cases(saving)
+        if needed is None:
+            return f"Even {MOST_GROWTH:,} times as many rows would not show so small a saving."
+        name, n_tested, n_more = needed
+        return (
+            f"To know would take about {n_more:,} more cases of {name} than the {n_tested:,} tested, "
+            "with the other rows in proportion and the same results."
+        )
+
+    def _without_a_model(self) -> list[str]:
+        """What the costs alone achieve, where they differ by row."""
+        comparison, money = self._comparison, self.money
+        costs_only = comparison.outcomes.get("costs_only")
+        if costs_only is None or costs_only is comparison.chosen:
+            return []
+        sentence = f"With no model, {self.named(costs_only)} cost {money.by_case(costs_only.cost.estimate)}."
+        if not comparison.saving.is_shown:
+            return [sentence]
+        added = comparison.over_costs_only
+        clearly = "" if added.is_shown else ", so it is not shown that a model is needed"
+        return [
+            sentence,
+            f"Beyond that, {comparison.chosen.method} is worth {money.quoted(added.estimate)} {money.period} "
+            f"({money.quoted_span(added.interval)}){clearly}.",
+        ]
+
+    def named(self, outcome: Outcome) -> str:
+        """The same, with the method's name."""
+        return f"{self.practice(outcome)} ({outcome.method})"
 
 
-def _baseline(comparison: Comparison) -> str:
-    """What the constant does, and what that costs."""
-    costs = comparison.setup.inputs.costs
-    used = np.bincount(comparison.constant.decisions)
-    action = costs.actions[used.argmax()]
-    doing = f"always {action_phrase(action, costs.classes)}"
-    if used[[position for position in costs.limits if position < len(used)]].any():
-        doing = "filling the limits at random"
-    return f"{doing} (constant), which costs {amount(comparison.constant.cost.estimate, comparison)}"
-
-
-def sensitivity(comparison: Comparison) -> str:
-    """Whether the winner depends on the exact costs."""
-    winner = comparison.winner.method
-    changed = [what_if for what_if in comparison.what_ifs if what_if.winner_above.estimate > 0]
-    if not changed:
-        return f"{winner} stays the cheapest when the costs are off by a factor of two or four."
-    clear = sum(what_if.winner_above.low > 0 for what_if in changed)
-    return (
-        f"With the costs off by a factor of two or four, the winner changes in {len(changed)} of "
-        f"{len(comparison.what_ifs)} cases, and {winner} is clearly beaten "
-        f"in {clear or 'none'} of them."
-    )
+def simple_practice(outcome: Outcome, costs: Costs) -> str:
+    """The user's own decisions or the constant's, as a reader would call them."""
+    if outcome.method == BASELINE:
+        return "the current decisions"
+    used = np.bincount(outcome.decisions, minlength=len(costs.actions))
+    if used[list(costs.limits)].any():
+        return "filling the limits at random"
+    return f"always {action_phrase(costs.actions[used.argmax()], costs.classes)}"
 
 
 def method_warnings(comparison: Comparison) -> list[str]:
     """Of methods that always say the same, or lose to the constant."""
+    constant = comparison.outcomes["constant"]
     warnings = []
-    for outcome in comparison.outcomes:
-        if outcome is comparison.constant:
+    for name, outcome in comparison.outcomes.items():
+        if outcome is constant:
             continue
         if len(np.unique(outcome.decisions)) == 1:
-            action = comparison.setup.inputs.costs.actions[outcome.decisions[0]]
-            warnings.append(f"{outcome.method} always says the same: {action}.")
-        if outcome.above_constant.estimate > 0:
-            how = "is worse than" if outcome.above_constant.low > 0 else "is worse, though not clearly, than"
-            warnings.append(f"{outcome.method} {how} constant, which ignores the data.")
+            warnings.append(
+                f"{name} always says the same: {comparison.ledger.costs.actions[outcome.decisions[0]]}."
+            )
+        above = comparison.ledger.difference(outcome.paid, constant.paid)
+        if above.estimate > 0:
+            how = "is worse than" if above.low > 0 else "is worse, though not clearly, than"
+            warnings.append(f"{name} {how} constant, which ignores the data.")
     return warnings
 
 
-def as_text(comparison: Comparison, saved: str | None) -> list[str]:
-    """The ranking and the verdict, as lines for a terminal."""
-    rows = [RANKING_HEADER, *ranking(comparison)]
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table as lines for a terminal."""
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    table = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
-    return [*table, "", *verdict(comparison, saved), sensitivity(comparison)]
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
+
+
+def _joined(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,16 +1,15 @@
-"""costbench compare: cross-validate methods on a user's data and costs, and save the cheapest."""
+"""costbench compare: cross-validate methods on a user's data and costs, and save the best."""
 
 import sys
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.progress import Progress
-
-from costbench.analyst.inputs import Reading, read_inputs
-from costbench.analyst.options import OUTPUTS
-from costbench.analyst.out_folder import check_out_folder
-from costbench.analyst.setup import named_methods, set_up
+from costbench.analyst.contenders import named_methods
+from costbench.analyst.inputs import read_inputs
+from costbench.analyst.options import Reading, Running, Units
+from costbench.analyst.out_folder import OUTPUTS, check_out_folder
+from costbench.analyst.setup import set_up
+from costbench.cli.fold_progress import showing_folds
 from costbench.cli.terminal import say, warn
 
 MAX_COST_LINES = 12
@@ -25,22 +24,26 @@ def run(
     bags: int,
     seed: int,
     jobs: int,
+    save: str | None,
+    per_year: float | None,
+    currency: str | None,
+    command_line: str,
     **reading: Any,
 ) -> None:
+    running = Running(folds, bags, seed, jobs, save, Units(per_year, currency), command_line)
     asked = named_methods(methods)
-    check_out_folder(out, [data, costs])
+    check_out_folder(out, filter(None, [data, costs, reading["test"]]))
     inputs = read_inputs(data, costs, Reading(**reading))
-    setup = set_up(inputs, asked, folds, bags, seed)
+    setup = set_up(inputs, asked, running)
     say(inputs.describe_data(), sys.stderr)
     say((f"  {line}" for line in inputs.describe_costs()[:MAX_COST_LINES]), sys.stderr)
     warn(setup.warnings)
+    say([f"Comparing {len(setup.methods)} methods by {setup.folding.description}."], sys.stderr)
 
     from costbench.analyst import api  # Seconds of imports, which bad input should not have to wait for.
 
-    with Progress(console=Console(stderr=True)) as progress:
-        task = progress.add_task("Cross-validating, then refitting", total=len(setup.splits) + 1)
-        result = api.run(setup, jobs, out, fold_done=lambda: progress.advance(task))
-        progress.advance(task)
+    with showing_folds(len(setup.splits), jobs) as fold_done:
+        result = api.run(setup, out, fold_done)
     warn(result.warnings[len(setup.warnings) :])
     say(["", *str(result).split("\n")])
-    say([f"Wrote {', '.join(OUTPUTS)} to {out}"], sys.stderr)
+    say([f"Wrote {', '.join(OUTPUTS['compare'])} to {out}"], sys.stderr)

@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -43,24 +44,32 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    def add_list(to: argparse.ArgumentParser, option: str, summary: str) -> None:
-        to.add_argument(option, type=names, action="extend", default=[], metavar="A,B", help=summary)
+    def add_list(to: argparse.ArgumentParser, option: str, summary: str, form: str = "A,B") -> None:
+        to.add_argument(option, type=names, action="extend", default=[], metavar=form, help=summary)
 
     audit = command("audit", "Say a cost file back in words.")
     audit.add_argument("costs", type=Path, metavar="COSTS", help="a list, a grid or a Weka .cost file")
 
-    compare = command("compare", "Cross-validate methods on your data and costs, and save the cheapest.")
+    compare = command("compare", "Cross-validate methods on your data and costs, and save the best.")
     compare.add_argument("data", type=Path, metavar="DATA", help="CSV, TSV, xlsx, Parquet, ARFF or .tab")
     compare.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
     compare.add_argument("--costs", required=True, type=Path, help="a list, a grid or a Weka .cost file")
     compare.add_argument(
-        "--out", required=True, type=Path, metavar="DIR", help="for the summary, report and model"
+        "--out", required=True, type=Path, metavar="DIR", help="for the report, the model and tables"
     )
-    compare.add_argument("--methods", type=names, metavar="A,B", help=f"default: {','.join(DEFAULT_METHODS)}")
+    compare.add_argument(
+        "--methods",
+        type=names,
+        metavar="A,B",
+        help=f"built-in ones, module.Class or file.py:name; default: {', '.join(DEFAULT_METHODS)}",
+    )
+    compare.add_argument("--save", metavar="METHOD", help="the method to save, whatever the results")
+    add_list(compare, "--scores", "your own scores and their class, such as risk:bad", "COLUMN:CLASS")
+    compare.add_argument("--time", metavar="COLUMN", help="test only on rows later than the training rows")
+    compare.add_argument("--test", type=Path, metavar="FILE", help="rows to test on, in place of folds")
     add_list(compare, "--drop", "columns not to predict from")
     add_list(compare, "--nominal", "columns of codes that only look like numbers")
-    compare.add_argument("--group", metavar="COLUMN", help="keep rows with the same value in one fold")
-    compare.add_argument("--folds", type=whole(*BOUNDS["folds"]), help="default: 10")
+    compare.add_argument("--folds", type=whole(*BOUNDS["folds"]), help="default: 10, or 5 with --time")
     compare.add_argument("--bags", type=whole(*BOUNDS["bags"]), default=50, help="default: %(default)s")
     compare.add_argument("--seed", type=whole(*BOUNDS["seed"]), default=0, help="default: %(default)s")
     compare.add_argument(
@@ -76,12 +85,32 @@ def build_parser() -> argparse.ArgumentParser:
         "--raw", action="store_true", help="put no apostrophe before text that looks like a formula"
     )
 
-    for reads_costs in (audit, compare):
+    predict.add_argument("--costs", type=Path, help="decide by these costs, in place of the model's")
+
+    evaluate = command("evaluate", "Find what a saved model cost on rows whose outcomes are now known.")
+    evaluate.add_argument("model", type=Path, metavar="MODEL", help="the model.skops that compare saved")
+    evaluate.add_argument("data", type=Path, metavar="DATA")
+    evaluate.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the report and tables")
+
+    for judges in (compare, evaluate):
+        judges.add_argument("--baseline", metavar="COLUMN", help="today's decisions, to measure against")
+        judges.add_argument("--group", metavar="COLUMN", help="rows with the same value belong together")
+        judges.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
+        judges.add_argument(
+            "--shares",
+            type=names,
+            action="extend",
+            metavar="CLASS=SHARE",
+            help="the true shares of the classes, such as bad=0.07,good=0.93",
+        )
+        judges.add_argument("--per-year", type=float, metavar="CASES", help="quote money for a year")
+        judges.add_argument("--currency", metavar="NAME", help="the unit of the costs, such as EUR")
+    for reads_costs in (audit, compare, predict):
         reads_costs.add_argument(
             "--rows", choices=["predicted", "action", "actual"], help="for a grid whose corner does not say"
         )
         add_list(reads_costs, "--classes", "the class order of a Weka .cost file")
-    for decides in (compare, predict):
+    for decides in (compare, predict, evaluate):
         decides.add_argument(
             "--limit",
             type=names,
@@ -91,7 +120,7 @@ def build_parser() -> argparse.ArgumentParser:
         )
         add_list(decides, "--header", "names for the columns of a file that has none")
         add_list(decides, "--missing", "marks for a missing value, such as -999 or unknown")
-    for reads_numbers in (audit, compare, predict):
+    for reads_numbers in (audit, compare, predict, evaluate):
         reads_numbers.add_argument(
             "--decimal", choices=[".", ","], metavar="MARK", help=". or , where 1,234 is ambiguous"
         )
@@ -136,8 +165,10 @@ def _with_marks_attached(argv: Sequence[str]) -> list[str]:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    argv = _with_marks_attached(sys.argv[1:] if argv is None else argv)
-    arguments = vars(build_parser().parse_args(argv))
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = vars(build_parser().parse_args(_with_marks_attached(argv)))
+    if arguments["command"] in ("compare", "evaluate"):  # Their reports record it.
+        arguments["command_line"] = shlex.join(["costbench", *argv])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:

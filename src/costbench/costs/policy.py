@@ -37,6 +37,15 @@ def expected_costs(probabilities: np.ndarray, costs: Costs) -> np.ndarray:
     return expected.T
 
 
+def tie_order(n_rows: int) -> np.ndarray:
+    """The order in which rows that tie give way to a limit.
+
+    It is a fixed shuffle: in a file that is sorted by the outcome, a method that knows nothing would
+    otherwise pick the right rows.
+    """
+    return np.random.default_rng(0).permutation(n_rows)
+
+
 def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
     """[scenario, action, row]"""
     if values.shape[1] == 1:
@@ -47,8 +56,6 @@ def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _meet_limits(decisions: np.ndarray, expected: np.ndarray, costs: Costs) -> None:
     """Change `decisions` so that no action is over its limit."""
     n_rows = decisions.shape[1]
-    # Ties are settled in a fixed shuffle, not in the file's order: in a file that is sorted by the
-    # outcome, a method that knows nothing would otherwise pick the right rows.
-    order = np.random.default_rng(0).permutation(n_rows)
+    order = tie_order(n_rows)
     for chosen, by_action in zip(decisions, expected, strict=True):
         chosen[order] = assign(by_action.T[order], chosen[order], costs.capacities(n_rows))

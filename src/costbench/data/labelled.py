@@ -12,11 +12,18 @@ from costbench.data.dataset import Dataset
 from costbench.data.folds import check_folds, read_folds
 from costbench.data.forms import TableForm
 from costbench.data.labels import read_labels
-from costbench.data.predictors import Predictor, UselessColumnError, looks_like_identifier, read_predictor
+from costbench.data.predictors import (
+    Predictor,
+    UselessColumnError,
+    looks_like_date,
+    looks_like_identifier,
+    read_predictor,
+)
 from costbench.data.problem import Problem, SideColumns, check_split_options
-from costbench.data.sheet import Sheet
+from costbench.data.sheet import DATE, Sheet
 from costbench.data.times import read_times
 from costbench.data.totals import refuse_totals
+from costbench.data.weights import read_weights, rows_with_weight
 from costbench.errors import InputError, counted
 
 _BLOCK_ROWS = 4096
@@ -28,9 +35,11 @@ class Labelled:
 
     problem: Problem
     target: str
+    sheet: Sheet  # with the problem's rows only
     rows: np.ndarray  # each row's position among its file's data rows, from 0
     unused: tuple[str, ...] = ()  # the other columns, which are no predictors
     identifiers: tuple[str, ...] = ()  # predictors that look like identifiers
+    dates: tuple[str, ...] = ()  # columns of dates, whether or not they are predictors
     warnings: tuple[str, ...] = ()
     form: TableForm = field(default_factory=TableForm)
 
@@ -48,27 +57,39 @@ def label_sheet(
     group: str | None = None,
     fold_column: str | None = None,
     time: str | None = None,
+    weight: str | None = None,
+    spare: Sequence[str] = (),
     decimal: str | None = None,
     missing: Sequence[str] = (),
     spellings: Sequence[object] = (),
     cost_columns: Sequence[str] = (),
 ) -> Labelled:
-    """Type the sheet's columns. Labels that match the same one of `spellings` are one class."""
+    """Type the sheet's columns.
+
+    Labels that match the same one of `spellings` are one class. The `spare` columns predict only if no
+    other can.
+    """
     check_split_options(sheet.is_test is not None, fold_column, time, group)
     target = sheet.find(target, "target column")
     group = None if group is None else sheet.find(group, "group column")
     fold_column = None if fold_column is None else sheet.find(fold_column, "fold column")
     time = None if time is None else sheet.find(time, "time column")
+    weight = None if weight is None else sheet.find(weight, "weight column")
+    spare = [sheet.find(name) for name in spare]
     forced = {sheet.find(name) for name in nominal}
-    unused = {sheet.find(name) for name in drop} | {name for name in (group, fold_column, time) if name}
+    unused = {sheet.find(name) for name in [*drop, *spare, *filter(None, (group, fold_column, time, weight))]}
     _check_target(sheet, target, unused, cost_columns)
 
     sheet = sheet.without(missing)
     labels = sheet.cells[target]
     refuse_totals(sheet, lambda _, row: bool(labels[row]) and labels.to_list().count(labels[row]) > 1)
     warnings = list(sheet.warnings)
+    rows = np.concatenate([np.arange(len(own)) for own in sheet.rows_by_file()])
+    if weight:
+        kept = rows_with_weight(ColumnReader(sheet, decimal), weight, warnings)
+        sheet, rows = sheet.keep(kept), rows[kept]
     classes, y = read_labels(ColumnReader(sheet), target, spellings, target in forced, warnings)
-    rows = np.concatenate([np.arange(len(own)) for own in sheet.rows_by_file()])[y >= 0]
+    rows = rows[y >= 0]
     if n_unlabelled := int((y < 0).sum()):
         first = sheet.line_of(int(y.argmin()))
         warnings.append(f"Left out {counted(n_unlabelled, 'row')} without a label; the first is {first}.")
@@ -81,7 +102,7 @@ def label_sheet(
         for name in cost_columns
     }
     candidates = [name for name in sheet.cells if name != target and name not in unused]
-    predictors = _predictors(reader, candidates, forced, warnings)
+    predictors = _predictors(reader, candidates, forced, warnings) or _predictors(reader, spare, set(), [])
     if not predictors:
         raise InputError(
             f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
@@ -93,10 +114,11 @@ def label_sheet(
     X = _side_by_side([predictor.values for predictor in predictors.values()])
     problem = Problem(
         Dataset(X, y, tuple(predictor.column for predictor in predictors.values()), classes),
-        groups=_groups(reader, group) if group else None,
+        groups=read_groups(reader, group) if group else None,
         side=side_columns(sheet, {name: numbers.values for name, numbers in cost_numbers.items()}),
         folds=read_folds(reader, fold_column, warnings),
         times=read_times(reader, time) if time else None,
+        weights=read_weights(reader, weight) if weight else None,
     )
     check_folds(problem, sheet, group, warnings)
     forms = {name: predictor.form for name, predictor in predictors.items() if predictor.form}
@@ -104,9 +126,11 @@ def label_sheet(
     return Labelled(
         problem,
         target,
+        sheet,
         rows,
         unused=tuple(name for name in sheet.cells if name != target and name not in predictors),
         identifiers=tuple(identifiers),
+        dates=tuple(name for name in sheet.cells if name != target and _has_dates(reader, name, predictors)),
         warnings=tuple(warnings),
         form=TableForm(forms, tuple(missing), sheet.header, sheet.separator),
     )
@@ -124,7 +148,7 @@ def side_columns(sheet: Sheet, values: dict[str, np.ndarray]) -> SideColumns:
 def _check_target(sheet: Sheet, target: str, unused: set[str], cost_columns: Sequence[str]) -> None:
     if target in unused:
         raise InputError(
-            f"{sheet.source}: the target {target!r} cannot also be dropped or be the group, fold or time."
+            f"{sheet.source}: the target {target!r} cannot also be dropped or have another role."
         )
     if target in {sheet.find(name, "cost column") for name in cost_columns}:
         raise InputError(
@@ -150,6 +174,13 @@ def _predictors(
     return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
 
 
+def _has_dates(reader: ColumnReader, name: str, predictors: dict[str, Predictor]) -> bool:
+    predictor = predictors.get(name)
+    if predictor and predictor.column.levels is None:
+        return looks_like_date(name, predictor.values)
+    return reader.kind(name) == DATE
+
+
 def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
     """As `np.column_stack`, but in blocks of rows that fit the processor's cache."""
     X = np.empty((len(columns[0]), len(columns)))
@@ -162,7 +193,8 @@ def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
     return X
 
 
-def _groups(reader: ColumnReader, name: str) -> np.ndarray:
+def read_groups(reader: ColumnReader, name: str) -> np.ndarray:
+    """Each row's group, numbered from 0."""
     groups = reader.codes(name, sorted(reader.names(name)))
     if (groups < 0).any():
         raise InputError(f"{reader.sheet.place(name, int(groups.argmin()))}: the row has no group.")

@@ -26,7 +26,8 @@ def load_source(
     """
     if source.bundled:
         problem = _bundled(source, cost_columns)
-        return Labelled(problem, "class", np.arange(len(problem.data.y)))
+        rows = np.arange(len(problem.data.y))
+        return Labelled(problem, "class", Sheet(source.name, {}, rows + 1, "row"), rows)
     sheet = read_sheet(path, [source.target], source.header)
     if test_path:
         sheet = join(sheet, read_sheet(test_path, [source.target], source.header))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from costbench.data.choices import level_positions
 from costbench.data.columns import ColumnReader, Numbers
 from costbench.data.dataset import Column
 from costbench.data.forms import NumberForm, TableForm
@@ -16,18 +17,19 @@ from costbench.data.problem import SideColumns
 from costbench.data.sheet import Sheet
 from costbench.data.totals import refuse_totals
 from costbench.errors import InputError, counted, listing
-from costbench.names import positions, truth
+from costbench.names import positions
 
 
 class NewRows:
     """A sheet of rows for a model with these `columns`, whose training table had this `form`."""
 
     def __init__(self, sheet: Sheet, columns: Sequence[Column], form: TableForm, decimal: str | None) -> None:
-        self._sheet = sheet.without(form.missing)
-        self._reader = ColumnReader(self._sheet, decimal)
+        self.sheet = sheet.without(form.missing)
+        self._reader = ColumnReader(self.sheet, decimal)
         self._columns = dict(zip(_own_names(sheet, columns), columns, strict=True))
         self._form = form
         self._read: dict[str, np.ndarray] = {}
+        self.n_missing: dict[str, int] = {}  # by predictor, once they are read. A new level does not count.
         self.warnings = list(sheet.warnings)
         if len(sheet.empty_lines):
             self.warnings.append(
@@ -38,25 +40,24 @@ class NewRows:
 
     def predictors(self) -> np.ndarray:
         """The rows as the model takes them."""
-        X = np.empty((len(self._sheet.lines), len(self._columns)))
+        X = np.empty((len(self.sheet.lines), len(self._columns)))
         for position, (name, column) in enumerate(self._columns.items()):
             if column.levels is None:
                 X[:, position] = self._numbers(name, column.name)
                 n_missing = int(np.isnan(X[:, position]).sum())
             else:
                 X[:, position], n_missing = self._codes(name, column.name, column.levels)
-            if n_missing:
-                self.warnings.append(f"Column {column.name!r}: {counted(n_missing, 'missing cell')}.")
+            self.n_missing[column.name] = n_missing
         return X
 
     def side_columns(self, names: Sequence[str]) -> SideColumns:
         """The columns that cost formulas use."""
-        values = {name: self._numbers(self._sheet.find(name, "cost column"), name) for name in names}
-        return side_columns(self._sheet, values)
+        values = {name: self._numbers(self.sheet.find(name, "cost column"), name) for name in names}
+        return side_columns(self.sheet, values)
 
     def _is_trained_level(self, name: str, row: int) -> bool:
         levels = self._columns[name].levels if name in self._columns else None
-        return positions([self._sheet.cells[name][row]], levels or ()) != [-1]
+        return positions([self.sheet.cells[name][row]], levels or ()) != [-1]
 
     def _numbers(self, name: str, trained_name: str) -> np.ndarray:
         if name not in self._read:
@@ -70,7 +71,7 @@ class NewRows:
         """The mark for a column that shows none: that of training, unless the file is saved otherwise."""
         if self._changed_mark:
             return self._changed_mark
-        if self._sheet.separator == self._form.separator or len(self._sheet.cells) == 1:
+        if self.sheet.separator == self._form.separator or len(self.sheet.cells) == 1:
             return trained.decimal
         # Another separator often comes with another mark, so the file's own numbers must settle it.
         return ".," if trained.decimal == "," and self._reader.marks_in_file != {","} else ""
@@ -78,7 +79,7 @@ class NewRows:
     @cached_property
     def _changed_mark(self) -> str:
         """A decimal mark that one of the model's columns shows, and did not have in training."""
-        names = list(self._sheet.cells)
+        names = list(self.sheet.cells)
         for at, trained in zip(
             positions(self._form.numbers, names), self._form.numbers.values(), strict=True
         ):
@@ -95,17 +96,17 @@ class NewRows:
             return
         row = int(is_given.argmax())
         had = repr(trained.unit) if trained.unit else "no unit"
-        difference = f"{self._sheet.cells[name][row]!r} is not written as in training, which had {had}"
+        difference = f"{self.sheet.cells[name][row]!r} is not written as in training, which had {had}"
         is_stored_share = trained.stored if numbers.form.unit else numbers.form.stored
         if "" not in units or not is_stored_share:
-            raise InputError(f"{self._sheet.place(name, row)}: {difference}.")
+            raise InputError(f"{self.sheet.place(name, row)}: {difference}.")
         self.warnings.append(f"Column {name!r}: {difference}. A stored 0.5 is taken for 50%.")
 
     def _codes(self, name: str, trained_name: str, levels: Sequence[str]) -> tuple[np.ndarray, int]:
         """Each cell's position among the levels, or NaN, and how many cells are missing."""
-        groups = self._sheet.cells[name].distinct
+        groups = self.sheet.cells[name].distinct
         texts = [unicodedata.normalize("NFC", text) for text in groups.texts.to_pylist()]
-        found = np.array(_level_positions(texts, levels), np.int64)
+        found = np.array(level_positions(texts, levels), np.int64)
         is_missing = np.array([is_missing_level(text) or is_missing_label(text) for text in texts], bool)
         is_missing &= found < 0
 
@@ -136,12 +137,3 @@ def _own_names(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
             f"{sheet.source}: missing the model's column(s) {listing(absent)}. It has {listing(names)}."
         )
     return [names[at] for at in found]
-
-
-def _level_positions(texts: Sequence[str], levels: Sequence[str]) -> list[int]:
-    """Where each text is among the levels, or -1. For levels that say true and false, 1 and 0 match too."""
-    found = positions(texts, levels)
-    by_truth = {truth(level): at for at, level in enumerate(levels) if not is_missing_label(level)}
-    if None in by_truth:
-        return found
-    return [by_truth.get(truth(text), -1) if at < 0 else at for text, at in zip(texts, found, strict=True)]

@@ -124,7 +124,7 @@ def _codes_among_numbers(reader: ColumnReader, name: str) -> list[str]:
 
 def _numeric(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
     numbers = reader.numbers(name, _ADVICE)
-    if _looks_like_date(name, numbers.values):
+    if looks_like_date(name, numbers.values):
         warnings.append(f"Column {name!r} looks like dates written as numbers. It is used as numbers.")
     padded = [shape.example for shape in reader.shapes(name) if re.fullmatch(r"0\d+", shape.example)]
     if padded and name not in reader.sheet.kinds:
@@ -158,7 +158,7 @@ def _warn_of_measurements(column: Column, warnings: list[str]) -> None:
         )
 
 
-def _looks_like_date(name: str, values: np.ndarray) -> bool:
+def looks_like_date(name: str, values: np.ndarray) -> bool:
     """As 20240301, or as a spreadsheet's day number under a telling name."""
     if "date" in re.split(r"[\W_]", name.lower()):
         return True

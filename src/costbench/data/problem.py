@@ -87,6 +87,7 @@ class Problem:
     side: SideColumns = field(default_factory=SideColumns)
     times: np.ndarray | None = None  # Only their order counts. No row is predicted from later ones.
     folds: np.ndarray | None = None  # the data's own: numbered from 0, or NEVER_TESTED
+    weights: np.ndarray | None = None  # positive: how many cases each row stands for, in any unit
 
     @property
     def has_independent_rows(self) -> bool:
@@ -97,7 +98,10 @@ class Problem:
         """Some of the rows, as a method may see them. It gets their costs apart, already computed."""
         data = replace(self.data, X=self.data.X[rows], y=self.data.y[rows])
         groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
-        return Problem(data, groups, times=None if self.times is None else self.times[rows])
+        times = None if self.times is None else self.times[rows]
+        return Problem(
+            data, groups, times=times, weights=None if self.weights is None else self.weights[rows]
+        )
 
     def save(self, path: Path | str, **extras: Any) -> None:
         """Write an .npz file. `extras` are other arrays to keep in it."""
@@ -107,6 +111,7 @@ class Problem:
             "side": [list(self.side.values), self.side.source, self.side.unit, self.side.files],
         }
         optional = {"groups": self.groups, "lines": self.side.lines, "times": self.times, "folds": self.folds}
+        optional["weights"] = self.weights
         arrays: dict[str, Any] = {
             name: array for name, array in optional.items() if array is not None
         } | extras
@@ -125,4 +130,5 @@ class Problem:
             side_names, source, unit, files = names["side"]
             side_values = dict(zip(side_names, stored["side"], strict=True))
             side = SideColumns(side_values, source, unit, stored.get("lines"), files)
-            return cls(data, stored.get("groups"), side, stored.get("times"), stored.get("folds"))
+            groups, times, folds, weights = map(stored.get, ("groups", "times", "folds", "weights"))
+            return cls(data, groups, side, times, folds, weights)

@@ -7,6 +7,7 @@ import numpy as np
 from costbench.costs.matrix import CostMatrix
 from costbench.errors import InputError
 from costbench.estimators.base import ProbabilisticClassifier
+from costbench.estimators.c45 import C45Classifier
 from costbench.estimators.weights import without_absent_rows
 from costbench.estimators.wrapper import BaggingWrapper, Wrapper
 from costbench.learning.abilities import gives_probabilities
@@ -185,6 +186,8 @@ class MetaCost(BaggingWrapper):
         voting = Voting(hard=self.votes == "hard", out_of_bag=self.relabel_with == "out_of_bag")
         self.model_ = ensemble.metacost(training.costs, voting)
         self.estimator_ = self._as_estimator(self.model_, self._actions())
+        if isinstance(self.estimator_, C45Classifier):
+            self.estimator_.is_relabelled_ = True
         self._keep_members(ensemble)
         return self
 

@@ -28,7 +28,8 @@ class Evaluation:
     """What one method's decisions cost. Evaluations on the same splits can be added and subtracted."""
 
     # [scenario, row that was tested]: summed over the repeats, and scaled so that the mean over rows is
-    # the mean cost of a decision. Where all rows are tested equally often, it is each row's own mean.
+    # the mean cost of a decision. Where all rows are tested equally often, it is each row's own mean,
+    # times its weight over the mean weight.
     by_row: np.ndarray
     by_split: np.ndarray  # [scenario, split]: the mean per test row
 
@@ -51,8 +52,10 @@ class Evaluation:
         return Evaluation(self.by_row * factor, self.by_split * factor)
 
 
-def evaluate(records: Iterable[HeldOut], costs: Costs, y: np.ndarray) -> Evaluation:
-    """Charge one method's records, of any number of splits, at the rows' true costs."""
+def evaluate(
+    records: Iterable[HeldOut], costs: Costs, y: np.ndarray, weights: np.ndarray | None = None
+) -> Evaluation:
+    """Charge one method's records, of any number of splits, at the rows' true costs and `weights`."""
     totals = np.zeros((len(costs), len(y)))
     times_tested = np.zeros(len(y), int)
     by_split = []
@@ -61,9 +64,11 @@ def evaluate(records: Iterable[HeldOut], costs: Costs, y: np.ndarray) -> Evaluat
         paid = costs.for_rows(rows).paid(record.decisions, y[rows])
         totals[:, rows] += paid
         times_tested[rows] += 1
-        by_split.append(paid.mean(axis=1))
+        by_split.append(np.average(paid, axis=1, weights=None if weights is None else weights[rows]))
     tested = times_tested > 0
     by_row = np.compress(tested, totals, axis=1) / times_tested[tested].mean()
+    if weights is not None:
+        by_row *= weights[tested] / weights[tested].mean()
     return Evaluation(by_row, np.transpose(by_split))
 
 

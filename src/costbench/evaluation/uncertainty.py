@@ -63,26 +63,51 @@ def unseen_errors(difference: Evaluation, stakes: Stakes) -> np.ndarray:
 
 
 class Uncertainty:
-    """95% intervals on the evaluations of one problem's splits. A group of rows counts as one unit."""
+    """95% intervals on the evaluations of one problem's splits. A group of rows counts as one unit.
 
-    def __init__(self, problem: Problem, splits: Sequence[Split]) -> None:
+    With `is_fixed_model` they are about the one model that was tested, so other training rows do not count.
+    With `has_known_shares` the classes' shares are given, and only the rows within each class could vary.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        splits: Sequence[Split],
+        *,
+        is_fixed_model: bool = False,
+        has_known_shares: bool = False,
+    ) -> None:
         tested = np.any([split.test for split in splits], axis=0)
         test_size = np.mean([split.test.sum() for split in splits])
         train_size = np.mean([split.train.sum() for split in splits])
-        self._n_rows = int(tested.sum())
-        self._test_share = test_size / self._n_rows
-        self._test_to_train = test_size / train_size
+        weights = np.ones(tested.sum()) if problem.weights is None else problem.weights[tested]
+        self._weights = weights / weights.mean()
+        self._has_known_shares = has_known_shares
+        self.n_rows = int(tested.sum())
+        self._test_share = test_size / self.n_rows
+        self._test_to_train = 0 if is_fixed_model else test_size / train_size
         self._classes = _numbered(problem.data.y[tested])
         self._groups = None if problem.groups is None else _numbered(problem.groups[tested])
-        self._n_units = self._n_rows if self._groups is None else int(self._groups.max()) + 1
+        self.n_units = self.n_rows if self._groups is None else int(self._groups.max()) + 1
 
     def margins(self, values: Evaluation, unseen: np.ndarray | float) -> np.ndarray:
         """[scenario]: half of each interval's width. `unseen` is the cost of an error that was not seen."""
-        if self._n_units < 2:
+        if self.n_units < 2:
             return np.full(len(values.by_row), np.inf)
-        sampling = self._variance_of_mean(values.by_row - values.means[:, None])
-        variance = sampling + self._training_variance(values) + (unseen / self._n_rows) ** 2
-        return stdtrit(self._n_units - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
+        variance = self.variances(values) + (unseen / self.n_rows) ** 2
+        return stdtrit(self.n_units - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
+
+    def variances(self, values: Evaluation) -> np.ndarray:
+        """[scenario]: of the mean, over other test rows and other training rows."""
+        if self.n_units < 2:
+            return np.full(len(values.by_row), np.inf)
+        return self._variance_of_mean(self.deviations(values)) + self._training_variance(values)
+
+    def deviations(self, values: Evaluation) -> np.ndarray:
+        """[scenario, unit]: how far each row, or each group in all, is from what the mean would give it."""
+        if self._has_known_shares:
+            return self._by_unit(self._within_classes(values))
+        return self._by_unit(values.by_row - values.means[:, None] * self._weights)
 
     def of_difference(self, difference: Evaluation, stakes: Stakes) -> Interval:
         """The interval on one method's mean cost less another's, summed over the scenarios."""
@@ -108,16 +133,23 @@ class Uncertainty:
         A few splits can agree by luck, so their variance counts as at least what their test rows alone
         would bring about. Splits are stratified, so that is the rows' variance within their classes.
         """
-        class_means = _sums(values.by_row, self._classes) / np.bincount(self._classes)
-        variance = self._variance_of_mean(values.by_row - class_means[:, self._classes]) / self._test_share
+        variance = self._variance_of_mean(self._by_unit(self._within_classes(values))) / self._test_share
         if values.by_split.shape[1] > 1:
             variance = np.maximum(variance, values.by_split.var(axis=1, ddof=1))
         return TRAINING_FACTOR * self._test_to_train * variance
 
-    def _variance_of_mean(self, deviations: np.ndarray) -> np.ndarray:
-        """[scenario], from [scenario, row]. A group's rows are not independent, so they are summed first."""
-        by_unit = deviations if self._groups is None else _sums(deviations, self._groups)
-        return (by_unit**2).sum(axis=1) * self._n_units / (self._n_units - 1) / self._n_rows**2
+    def _within_classes(self, values: Evaluation) -> np.ndarray:
+        """[scenario, row]: the deviations from the mean of each row's own class."""
+        class_means = _sums(values.by_row, self._classes) / np.bincount(self._classes, self._weights)
+        return values.by_row - class_means[:, self._classes] * self._weights
+
+    def _by_unit(self, deviations: np.ndarray) -> np.ndarray:
+        """A group's rows are not independent, so they are summed."""
+        return deviations if self._groups is None else _sums(deviations, self._groups)
+
+    def _variance_of_mean(self, by_unit: np.ndarray) -> np.ndarray:
+        """[scenario], from the deviations [scenario, unit]."""
+        return (by_unit**2).sum(axis=1) * self.n_units / (self.n_units - 1) / self.n_rows**2
 
 
 def _numbered(labels: np.ndarray) -> np.ndarray:

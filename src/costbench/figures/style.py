@@ -47,6 +47,7 @@ _METHOD_STYLES = {
     "recommended": ("#332288", "*"),
     "costs_only": ("#663333", "+"),
     "cost_boosting": ("#225555", "H"),
+    "rules": ("#ee7733", "8"),
 }
 
 

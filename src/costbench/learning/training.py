@@ -11,8 +11,9 @@ from costbench.data.dataset import level_counts
 from costbench.data.problem import Problem
 from costbench.learning.encoding import Encoder
 from costbench.learning.ensemble import Ensemble
-from costbench.learning.models import Learner
+from costbench.learning.models import Learner, Model
 from costbench.learning.splits import ForwardFolds, KFold, Split, count_units
+from costbench.learning.weights import Shifted, SplitWeights
 from costbench.tree.fit import TreeLearner, TreeSettings
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ class TrainingSettings:
 class Training:
     """Training rows with a seed. Whatever is made from them is made on first use, and kept.
 
-    `weights` are positive, with a mean of 1. Only the calibrated pools heed them.
+    Learners heed `weights`, which are positive, with a mean of 1. By default they are the problem's own,
+    less the part that each class shares, which methods apply afterwards.
     """
 
     def __init__(
@@ -55,7 +57,8 @@ class Training:
         self.data = problem.data
         self.seed = seed
         self.settings = settings or TrainingSettings()
-        self.weights = weights
+        self.split_weights = SplitWeights.of(problem.weights, problem.data.y, len(problem.data.classes))
+        self.weights = self.split_weights.by_row if weights is None else weights
         self._results: dict[object, Any] = {}
 
     def once(self, work: Callable[["Training"], Result]) -> Result:
@@ -68,6 +71,13 @@ class Training:
         """Some of the rows as a training set of their own, such as an inner split's."""
         weights = None if self.weights is None else self.weights[rows]
         return Training(self.problem.for_training(rows), self.seed, self.settings, weights)
+
+    def in_population(self, model: Model) -> Model:
+        """A model of the training rows, moved to the class shares that the problem's weights give."""
+        factors = self.split_weights.by_class
+        if factors is None:
+            return model
+        return self._results.setdefault(id(model), Shifted(model, factors))
 
     @cached_property
     def trees(self) -> TreeLearner:
@@ -99,8 +109,8 @@ class Training:
 
     def bagged(self, learner: Learner) -> Ensemble:
         """Any learner's ensemble. All ensembles of a training set use the same bootstrap samples."""
-        settings = self.settings
-        return Ensemble(learner, self.data.X, self.data.y, settings.n_bags, self.seed, settings.threads)
+        data, settings = self.data, self.settings
+        return Ensemble(learner, data.X, data.y, settings.n_bags, self.seed, settings.threads, self.weights)
 
     def inner_splits(self, n_folds: int) -> list[Split]:
         """Folds within the training rows, for tuning and calibration. Empty if there is but one group.

@@ -13,6 +13,7 @@ import numpy as np
 
 from costbench.costs.arrays import CostFeature, Costs
 from costbench.learning.bagging import Bag
+from costbench.learning.calibration import calibrate
 from costbench.learning.ensemble import Voting
 from costbench.learning.models import Constant, Model
 from costbench.learning.reweighting import oversampled, row_weights, undersampled
@@ -22,6 +23,7 @@ from costbench.methods.deciders import ByLabel
 if TYPE_CHECKING:
     from costbench.learning.training import Training
 
+CALIBRATION_FOLDS = 3
 RECOMMENDED_POOL = (
     "costbench.learners.logistic",
     "costbench.learners.boosting",
@@ -39,7 +41,7 @@ def class_shares(training: Training) -> Model:
 
 def single_model(training: Training) -> Model:
     """The base learner, fitted once."""
-    return training.learner.fit(training.data.y, None, training.seed)
+    return training.learner.fit(training.data.y, training.weights, training.seed)
 
 
 def bagged_models(training: Training) -> list[Model]:
@@ -57,7 +59,7 @@ def soft_votes(training: Training) -> Model:
 
 def laplace_tree(training: Training) -> Model:
     """One unpruned tree with smoothed leaves."""
-    return training.laplace_learner.fit(training.data.y)
+    return training.laplace_learner.fit(training.data.y, training.weights)
 
 
 def laplace_votes(training: Training) -> Bag:
@@ -66,8 +68,14 @@ def laplace_votes(training: Training) -> Bag:
 
 
 def calibrated_votes(training: Training) -> Model:
-    """The soft votes, calibrated on out-of-bag rows."""
-    return training.ensemble.calibrated()
+    """The soft votes, calibrated on out-of-bag rows, or with groups or times on inner folds."""
+    if training.problem.has_independent_rows:
+        return training.ensemble.calibrated()
+    data = training.data
+    held_out = np.full((len(data.y), len(data.classes)), np.nan)
+    for split in training.inner_splits(CALIBRATION_FOLDS):
+        held_out[split.test] = soft_votes(training.within(split.train)).probabilities(data.X[split.test])
+    return calibrate([soft_votes(training)], [held_out], data.y, training.weights)
 
 
 def bagcost(name: str, label: str, voting: Voting) -> Method:
@@ -121,12 +129,21 @@ def _cost_boosting(training: Training, costs: Costs) -> ByLabel:
     return ByLabel.of_actions(cost_boosting.fit(training, costs), costs)
 
 
+def _rules(training: Training, costs: Costs) -> ByLabel:
+    from costbench.learners import rules
+
+    return ByLabel.of_actions(rules.fit(training, costs), costs)
+
+
 # Simpler methods come first, since an exact tie between methods goes to the earlier.
 METHODS: dict[str, Method] = {
     method.name: method
     for method in [
         ProbabilityMethod("constant", "Constant", class_shares, summarise_costs=Costs.class_means),
         ProbabilityMethod("costs_only", "Costs only", class_shares),
+        CostFittedMethod(
+            "rules", "Rules", _rules, uses_base_learner=False, modules=("costbench.learners.rules",)
+        ),
         CostBlindMethod("c45", "C4.5", single_model),
         # It is not scored, since its votes are BagCost's.
         CostBlindMethod("bagging", "Bagging", soft_votes, is_scored=False, shared_work=BAG),

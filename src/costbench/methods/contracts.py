@@ -38,6 +38,8 @@ class Method(ABC):
     summarise_costs: Callable[[Costs, np.ndarray], Costs] | None = None
     uses_base_learner: bool = True  # These are trained together, and share a training set's ensemble.
     can_be_saved: bool = True
+    reads_scores: bool = False  # Its predictors are a user's scores, in place of the problem's own.
+    takes_weights: bool = True  # Whether it can learn from weights that differ within a class.
     is_scored: bool = True  # Whether the study scores its estimate's probabilities.
     # Work that other methods may have done before it. It counts in the training time of each.
     shared_work: tuple[Callable[[Training], object], ...] = ()
@@ -86,7 +88,7 @@ class CostFreeMethod(Method):
     fit_model: Callable[[Training], Model]
 
     def estimate(self, training: Training) -> Model:
-        return training.once(self.fit_model)
+        return training.in_population(training.once(self.fit_model))
 
     @abstractmethod
     def decider(self, estimate: Model, y: np.ndarray, costs: Costs) -> Decider:
@@ -94,7 +96,9 @@ class CostFreeMethod(Method):
 
     def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
         assert estimate is not None
-        yield self.decider(estimate, training.data.y, costs)
+        # A class's mean costs depend on the weights within it. Its own weight is in the estimate.
+        within_classes = training.split_weights._replace(by_class=None)
+        yield self.decider(estimate, training.data.y, within_classes.applied_to(costs))
 
 
 @dataclass(frozen=True)
@@ -135,6 +139,7 @@ class CostFittedMethod(Method):
     is_scored: bool = False
 
     def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
+        costs = training.split_weights.applied_to(costs)
         seen = self.summarise_costs(costs, training.data.y) if self.summarise_costs else costs
         for index in range(len(seen)):
             yield self.fit_to_costs(training, seen.scenario(index))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -38,13 +39,14 @@ def cost_fitted_method(
     return CostFittedMethod(name, label, fit, honours=honours, **_OF_A_USER)
 
 
-def method_of(name: str, estimator: Any) -> Method:
-    """The method of an estimator object, of the kind that its own interface shows."""
+def method_of(name: str, create: Callable[[], Any]) -> Method:
+    """The method of the estimator that `create` gives, of the kind that its own interface shows."""
     from sklearn.base import clone
 
     from costbench.learning.abilities import gives_probabilities, is_predictor, takes_pairs
     from costbench.learning.training import SklearnEstimator
 
+    estimator = create()
     if not is_predictor(estimator):
         raise InputError(f"methods, {name}: expected a scikit-learn classifier, not {estimator!r}.")
     if takes_pairs(estimator):
@@ -56,16 +58,28 @@ def method_of(name: str, estimator: Any) -> Method:
     cost_parameters = [key for key in estimator.get_params() if key.rpartition("__")[2] == "costs"]
 
     def build(costs: CostMatrix | None = None) -> SklearnEstimator:
-        given = clone(estimator)
+        given = clone(create())
         given.set_params(**dict.fromkeys(cost_parameters, costs))
-        return SklearnEstimator(given, takes_frame=_reads_tables(estimator))
+        return SklearnEstimator(given, takes_frame=_reads_tables(given))
 
     if gives_probabilities(estimator):
-        return probability_method(name, name, build)
-    if cost_parameters:
+        method = probability_method(name, name, build)
+    elif cost_parameters:
         actions = {CostFeature.ACTIONS, CostFeature.EXTRA_ACTIONS} if _is_ours(estimator) else set()
-        return cost_fitted_method(name, name, build, frozenset(actions))
-    return CostBlindMethod(name, name, partial(_fit, build), **_OF_A_USER)
+        method = cost_fitted_method(name, name, build, frozenset(actions))
+    else:
+        method = CostBlindMethod(name, name, partial(_fit, build), **_OF_A_USER)
+    return replace(method, takes_weights=_takes_weights(estimator))
+
+
+def _takes_weights(estimator: Any) -> bool:
+    from costbench.learning.abilities import weight_parameter
+
+    try:
+        weight_parameter(estimator, "")
+    except InputError:
+        return False
+    return True
 
 
 def _is_ours(estimator: Any) -> bool:
@@ -85,12 +99,13 @@ def _reads_tables(estimator: Any) -> bool:
 
 
 def _fit(build: Callable[[], SklearnEstimator], training: Training) -> Model:
-    return training.wrap(build()).fit(training.data.y, None, training.seed)
+    return training.wrap(build()).fit(training.data.y, training.weights, training.seed)
 
 
 def _fit_to_costs(
     build: Callable[..., SklearnEstimator], takes_row_costs: bool, training: Training, costs: Costs
 ) -> ByLabel:
+    from costbench.learning.abilities import weight_parameter
     from costbench.learning.named_labels import with_labels
     from costbench.learning.parameters import seeded
     from costbench.learning.wrapped import Wrapped
@@ -103,6 +118,8 @@ def _fit_to_costs(
     options = {}
     if takes_row_costs:
         options["row_costs"] = np.broadcast_to(costs.only, (len(data.y), *costs.only.shape[1:]))
+    if training.weights is not None:
+        options[weight_parameter(unfitted.estimator, "")] = training.weights
     spellings = {label: label for label in labels.tolist()}
     estimator = with_labels(seeded(unfitted.estimator, training.seed), spellings)
     estimator.fit(transform(data.X), labels[data.y], **options)

@@ -149,12 +149,18 @@ def _cost_models(config: Config, sources: Mapping[str, Source], names: _Names) -
     return models
 
 
+# A released config may have given these names to methods of its own, which then stand in their place.
+_LATER_METHODS = {"rules", "cost_boosting"}
+
+
 def _entrants(config: Config) -> tuple[dict[str, Entrant], _Names]:
     learner = config.base_learner.as_plugin() if config.base_learner else None
     entrants = {}
     for name, method in METHODS.items():
         label = "Base learner" if name == "c45" and learner else method.label
         entrants[name] = Entrant(Recipe(name, name, learner if method.uses_base_learner else None), label)
+    for name in _LATER_METHODS & {name.lower() for name in config.custom_methods}:
+        del entrants[name]
     names = _plain_names(entrants)
     for name, entry in sorted(config.custom_methods.items()):
         with at("custom_methods", name):

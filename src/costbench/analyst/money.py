@@ -1,0 +1,71 @@
+"""Amounts as text, by the case and by the year, and shares as text."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from costbench.analyst.options import Units
+from costbench.evaluation.intervals import Interval
+
+
+@dataclass(frozen=True)
+class Money:
+    """Writes the amounts of one report, all with the same decimals."""
+
+    units: Units
+    decimals: int
+
+    @classmethod
+    def for_costs(cls, costs: Iterable[float], baseline: float, units: Units) -> "Money":
+        """With three digits of the smallest cost that is not 0, but at most four of the baseline's."""
+        scale = min((abs(cost) for cost in costs if abs(cost) > 1e-12), default=1)
+        scale = max(scale, abs(baseline) / 10)
+        return cls(units, max(0, 2 - math.floor(math.log10(scale))))
+
+    def number(self, value: float, sign: str = "") -> str:
+        """An amount for one case, without the currency."""
+        return f"{round(value, self.decimals) + 0.0:{sign},.{self.decimals}f}"
+
+    def span(self, interval: Interval, sign: str = "") -> str:
+        return f"{self.number(interval.low, sign)} to {self.number(interval.high, sign)}"
+
+    def with_span(self, interval: Interval, sign: str = "") -> str:
+        return f"{self.number(interval.estimate, sign)} ({self.span(interval, sign)})"
+
+    def by_case(self, value: float) -> str:
+        """As in "EUR 1.25 a case"."""
+        return f"{self._priced(self.number(value))} a case"
+
+    def quoted(self, value: float) -> str:
+        """An amount for one case, as a reader wants it: for a year if that is known, and in the currency."""
+        if self.units.per_year is None:
+            return self._priced(self.number(value))
+        return self._priced(three_digits(value * self.units.per_year))
+
+    def quoted_span(self, interval: Interval) -> str:
+        return f"{self.quoted(interval.low)} to {self.quoted(interval.high)}"
+
+    @property
+    def period(self) -> str:
+        """What `quoted` amounts are for."""
+        return "a case" if self.units.per_year is None else "a year"
+
+    def _priced(self, number: str) -> str:
+        currency = (self.units.currency or "").strip()
+        if not currency:
+            return number
+        sign = "-" if number.startswith("-") else ""
+        return f"{sign}{currency}{' ' * currency[-1].isalpha()}{number.lstrip('-')}"
+
+
+def three_digits(value: float) -> str:
+    """A number rounded to three significant digits, and written in full."""
+    rounded = float(f"{value:.3g}") + 0.0
+    return f"{rounded:,.0f}" if abs(rounded) >= 100 else f"{rounded:g}"
+
+
+def percent(share: float) -> str:
+    """A share as text, with two digits even if it is small or nearly all."""
+    distance = min(share, 1 - share)
+    decimals = 0 if not 1e-9 < distance < 0.0995 else 1 - math.floor(math.log10(100 * distance) + 1e-9)
+    return f"{100 * share:.{max(decimals, 0)}f}%"

@@ -1,0 +1,111 @@
+"""Charging held-out decisions: each method's cost, and what it saves over another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from costbench.costs.arrays import Costs
+from costbench.data.problem import Problem
+from costbench.evaluation.claims import Luck, Saving, UnseenError
+from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
+from costbench.evaluation.intervals import Interval
+from costbench.evaluation.uncertainty import Uncertainty, error_stakes
+from costbench.learning.splits import Split, rows_tested
+from costbench.learning.weights import SplitWeights
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one method did. Its arrays have the tested rows, in the table's order."""
+
+    method: str
+    cost: Interval
+    paid: Evaluation
+    records: Sequence[HeldOut]
+    decisions: np.ndarray
+    probabilities: np.ndarray | None
+
+
+class Ledger:
+    """The tested rows of some splits, with their true classes and costs. `problem.groups` are the units."""
+
+    def __init__(
+        self, problem: Problem, splits: Sequence[Split], costs: Costs, uncertainty: Uncertainty
+    ) -> None:
+        self._problem = problem
+        self._all_costs = costs
+        self._order = rows_tested(splits).argsort()
+        self.uncertainty = uncertainty
+        self.rows = rows_tested(splits)[self._order]
+        self.folds = np.concatenate([np.full(split.test.sum(), split.number) for split in splits])[
+            self._order
+        ]
+        self.y = problem.data.y[self.rows]
+        self.costs = costs.for_rows(self.rows)
+        weights = np.ones(len(self.rows)) if problem.weights is None else problem.weights[self.rows]
+        self.is_weighted = problem.weights is not None
+        self.weights = weights / weights.mean()
+        weighted = SplitWeights.of(self.weights, self.y, len(costs.classes)).applied_to(self.costs)
+        self._stakes = error_stakes(weighted, self.y)
+        self._floor = (self.costs.of_each_action(self.y).min(axis=1) * self.weights).mean()
+        self._case_sizes = self._sizes_of_a_case()
+
+    def charge(self, records: Sequence[HeldOut], costs: Costs | None = None) -> Evaluation:
+        """What one method's records cost, under the stated costs or under others for all of the rows."""
+        costs = self._all_costs if costs is None else costs
+        return evaluate(records, costs, self._problem.data.y, self._problem.weights)
+
+    def outcome(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> Outcome:
+        """From one method's records, which follow the splits."""
+        paid = self.charge(records)
+        cost = self.uncertainty.of_cost(paid, self._stakes.highest.item(), self._floor)
+        decisions = np.concatenate([record.decisions[0] for record in records])[self._order]
+        probabilities = None
+        if has_probabilities:
+            probabilities = np.concatenate([np.asarray(record.probabilities) for record in records])
+            probabilities = probabilities[self._order]
+        return Outcome(records[0].method, cost, paid, records, decisions, probabilities)
+
+    def difference(self, first: Evaluation, second: Evaluation) -> Interval:
+        """The first's cost less the second's, for two that were not picked for their results."""
+        return self.uncertainty.of_difference(first - second, self._stakes)
+
+    def savings(self, tried: Sequence[Outcome], reference: Outcome) -> Mapping[str, Saving]:
+        """What each method saves over the reference, allowing for all the others having been tried."""
+        saved = {outcome.method: reference.paid - outcome.paid for outcome in tried}
+        luck = Luck.among([self.uncertainty.deviations(each)[0] for each in saved.values()])
+        savings = {}
+        for outcome in tried:
+            error = UnseenError.of(outcome.decisions, reference.decisions, self.costs, self._case_sizes)
+            savings[outcome.method] = Saving.of(saved[outcome.method], error, self.uncertainty, luck)
+        return savings
+
+    def action_shares(self, outcome: Outcome) -> np.ndarray:
+        """[action]: the share of the cases that get it."""
+        return np.bincount(outcome.decisions, self.weights, len(self.costs.actions)) / len(self.rows)
+
+    def confusion(self, outcome: Outcome) -> np.ndarray:
+        """[action, class]: the rows as they were counted, without weights."""
+        counts = np.zeros((len(self.costs.actions), len(self.costs.classes)), int)
+        np.add.at(counts, (outcome.decisions, self.y), 1)
+        return counts
+
+    @property
+    def class_shares(self) -> np.ndarray:
+        return np.bincount(self.y, self.weights, len(self.costs.classes)) / len(self.rows)
+
+    def _sizes_of_a_case(self) -> np.ndarray:
+        """[class]: the weight of its rows in one unit, as a root mean square. 1 for a class without rows."""
+        groups = self._problem.groups
+        units = np.arange(len(self.rows)) if groups is None else groups[self.rows]
+        sizes = np.ones(len(self.costs.classes))
+        for label in np.unique(self.y):
+            totals = np.bincount(units[self.y == label], self.weights[self.y == label])
+            sizes[label] = np.sqrt(np.mean(totals[totals > 0] ** 2))
+        return sizes
+
+
+def records_of(name: str, decisions: np.ndarray, splits: Sequence[Split]) -> list[HeldOut]:
+    """Decisions that needed no training, one for each of the problem's rows, as a method's records."""
+    return [HeldOut(name, "", split, decisions[None, split.test]) for split in splits]

@@ -1,0 +1,1 @@
+"""report.html, for `compare` and for `evaluate`: one page that needs no other file."""

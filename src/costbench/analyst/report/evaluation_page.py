@@ -1,0 +1,34 @@
+"""The report of `evaluate`: the cost paid, against the cost promised."""
+
+from collections.abc import Sequence
+
+from costbench.analyst.follow_up import FollowUp
+from costbench.analyst.money import Money
+from costbench.analyst.reliability import reliabilities
+from costbench.analyst.report.charts import Bar, BarChart, reliability_plot
+from costbench.analyst.report.page import render
+from costbench.analyst.verdict import simple_practice
+from costbench.costs.words import cost_sentences
+
+
+def render_report(found: FollowUp, money: Money, sentences: Sequence[str], command_line: str) -> str:
+    """The page. The first of the `sentences` is its headline."""
+    model, ledger = found.model, found.ledger
+    costs = {"promised": model.promise.cost} if model.promise else {}
+    costs["paid"] = found.own.cost
+    for outcome in found.outcomes:
+        if outcome is not found.own:
+            costs[f"{simple_practice(outcome, ledger.costs)} ({outcome.method})"] = outcome.cost
+    bars = [Bar(label, money.quoted(cost.estimate), cost, label == "paid") for label, cost in costs.items()]
+    diagrams = [] if found.own.probabilities is None else reliabilities(ledger, found.own)
+    return render(
+        "evaluate",
+        found=found,
+        ledger=ledger,
+        money=money,
+        sentences=sentences,
+        command_line=command_line,
+        cost_chart=BarChart.of(f"Cost, {money.period}", bars),
+        diagrams=[(each, reliability_plot(each, model.method)) for each in diagrams],
+        cost_sentences=cost_sentences(model.costs),
+    )

@@ -1,0 +1,141 @@
+"""How much of a measured saving can be promised.
+
+An ordinary interval fails twice here. Of several methods, the best has had luck. And where one error costs
+as much as hundreds of right answers save, the losses are so skewed that most samples show too few of them.
+docs/method.md gives the formulas and the simulation that checks them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammainccinv, ndtr, ndtri, stdtrit
+
+from costbench.costs.arrays import Costs
+from costbench.evaluation.held_out import Evaluation
+from costbench.evaluation.intervals import Interval
+from costbench.evaluation.uncertainty import LEVEL, Uncertainty
+
+FALSE_CLAIMS = 0.05  # the most that may be expected, over all methods that were tried
+MOST_GROWTH = 1000  # A sample that would have to grow more than this is said to be hopeless.
+_DRAWS = 20_000
+
+
+class Luck(NamedTuple):
+    """What picking the best of several methods gains by chance, in standard errors."""
+
+    usual: float = 0.0
+    rare: float = float(ndtri((1 + LEVEL) / 2))  # seldom exceeded, and never less than for one method
+
+    @classmethod
+    def among(cls, deviations: Sequence[np.ndarray]) -> "Luck":
+        """From each method's deviations by row. Methods that decide alike count as little more than one."""
+        varying = [series for series in deviations if series.std() > 0]
+        if len(varying) < 2:
+            return cls()
+        rng = np.random.default_rng(0)
+        draws = rng.multivariate_normal(np.zeros(len(varying)), np.corrcoef(varying), _DRAWS, method="eigh")
+        best = draws.max(axis=1)
+        return cls(max(float(best.mean()), 0), max(float(np.quantile(best, 1 - FALSE_CLAIMS)), cls().rare))
+
+
+class UnseenError(NamedTuple):
+    """The worst that one more row could do to a saving."""
+
+    loss: float
+    label: int  # that row's class
+
+    @classmethod
+    def of(
+        cls, own: np.ndarray, reference: np.ndarray, costs: Costs, case_sizes: np.ndarray
+    ) -> "UnseenError":
+        """For two sets of decisions on the same rows. Only a row on which they differ can lose anything.
+
+        `case_sizes` has, for each class, how many average rows one case of it counts for.
+        """
+        differ = np.flatnonzero(own != reference)
+        if not len(differ):
+            return cls(0.0, 0)
+        rows = differ if costs.by_row else 0
+        extra = costs.only[rows, own[differ]] - costs.only[rows, reference[differ]]  # [row, class]
+        extra = np.maximum(extra, 0)
+        typical = np.sqrt((extra**2).sum(axis=0) / np.maximum((extra > 0).sum(axis=0), 1))
+        losses = typical * case_sizes
+        return cls(float(losses.max()), int(losses.argmax()))
+
+
+@dataclass(frozen=True)
+class Saving:
+    """What a method saves a row over a baseline, and what is known of its uncertainty."""
+
+    estimate: float
+    variance: float
+    third_moment: float  # of the losses, as a cumulant of their mean
+    unseen: float  # what one unseen error would take from the estimate
+    unseen_label: int
+    n_units: int
+    luck: Luck
+
+    @classmethod
+    def of(cls, saved: Evaluation, error: UnseenError, uncertainty: Uncertainty, luck: Luck) -> "Saving":
+        """`saved` is the baseline's evaluation less the method's."""
+        losses = -uncertainty.deviations(saved)[0] / uncertainty.n_rows
+        return cls(
+            estimate=saved.means.item(),
+            variance=uncertainty.variances(saved).item(),
+            third_moment=2 * float((losses**3).sum()),
+            unseen=error.loss / uncertainty.n_rows,
+            unseen_label=error.label,
+            n_units=uncertainty.n_units,
+            luck=luck,
+        )
+
+    @property
+    def interval(self) -> Interval:
+        """The range to quote. Only its low end allows for luck and for an unseen error."""
+        if self.n_units < 2:
+            return Interval.around(self.estimate, np.inf)
+        high = self.estimate + stdtrit(self.n_units - 1, (1 + LEVEL) / 2) * np.sqrt(self.variance)
+        return Interval(self.estimate, self._least, float(high))
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether the saving may be claimed."""
+        return self.interval.low > 0
+
+    @property
+    def without_luck(self) -> float:
+        """What is left after one more error, and after what the best method usually owes to chance."""
+        return self.estimate - self.unseen - (self.luck.usual and self.luck.usual * self.variance**0.5)
+
+    def growth_needed(self) -> float | None:
+        """How many times as many rows would show the saving, if they gave the same results."""
+        for growth in np.geomspace(1.05, MOST_GROWTH, 140).tolist():
+            larger = replace(
+                self,
+                variance=self.variance / growth,
+                third_moment=self.third_moment / growth**2,
+                unseen=self.unseen / growth,
+                n_units=round(self.n_units * growth),
+            )
+            if larger.is_shown:
+                return growth
+        return None
+
+    @property
+    def _least(self) -> float:
+        """The unseen error joins the rows, and a gamma distribution with their three moments gives the end.
+
+        If no error was seen, this is the exact Poisson limit: "the rule of three", at our level.
+        """
+        spread = np.sqrt(self.variance + self.unseen**2)
+        if not spread:
+            return self.estimate
+        skewness = (self.third_moment + 2 * self.unseen**3) / spread**3
+        standard_errors = stdtrit(self.n_units - 1, ndtr(self.luck.rare))
+        if skewness > 1e-3:
+            shape = 4 / skewness**2
+            skewed = (gammainccinv(shape, ndtr(-self.luck.rare)) - shape) / np.sqrt(shape)
+            standard_errors *= skewed / self.luck.rare
+        return float(self.estimate - self.unseen - standard_errors * spread)
