@@ -78,6 +78,8 @@ def test_table_verdict_report_and_model_agree(tmp_path, capsys):
     assert not re.search(r'(src|href)="(?!data:)', page)
     assert "'loan_id': it looks like an identifier" in printed.err
     assert "25 in 'years_employed'" in printed.err
+    assert re.findall(r"^Fold (\d+) of 10 done", printed.err, re.MULTILINE) == list(map(str, range(1, 11)))
+    assert f"<pre>costbench compare {tmp_path / 'data.csv'} --costs " in page
 
 
 def test_on_noise_no_method_beats_the_constant(tmp_path, capsys):

@@ -37,7 +37,7 @@ def test_the_commands_and_the_code_run_as_they_stand(tmp_path, monkeypatch):
 
 def test_the_guide_shows_the_example_cost_files():
     assert blocks("docs/analyst.md", "csv") == [
-        (EXAMPLES / name).read_text() for name in ("costs.csv", "costs-by-row.csv")
+        (EXAMPLES / name).read_text() for name in ("costs.csv", "costs-by-row.csv", "call-costs.csv")
     ]
 
 

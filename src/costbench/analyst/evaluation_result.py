@@ -20,6 +20,8 @@ class EvaluationResult:
         ``method, cost, ci_low, ci_high`` for the model, ``constant`` and any baseline, cheapest first.
     beats_baseline : bool
         Whether the new rows show that the model is cheaper than the baseline.
+    saving : Interval
+        What it saved a row over the baseline, and its range.
     as_promised : bool or None
         False if the model clearly cost more than `compare` had measured. None if its file does not say.
     verdict : dict
@@ -35,6 +37,7 @@ class EvaluationResult:
         above = follow_up.above_promise
         self.summary = outputs.summary_of(follow_up.outcomes)
         self.beats_baseline = bool(follow_up.saving.is_shown)
+        self.saving = follow_up.saving.interval
         self.as_promised = None if above is None else not above.low > 0
         self.warnings = list(follow_up.warnings)
         if self.as_promised is False:

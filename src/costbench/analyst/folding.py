@@ -7,7 +7,7 @@ import numpy as np
 from costbench.analyst.inputs import Inputs
 from costbench.data.copies import find_copies
 from costbench.data.problem import Problem
-from costbench.errors import InputError, listing
+from costbench.errors import InputError, counted, listing
 from costbench.learning.splits import FixedSplit, ForwardFolds, KFold, Split, count_units
 from costbench.seeds import derive_seed
 
@@ -15,6 +15,7 @@ FOLDS = 10
 FORWARD_FOLDS = 5  # With ten, the first models would learn from too few rows to be like the saved one.
 _FEW_FOLDS = 3
 _MANY_COPIES = 0.05  # of the rows. Fewer hardly move the inner folds, which are slower with groups.
+_WORTH_A_WARNING = 0.01  # of the rows
 _FEWEST_ORIGINALS = 20  # Below this, or a twentieth of the rows, equal rows are more likely kinds of case.
 
 
@@ -58,7 +59,7 @@ def fold(inputs: Inputs, n_folds: int | None, seed: int) -> Folding:
         folding = replace(folding, units=copies)
         if n_copies >= _MANY_COPIES * len(copies) and problem.times is None:
             folding = replace(folding, problem=replace(problem, groups=copies))
-    if n_copies:
+    if n_copies >= _WORTH_A_WARNING * len(copies):
         _report_copies(inputs, copies, folding)
     return folding
 
@@ -83,7 +84,7 @@ def _by_test_file(inputs: Inputs, n_folds: int | None) -> Folding:
 def _forward(problem: Problem, n_folds: int | None) -> Folding:
     n_times = len(np.unique(np.asarray(problem.times)))
     splits = ForwardFolds(n_folds or max(min(FORWARD_FOLDS, n_times - 1), 1)).split(problem, 0)
-    description = f"testing on {len(splits)} later period(s), each after training on all earlier rows"
+    description = f"testing on {counted(len(splits), 'period')}, each after training on all earlier rows"
     return Folding(problem, splits, splits[::-1][:_FEW_FOLDS], None, description, [], [])
 
 

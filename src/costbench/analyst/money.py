@@ -45,6 +45,10 @@ class Money:
     def quoted_span(self, interval: Interval) -> str:
         return f"{self.quoted(interval.low)} to {self.quoted(interval.high)}"
 
+    def total(self, value: float, n_cases: int) -> str:
+        """What an amount for one case comes to for many."""
+        return self._priced(three_digits(value * n_cases))
+
     @property
     def period(self) -> str:
         """What `quoted` amounts are for."""
@@ -62,6 +66,11 @@ def three_digits(value: float) -> str:
     """A number rounded to three significant digits, and written in full."""
     rounded = float(f"{value:.3g}") + 0.0
     return f"{rounded:,.0f}" if abs(rounded) >= 100 else f"{rounded:g}"
+
+
+def cases(count: float) -> str:
+    """An expected number of cases, as a round whole number."""
+    return three_digits(round(count))
 
 
 def percent(share: float) -> str:

@@ -13,6 +13,7 @@ from costbench.costs.arrays import regrets
 from costbench.evaluation.intervals import Interval
 
 MAX_CLASSES = 3
+_FEWEST_ROWS = 10
 _SAMPLE = 400  # rows whose thresholds are found
 _GRID = expit(np.linspace(-14, 14, 113))
 _Z = 1.96
@@ -23,6 +24,7 @@ class Threshold(NamedTuple):
 
     action: str
     probability: Interval  # the median row's, and the range of the middle 80% of the rows
+    reach: float  # the share of the rows that have such a threshold
 
 
 class Bin(NamedTuple):
@@ -40,6 +42,7 @@ class Reliability:
     name: str
     bins: list[Bin]
     thresholds: list[Threshold]
+    instead: str | None  # of several other classes, the one that the thresholds set against it
 
 
 def reliabilities(ledger: Ledger, outcome: Outcome) -> list[Reliability]:
@@ -48,23 +51,25 @@ def reliabilities(ledger: Ledger, outcome: Outcome) -> list[Reliability]:
     shares = ledger.class_shares
     at_stake = shares * regrets(ledger.costs.class_means(ledger.y).only[0]).max(axis=0)
     labels = [label for label in np.argsort(-at_stake, kind="stable") if label != shares.argmax()]
+    counts = np.bincount(ledger.y, minlength=len(shares))
+    labels = [label for label in labels if counts[label] >= _FEWEST_ROWS] or labels[:1]
+    instead = ledger.costs.classes[shares.argmax()] if len(shares) > 2 else None
     found = []
     for label in labels[:MAX_CLASSES]:
         thresholds = _thresholds(ledger, outcome, label)
         turns = [threshold.probability.estimate for threshold in thresholds]
         bins = _bins(outcome.probabilities[:, label], ledger.y == label, ledger.weights, turns)
-        found.append(Reliability(ledger.costs.classes[label], bins, thresholds))
+        found.append(Reliability(ledger.costs.classes[label], bins, thresholds, instead))
     return found
 
 
 def _thresholds(ledger: Ledger, outcome: Outcome, label: int) -> list[Threshold]:
-    """As the class's probability rises from 0 to 1, and the others share the rest as they usually do."""
+    """As the class's probability rises from 0 to 1, and the commonest class has the rest."""
     costs = ledger.costs
     values = costs.only[:: max(len(costs.only) // _SAMPLE, 1)]
-    others = np.where(np.arange(len(costs.classes)) == label, 0, ledger.class_shares)
     prices = _prices(ledger, outcome)
     if_it_is = values[:, :, label] + prices  # [row, action]
-    if_not = values @ (others / others.sum()) + prices
+    if_not = values[:, :, ledger.class_shares.argmax()] + prices
     cheapest = np.array([(p * if_it_is + (1 - p) * if_not).argmin(axis=1) for p in _GRID]).T
 
     turns = defaultdict(list)
@@ -74,7 +79,11 @@ def _thresholds(ledger: Ledger, outcome: Outcome, label: int) -> list[Threshold]
         gained = if_it_is[row, before] - if_it_is[row, after]
         turns[after].append(lost / (lost + gained))
     return [
-        Threshold(str(costs.actions[action]), Interval(*np.quantile(own, [0.5, 0.1, 0.9]).tolist()))
+        Threshold(
+            str(costs.actions[action]),
+            Interval(*np.quantile(own, [0.5, 0.1, 0.9]).tolist()),
+            len(own) / len(values),
+        )
         for action, own in sorted(turns.items(), key=lambda item: np.median(item[1]))
         if len(own) >= len(values) / 20
     ]

@@ -108,7 +108,16 @@ class ComparisonResult:
 
     def __str__(self) -> str:
         words = self._words
-        lines = [words.headline, *words.summary(), words.actions(), "", *aligned(words.ranking()), ""]
+        doubts = [f"But: {doubt}" for doubt in self._doubts if self.beats_baseline]
+        lines = [
+            words.headline,
+            *words.summary(),
+            *doubts,
+            words.actions(),
+            "",
+            *aligned(words.ranking()),
+            "",
+        ]
         if self._comparison.chosen.method == "rules":
             lines += [
                 f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)" for rule in self._rules

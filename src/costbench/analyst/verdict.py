@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from costbench.analyst.comparison import Comparison
-from costbench.analyst.money import Money, percent, three_digits
+from costbench.analyst.money import Money, cases, percent
 from costbench.analyst.outcomes import Outcome
 from costbench.analyst.practice import BASELINE
 from costbench.analyst.sensitivity import WhatIf
@@ -29,10 +29,9 @@ class Verdict:
         comparison, money = self._comparison, self.money
         if not comparison.saving.is_shown:
             return f"No saving is shown over {self.practice(comparison.baseline)}."
-        return (
-            f"Switch to {self.practice(comparison.chosen)}: it saves about "
-            f"{money.quoted(comparison.saving.estimate)} {money.period} over {self.practice(comparison.baseline)}."
-        )
+        new, old = self.practice(comparison.chosen), self.practice(comparison.baseline)
+        amount = f"{money.quoted(comparison.saving.estimate)} {money.period}"
+        return f"Switch to {new}: it saves about {amount} over {old}."
 
     def summary(self) -> list[str]:
         """The sentences under the headline."""
@@ -44,8 +43,7 @@ class Verdict:
         comparison, per_year = self._comparison, self.money.units.per_year
         shares = comparison.ledger.action_shares(comparison.chosen)
         parts = [
-            f"{action} for {percent(share)}"
-            + (f" ({three_digits(share * per_year)} a year)" if per_year else "")
+            f"{action} for {percent(share)}" + (f" ({cases(share * per_year)} a year)" if per_year else "")
             for action, share in zip(comparison.ledger.costs.actions, shares, strict=True)
             if share
         ]
@@ -146,9 +144,13 @@ class Verdict:
     def _claim(self) -> list[str]:
         comparison, money = self._comparison, self.money
         chosen, baseline = comparison.chosen, comparison.baseline
+        saving, n_rows = comparison.saving.interval, len(comparison.ledger.rows)
+        total = f", and came to {money.total(saving.estimate, n_rows)} on the {n_rows:,} tested rows"
+        if money.units.per_year or comparison.ledger.is_weighted:
+            total = ""
         return [
-            f"The saving is likely to lie between {money.quoted(comparison.saving.interval.low)} and "
-            f"{money.quoted(comparison.saving.interval.high)} {money.period}.",
+            f"The saving is likely to lie between {money.quoted(saving.low)} and "
+            f"{money.quoted(saving.high)} {money.period}{total}.",
             f"On rows that it had not seen, {chosen.method} cost {money.by_case(chosen.cost.estimate)}, "
             f"against {money.number(baseline.cost.estimate)} for {self.named(baseline)}.",
         ]
@@ -182,14 +184,19 @@ class Verdict:
         return None if comparison.saving.is_shown else next(measured, None)
 
     def more_cases(self, saving: Saving) -> tuple[str, int, int] | None:
-        """The class of the costliest error, its tested rows, and how many more would show the saving."""
+        """A rare class, its tested rows, and how many more would show the saving.
+
+        It is the class of the costliest error, unless that is the commonest.
+        """
         ledger = self._comparison.ledger
         growth = saving.growth_needed()
         if growth is None:
             return None
-        n_tested = int((ledger.y == saving.unseen_label).sum())
+        counts = np.bincount(ledger.y, minlength=len(ledger.costs.classes))
+        label = saving.unseen_label if counts[saving.unseen_label] < counts.max() else int(counts.argmin())
+        n_tested = int(counts[label])
         n_more = float(f"{(growth - 1) * max(n_tested, 1):.2g}")
-        return ledger.costs.classes[saving.unseen_label], n_tested, math.ceil(n_more)
+        return ledger.costs.classes[label], n_tested, math.ceil(n_more)
 
     def _what_it_would_take(self, saving: Saving) -> str:
         needed = self.more_cases(saving)

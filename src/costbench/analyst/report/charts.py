@@ -17,7 +17,7 @@ from costbench.analyst.reliability import Reliability
 from costbench.evaluation.intervals import Interval
 
 _PROBABILITY_TICKS = [1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999]
-_LEAST_GAP = 13  # percent, between the labels of ticks
+_LEAST_GAP = 17  # percent, between the labels of ticks
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from costbench.analyst.budget import BudgetCurve
 from costbench.analyst.comparison import Comparison
 from costbench.analyst.contenders import WITHOUT_A_MODEL
-from costbench.analyst.importance import MAX_COLUMNS, column_worths
+from costbench.analyst.importance import MAX_COLUMNS, Worth, column_worths
+from costbench.analyst.money import Money
 from costbench.analyst.outcomes import Outcome
 from costbench.analyst.reliability import reliabilities
 from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliability_plot
@@ -49,14 +50,7 @@ def render_report(comparison: Comparison, findings: Findings) -> str:
         saving_chart=_saving_chart(comparison, findings.words),
         budget_plots=[budget_plot(curve, len(ledger.rows), money) for curve in findings.budgets],
         worths=worths,
-        worth_chart=worths
-        and BarChart.of(
-            f"What each column is worth, {money.period}",
-            [
-                Bar(worth.column, money.quoted(worth.saving.estimate), worth.saving, worth.saving.low > 0)
-                for worth in worths[:MAX_BARS]
-            ],
-        ),
+        worth_chart=_worth_chart(worths, money),
         has_too_many_columns=len(setup.inputs.labelled.dataset.columns) > MAX_COLUMNS,
         most_columns=MAX_COLUMNS,
         periods=_periods(comparison),
@@ -76,7 +70,7 @@ def _cost_chart(comparison: Comparison, words: Verdict) -> BarChart:
         for name in names
         if (outcome := comparison.outcomes.get(name))
     ]
-    return BarChart.of(f"Cost, {words.money.period}", bars)
+    return BarChart.of(f"Cost for {words.money.period}", bars)
 
 
 def _saving_chart(comparison: Comparison, words: Verdict) -> BarChart | None:
@@ -86,7 +80,17 @@ def _saving_chart(comparison: Comparison, words: Verdict) -> BarChart | None:
     saving = comparison.savings[featured]
     text = f"{money.quoted(saving.estimate)} ({money.quoted_span(saving.interval)})"
     bar = Bar(f"{featured} over {comparison.baseline.method}", text, saving.interval, saving.is_shown)
-    return BarChart.of(f"{'Saving' if saving.is_shown else 'Unproven saving'}, {money.period}", [bar])
+    return BarChart.of(f"{'Saving' if saving.is_shown else 'Unproven saving'} for {money.period}", [bar])
+
+
+def _worth_chart(worths: Sequence[Worth], money: Money) -> BarChart | None:
+    """Without the columns that never changed a cost."""
+    bars = [
+        Bar(worth.column, money.quoted(worth.saving.estimate), worth.saving, worth.saving.low > 0)
+        for worth in worths
+        if worth.saving.margin
+    ]
+    return BarChart.of(f"What each column is worth for {money.period}", bars[:MAX_BARS]) if bars else None
 
 
 def _periods(comparison: Comparison) -> list[tuple[str, int, float, float]]:

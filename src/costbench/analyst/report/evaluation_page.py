@@ -28,7 +28,7 @@ def render_report(found: FollowUp, money: Money, sentences: Sequence[str], comma
         money=money,
         sentences=sentences,
         command_line=command_line,
-        cost_chart=BarChart.of(f"Cost, {money.period}", bars),
+        cost_chart=BarChart.of(f"Cost for {money.period}", bars),
         diagrams=[(each, reliability_plot(each, model.method)) for each in diagrams],
         cost_sentences=cost_sentences(model.costs),
     )

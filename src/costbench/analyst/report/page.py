@@ -5,7 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from costbench import __version__
-from costbench.analyst.money import percent, three_digits
+from costbench.analyst.money import cases, percent, three_digits
 
 
 def render(command: str, **values: Any) -> str:
@@ -17,7 +17,12 @@ def render(command: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "three_digits": three_digits, "count": "{:,}".format}
+    environment.filters |= {
+        "cases": cases,
+        "count": "{:,}".format,
+        "percent": percent,
+        "three_digits": three_digits,
+    }
     environment.globals["zip"] = zip
     template = environment.get_template(f"{command}.html.jinja")
     return template.render(command=command, version=__version__, **values)
