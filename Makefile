@@ -5,7 +5,7 @@ READY := .venv/.installed
 # Tables that are too large to publish, or that only the leaderboard needs.
 UNPUBLISHED := costs folds tuning standings checksums leaderboard
 
-.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard rule-graph lock
+.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard publish-claims rule-graph lock
 
 study: $(READY)
 	$(BIN)/costbench run --cores $(CORES)
@@ -80,6 +80,9 @@ publish-coverage: coverage
 
 publish-leaderboard: leaderboard
 	$(BIN)/costbench leaderboard results/leaderboard --against results/leaderboard --out docs/results/leaderboard
+
+publish-claims: compile
+	$(BIN)/python -m benchmarks.claims docs/results/claims/claims.csv
 
 rule-graph: $(READY)
 	$(BIN)/snakemake --rulegraph | dot -Tpng -Gdpi=70 -o docs/rule-graph.png

@@ -229,7 +229,7 @@ def decided_on_a_table(method, classes):
     ],
 )
 def test_a_parameter_names_a_tables_class(classes, label, build):
-    assert decided_on_a_table(method_of("mine", build(label)), tuple(classes)) == classes[0]
+    assert decided_on_a_table(method_of("mine", lambda: build(label)), tuple(classes)) == classes[0]
 
 
 @pytest.mark.parametrize(
@@ -242,9 +242,9 @@ def test_a_parameter_names_a_tables_class(classes, label, build):
 )
 def test_a_search_names_a_tables_class(classes, label, scoring):
     search = searched_weight(label, scoring)
-    assert decided_on_a_table(method_of("mine", search), classes) == classes[0]
+    assert decided_on_a_table(method_of("mine", lambda: search), classes) == classes[0]
     relabelled = MetaCost(search, n_estimators=1)
-    assert decided_on_a_table(method_of("mine", relabelled), classes) == classes[0]
+    assert decided_on_a_table(method_of("mine", lambda: relabelled), classes) == classes[0]
 
 
 def test_a_studys_params_name_a_class_although_json_made_the_key_text():
@@ -259,7 +259,7 @@ def test_on_a_table_an_estimator_that_names_no_class_sees_numbers():
                 raise RuntimeError(f"It was given {set(y)}.")
             return super().fit(X, y)
 
-    assert decided_on_a_table(method_of("mine", Checking()), ("1", "2")) == "2"
+    assert decided_on_a_table(method_of("mine", Checking), ("1", "2")) == "2"
 
 
 @pytest.mark.filterwarnings("ignore:.*can be compared")

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 from support import CREDIT, EXAMPLES, ROOT, catalogue_set, costbench
 
-from costbench import CostMatrix, compare, load_model
+from costbench import CostMatrix, compare, evaluate, load_model
 from costbench.costs.arrays import Costs
 from costbench.data.copies import find_copies
 from costbench.data.dataset import Column, Dataset
@@ -125,6 +125,35 @@ def test_rows_that_are_equal_by_chance_are_no_copies():
     assert find_copies(survey).tolist() == list(range(500))
     measured = np.where(rng.random((50, 3)) < 0.1, np.nan, rng.random((50, 3)))
     assert find_copies(np.vstack([measured, measured[:5]])).tolist() == [*range(50), *range(5)]
+
+
+def test_a_doubled_table_of_few_levels_has_copies():
+    rng = np.random.default_rng(0)
+    survey = rng.integers(3, size=(2000, 9)).astype(float)
+    doubled = find_copies(np.vstack([survey, survey]))
+    assert doubled[:2000].tolist() == doubled[2000:].tolist()
+    assert find_copies(survey).max() > 1950
+
+
+def test_a_model_of_noise_gets_no_credit_for_a_change_in_the_class_shares():
+    """The constant learns "bad" from the first rows, and calibration soon learns better."""
+    rng = np.random.default_rng(0)
+    is_bad = rng.random(3000) < np.where(np.arange(3000) < 450, 0.9, 0.07)
+    table = pd.DataFrame({"x": rng.random(3000), "day": range(3000), "y": np.where(is_bad, "bad", "good")})
+    result = compare(table, "y", CREDIT, time="day", methods=["logistic"])
+    found = result.summary.set_index("method")["cost"]
+    assert found["constant"] > found["logistic"] + 0.3
+    assert found["constant_in_hindsight"] == pytest.approx(5 * is_bad[500:].mean())
+    assert str(result).startswith("No saving is shown over always predicting good.")
+    assert any("of those that were only trained on" in warning for warning in result.warnings)
+
+
+def test_a_count_as_a_limit_is_no_promise_for_other_batches():
+    loans = pd.read_csv(EXAMPLES / "loans.csv")
+    result = compare(loans, "outcome", CREDIT, methods=["logistic"], folds=2, limit="bad=60", per_year=1e5)
+    assert any("assume that 10% of the cases may get bad" in warning for warning in result.warnings)
+    assert [evaluate(result.model, rows).as_promised for rows in (loans, loans[:200])] == [True, None]
+    assert "the limit lets none get bad" in result.model.score(loans[:5], limits="bad=10%")[1][-1]
 
 
 def test_a_column_that_gives_the_answer_away_is_named(tmp_path):

@@ -268,7 +268,7 @@ def test_metacost_is_one_tree_on_bagcosts_actions():
     relabelled = BagCost(**options).fit(X, Y).predict(X)
     fitted = MetaCost(**options).fit(X, Y)
     assert set(relabelled) == set(fitted.predict(X)) == {"approve", "decline", "refer"}
-    tree, _, note = fitted.estimator_.to_text().rpartition("\n")
+    note, _, tree = fitted.to_text().partition("\n")
     assert tree == C45Classifier().fit(X, relabelled).to_text()
     assert "as MetaCost relabelled them" in note
 

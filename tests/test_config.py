@@ -141,6 +141,11 @@ def test_other_settings_never_share_a_work_file(change):
         changed.settings_for("train", before)
 
 
+def test_a_released_config_may_have_its_own_method_under_a_later_built_in_name():
+    study = plan(custom_methods={"rules": "sklearn.tree.DecisionTreeClassifier"}, methods=["rules"]).study
+    assert not study.entrants["rules"].recipe.built_in
+
+
 def test_a_grid_names_and_labels_its_methods_by_their_values():
     grid = {"var_smoothing": ["1e-3", 0.5], "priors": [None]}
     entry = {"estimator": "sklearn.naive_bayes.GaussianNB", "grid": grid, "label": "NB({var_smoothing})"}

@@ -88,7 +88,15 @@ def test_every_public_name_documents_its_parameters(name):
     for function in [public, *own_methods]:
         assert function.__doc__, function
         if (
-            name not in ("ComparisonResult", "CostModel", "InputError", "Interval", "StudyResults")
+            name
+            not in (
+                "ComparisonResult",
+                "CostModel",
+                "EvaluationResult",
+                "InputError",
+                "Interval",
+                "StudyResults",
+            )
             or function is not public
         ):
             parameters = set(inspect.signature(function).parameters) - {"self"}

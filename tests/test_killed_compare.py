@@ -61,8 +61,8 @@ def test_the_workers_end_with_the_main_process(tmp_path, number):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_during_the_writing_leaves_no_draft(tmp_path, monkeypatch, request, number):
-    def interrupted(_result, summary, _report, _model):
-        summary.write_text("half")
+    def interrupted(_result, drafts):
+        drafts["summary.csv"].write_text("half")
         assert signal.getsignal(number) != signal.SIG_DFL  # The signal would end the test run.
         os.kill(os.getpid(), number)
 

@@ -54,7 +54,9 @@ def test_a_method_that_takes_the_costs_is_tuned_for_each_matrix(tmp_path):
 
 def test_a_user_s_own_search_is_recorded_too():
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 30]}, scoring="neg_brier_score")
-    assert Trial(method_of("search", search), DATA, IS_TEST).record(LOPSIDED).chosen == [{"n_neighbors": 30}]
+    assert Trial(method_of("search", lambda: search), DATA, IS_TEST).record(LOPSIDED).chosen == [
+        {"n_neighbors": 30}
+    ]
 
 
 def test_a_shared_bag_counts_in_the_time_of_each_method_that_uses_it(monkeypatch):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sklearn.utils.parallel import delayed
 
 from costbench.analyst.outcomes import Ledger, Outcome, records_of
-from costbench.analyst.practice import BASELINE
+from costbench.analyst.practice import BASELINE, HINDSIGHT
 from costbench.analyst.setup import Setup
 from costbench.analyst.workers import worker_pool
 from costbench.data.problem import Problem
@@ -27,7 +27,7 @@ class Comparison:
     setup: Setup
     ledger: Ledger
     outcomes: dict[str, Outcome]  # cheapest first
-    baseline: Outcome  # the user's decisions, or else the constant
+    baseline: Outcome  # the user's decisions, or else a constant
     savings: Mapping[str, Saving]  # over the baseline
     over_constant: Mapping[str, Saving]
 
@@ -78,15 +78,22 @@ def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
 
     tried = [ledger.outcome(records[method.name], method.has_probabilities) for method in setup.methods]
     constant = baseline = tried[0]
-    outcomes = tried
     if inputs.current:
         baseline = ledger.outcome(records_of(BASELINE, inputs.current.actions, setup.splits))
-        outcomes = [baseline, *tried]
+    elif not folding.is_random:
+        # Where the classes' shares have moved, even a model of noise can beat a constant that is out of date.
+        hindsight = ledger.best_constant(HINDSIGHT)
+        baseline = min(constant, hindsight, key=_rounded_cost)
+    outcomes = tried if baseline is constant else [baseline, *tried]
     over_constant = ledger.savings(tried, constant)
     savings = over_constant if baseline is constant else ledger.savings(tried, baseline)
-    # Rounded, so that the order of adding does not settle a tie.
-    ranked = sorted(outcomes, key=lambda outcome: float(f"{outcome.cost.estimate:.12g}"))
+    ranked = sorted(outcomes, key=_rounded_cost)
     return Comparison(setup, ledger, {each.method: each for each in ranked}, baseline, savings, over_constant)
+
+
+def _rounded_cost(outcome: Outcome) -> float:
+    """So that the order of adding does not settle a tie."""
+    return float(f"{outcome.cost.estimate:.12g}")
 
 
 def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str, list[HeldOut]]:

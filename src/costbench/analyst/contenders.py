@@ -7,7 +7,7 @@ from typing import Any
 
 from costbench.analyst.inputs import Inputs
 from costbench.analyst.options import DEFAULT_METHODS
-from costbench.analyst.practice import BASELINE
+from costbench.analyst.practice import BASELINE, HINDSIGHT
 from costbench.errors import InputError, listing, unknown
 from costbench.learning.weights import SplitWeights
 from costbench.methods.built_in import METHODS
@@ -147,6 +147,6 @@ def _own_method(name: str, estimator: Any) -> Method:
     """A dict may hold a built-in method too, as its name twice."""
     if isinstance(estimator, str) and estimator == name:
         return _named(name, [name])
-    if name in WITHOUT_A_MODEL:
+    if name in (*WITHOUT_A_MODEL, HINDSIGHT):
         raise InputError(f"methods: the name {name!r} is kept for a baseline. Choose another.")
     return method_of(name, lambda: estimator)

@@ -23,7 +23,7 @@ class EvaluationResult:
     saving : Interval
         What it saved a row over the baseline, and its range.
     as_promised : bool or None
-        False if the model clearly cost more than `compare` had measured. None if its file does not say.
+        False if the model clearly cost more than `compare` had measured. None if no promise applies.
     verdict : dict
         As ``verdict.json``.
     warnings : list of str
@@ -45,7 +45,7 @@ class EvaluationResult:
 
     @property
     def verdict(self) -> dict[str, Any]:
-        found, promise = self._follow_up, self._follow_up.model.promise
+        found, promise = self._follow_up, self._follow_up.promise
         return outputs.verdict_of(
             "evaluate", found.ledger, found.own, found.baseline, found.saving, self._money.units
         ) | {
@@ -64,7 +64,7 @@ class EvaluationResult:
 
     @property
     def _headline(self) -> str:
-        money, promise = self._money, self._follow_up.model.promise
+        money, promise = self._money, self._follow_up.promise
         paid = money.by_case(self._follow_up.own.cost.estimate)
         if promise is None:
             return f"The model cost {paid}."
@@ -77,10 +77,10 @@ class EvaluationResult:
     def _sentences(self) -> list[str]:
         found, money = self._follow_up, self._money
         above, saving = found.above_promise, found.saving
-        if above is None:
-            sentences = [
-                "It was saved by an earlier release, which did not record the cost that it measured."
-            ]
+        if above is None and found.model.promise:
+            sentences = ["Its promise does not apply: here its limits allow another share of the rows."]
+        elif above is None:
+            sentences = ["It has no promise to keep: it is from an earlier release, or has new costs."]
         else:
             sentences = [
                 f"Paid less promised is {money.quoted(above.estimate)} {money.period} "

@@ -6,6 +6,7 @@ import numpy as np
 
 from costbench.analyst.inputs import Inputs
 from costbench.data.copies import find_copies
+from costbench.data.folds import early_test_rows
 from costbench.data.problem import Problem
 from costbench.errors import InputError, counted, listing
 from costbench.learning.splits import FixedSplit, ForwardFolds, KFold, Split, count_units
@@ -30,6 +31,11 @@ class Folding:
     description: str
     doubts: list[str]  # reasons why the held-out rows may flatter the methods
     warnings: list[str]
+
+    @property
+    def is_random(self) -> bool:
+        """Whether the tested rows are like the training rows by construction."""
+        return self.problem.folds is None and self.problem.times is None
 
     @property
     def has_test_file(self) -> bool:
@@ -78,7 +84,7 @@ def _by_test_file(inputs: Inputs, n_folds: int | None) -> Folding:
     splits = FixedSplit().split(problem, 0)
     description = f"testing on {inputs.test_source}"
     warnings = [] if n_folds is None else ["The number of folds is not used: the test file is the one split."]
-    return Folding(problem, splits, splits, problem.groups, description, [], warnings)
+    return Folding(problem, splits, splits, problem.groups, description, early_test_rows(problem), warnings)
 
 
 def _forward(problem: Problem, n_folds: int | None) -> Folding:

@@ -9,11 +9,11 @@ import numpy as np
 
 from costbench.analyst.drift import differs
 from costbench.analyst.inputs import check_limits_and_weights
-from costbench.analyst.model import CostModel, Decided
+from costbench.analyst.model import CostModel
 from costbench.analyst.money import percent
 from costbench.analyst.outcomes import Ledger, Outcome, records_of
 from costbench.analyst.practice import BASELINE, CurrentDecisions
-from costbench.costs.policy import decide
+from costbench.analyst.promise import Promise
 from costbench.data.choices import read_choices
 from costbench.data.columns import ColumnReader
 from costbench.data.dataset import Dataset
@@ -56,11 +56,18 @@ class FollowUp:
     warnings: list[str]
 
     @property
+    def promise(self) -> Promise | None:
+        """The model's, unless a limit allows another share of these rows than when it was tested."""
+        promise = self.model.promise
+        holds = promise and np.allclose(self.ledger.costs.limit_shares, promise.limit_shares, rtol=0.1)
+        return promise if holds else None
+
+    @property
     def above_promise(self) -> Interval | None:
         """The cost paid less the cost promised. Each has its own rows, so their margins add in squares."""
-        if self.model.promise is None:
+        if self.promise is None:
             return None
-        paid, promised = self.own.cost, self.model.promise.cost
+        paid, promised = self.own.cost, self.promise.cost
         above = paid.estimate - promised.estimate
         below_margin = np.hypot(paid.estimate - paid.low, promised.high - promised.estimate)
         above_margin = np.hypot(paid.high - paid.estimate, promised.estimate - promised.low)
@@ -71,8 +78,8 @@ def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
     """Decide all of the rows, as `predict` would, and charge those whose outcome is known."""
     is_weighted = checking.weight is not None or checking.shares is not None
     check_limits_and_weights(bool(checking.limit or model.limits), is_weighted)
-    rows = model.read(data, checking.decimal, checking.header, checking.missing)
-    decided = model.decide(rows, checking.limit)
+    rows = model.read_rows(data, checking.decimal, checking.header, checking.missing)
+    decided = model.decide_rows(rows, checking.limit)
     warnings = list(decided.warnings)
     known, problem = _known_rows(model, rows, checking, warnings)
     costs = decided.costs.for_rows(known)
@@ -89,9 +96,7 @@ def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
     own = ledger.outcome([record], has_probabilities)
     others = []
     if model.method != "constant":
-        others.append(
-            ledger.outcome(records_of("constant", _constant(model, decided, known, ledger), splits))
-        )
+        others.append(ledger.best_constant("constant"))
     if checking.baseline is not None:
         current = CurrentDecisions.read(rows.sheet.keep(known), checking.baseline, costs)
         warnings += current.warnings(costs, ledger.rows)
@@ -129,21 +134,13 @@ def _known_rows(
     return known, problem
 
 
-def _constant(model: CostModel, decided: Decided, known: np.ndarray, ledger: Ledger) -> np.ndarray:
-    """The one action that the training rows' class shares suggest. An older file lacks those shares."""
-    shares = ledger.class_shares if model.promise is None else model.promise.class_shares
-    typical = ledger.costs.class_means(ledger.y).values
-    probabilities = np.tile(shares, (len(decided.decisions), 1))
-    return decide(probabilities, replace(decided.costs, values=typical))[0, known]
-
-
 def _class_warnings(model: CostModel, ledger: Ledger) -> list[str]:
     if model.promise is None:
         return []
     now, before = ledger.class_shares, model.promise.class_shares
     return [
         f"The class {model.costs.classes[label]!r} is {percent(now[label])} of these cases, against "
-        f"{percent(before[label])} in training. If these rows are a sample of the classes, give their shares."
+        f"{percent(before[label])} when it was tested. If these rows are a sample, give the true shares."
         for label in np.argsort(before - now, kind="stable")
         if differs(now[label], len(ledger.rows), before[label], model.promise.n_rows)
     ][:1]

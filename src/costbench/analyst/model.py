@@ -80,7 +80,7 @@ class CostModel:
             By action, the most rows that may get it, as in ``{"call": 500}`` or ``{"call": "5%"}``. Each
             replaces the model's own limit on that action.
         """
-        decided = self.decide(self.read(data), limits)
+        decided = self.decide_rows(self.read_rows(data), limits)
         _issue(decided.warnings)
         return np.array(decided.costs.actions, str)[decided.decisions]
 
@@ -93,7 +93,7 @@ class CostModel:
         """
         if not self.has_probabilities:
             raise InputError(f"{self.method} has no class probabilities to give.")
-        rows = self.read(data)
+        rows = self.read_rows(data)
         X = rows.predictors()
         _issue(self._input_warnings(rows, X, {}))
         return self.decider.model.probabilities(X)
@@ -125,7 +125,9 @@ class CostModel:
         """
         frame = None if is_path(data) else as_frame(data)
         sheet = self._sheet(data if frame is None else frame, header)
-        costs, decisions, probabilities, warnings = self.decide(self._rows(sheet, decimal, missing), limits)
+        costs, decisions, probabilities, warnings = self.decide_rows(
+            self._rows(sheet, decimal, missing), limits
+        )
         scores = {"decision": np.array(costs.actions, str)[decisions]}
         if probabilities is not None:
             scores |= score_table.expected_cost_columns(probabilities, decisions, costs)
@@ -176,13 +178,13 @@ class CostModel:
         except CannotSaveError as cause:
             raise InputError(f"{self.method} cannot be saved: {cause}.") from cause
 
-    def read(
+    def read_rows(
         self, data: Any, decimal: str | None = None, header: Sequence[str] = (), missing: Sequence[str] = ()
     ) -> NewRows:
         """The first half of `score`: a table, read as the training table was."""
         return self._rows(self._sheet(data, header), decimal, missing)
 
-    def decide(self, rows: NewRows, limits: Any = None) -> Decided:
+    def decide_rows(self, rows: NewRows, limits: Any = None) -> Decided:
         """The second half of `score`."""
         X = rows.predictors()
         limits = read_limits(self.limits, self.costs.actions) | read_limits(limits, self.costs.actions)
@@ -198,6 +200,11 @@ class CostModel:
             (decisions,) = self.decider.decide(X, costs)
 
         warnings = self._input_warnings(rows, X, side.values)
+        for action, capacity in costs.capacities(len(X)).items():
+            if len(X) and costs.limits[action] and not capacity:
+                warnings.append(
+                    f"Of only {counted(len(X), 'row')}, the limit lets none get {costs.actions[action]}."
+                )
         # Under a limit or other costs, the shares of the actions are meant to change.
         if self.profile and self.profile.action_shares.size and not limits:
             warnings += self.profile.decision_warnings(decisions, costs.actions)

@@ -1,11 +1,12 @@
 """Charging held-out decisions: each method's cost, and what it saves over another."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from costbench.costs.arrays import Costs
+from costbench.costs.policy import decide
 from costbench.data.problem import Problem
 from costbench.evaluation.claims import Luck, Saving, UnseenError
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
@@ -35,6 +36,7 @@ class Ledger:
     ) -> None:
         self._problem = problem
         self._all_costs = costs
+        self._splits = splits
         self._order = rows_tested(splits).argsort()
         self.uncertainty = uncertainty
         self.rows = rows_tested(splits)[self._order]
@@ -66,6 +68,17 @@ class Ledger:
             probabilities = np.concatenate([np.asarray(record.probabilities) for record in records])
             probabilities = probabilities[self._order]
         return Outcome(records[0].method, cost, paid, records, decisions, probabilities)
+
+    def best_constant(self, name: str) -> Outcome:
+        """The one action that is cheapest on these very rows. It fills a limit at random."""
+        weights = SplitWeights.of(self.weights, self.y, len(self.costs.classes))._replace(by_class=None)
+        typical = replace(self._all_costs, values=weights.applied_to(self.costs).class_means(self.y).values)
+        records = []
+        for split in self._splits:
+            probabilities = np.tile(self.class_shares, (int(split.test.sum()), 1))
+            decisions = decide(probabilities, typical.for_rows(split.test, split.tested_before))
+            records.append(HeldOut(name, "", split, decisions))
+        return self.outcome(records)
 
     def difference(self, first: Evaluation, second: Evaluation) -> Interval:
         """The first's cost less the second's, for two that were not picked for their results."""

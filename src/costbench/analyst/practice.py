@@ -16,6 +16,7 @@ from costbench.errors import InputError, counted, listing, unknown
 from costbench.names import positions
 
 BASELINE = "baseline"  # the name of the user's decisions among the methods
+HINDSIGHT = "constant_in_hindsight"  # and of the one action that was cheapest on the tested rows
 _SCORES_EXAMPLE = "write COLUMN:CLASS, as in risk:bad for a column 'risk' that scores the class 'bad'"
 
 

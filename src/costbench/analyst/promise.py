@@ -17,6 +17,7 @@ class Promise:
     cost: Interval
     class_shares: np.ndarray
     action_shares: np.ndarray
+    limit_shares: np.ndarray  # [action]: the largest share that it was allowed
     n_rows: int
     units: Units
 
@@ -30,6 +31,7 @@ class Promise:
             Interval(*map(float, plain["cost"])),
             np.asarray(plain["class_shares"], float),
             np.asarray(plain["action_shares"], float),
+            np.asarray(plain["limit_shares"], float),
             int(plain["n_rows"]),
             Units(*plain["units"]),
         )

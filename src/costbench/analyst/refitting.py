@@ -44,7 +44,12 @@ def deployable(comparison: Comparison, name: str) -> CostModel:
     held_out_shares = ledger.action_shares(outcome)
     problem = setup.problem_of(setup.method(name))
     promise = Promise(
-        outcome.cost, ledger.class_shares, held_out_shares, len(ledger.rows), setup.running.units
+        outcome.cost,
+        ledger.class_shares,
+        held_out_shares,
+        ledger.costs.limit_shares,
+        len(ledger.rows),
+        setup.running.units,
     )
     return replace(model, profile=_profile(setup, problem, model.decider, held_out_shares), promise=promise)
 

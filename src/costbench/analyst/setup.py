@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costbench.analyst.contenders import method_to_save, suitable_methods
+from costbench.analyst.drift import differs
 from costbench.analyst.folding import Folding, fold
 from costbench.analyst.inputs import Inputs
+from costbench.analyst.money import percent
 from costbench.analyst.options import Running
 from costbench.data.giveaways import giveaway_warnings
 from costbench.data.problem import Problem
@@ -15,6 +17,8 @@ from costbench.evaluation.cross_validation import split_seed
 from costbench.learning.splits import Split, rows_tested
 from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.contracts import Method
+
+_FEWEST_TESTED = 10
 
 
 @dataclass(frozen=True)
@@ -66,20 +70,54 @@ def set_up(inputs: Inputs, asked: list[Method] | None, running: Running) -> Setu
     methods, method_warnings = suitable_methods(inputs, asked, running.save)
     save = None if running.save is None else method_to_save(running.save, methods)
 
-    data = inputs.labelled.dataset
-    doubts = [*giveaway_warnings(data), *folding.doubts]
+    doubts = _doubts(inputs, folding, running)
+    warnings = inputs.warnings + folding.warnings + method_warnings + _class_warnings(folding)
+    return Setup(inputs, running, methods, folding, save, doubts, list(dict.fromkeys(warnings + doubts)))
+
+
+def _doubts(inputs: Inputs, folding: Folding, running: Running) -> list[str]:
+    doubts = [*giveaway_warnings(inputs.labelled.dataset), *folding.doubts]
     if inputs.scores and not inputs.has_only_scores:
         doubts += giveaway_warnings(inputs.scores.data)
-    tested = rows_tested(folding.splits)
     if inputs.current:
-        doubts += inputs.current.warnings(inputs.costs, tested)
-    warnings = inputs.warnings + folding.warnings + method_warnings
-    counts = np.bincount(data.y[tested], minlength=len(data.classes))
-    among = "" if len(tested) == len(data.y) else " among those tested"
-    for name, count in zip(data.classes, counts, strict=True):
-        if count < (len(folding.splits) if len(tested) == len(data.y) else 10):
-            rows = counted(count, "row")
-            warnings.append(
-                f"The class {name!r} has only {rows}{among}, so the cost of its mistakes is poorly measured."
+        doubts += inputs.current.warnings(inputs.costs, rows_tested(folding.splits))
+    n_rows, per_year = len(inputs.labelled.sheet.rows_by_file()[-1]), running.units.per_year
+    for action, limit in inputs.limits.items():
+        if per_year and limit.share(n_rows) != limit.share(round(per_year)):
+            share = percent(min(float(limit.share(n_rows)), 1))
+            doubts.append(
+                f"The figures for a year assume that {share} of the cases may get {action}, "
+                f"which is {limit} in every {n_rows:,}. For other batches, give the limit as a share."
             )
-    return Setup(inputs, running, methods, folding, save, doubts, warnings + doubts)
+    return doubts
+
+
+def _class_warnings(folding: Folding) -> list[str]:
+    """Of classes that are seldom tested, or have another share among the tested rows than in training."""
+    problem, tested = folding.problem, rows_tested(folding.splits)
+    y, classes = problem.data.y, problem.data.classes
+    among, fewest = (
+        ("", len(folding.splits)) if folding.is_random else (" among those tested", _FEWEST_TESTED)
+    )
+    warnings = [
+        f"The class {name!r} has {'only ' + counted(count, 'row') if count else 'no rows'}{among}, "
+        "so the cost of its mistakes is poorly measured."
+        for name, count in zip(classes, np.bincount(y[tested], minlength=len(classes)), strict=True)
+        if count < fewest
+    ]
+    if folding.is_random:
+        return warnings
+    weights = np.ones(len(y)) if problem.weights is None else problem.weights
+    first = np.flatnonzero(folding.splits[0].train)
+    before, after = (
+        np.bincount(y[rows], weights[rows], len(classes)) / weights[rows].sum() for rows in (first, tested)
+    )
+    for label in np.argsort(before + after, kind="stable"):
+        if differs(after[label], len(tested), before[label], len(first)):
+            warnings.append(
+                f"The class {classes[label]!r} is {percent(after[label])} of the tested cases, but "
+                f"{percent(before[label])} of those that were only trained on. "
+                "The costs are for the first share."
+            )
+            break
+    return warnings

@@ -8,10 +8,11 @@ import numpy as np
 from costbench.analyst.comparison import Comparison
 from costbench.analyst.money import Money, cases, percent
 from costbench.analyst.outcomes import Outcome
-from costbench.analyst.practice import BASELINE
+from costbench.analyst.practice import BASELINE, HINDSIGHT
 from costbench.analyst.sensitivity import WhatIf
 from costbench.costs.arrays import Costs
 from costbench.costs.cells import action_phrase
+from costbench.errors import counted
 from costbench.evaluation.claims import MOST_GROWTH, Saving
 
 
@@ -36,7 +37,14 @@ class Verdict:
     def summary(self) -> list[str]:
         """The sentences under the headline."""
         is_shown = self._comparison.saving.is_shown
-        return [*(self._claim() if is_shown else self._no_claim()), *self._without_a_model()]
+        sentences = [*(self._claim() if is_shown else self._no_claim()), *self._without_a_model()]
+        if self._saved not in (None, self._comparison.chosen.method):
+            money, saving = self.money, self._comparison.savings[str(self._saved)]
+            sentences.append(
+                f"The saved model is {self._saved}, the best that can be saved. Its own saving is "
+                f"{money.quoted(saving.estimate)} {money.period} ({money.quoted_span(saving.interval)})."
+            )
+        return sentences
 
     def actions(self) -> str:
         """How many cases get each action."""
@@ -53,13 +61,14 @@ class Verdict:
         """Why the chosen method was chosen, and which one was saved."""
         comparison = self._comparison
         chosen, cheapest = comparison.chosen.method, comparison.cheapest.method
+        lowest = next(name for name in comparison.outcomes if name in comparison.savings)
         if comparison.setup.save:
             sentences = [f"You chose {chosen}." + (f" The cheapest was {cheapest}." * (cheapest != chosen))]
-        elif cheapest in (chosen, BASELINE):
-            sentences = [f"{chosen} had the lowest cost{' of the methods' * (cheapest == BASELINE)}."]
+        elif lowest == chosen:
+            sentences = [f"{chosen} had the lowest cost{' of the methods' * (cheapest != chosen)}."]
         else:
             sentences = [
-                f"{cheapest} had the lowest cost, but that may be luck or an expensive mistake that happened "
+                f"{lowest} had the lowest cost, but that may be luck or an expensive mistake that happened "
                 f"not to occur. Allowing for both, {chosen} is the better bet."
             ]
         tied = [name for name, each in comparison.outcomes.items() if name != cheapest and self.ties(each)]
@@ -67,11 +76,6 @@ class Verdict:
             sentences.append(f"It is too close to call between {_joined([cheapest, *tied])}.")
         if self._saved == chosen:
             sentences.append(f"The saved model is {chosen}.")
-        elif self._saved:
-            saving = self.money.with_span(comparison.savings[self._saved].interval)
-            sentences.append(
-                f"The saved model is {self._saved}, the best that can be saved. Its own saving is {saving}."
-            )
         return sentences
 
     def ties(self, outcome: Outcome) -> bool:
@@ -204,8 +208,8 @@ class Verdict:
             return f"Even {MOST_GROWTH:,} times as many rows would not show so small a saving."
         name, n_tested, n_more = needed
         return (
-            f"To know would take about {n_more:,} more cases of {name} than the {n_tested:,} tested, "
-            "with the other rows in proportion and the same results."
+            f"To know would take about {counted(n_more, 'more case')} of {name} than the {n_tested:,} "
+            "tested, with the other rows in proportion and the same results."
         )
 
     def _without_a_model(self) -> list[str]:
@@ -237,6 +241,8 @@ def simple_practice(outcome: Outcome, costs: Costs) -> str:
     used = np.bincount(outcome.decisions, minlength=len(costs.actions))
     if used[list(costs.limits)].any():
         return "filling the limits at random"
+    if np.count_nonzero(used) > 1:
+        return "one action for all, as each fold's training rows suggested"
     return f"always {action_phrase(costs.actions[used.argmax()], costs.classes)}"
 
 
@@ -245,7 +251,7 @@ def method_warnings(comparison: Comparison) -> list[str]:
     constant = comparison.outcomes["constant"]
     warnings = []
     for name, outcome in comparison.outcomes.items():
-        if outcome is constant:
+        if name in ("constant", HINDSIGHT):
             continue
         if len(np.unique(outcome.decisions)) == 1:
             warnings.append(

@@ -86,6 +86,11 @@ class Costs:
         values = self.values[:, rows] if self.by_row else self.values
         return replace(self, values=values, rows_before=rows_before)
 
+    @property
+    def limit_shares(self) -> np.ndarray:
+        """[action]: the largest share of the rows that may get it, which is 1 without a limit."""
+        return np.array([float(min(self.limits.get(action, 1), 1)) for action in range(len(self.actions))])
+
     def capacities(self, n_rows: int) -> dict[int, int]:
         """The most rows for each limited action. Rounding carries over, so folds add up to the limit."""
         return {

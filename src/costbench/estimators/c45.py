@@ -18,8 +18,6 @@ from costbench.tree.fit import TreeLearner, TreeSettings
 from costbench.tree.model import Tree
 from costbench.tree.text import tree_as_text
 
-RELABELLED_NOTE = "(The counts are of the rows as MetaCost relabelled them, not of their true classes.)"
-
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
     """Quinlan's C4.5 decision tree, which gives the same trees as Weka's J48.
@@ -100,7 +98,6 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         weights = as_row_counts(checked_weights(sample_weight, len(labels)), settings)
         learner = TreeLearner.on(rows, level_counts(self.columns_), len(self.classes_), settings)
         self.tree_ = learner.fit(labels, weights)
-        self.is_relabelled_ = False
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -152,12 +149,10 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         Returns
         -------
         text : str
-            One line per branch. A leaf shows its class, and its training weight / errors. MetaCost's
-            tree ends with a line which says that those are not the true classes.
+            One line per branch. A leaf shows its class, and its training weight / errors.
         """
         check_is_fitted(self, "tree_")
-        text = tree_as_text(self.tree_, self.columns_, self.classes_.tolist())
-        return f"{text}\n{RELABELLED_NOTE}" if getattr(self, "is_relabelled_", False) else text
+        return tree_as_text(self.tree_, self.columns_, self.classes_.tolist())
 
     def settings(self) -> TreeSettings:
         """Check the parameters, and gather them for the tree learner.

@@ -3,11 +3,11 @@
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from costbench.costs.matrix import CostMatrix
 from costbench.errors import InputError
 from costbench.estimators.base import ProbabilisticClassifier
-from costbench.estimators.c45 import C45Classifier
 from costbench.estimators.weights import without_absent_rows
 from costbench.estimators.wrapper import BaggingWrapper, Wrapper
 from costbench.learning.abilities import gives_probabilities
@@ -186,8 +186,6 @@ class MetaCost(BaggingWrapper):
         voting = Voting(hard=self.votes == "hard", out_of_bag=self.relabel_with == "out_of_bag")
         self.model_ = ensemble.metacost(training.costs, voting)
         self.estimator_ = self._as_estimator(self.model_, self._actions())
-        if isinstance(self.estimator_, C45Classifier):
-            self.estimator_.is_relabelled_ = True
         self._keep_members(ensemble)
         return self
 
@@ -200,3 +198,16 @@ class MetaCost(BaggingWrapper):
         """
         rows = self._rows(X)
         return self._actions()[labels_from(self.model_, rows)]
+
+    def to_text(self) -> str:
+        """Describe the final tree as text, with a first line that says what its counts are.
+
+        Returns
+        -------
+        text : str
+        """
+        check_is_fitted(self, "estimator_")
+        if not hasattr(self.estimator_, "to_text"):
+            raise InputError(f"The final model is a {type(self.estimator_).__name__}, which is no C4.5 tree.")
+        note = "Leaves count the rows as MetaCost relabelled them, not their true classes."
+        return f"{note}\n{self.estimator_.to_text()}"

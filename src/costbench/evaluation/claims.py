@@ -2,7 +2,7 @@
 
 An ordinary interval fails twice here. Of several methods, the best has had luck. And where one error costs
 as much as hundreds of right answers save, the losses are so skewed that most samples show too few of them.
-docs/method.md gives the formulas and the simulation that checks them.
+docs/verdict.md has the method, and benchmarks/claims.py checks it by simulation.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """A line on what each method is, for a reader who has not met it."""
 
-from costbench.analyst.practice import BASELINE
+from costbench.analyst.practice import BASELINE, HINDSIGHT
 from costbench.analyst.setup import Setup
 
 _METACOST = "One decision tree, trained to copy the cheapest decisions of many"
@@ -38,4 +38,6 @@ def describe(name: str, setup: Setup) -> str:
     """For a built-in method, the user's decisions, or the user's estimator."""
     if name == BASELINE and setup.inputs.current:
         return f"Your current decisions, in the column {setup.inputs.current.column!r}."
+    if name == HINDSIGHT:
+        return "The one action that turned out cheapest on the tested rows. Training pointed to another."
     return DESCRIPTIONS[name] if setup.method(name).can_be_saved else "Your own estimator."

@@ -14,7 +14,7 @@ from costbench.costs.words import cost_sentences
 def render_report(found: FollowUp, money: Money, sentences: Sequence[str], command_line: str) -> str:
     """The page. The first of the `sentences` is its headline."""
     model, ledger = found.model, found.ledger
-    costs = {"promised": model.promise.cost} if model.promise else {}
+    costs = {"promised": found.promise.cost} if found.promise else {}
     costs["paid"] = found.own.cost
     for outcome in found.outcomes:
         if outcome is not found.own:
