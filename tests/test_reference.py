@@ -66,6 +66,7 @@ def test_german_credit_costs_what_it_does_in_weka():
         "vehicle": (29.9, 26.1),
     }.items(),
 )
+@pytest.mark.slow
 def test_error_rates_are_near_freund_and_schapires(name, errors):
     data = catalogue_set(name)
     found = cross_validated(

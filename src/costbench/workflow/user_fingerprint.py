@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -37,7 +38,8 @@ def _dependencies(module: ModuleType) -> tuple[dict[str, str], str]:
     search = _Search()
     first = list(search.files_of(module.__name__))
     own = Path(getattr(module, "__file__", None) or "")
-    if own.is_file() and not _INSTALLED & set(own.parts) and not module.__name__.startswith("costbench."):
+    is_ours = module.__name__.partition(".")[0] == "costbench"
+    if own.is_file() and not _INSTALLED & set(own.parts) and not is_ours:
         first.append(own)
     sources = {str(file): sha256(file) for file in sorted(reachable(first, search.imports_of))}
 
@@ -90,9 +92,11 @@ def _local_roots(package: str) -> list[Path]:
         return []
     places = [] if spec is None else spec.submodule_search_locations or [spec.origin or ""]
     is_library = package in _owners()
-    return [
+    roots = [
         Path(place).parent for place in places if not (is_library and _INSTALLED & set(Path(place).parts))
     ]
+    # Python's own list of its modules leaves out `test`.
+    return [root for root in roots if root != Path(sysconfig.get_path("stdlib"))]
 
 
 @cache
