@@ -61,7 +61,9 @@ def verdict_on(tmp_path, line):
 
 def test_thirty_rare_cases_cannot_show_that_an_expensive_error_is_rare(tmp_path, capsys):
     verdict = verdict_on(tmp_path, "expensive-errors.csv costs-1000.csv --methods c45")
-    assert pd.read_csv(tmp_path / "summary.csv")["method"][0] == "c45"
+    summary = pd.read_csv(tmp_path / "summary.csv")
+    assert summary["method"][0] == "c45"
+    assert summary["ci_high"][0] > 5 > 1 > summary["ci_high"][1]  # The constant never risks the 1000.
     assert (verdict["beats_baseline"], verdict["saved"], verdict["baseline"]) == (
         False,
         "constant",

@@ -17,6 +17,8 @@ tests=(
     tests/test_new_rows.py
     tests/test_text.py
     tests/test_compare.py
+    tests/test_jobs.py
+    tests/test_deploying.py
     tests/test_model_file.py
 )
 

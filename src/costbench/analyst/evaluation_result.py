@@ -68,7 +68,7 @@ class EvaluationResult:
         paid = money.by_case(self._follow_up.own.cost.estimate)
         if promise is None:
             return f"The model cost {paid}."
-        promised = money.number(promise.cost.estimate)
+        promised = money.priced(promise.cost.estimate)
         if self.as_promised:
             return f"The model cost {paid}, not clearly more than the {promised} that it promised."
         return f"The model cost {paid}, clearly more than the {promised} that it promised."

@@ -32,29 +32,33 @@ class Money:
     def with_span(self, interval: Interval, sign: str = "") -> str:
         return f"{self.number(interval.estimate, sign)} ({self.span(interval, sign)})"
 
+    def priced(self, value: float) -> str:
+        """An amount for one case, in the currency."""
+        return self._with_currency(self.number(value))
+
     def by_case(self, value: float) -> str:
         """As in "EUR 1.25 a case"."""
-        return f"{self._priced(self.number(value))} a case"
+        return f"{self.priced(value)} a case"
 
     def quoted(self, value: float) -> str:
         """An amount for one case, as a reader wants it: for a year if that is known, and in the currency."""
         if self.units.per_year is None:
-            return self._priced(self.number(value))
-        return self._priced(three_digits(value * self.units.per_year))
+            return self.priced(value)
+        return self.total(value, self.units.per_year)
 
     def quoted_span(self, interval: Interval) -> str:
         return f"{self.quoted(interval.low)} to {self.quoted(interval.high)}"
 
-    def total(self, value: float, n_cases: int) -> str:
+    def total(self, value: float, n_cases: float) -> str:
         """What an amount for one case comes to for many."""
-        return self._priced(three_digits(value * n_cases))
+        return self._with_currency(three_digits(value * n_cases))
 
     @property
     def period(self) -> str:
         """What `quoted` amounts are for."""
         return "a case" if self.units.per_year is None else "a year"
 
-    def _priced(self, number: str) -> str:
+    def _with_currency(self, number: str) -> str:
         currency = (self.units.currency or "").strip()
         if not currency:
             return number

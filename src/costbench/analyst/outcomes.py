@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costbench.costs.arrays import Costs
+from costbench.costs.arrays import Costs, regrets
 from costbench.costs.policy import decide
 from costbench.data.problem import Problem
 from costbench.evaluation.claims import Luck, Saving, UnseenError
@@ -61,8 +61,8 @@ class Ledger:
     def outcome(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> Outcome:
         """From one method's records, which follow the splits."""
         paid = self.charge(records)
-        cost = self.uncertainty.of_cost(paid, self._stakes.highest.item(), self._floor)
         decisions = np.concatenate([record.decisions[0] for record in records])[self._order]
+        cost = self.uncertainty.of_cost(paid, self._stake_of(decisions), self._floor)
         probabilities = None
         if has_probabilities:
             probabilities = np.concatenate([np.asarray(record.probabilities) for record in records])
@@ -107,6 +107,14 @@ class Ledger:
     @property
     def class_shares(self) -> np.ndarray:
         return np.bincount(self.y, self.weights, len(self.costs.classes)) / len(self.rows)
+
+    def _stake_of(self, decisions: np.ndarray) -> float:
+        """What an unseen error could cost. Whoever always declines cannot approve a bad loan."""
+        highest = self._stakes.highest.item()
+        if np.ptp(decisions):
+            return highest
+        own = regrets(self.costs.only)[:, decisions[0]]  # [row or 1, class]
+        return min(highest, float((np.sqrt((own**2).mean(axis=0)) * self._case_sizes).max()))
 
     def _sizes_of_a_case(self) -> np.ndarray:
         """[class]: the weight of its rows in one unit, as a root mean square. 1 for a class without rows."""

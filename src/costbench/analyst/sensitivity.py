@@ -56,12 +56,12 @@ def what_ifs(comparison: Comparison) -> list[WhatIf]:
 
 
 def _variations(comparison: Comparison) -> list[Variation]:
-    """For the classes with most at stake. With two costs to trade off, only their ratio matters."""
+    """For the classes with most at stake. With two costs to trade off, the rarer class will do."""
     ledger = comparison.ledger
     (typical,) = ledger.costs.class_means(ledger.y).only
     at_stake = np.argsort(-ledger.class_shares * regrets(typical).sum(axis=0), kind="stable")
-    varied = at_stake[: 1 if typical.shape == (2, 2) else MAX_VARIED_CLASSES]
-    return [Variation(label, factor) for label, factor in product(varied.tolist(), FACTORS)]
+    varied = [ledger.class_shares.argmin()] if typical.shape == (2, 2) else at_stake[:MAX_VARIED_CLASSES]
+    return [Variation(int(label), factor) for label, factor in product(varied, FACTORS)]
 
 
 def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[Sequence[HeldOut]]:

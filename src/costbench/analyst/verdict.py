@@ -156,7 +156,7 @@ class Verdict:
             f"The saving is likely to lie between {money.quoted(saving.low)} and "
             f"{money.quoted(saving.high)} {money.period}{total}.",
             f"On rows that it had not seen, {chosen.method} cost {money.by_case(chosen.cost.estimate)}, "
-            f"against {money.number(baseline.cost.estimate)} for {self.named(baseline)}.",
+            f"against {money.priced(baseline.cost.estimate)} for {self.named(baseline)}.",
         ]
 
     def _no_claim(self) -> list[str]:
@@ -172,7 +172,7 @@ class Verdict:
             saving = comparison.savings[hopeful]
             sentences.append(
                 f"{hopeful} cost {money.by_case(saving.estimate)} less on the rows that were tested, "
-                f"but on new ones it could cost up to {money.number(-saving.interval.low)} more."
+                f"but on new ones it could cost up to {money.priced(-saving.interval.low)} more."
             )
             sentences.append(self._what_it_would_take(saving))
         return sentences
