@@ -67,8 +67,9 @@ def assert_legible(figure, name):
     assert not [(a, b) for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)], name
 
 
-@pytest.mark.parametrize("width", [None, pytest.param(3.25, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("width", [None, 3.25])
 @pytest.mark.parametrize("topic", QUESTIONS)
+@pytest.mark.slow
 def test_no_text_is_clipped_or_overlaps(topic, width, tmp_path):
     folders = {"real_costs": "real", "intervals": "coverage"}
     labels = ODD_LABELS | ({"bagcost_hard": LONG, "c45": MATHS} if width else {})
@@ -194,6 +195,7 @@ def test_a_bar_does_not_reach_a_method_of_nearly_the_same_rank():
     assert list(ax.lines[-1].get_ydata()) == [0, 1]
 
 
+@pytest.mark.slow
 def test_the_bars_do_not_depend_on_the_hash_seed():
     code = (
         "from costbench.figures.ranks import *; import sys; r = Results(sys.argv[1]); "

@@ -152,6 +152,7 @@ def test_cost_boosting_does_not_depend_on_the_last_bit_of_exp(monkeypatch):
     assert chances() == pytest.approx(exact, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_recommended_does_not_trust_rows_that_leak_within_a_group():
     rng, groups = np.random.default_rng(0), np.arange(240) // 3 % 40
     twins = replace(TWO, X=TWO.X[groups], y=rng.integers(2, size=40)[groups])

@@ -128,6 +128,7 @@ def test_the_intervals_hold_on_small_samples_of_splice_where_the_bootstrap_does_
     assert table["width"].mean() < 1.6
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_when_each_case_has_several_rows():
     X, y = mixed_frame(400)
     copies = np.arange(2000) // 5
