@@ -101,7 +101,7 @@ def test_every_method_is_described():
 
 
 def test_amounts_as_text():
-    assert Money(Units(1e5, "EUR"), 2).quoted(-0.27449) == "-EUR 27,400"
+    assert Money(Units(1e5, "EUR"), 2).quoted(-0.27449) == "EUR -27,400"
     assert Money(Units(None, "$"), 2).quoted(-0.001) == "$0.00"
     assert [percent(share) for share in (0, 0.00123, 0.042, 0.5, 0.9991, 1)] == [
         *("0%", "0.12%", "4.2%", "50%", "99.910%", "100%")

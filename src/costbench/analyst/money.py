@@ -62,8 +62,9 @@ class Money:
         currency = (self.units.currency or "").strip()
         if not currency:
             return number
-        sign = "-" if number.startswith("-") else ""
-        return f"{sign}{currency}{' ' * currency[-1].isalpha()}{number.lstrip('-')}"
+        # A minus stays with the digits. Before the currency, a line could break after it and hide a loss.
+        gap = " " if currency[-1].isalpha() else ""
+        return f"{currency}{gap}{number}"
 
 
 def three_digits(value: float) -> str:
