@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit, logit
+from scipy import special  # Not its functions: a worker would look for them in `__main__`.
 
 from costbench import CostMatrix, compare
 from costbench.data.catalogue import read_catalogue
@@ -53,7 +53,7 @@ class Setting:
 
     def true_costs(self, table: pd.DataFrame) -> np.ndarray:
         """[row, (saying bad, saying good)]"""
-        bad = expit(logit(self.share) + self.distance * (table["x0"] - self.distance / 2))
+        bad = special.expit(special.logit(self.share) + self.distance * (table["x0"] - self.distance / 2))
         return np.column_stack([1 - bad, bad * self.miss * table["amount"]])
 
 

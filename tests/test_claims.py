@@ -1,6 +1,8 @@
 """No saving is promised that is not there."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -191,3 +193,13 @@ def test_the_published_simulation_holds_its_bound_and_has_power():
     real = claims[claims["false_claims"].isna()]
     assert len(real) == 2
     assert (real["claimed"] >= 0.9 * real["runs"]).all()
+
+
+@pytest.mark.slow
+def test_the_simulation_runs_on_several_workers(tmp_path):
+    catalogue_set("german-credit")
+    command = [sys.executable, "-m", "benchmarks.claims", tmp_path / "claims.csv", "--runs=1", "--jobs=2"]
+    subprocess.run(command, cwd=ROOT, check=True)
+    claimed = pd.read_csv(tmp_path / "claims.csv").query("runs > 0").set_index("setting")["claimed"]
+    assert claimed["5:1, 120 bad rows of 600, a real saving"] == 1
+    assert claimed["1:1, 150 bad rows of 300, noise"] == 0
