@@ -41,9 +41,7 @@ def part(name: str, *keys: str) -> Callable[[Part], Part]:
 
 
 def as_plain(value: Any) -> Any:
-    """Nested dicts, lists and arrays. An object with an `export` method is saved as what that returns."""
-    if hasattr(value, "export"):
-        value = value.export()
+    """Nested dicts, lists and arrays."""
     if layout := _LAYOUTS.get(type(value)):
         contents = (as_plain(getattr(value, field.name)) for field in fields(value))
         return {"part": layout.name} | dict(zip(layout.keys, contents, strict=True))

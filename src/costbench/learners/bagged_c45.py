@@ -1,4 +1,4 @@
-"""Bagged C4.5 trees, which are plain arrays already."""
+"""Bagged C4.5 trees. They alone cut between any two values, and so find a rule's exact threshold."""
 
 from dataclasses import replace
 from functools import partial
@@ -7,22 +7,23 @@ import numpy as np
 
 from costbench.learners.pool import Member, cross_fitted
 from costbench.learning.bagging import Bag
-from costbench.learning.ensemble import Voting
+from costbench.learning.ensemble import Ensemble, Voting
 from costbench.learning.training import Training
 from costbench.tree.fit import TreeSettings
 
 
-def member(training: Training) -> Member | None:
-    """The bag, fitted for a pool. None for rows with groups or times."""
-    if not training.problem.has_independent_rows:  # Out of the bag is not out of the group, nor later.
-        return None
-    if training.weights is not None:  # A heavy row may be in every bag.
-        return cross_fitted(training, partial(_weighted_bag, training, training.weights))
+def member(training: Training) -> Member:
+    """The bag, fitted for a pool."""
     is_base_learner = training.settings.base_learner == TreeSettings()
     ensemble = training.ensemble if is_base_learner else training.bagged(training.trees)
-    return Member(ensemble.bag(Voting()), ensemble.training_votes(Voting(out_of_bag=True)))
+    if training.problem.has_independent_rows and training.weights is None:
+        return Member(ensemble.bag(Voting()), ensemble.training_votes(Voting(out_of_bag=True)))
+    # Out of the bag is not out of the group, nor later. And a heavy row may be in every bag.
+    return cross_fitted(training, partial(_bag, ensemble, training.row_weights))
 
 
-def _weighted_bag(training: Training, weights: np.ndarray, rows: np.ndarray) -> Bag:
-    """The bag for a mask of the training rows."""
-    return replace(training.bagged(training.trees), weights=weights * rows).bag(Voting())
+def _bag(ensemble: Ensemble, weights: np.ndarray, rows: np.ndarray) -> Bag:
+    """The bag for a mask of the training rows. An inner fold's has as many trees as are out of a bag."""
+    if rows.all():
+        return ensemble.bag(Voting())
+    return replace(ensemble, weights=weights * rows, n_members=ensemble.n_members // 3 + 1).bag(Voting())

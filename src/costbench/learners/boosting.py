@@ -1,53 +1,66 @@
-"""Histogram gradient boosting on the log loss."""
+"""Gradient boosting on the log loss.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+One model is fitted to each inner fold, and all stop together when the held-out loss no longer falls. Their
+mean is the result.
+"""
+
+from itertools import islice
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier
 
-from costbench.learners.exporting import fitter, from_logits
-from costbench.learners.pool import Member, cross_fitted
-from costbench.learners.tree_sum import TreeSum
+from costbench.binned.boosting import Booster, mean_model
+from costbench.binned.growing import Growth
+from costbench.learners.encoded import TreeModel, binned, from_logits
+from costbench.learners.pool import FEW_ROWS, Member, SideBySide, inner_folds
+from costbench.learning.calibration import FLOOR
+from costbench.learning.softmax import softmax
 from costbench.learning.training import Training
-from costbench.parts import part
+
+MIN_ROUNDS = 5
+PATIENCE = 10  # rounds without a new best
+MAX_TRIED = 100  # columns at each node
+_LEAST_CURVATURE = 1e-6
 
 
 def member(training: Training) -> Member:
     """Boosted trees, fitted for a pool."""
-    estimator = HistGradientBoostingClassifier(
-        learning_rate=0.2,
-        max_iter=40 if len(training.data.y) <= 5_000 else 80,
-        max_depth=4,
-        min_samples_leaf=5,
-        l2_regularization=1,
-        max_features=0.5,
-        max_bins=63,
-        early_stopping=False,
-    )
-    return cross_fitted(training, fitter(training, estimator, export))
+    return boosted_member(training, learning_rate=0.15, random_cuts=False)
 
 
-def export(estimator: HistGradientBoostingClassifier) -> "Boosted":
-    """The fitted estimator as plain arrays."""
-    # scikit-learn has no public way to these trees, so every export is checked against its model.
-    trees_by_logit = zip(*estimator._predictors, strict=True)
-    sums = [TreeSum.join([_tree(tree.nodes) for tree in trees]) for trees in trees_by_logit]
-    return Boosted(sums, estimator._baseline_prediction)
+def boosted_member(training: Training, learning_rate: float, random_cuts: bool) -> Member:
+    """Any boosted trees, sized for the data."""
+    data = training.data
+    n_rows, n_classes = len(data.y), len(data.classes)
+    depth, max_rounds = (4, 100) if n_rows <= FEW_ROWS else (5, 200)
+    n_tried = min((len(data.columns) + 1) // 2, MAX_TRIED)
+    booster = Booster(Growth(n_tried, depth, 0.5, 1.0, random_cuts), learning_rate, subsample=0.7)
 
+    # No fold that goes forward in time learns from the latest rows, so a model of all rows runs beside them.
+    is_forward = training.problem.times is not None
+    folds = SideBySide.of(training, inner_folds(training), with_all_rows=is_forward)
+    baseline = np.log(np.bincount(data.y, training.weights, n_classes) + 0.5)
+    truth = np.eye(n_classes)[:, None, data.y]
+    if n_classes == 2:
+        baseline, truth = np.diff(baseline), truth[1:]
+    scores = np.tile(baseline[:, None, None], (1, *folds.weights.shape))
 
-def _tree(nodes: np.ndarray) -> TreeSum:
-    splits = np.column_stack([nodes["feature_idx"], nodes["left"], nodes["right"]])
-    return TreeSum.of(nodes["is_leaf"] > 0, splits, nodes["num_threshold"], nodes["value"][:, None])
+    def derivatives(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        p = 1 / (1 + np.exp(-scores)) if n_classes == 2 else softmax(scores)
+        return truth - p, p * (1 - p) + _LEAST_CURVATURE
 
-
-@part("boosted", "trees", "baseline")
-@dataclass(frozen=True)
-class Boosted:
-    """Saved boosted trees."""
-
-    trees: Sequence[TreeSum]  # [logit]
-    baseline: np.ndarray
-
-    def __call__(self, X: np.ndarray) -> np.ndarray:
-        return from_logits(np.hstack([trees(X) for trees in self.trees]) + self.baseline)
+    binner, bins = training.once(binned)
+    rng = np.random.default_rng([training.seed, random_cuts])
+    boosting = booster.rounds(bins, binner.is_nominal, folds.weights, scores, derivatives, rng)
+    actual = np.arange(len(folds.rows)), data.y[folds.rows]
+    weights = training.row_weights[folds.rows]
+    rounds, n_best, least = [], 0, np.inf
+    for latest in islice(boosting, max_rounds):
+        rounds.append(latest)
+        held_out = from_logits(folds.held_out(scores))
+        loss = -weights @ np.log(held_out[actual] + FLOOR)
+        if loss < least or len(rounds) <= MIN_ROUNDS:
+            n_best, least, best_held_out = len(rounds), loss, held_out
+        if len(rounds) == n_best + PATIENCE:
+            break
+    sums = mean_model(rounds[:n_best], first_model=-1 if is_forward else 0)
+    return Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out))

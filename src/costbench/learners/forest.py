@@ -1,56 +1,77 @@
 """A random forest."""
 
-from dataclasses import dataclass
-from typing import Any
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 
-from costbench.learners.exporting import Encoded, SklearnScorer, fitter
+from costbench.binned.growing import Growth, Targets, grow
+from costbench.binned.leaves import CELLS_AT_ONCE, LeafSums
+from costbench.learners.encoded import TreeModel, binned
 from costbench.learners.pool import FEW_ROWS, Member, cross_fitted
-from costbench.learners.tree_sum import TreeSum
 from costbench.learning.training import Training
-from costbench.parts import part
+
+MAX_DEPTH = 60
+ROWS_PER_LEAF_ROW = 12_000  # Leaves grow with the data, which bounds a tree's size.
+
+
+class Forest(NamedTuple):
+    """A fitted forest."""
+
+    model: TreeModel
+    out_of_bag: np.ndarray  # [training row, class]
+    gains: np.ndarray  # [column]: what its splits took off the Gini index
 
 
 def member(training: Training) -> Member:
     """A random forest, fitted for a pool."""
-    return forest_member(training, RandomForestClassifier())
+    n_tried = round(sqrt(len(training.data.columns)))
+    return forest_member(training, n_tried, random_cuts=False)[0]
 
 
-def forest_member(training: Training, estimator: Any) -> Member:
-    """Any of scikit-learn's forests, sized for the data, with its out-of-bag scores as the held-out ones."""
+def forest_member(training: Training, n_tried: int, random_cuts: bool) -> tuple[Member, np.ndarray]:
+    """Any forest, sized for the data, and its columns' gains."""
     n_rows = len(training.data.y)
-    estimator.set_params(
-        n_estimators=200 if n_rows <= FEW_ROWS else 100, min_samples_leaf=1 + n_rows // 25_000
-    )
-    # Out of the bag is not out of the group, nor later. And a heavy row may be in every bag.
-    if not training.problem.has_independent_rows or training.weights is not None:
-        return cross_fitted(training, fitter(training, estimator, export))
-    fit = fitter(training, estimator.set_params(oob_score=True), export)
-    model = fit(np.ones(n_rows, bool))
-    assert isinstance(model, Encoded) and isinstance(model.scorer, SklearnScorer)
-    held_out = np.zeros((n_rows, model.n_classes))
-    held_out[:, model.positions] = model.scorer.estimator.oob_decision_function_
-    return Member(model, held_out)
+    growth = Growth(n_tried, MAX_DEPTH, max(n_rows // ROWS_PER_LEAF_ROW, 1), random_cuts=random_cuts)
+    n_trees = 150 if n_rows <= FEW_ROWS else 100
+    whole = _fit(training, np.ones(n_rows, bool), growth, n_trees)
+    if training.problem.has_independent_rows:
+        return Member(whole.model, whole.out_of_bag), whole.gains
+
+    def fit(rows: np.ndarray) -> TreeModel:
+        return whole.model if rows.all() else _fit(training, rows, growth, n_trees // 3).model
+
+    # Out of the bag is not out of the group, nor later. A third of the trees is as many as are out of a bag.
+    return cross_fitted(training, fit), whole.gains
 
 
-def export(estimator: Any) -> "Forest":
-    """The fitted estimator as plain arrays."""
-    return Forest(TreeSum.join([_tree(tree.tree_) for tree in estimator.estimators_]))
+def _fit(training: Training, rows: np.ndarray, growth: Growth, n_trees: int) -> Forest:
+    binner, bins = training.once(binned)
+    bins = np.ascontiguousarray(bins[:, rows])
+    y, n_classes = training.data.y[rows], len(training.data.classes)
+    targets = Targets.of_classes(y, n_classes)
+    rng = np.random.default_rng([training.seed, growth.random_cuts])
+
+    parts, gains = [], np.zeros(len(bins))
+    votes = np.zeros((len(y), n_classes))
+    at_once = max(CELLS_AT_ONCE // (len(y) * n_classes), 1)
+    for first in range(0, n_trees, at_once):
+        counts = _bootstrap_counts(min(at_once, n_trees - first), len(y), rng)
+        weights = counts * training.row_weights[rows]
+        trees, own_gains = grow(bins, binner.is_nominal, targets, weights, growth, rng)
+        leaves = trees.leaves(bins).astype(np.intp)
+        cells = (leaves * n_classes + y).ravel()
+        shares = np.bincount(cells, weights.ravel(), len(trees.nodes) * n_classes).reshape(-1, n_classes)
+        shares /= np.maximum(shares @ np.ones((n_classes, 1)), 1e-300) * n_trees
+        votes += np.einsum("tr,trc->rc", counts == 0, shares.take(leaves, axis=0))
+        parts.append(LeafSums.of(trees, shares))
+        gains += own_gains
+    votes += 1e-12  # for a row that was in every bag
+    model = TreeModel(binner, LeafSums.join(parts))
+    return Forest(model, votes / votes.sum(axis=1, keepdims=True), gains)
 
 
-def _tree(tree: Any) -> TreeSum:
-    splits = np.column_stack([tree.feature, tree.children_left, tree.children_right])
-    return TreeSum.of(tree.children_left < 0, splits, tree.threshold, tree.value[:, 0])
-
-
-@part("forest", "trees")
-@dataclass(frozen=True)
-class Forest:
-    """A saved forest."""
-
-    trees: TreeSum
-
-    def __call__(self, X: np.ndarray) -> np.ndarray:
-        return self.trees(X.astype(np.float32)) / len(self.trees.roots)  # It was grown in float32.
+def _bootstrap_counts(n_trees: int, n_rows: int, rng: np.random.Generator) -> np.ndarray:
+    """[tree, row]"""
+    drawn = rng.integers(n_rows, size=(n_trees, n_rows)) + n_rows * np.arange(n_trees)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from costbench.parts import part
 
 FLOOR = 0.005  # Added before taking logarithms, so that a vote of 0 is small but not impossible.
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
+PENALTY = 2.0  # Draws the slopes towards equal shares, and the offsets towards 0.
+CLEARLY_WORSE = 2.0  # in log likelihood, which is about two standard errors
 
 
 @part("calibrated", "models", "slopes", "offsets", "floor")
@@ -36,6 +38,15 @@ class Calibrated:
         return softmax(scores).T
 
 
+class _Pooling(NamedTuple):
+    """A fit to some of the models."""
+
+    kept: np.ndarray  # their positions
+    slopes: np.ndarray
+    offsets: np.ndarray
+    loss: float
+
+
 def calibrate(
     models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray, weights: np.ndarray | None = None
 ) -> Calibrated:
@@ -47,8 +58,19 @@ def calibrate(
     scored = ~np.any([np.isnan(scores).all(axis=1) for scores in held_out], axis=0)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(scored))[: MAX_CELLS // (n_models * n_classes)]
     features = np.log(np.array([scores[rows].T for scores in held_out]) + FLOOR)
-    prior = np.repeat([1 / n_models, 0], [n_models, n_classes])
-    penalty = np.repeat([1.0 + n_models, 2.0], [n_models, n_classes])
     row_weights = np.ones(len(rows)) if weights is None else weights[rows]
-    theta = fit_softmax(features, y[rows], row_weights, prior, penalty)
-    return Calibrated(list(models), theta[:n_models], theta[n_models:], FLOOR)
+
+    def fit(kept: np.ndarray) -> _Pooling:
+        prior = np.repeat([1 / len(kept), 0], [len(kept), n_classes])
+        theta, loss = fit_softmax(features[kept], y[rows], row_weights, prior, np.full(len(prior), PENALTY))
+        return _Pooling(kept, theta[: len(kept)], theta[len(kept) :], loss)
+
+    # A negative slope can sharpen a better model, by taking out what a cruder one sees too. More often it
+    # is noise, so such a model stays only if the fit is clearly worse without it.
+    best = fit(np.arange(n_models))
+    while len(best.kept) > 1 and best.slopes.min() < 0:
+        without = fit(np.delete(best.kept, best.slopes.argmin()))
+        if without.loss > best.loss + CLEARLY_WORSE:
+            break
+        best = without
+    return Calibrated([models[position] for position in best.kept], best.slopes, best.offsets, FLOOR)

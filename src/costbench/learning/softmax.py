@@ -11,11 +11,11 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 def fit_softmax(
     features: np.ndarray, y: np.ndarray, weights: np.ndarray, prior: np.ndarray, penalty: np.ndarray
-) -> np.ndarray:
+) -> tuple[np.ndarray, float]:
     """Newton's method for P(c | row) proportional to exp(slopes @ features[:, c, row] + offsets[c]).
 
-    Returns the slopes and then the offsets. `penalty` pulls each towards its `prior`, which keeps the
-    answer finite for separable data and for a class without rows.
+    Returns the slopes followed by the offsets, and the penalised loss. `penalty` pulls each towards its
+    `prior`, which keeps the answer finite for separable data and for a class without rows.
     """
     n_features, n_classes, n_rows = features.shape
     rows, flat = np.arange(n_rows), features.reshape(n_features, -1)
@@ -44,8 +44,8 @@ def fit_softmax(
         hessian[n_features:, n_features:] += np.diag(weighted.sum(axis=1)) - weighted @ p.T
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < 1e-7 * n_rows:
-            return theta - step
+            return theta - step, loss
         while (trial := evaluate(theta - step))[1] > loss:
             step /= 2
         theta, (p, loss) = theta - step, trial
-    return theta
+    return theta, loss

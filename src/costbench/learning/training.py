@@ -80,6 +80,11 @@ class Training:
         return self._results.setdefault(id(model), Shifted(model, factors))
 
     @cached_property
+    def row_weights(self) -> np.ndarray:
+        """`weights`, with 1 for every row in place of None."""
+        return np.ones(len(self.data.y)) if self.weights is None else self.weights
+
+    @cached_property
     def trees(self) -> TreeLearner:
         """Default C4.5, on rows that are sorted once."""
         data = self.data
@@ -118,6 +123,11 @@ class Training:
         With times they go forward, so the earliest rows are never tested. Rows that all have the same time
         cannot look ahead, and get ordinary folds.
         """
+        if (key := ("inner_splits", n_folds)) not in self._results:
+            self._results[key] = self._split(n_folds)
+        return self._results[key]
+
+    def _split(self, n_folds: int) -> list[Split]:
         times = self.problem.times
         if times is not None and (n_times := len(np.unique(times))) > 1:
             return ForwardFolds(min(n_folds, n_times - 1)).split(self.problem, self.seed)

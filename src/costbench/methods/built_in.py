@@ -27,9 +27,10 @@ CALIBRATION_FOLDS = 3
 RECOMMENDED_POOL = (
     "costbench.learners.logistic",
     "costbench.learners.boosting",
-    "costbench.learners.forest",
+    "costbench.learners.random_boosting",
     "costbench.learners.extra_trees",
-    "costbench.learners.svm",
+    "costbench.learners.gaussian_kernel",
+    "costbench.learners.relevance_kernel",
     "costbench.learners.bagged_c45",
 )
 

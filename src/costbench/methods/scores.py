@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import log_expit
 from sklearn.linear_model import LogisticRegression
 
-from costbench.learners.logistic import Linear, export
+from costbench.learners.logistic import Linear
 from costbench.learning.models import Constant, Model
 from costbench.methods.contracts import Method, ProbabilityMethod
 from costbench.parts import part
@@ -113,4 +113,5 @@ def _recalibrated(training: Training) -> Model:
         scale = ScoreScale(X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), 1))
     weights = None if training.weights is None else training.weights[has_score]
     fitted = LogisticRegression(max_iter=1000).fit(scale(X), y, weights)
-    return RecalibratedScores(scale, export(fitted), fitted.classes_, data.frequencies)
+    linear = Linear(fitted.coef_, fitted.intercept_)
+    return RecalibratedScores(scale, linear, fitted.classes_, data.frequencies)

@@ -53,7 +53,7 @@ class LinearLearner:
         # One feature for each attribute and class but the first: the attribute, in that class's score alone.
         features = np.einsum("ic,na->iacn", np.eye(k)[1:], self.X[rows]).reshape(-1, k, len(rows))
         size = len(features) + k
-        theta = fit_softmax(features, y[rows], weights[rows], np.zeros(size), np.full(size, 0.1))
+        theta, _ = fit_softmax(features, y[rows], weights[rows], np.zeros(size), np.full(size, 0.1))
         slopes = np.vstack([np.zeros(self.X.shape[1]), theta[:-k].reshape(k - 1, -1)])
         return Linear(slopes, theta[-k:])
 

@@ -18,14 +18,19 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **overrides: bool) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     # numba watches only the file that defines a kernel, so it would miss an edit to a helper.
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS, **overrides)(function)
     with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
+
+
+def filling_kernel(function: Function) -> Function:
+    """A kernel that only fills the arrays that it is given, and so needs no reference counting."""
+    return kernel(function, _nrt=False)
 
 
 def helper(function: Function, **overrides: bool) -> Function:
@@ -45,6 +50,11 @@ def allocating_helper(function: Function) -> Function:
 def inlined_helper(function: Function) -> Function:
     """For one that runs once per attribute and node, where passing the arrays is much of the work."""
     return helper(function, forceinline=True)
+
+
+def as_arguments(*arrays: np.ndarray) -> list[np.ndarray]:
+    """The arrays, contiguous and writable. A kernel would be compiled again for any other kind."""
+    return [array if array.flags.carray else array.copy() for array in arrays]
 
 
 @helper

@@ -1,0 +1,66 @@
+"""Models that see the rows as bins, or as numbers on one scale."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from costbench.binned.bins import Binner
+from costbench.binned.leaves import LeafSums
+from costbench.data.dataset import level_counts
+from costbench.learning.softmax import softmax
+from costbench.learning.training import Training
+from costbench.parts import part
+
+Step = Callable[[np.ndarray], np.ndarray]
+
+
+@part("scored", "encoder", "scorer")
+@dataclass(frozen=True)
+class Scored:
+    """A model that encodes its rows, and hands them to a scorer of all classes."""
+
+    encoder: Step
+    scorer: Step
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.scorer(self.encoder(X))
+
+
+@part("tree_model", "binner", "sums", "baseline")
+@dataclass(frozen=True)
+class TreeModel:
+    """Trees whose leaves add up to probabilities, or with a `baseline` to logits."""
+
+    binner: Binner
+    sums: LeafSums
+    baseline: np.ndarray | None = None  # [logit]
+
+    def __post_init__(self) -> None:
+        if not self.sums.is_well_formed(len(self.binner.edges)):  # It may come from a file.
+            raise ValueError("a tree's nodes do not fit together")
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        total = self.sums(self.binner(X))
+        return total if self.baseline is None else from_logits(total + self.baseline)
+
+
+class Binned(NamedTuple):
+    """The training rows as trees see them."""
+
+    binner: Binner
+    bins: np.ndarray  # [column, row]
+
+
+def binned(training: Training) -> Binned:
+    """For `Training.once`, since all trees share the bins."""
+    binner = Binner.fit(training.data.X, level_counts(training.data.columns) > 0)
+    return Binned(binner, binner(training.data.X))
+
+
+def from_logits(logits: np.ndarray) -> np.ndarray:
+    """Probabilities from [row, logit]. A single column is the second class's log odds."""
+    if logits.shape[1] == 1:
+        logits = np.hstack([np.zeros_like(logits), logits])
+    return softmax(logits.T).T
