@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costbench.binned.growing import Growth, Targets, grow
+from costbench.binned.growing import MAX_VALUES, Growth, Targets, grow
 from costbench.binned.leaves import LeafSums
 from costbench.binned.trees import Trees
 
@@ -48,7 +48,7 @@ class Booster:
             # cuts that are equally good.
             slopes, curvatures = (exact.astype(np.float32) for exact in derivatives(scores))
             curvature = curvatures.sum(axis=0) / min(len(scores), 2)
-            targets = Targets.of_values((slopes / curvature).transpose(1, 2, 0))
+            targets = Targets.of_values((_sketch(slopes, rng) / curvature).transpose(1, 2, 0))
             trees, _ = grow(bins, is_nominal, targets, sampled * curvature, self.growth, rng)
 
             leaves = trees.leaves(bins).astype(np.intp)
@@ -61,6 +61,18 @@ class Booster:
                 step[:] = self.learning_rate * slope / (bend + self.growth.ridge)
                 scores[output] += step.take(leaves)
             yield Round(trees, steps)
+
+
+def _sketch(slopes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Few outputs to choose the splits by. Each is a sum of some of the many, with random signs."""
+    if len(slopes) <= MAX_VALUES:
+        return slopes
+    sketch = np.zeros((MAX_VALUES, *slopes.shape[1:]), slopes.dtype)
+    for turn, output in enumerate(rng.permutation(len(slopes))):
+        combine = np.add if rng.random() < 0.5 else np.subtract
+        own = sketch[turn % MAX_VALUES]
+        combine(own, slopes[output], out=own)
+    return sketch
 
 
 def mean_model(rounds: list[Round], first_model: int = 0) -> LeafSums:

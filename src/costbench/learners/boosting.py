@@ -11,11 +11,12 @@ import numpy as np
 from costbench.binned.boosting import Booster, mean_model
 from costbench.binned.growing import Growth
 from costbench.learners.encoded import TreeModel, binned, from_logits
-from costbench.learners.pool import FEW_ROWS, Member, SideBySide, inner_folds
+from costbench.learners.pool import Member, SideBySide, inner_folds
 from costbench.learning.calibration import FLOOR
 from costbench.learning.softmax import softmax
 from costbench.learning.training import Training
 
+MANY_ROWS = 2_000  # Above this, trees are deeper, and there may be more of them.
 MIN_ROUNDS = 5
 PATIENCE = 10  # rounds without a new best
 MAX_TRIED = 100  # columns at each node
@@ -31,7 +32,7 @@ def boosted_member(training: Training, learning_rate: float, random_cuts: bool) 
     """Any boosted trees, sized for the data."""
     data = training.data
     n_rows, n_classes = len(data.y), len(data.classes)
-    depth, max_rounds = (4, 100) if n_rows <= FEW_ROWS else (5, 200)
+    depth, max_rounds = (4, 100) if n_rows <= MANY_ROWS else (5, 200)
     n_tried = min((len(data.columns) + 1) // 2, MAX_TRIED)
     booster = Booster(Growth(n_tried, depth, 0.5, 1.0, random_cuts), learning_rate, subsample=0.7)
 

@@ -62,7 +62,7 @@ def fit_coefficients(X: np.ndarray, y: np.ndarray, n_classes: int, weights: np.n
         return loss, (gradient * scales).ravel()
 
     start = np.zeros(n_classes * len(weights) * len(scales))
-    options = {"maxiter": MAX_STEPS, "ftol": 1e-6}
+    options = {"maxiter": MAX_STEPS, "ftol": 1e-5}
     found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
     coefficients = found.x.reshape(n_classes, len(weights), -1) * scales
     return coefficients if axes is None else coefficients @ axes.T

@@ -18,7 +18,7 @@ from costbench.learning.splits import Split, count_units
 from costbench.learning.threads import map_in_threads, one_blas_thread
 from costbench.learning.training import Training
 
-FEW_ROWS = 2_000  # Above this, three inner folds and fewer trees in a forest save time.
+FEW_ROWS = 500  # Above this, three inner folds and fewer trees in a forest save time.
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import numpy as np
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Over the first axis, which is the class."""
     exponentials = np.exp(scores - scores.max(axis=0))
-    return exponentials / exponentials.sum(axis=0)
+    exponentials /= exponentials.sum(axis=0)
+    return exponentials
 
 
 def fit_softmax(
