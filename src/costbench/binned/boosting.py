@@ -80,7 +80,9 @@ def mean_model(rounds: list[Round], first_model: int = 0) -> LeafSums:
     parts = []
     for trees, steps in rounds:
         first_node = trees.roots[first_model]
-        parts.append((Trees(trees.roots[first_model:] - first_node, trees.nodes[first_node:]), steps[:, first_node:]))
+        parts.append(
+            (Trees(trees.roots[first_model:] - first_node, trees.nodes[first_node:]), steps[:, first_node:])
+        )
     trees, steps = zip(*parts, strict=True)
     total = LeafSums.of(Trees.join(trees), np.hstack(steps).T)
     return replace(total, values=total.values / len(trees[0].roots))

@@ -10,7 +10,7 @@ import numpy as np
 
 from costbench.binned.boosting import Booster, mean_model
 from costbench.binned.growing import Growth
-from costbench.learners.encoded import TreeModel, binned, from_logits
+from costbench.learners.encoded import TreeModel, binned, from_logits, half_of_the_columns
 from costbench.learners.pool import Member, SideBySide, inner_folds
 from costbench.learning.calibration import FLOOR
 from costbench.learning.softmax import softmax
@@ -19,7 +19,6 @@ from costbench.learning.training import Training
 MANY_ROWS = 2_000  # Above this, trees are deeper, and there may be more of them.
 MIN_ROUNDS = 5
 PATIENCE = 10  # rounds without a new best
-MAX_TRIED = 100  # columns at each node
 _LEAST_CURVATURE = 1e-6
 
 
@@ -33,8 +32,8 @@ def boosted_member(training: Training, learning_rate: float, random_cuts: bool) 
     data = training.data
     n_rows, n_classes = len(data.y), len(data.classes)
     depth, max_rounds = (4, 100) if n_rows <= MANY_ROWS else (5, 200)
-    n_tried = min((len(data.columns) + 1) // 2, MAX_TRIED)
-    booster = Booster(Growth(n_tried, depth, 0.5, 1.0, random_cuts), learning_rate, subsample=0.7)
+    growth = Growth(half_of_the_columns(training), depth, min_weight=0.5, ridge=1.0, random_cuts=random_cuts)
+    booster = Booster(growth, learning_rate, subsample=0.7)
 
     # No fold that goes forward in time learns from the latest rows, so a model of all rows runs beside them.
     is_forward = training.problem.times is not None

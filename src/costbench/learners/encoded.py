@@ -14,6 +14,7 @@ from costbench.learning.training import Training
 from costbench.parts import part
 
 Step = Callable[[np.ndarray], np.ndarray]
+MAX_TRIED = 100
 
 
 @part("scored", "encoder", "scorer")
@@ -57,6 +58,11 @@ def binned(training: Training) -> Binned:
     """For `Training.once`, since all trees share the bins."""
     binner = Binner.fit(training.data.X, level_counts(training.data.columns) > 0)
     return Binned(binner, binner(training.data.X))
+
+
+def half_of_the_columns(training: Training) -> int:
+    """How many columns a tree tries at each node, if that is half of them."""
+    return min((len(training.data.columns) + 1) // 2, MAX_TRIED)
 
 
 def from_logits(logits: np.ndarray) -> np.ndarray:

@@ -25,32 +25,34 @@ class Forest(NamedTuple):
 
 def member(training: Training) -> Member:
     """A random forest, fitted for a pool."""
-    n_tried = round(sqrt(len(training.data.columns)))
-    return forest_member(training, n_tried, random_cuts=False)[0]
+    return forest_member(training, round(sqrt(len(training.data.columns))), random_cuts=False)
 
 
-def forest_member(training: Training, n_tried: int, random_cuts: bool) -> tuple[Member, np.ndarray]:
-    """Any forest, sized for the data, and its columns' gains."""
+def forest_member(training: Training, n_tried: int, random_cuts: bool) -> Member:
+    """Any forest, sized for the data."""
     n_rows = len(training.data.y)
-    growth = Growth(n_tried, MAX_DEPTH, max(n_rows // ROWS_PER_LEAF_ROW, 1), random_cuts=random_cuts)
     n_trees = 150 if n_rows <= FEW_ROWS else 100
-    whole = _fit(training, np.ones(n_rows, bool), growth, n_trees)
+    whole = fit_forest(training, np.ones(n_rows, bool), n_trees, n_tried, random_cuts)
     if training.problem.has_independent_rows:
-        return Member(whole.model, whole.out_of_bag), whole.gains
+        return Member(whole.model, whole.out_of_bag)
 
     def fit(rows: np.ndarray) -> TreeModel:
-        return whole.model if rows.all() else _fit(training, rows, growth, n_trees // 3).model
+        if rows.all():
+            return whole.model
+        return fit_forest(training, rows, n_trees // 3, n_tried, random_cuts).model
 
     # Out of the bag is not out of the group, nor later. A third of the trees is as many as are out of a bag.
-    return cross_fitted(training, fit), whole.gains
+    return cross_fitted(training, fit)
 
 
-def _fit(training: Training, rows: np.ndarray, growth: Growth, n_trees: int) -> Forest:
+def fit_forest(training: Training, rows: np.ndarray, n_trees: int, n_tried: int, random_cuts: bool) -> Forest:
+    """A forest on a mask of the training rows, which tries `n_tried` columns at each node."""
+    growth = Growth(n_tried, MAX_DEPTH, max(len(rows) // ROWS_PER_LEAF_ROW, 1), random_cuts=random_cuts)
     binner, bins = training.once(binned)
     bins = np.ascontiguousarray(bins[:, rows])
     y, n_classes = training.data.y[rows], len(training.data.classes)
     targets = Targets.of_classes(y, n_classes)
-    rng = np.random.default_rng([training.seed, growth.random_cuts])
+    rng = np.random.default_rng([training.seed, random_cuts])
 
     parts, gains = [], np.zeros(len(bins))
     votes = np.zeros((len(y), n_classes))

@@ -1,19 +1,19 @@
 """Kernel ridge regression on the classes' indicators: a row's score comes from the training rows near it.
 
-Each row's leave-one-out score has a closed form, so held-out scores need no further fit. The time grows
-with the cube of the rows, so many rows are first divided into regions.
+The score that a row would get if it were left out has a closed form. The time grows with
+ the cube of the rows, so many rows are first divided into regions.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, lapack
 
-from costbench.learners.encoded import Scored, Step
+from costbench.learners.encoded import Step
 from costbench.learners.pool import Member, cross_fitted
-from costbench.learners.scaling import Scaler
-from costbench.learning.models import one_hot
+from costbench.learning.models import Model, one_hot
 from costbench.learning.training import Training
 from costbench.parts import part
 
@@ -68,35 +68,34 @@ class Regions:
         return scores
 
 
-def kernel_member(training: Training, scaler: Scaler, X: np.ndarray, kernel: Kernel) -> Member:
-    """The regression on `X`, which is what `scaler` makes of the training rows."""
-    indicators = one_hot(training.data.y, len(training.data.classes))
-    weights = training.row_weights
-    if training.problem.has_independent_rows:
-        scorer, held_out = fit_regions(X, indicators, weights, kernel)
-        return Member(Scored(scaler, scorer), held_out)
-
-    def fit(rows: np.ndarray) -> Scored:
-        return Scored(scaler, fit_regions(X[rows], indicators[rows], weights[rows], kernel)[0])
-
-    return cross_fitted(training, fit)
+def kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_out: bool) -> Member | None:
+    """A member from `fit`, which takes a mask of the rows, and may take `fit_kernel`'s `left_out`."""
+    n_rows = len(training.data.y)
+    if n_rows > MAX_ROWS:
+        return None
+    if not (can_leave_one_out and training.problem.has_independent_rows):
+        return cross_fitted(training, fit)
+    left_out = np.empty((n_rows, len(training.data.classes)))
+    return Member(fit(np.ones(n_rows, bool), left_out), left_out)
 
 
-def fit_regions(
-    X: np.ndarray, indicators: np.ndarray, weights: np.ndarray, kernel: Kernel
-) -> tuple[Step, np.ndarray]:
-    """A scorer, and its leave-one-out scores. Too many rows are halved across their longest axis."""
-    if len(X) <= REGION_ROWS:
-        return _fit_ridge(X, indicators, weights, kernel)
-    direction = _longest_axis(X)
-    positions = X @ direction
-    low, high = np.array_split(np.argsort(positions.round(9), kind="stable"), 2)
-    held_out = np.empty(indicators.shape)
-    low_scorer, held_out[low] = fit_regions(X[low], indicators[low], weights[low], kernel)
-    high_scorer, held_out[high] = fit_regions(X[high], indicators[high], weights[high], kernel)
+def fit_kernel(
+    training: Training, X: np.ndarray, kernel: Kernel, rows: np.ndarray, left_out: np.ndarray | None = None
+) -> Step:
+    """A scorer that is fitted to `X` at the positions `rows`. It fills in their scores in `left_out`, if given.
+
+    Too many rows are halved across their longest axis.
+    """
+    if len(rows) <= REGION_ROWS:
+        return _fit_ridge(training, X, kernel, rows, left_out)
+    direction = _longest_axis(X[rows])
+    order = np.argsort((X[rows] @ direction).round(9), kind="stable")
+    low, high = np.array_split(rows[order], 2)
     # A little above the middle, so that rounding never decides for a row that ties with both halves.
-    threshold = float(positions[low[-1]] + positions[high[0]]) / 2 + 1e-9
-    return Regions(direction, threshold, low_scorer, high_scorer), held_out
+    threshold = float((X[low[-1]] + X[high[0]]) @ direction) / 2 + 1e-9
+    return Regions(
+        direction, threshold, *(fit_kernel(training, X, kernel, half, left_out) for half in (low, high))
+    )
 
 
 def squared_distances(X: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -108,18 +107,21 @@ def squared_distances(X: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _fit_ridge(
-    X: np.ndarray, indicators: np.ndarray, weights: np.ndarray, kernel: Kernel
-) -> tuple[KernelRidge, np.ndarray]:
+    training: Training, X: np.ndarray, kernel: Kernel, rows: np.ndarray, left_out: np.ndarray | None
+) -> KernelRidge:
+    X, weights = X[rows], training.row_weights[rows]
+    indicators = one_hot(training.data.y[rows], len(training.data.classes))
     shares = np.average(indicators, axis=0, weights=weights)
     gamma = kernel.gamma / max(float(X.var(axis=0).sum()), 1e-3)
     system = _similarities(X, X, gamma, kernel.is_gaussian)
     np.fill_diagonal(system, 1 + kernel.ridge / weights)
     factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
     pulls = cho_solve((factor, True), indicators - shares, check_finite=False)
-    inverse_factor, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    left_out_errors = pulls / np.einsum("ij,ij->j", inverse_factor, inverse_factor)[:, None]
-    model = KernelRidge(X, pulls, shares, gamma, kernel.is_gaussian)
-    return model, _as_probabilities(indicators - left_out_errors)
+    if left_out is not None:
+        inverse_factor, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
+        errors = pulls / np.einsum("ij,ij->j", inverse_factor, inverse_factor)[:, None]
+        left_out[rows] = _as_probabilities(indicators - errors)
+    return KernelRidge(X, pulls, shares, gamma, kernel.is_gaussian)
 
 
 def _similarities(X: np.ndarray, others: np.ndarray, gamma: float, is_gaussian: bool) -> np.ndarray:

@@ -32,16 +32,25 @@ class Member:
 def fit_pool(training: Training, learners: Sequence[str]) -> Model:
     """Fit the learners, which are named by their modules, and calibrate them together."""
     if len(np.unique(training.data.y)) == 1 or count_units(training.problem) == 1:
-        return Constant(training.data.frequencies)
+        return _class_shares(training)
     fits = [import_module(learner).member for learner in learners]
 
     def fit(recoded: Training) -> Model:
-        members = [member for member in map_in_threads(recoded.once, fits, recoded.settings.threads) if member]
+        members = [
+            member for member in map_in_threads(recoded.once, fits, recoded.settings.threads) if member
+        ]
         models = [member.model for member in members]
-        return calibrate(models, [member.held_out for member in members], recoded.data.y, recoded.weights)
+        pool = calibrate(models, [member.held_out for member in members], recoded.data.y, recoded.weights)
+        # A model that is worse than chance on held-out rows has learned noise, and so has its opposite.
+        return pool if pool.slopes.max() > 0 else _class_shares(recoded)
 
     with one_blas_thread():
         return with_level_effects(training, fit)
+
+
+def _class_shares(training: Training) -> Constant:
+    totals = np.bincount(training.data.y, training.weights, len(training.data.classes))
+    return Constant(totals / totals.sum())
 
 
 def inner_folds(training: Training) -> list[Split]:

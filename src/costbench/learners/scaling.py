@@ -67,7 +67,9 @@ class Scaled(NamedTuple):
 def scaled(training: Training) -> Scaled:
     """For `Training.once`, since several learners share the rows."""
     X, plain = training.data.X, training.encoder
-    spreads = [_spread(X[:, column], median) for column, median in zip(plain.numeric, plain.medians, strict=True)]
+    spreads = [
+        _spread(X[:, column], median) for column, median in zip(plain.numeric, plain.medians, strict=True)
+    ]
     encoder = replace(plain, means=plain.medians, scales=np.array(spreads))
     bent = _bent(encoder, X)
     means, scales = bent.mean(axis=0), np.ones(bent.shape[1])
