@@ -1,29 +1,33 @@
 """A file's text, line by line."""
 
+import codecs
 import gzip
 import math
 import zlib
-from collections.abc import Iterator
-from io import BufferedIOBase, BytesIO, TextIOWrapper
+from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO, TextIOWrapper
+from itertools import islice
 from pathlib import Path
 
+from costbench.data import blocks
 from costbench.data.limits import MAX_BYTES, check_limit
 from costbench.errors import InputError
 
-_LEAST_PIECE = 2**20
+_NOT_ASCII = bytes(range(128, 256))
 
 
-def check_file(path: Path) -> None:
-    """Raise an InputError unless `path` is a file within the size limit."""
+def check_file(path: Path, in_blocks: bool = False) -> None:
+    """Raise an InputError unless `path` is a file, and within the size limit if it is to be read whole."""
     if not path.exists() or path.is_dir():
         raise InputError(f"{path}: no such file.")
-    check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+    if not in_blocks:
+        check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
 
 
-def parts_of(path: Path) -> list[Path]:
+def parts_of(path: Path, in_blocks: bool = False) -> list[Path]:
     """A data file, or the files of a Parquet folder. Spark's own have names that start with _ or a dot."""
     if not path.is_dir():
-        check_file(path)
+        check_file(path, in_blocks)
         return [path]
     if (path / "_delta_log").exists():
         raise InputError(
@@ -50,20 +54,27 @@ def read_utf8(path: Path) -> bytes:
 
     The file is gzipped if its name ends in .gz. One that is empty or not plain text raises an InputError.
     """
-    check_file(path)
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = b"".join(_pieces(path, file))
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path}: cannot be read: {error}.") from error
-    if not content.isascii():
-        content = _decode(path, content).encode()
-    if not content or content.isspace():
+    return b"".join(utf8_pieces(path, in_blocks=False))
+
+
+def utf8_pieces(path: Path, in_blocks: bool) -> Iterator[bytes]:
+    """What `read_utf8` gives, in pieces that may end within a line, or else as a single one."""
+    check_file(path, in_blocks)
+    raw = _raw_pieces(path, in_blocks)
+    # The last byte may settle the encoding, and a pipe can be read only once.
+    kept = blocks.spooled(raw) if in_blocks else [b"".join(raw)]
+    is_empty = True
+    for position, piece in enumerate(_as_utf8(path, kept)):
+        if b"\0" in piece:
+            n_above = sum(earlier.count(b"\n") for earlier in islice(_as_utf8(path, kept), position))
+            line = n_above + piece.count(b"\n", 0, piece.index(b"\0")) + 1
+            raise InputError(
+                f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8 CSV."
+            )
+        is_empty = is_empty and (not piece or piece.isspace())
+        yield piece
+    if is_empty:
         raise InputError(f"{path}: the file is empty.")
-    if b"\0" in content:
-        line = content.count(b"\n", 0, content.index(b"\0")) + 1
-        raise InputError(f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8 CSV.")
-    return content
 
 
 def lines_of(content: bytes) -> Iterator[str]:
@@ -71,27 +82,61 @@ def lines_of(content: bytes) -> Iterator[str]:
     return TextIOWrapper(BytesIO(content), encoding="utf-8", newline="")
 
 
-def _pieces(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
-    """A read reserves all the memory that it asks for, so each asks for about the file's own size."""
+def _raw_pieces(path: Path, in_blocks: bool) -> Iterator[bytes]:
+    """A read reserves all the memory that it asks for, so none asks for much more than the file's size."""
+    size = blocks.BLOCK_BYTES if in_blocks else max(path.stat().st_size, blocks.BLOCK_BYTES)
     n_read = 0
-    while piece := file.read(min(max(path.stat().st_size, _LEAST_PIECE), MAX_BYTES - n_read + 1)):
-        n_read += len(piece)
-        check_limit(path, n_read, MAX_BYTES, "bytes")
-        yield piece
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            while piece := file.read(size):
+                n_read += len(piece)
+                if not in_blocks:
+                    check_limit(path, n_read, MAX_BYTES, "bytes")
+                yield piece
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: cannot be read: {error}.") from error
 
 
-def _decode(path: Path, content: bytes) -> str:
+def _as_utf8(path: Path, pieces: Sequence[bytes]) -> Iterator[bytes]:
+    encoding = _encoding_of(path, pieces)
+    if encoding == "ascii":
+        yield from pieces
+        return
+    try:
+        yield from map(str.encode, codecs.iterdecode(pieces, encoding))
+    except UnicodeError as error:
+        raise _not_text(path) from error
+
+
+def _encoding_of(path: Path, pieces: Iterable[bytes]) -> str:
+    """A file is UTF-8 only if all of it is. Nearly any bytes are valid Windows-1252."""
+    encoding = "ascii"
+    whole_characters = blocks.recut(pieces, lambda held: len(held.rstrip(_NOT_ASCII)))
+    for position, piece in enumerate(whole_characters):
+        if position == 0 and piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return "utf_16"
+        if not piece.isascii():
+            if "utf_8" not in _possible_encodings(path, piece):
+                return "cp1252"
+            encoding = "utf_8_sig"
+    return encoding
+
+
+def _possible_encodings(path: Path, piece: bytes) -> list[str]:
     from charset_normalizer import from_bytes  # Here, since most jobs of a study read no text.
 
     matches = from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        piece,
+        cp_isolation=["utf_8", "cp1252"],
         threshold=math.inf,  # A short table of symbols looks like "mess", but is still a table.
         preemptive_behaviour=False,  # A cell that says "charset=windows-1252" is data, not a declaration.
     )
     if not matches:
-        raise InputError(
-            f"{path}: not text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Save it as UTF-8."
-        )
-    # Nearly any bytes are valid Windows-1252, while they are hardly ever valid Unicode by chance.
-    return str(min(matches, key=lambda match: match.encoding == "cp1252"))
+        raise _not_text(path)
+    return [match.encoding for match in matches]
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(
+        f"{path}: not text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Save it as UTF-8."
+    )

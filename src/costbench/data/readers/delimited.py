@@ -1,8 +1,10 @@
 """Splitting delimited text into columns of cells, with Arrow's compiled parser."""
 
 import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +14,21 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from costbench.data import arrow
+from costbench.data.blocks import spooled
 from costbench.data.cells import Cells
 from costbench.data.limits import MAX_CELLS, MAX_ROW_BYTES, check_limit
 from costbench.data.readers.grid import Grid
-from costbench.data.readers.records import TOP_ROWS, records_of, tidied, too_long
-from costbench.data.readers.scan import count, scan
-from costbench.data.text import lines_of
+from costbench.data.readers.passages import Passage, passages_of
+from costbench.data.readers.records import (
+    TOP_ROWS,
+    IsHeading,
+    find_separator,
+    opening_of,
+    records_of,
+    too_long,
+)
+from costbench.data.readers.scan import count
+from costbench.data.text import lines_of, utf8_pieces
 
 _LINE_END = r"\r\n?|\n"
 
@@ -29,55 +40,70 @@ class _Column(NamedTuple):
 
 
 class DelimitedText:
-    """A delimited file whose separator is known. Arrow's compiled parser splits its rows."""
+    """A delimited file. Arrow's compiled parser splits its rows, in blocks or all at once.
 
-    def __init__(self, path: Path, content: bytes, separator: str) -> None:
-        found = scan(content, separator)
-        if not found.is_strict:
-            content = tidied(content, separator)
-            found = scan(content, separator)
-        if not found.is_strict:
-            # Arrow would let a stray quote swallow the rows after it. This names its line.
-            for _ in records_of(path, content, separator):
-                pass
+    `width` is the number of columns, for a file without a header.
+    """
+
+    def __init__(self, path: Path, is_heading: IsHeading, width: int | None, in_blocks: bool) -> None:
         self._path = path
-        self._content = content
-        self.separator = separator
-        self._may_span_lines = found.may_span_lines
-        self.top = list(islice(records_of(path, content, separator), TOP_ROWS))
-        self._top_lines = list(islice(lines_of(content), self.top[-1][0] if self.top else 0))
+        self._in_blocks = in_blocks
+        pieces = utf8_pieces(path, in_blocks)
+        opening, self.separator = find_separator(path, opening_of(pieces), is_heading, width)
+        self._passages = spooled(passages_of(path, opening, pieces, self.separator))
+        records = (records_of(path, own.content, self.separator, own.first_line) for own in self._passages)
+        self.top = list(islice(chain.from_iterable(records), TOP_ROWS))
 
     def starts_with_quote(self, line: int) -> bool:
         """Of one of the `top` rows."""
-        return self._top_lines[line - 1].startswith('"')
+        lines = chain.from_iterable(lines_of(passage.content) for passage in self._passages)
+        return next(islice(lines, line - 1, None)).startswith('"')
 
     def may_contain(self, text: str) -> bool:
-        return text.encode() in self._content
+        return any(text.encode() in passage.content for passage in self._passages)
 
-    def grid(self, first_line: int, width: int) -> Grid:
+    def grids(self, first_line: int, width: int) -> Sequence[Grid]:
         """The rows from one of the `top` rows on."""
-        start = len("".join(self._top_lines[: first_line - 1]).encode())
-        end = len(self._content)
-        while self._content[end - 1] in b"\r\n":
-            end -= 1
-        content = np.frombuffer(self._content, np.uint8)[start:end]
-        line_end = "\n" if b"\n" in self._content else "\r"
-        n_lines = 1 + count(content, line_end)
-        check_limit(self._path, n_lines * width, MAX_CELLS, "cells")
+        return spooled(self._grids(first_line, width))
 
-        table, others = self._parse(pa.py_buffer(content), width, n_lines)
+    def _grids(self, first_line: int, width: int) -> Iterator[Grid]:
+        # The line ends at the end of the file are no rows.
+        n_passages = len(self._passages)
+        while not re.search(rb"[^\r\n]", self._passages[n_passages - 1].content):
+            n_passages -= 1
+        for position in range(n_passages):
+            passage = self._passages[position]
+            n_above = max(first_line - passage.first_line, 0)
+            start = len("".join(islice(lines_of(passage.content), n_above)).encode())
+            if passage.first_line > first_line and passage.content.startswith(BOM_UTF8):
+                # Arrow drops one mark from the start of its text, but this one is part of a cell.
+                passage = passage._replace(content=BOM_UTF8 + passage.content)
+            end = len(passage.content)
+            while position == n_passages - 1 and passage.content[end - 1] in b"\r\n":
+                end -= 1
+            if start < end:
+                yield self._grid(passage, slice(start, end), passage.first_line + n_above, width)
+
+    def _grid(self, passage: Passage, part: slice, first_line: int, width: int) -> Grid:
+        content = np.frombuffer(passage.content, np.uint8)[part]
+        line_end = "\n" if b"\n" in passage.content else "\r"
+        n_lines = 1 + count(content, line_end)
+        if not self._in_blocks:
+            check_limit(self._path, n_lines * width, MAX_CELLS, "cells")
+
+        table, others = self._parse(pa.py_buffer(content), width, n_lines, passage.may_span_lines)
         chunked = dict(zip(table.column_names, table.columns, strict=True))
         del table
 
         def finish(name: str) -> _Column:
             text = chunked.pop(name).combine_chunks()  # Popped, so that the next column can have its memory.
-            return self._column(text, width)
+            return self._column(text, width, passage.may_span_lines)
 
         return self._numbered(arrow.map_in_threads(finish, list(chunked), n_lines), others, first_line)
 
-    def _column(self, text: pa.Array, width: int) -> _Column:
+    def _column(self, text: pa.Array, width: int, may_span_lines: bool) -> _Column:
         cells = Cells.of_array(text)
-        if not self._may_span_lines or arrow.bytes_of(text).min(initial=127) > ord("\r"):
+        if not may_span_lines or arrow.bytes_of(text).min(initial=127) > ord("\r"):
             return _Column(cells, 0, [])
         n_breaks = arrow.to_numpy(pc.count_substring_regex(text, _LINE_END))
         n_separators = arrow.to_numpy(pc.count_substring(text, self.separator))
@@ -107,12 +133,14 @@ class DelimitedText:
         )
         return Grid([column.cells for column in columns], lines, list(islice(ragged, TOP_ROWS + 1)), warnings)
 
-    def _parse(self, content: pa.Buffer, width: int, n_lines: int) -> tuple[pa.Table, dict[int, str]]:
+    def _parse(
+        self, content: pa.Buffer, width: int, n_lines: int, may_span_lines: bool
+    ) -> tuple[pa.Table, dict[int, str]]:
         """The rows of this width, and by position the text of each row that has another width."""
         names = [str(position) for position in range(width)]
         as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, arrow.TEXT), check_utf8=False)
         splitting = csv.ParseOptions(
-            delimiter=self.separator, newlines_in_values=self._may_span_lines, ignore_empty_lines=False
+            delimiter=self.separator, newlines_in_values=may_span_lines, ignore_empty_lines=False
         )
         if n_lines >= arrow.MANY_ROWS:
             with suppress(pa.ArrowInvalid):  # Threads cannot number a ragged row, nor hold a very long one.

@@ -1,6 +1,6 @@
 """A table's rows as columns of cells: the part of reading that grows with the file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -59,5 +59,5 @@ class StoredRows:
     def may_contain(self, text: str) -> bool:
         return True
 
-    def grid(self, first_line: int, width: int) -> Grid:
-        return gather(self._path, (record for record in self._records if record[0] >= first_line), width)
+    def grids(self, first_line: int, width: int) -> Sequence[Grid]:
+        return [gather(self._path, (record for record in self._records if record[0] >= first_line), width)]

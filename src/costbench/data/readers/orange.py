@@ -27,7 +27,8 @@ def read_orange(path: Path, expected: Sequence[str]) -> Sheet:
     if not _is_flag_row(flags, len(types)):
         flags = []  # A blank row of flags is no record, so the third record is already data.
     if not types or not _is_type_row(types, has_flags=bool(flags)):
-        return read_table(path, expected)
+        (sheet,) = read_table(path, expected)
+        return sheet
 
     (_, header), (_, declared) = top[:2]
     attributes = []
