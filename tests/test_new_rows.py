@@ -20,8 +20,8 @@ def replay(tmp_path, trained, new, separator=";", new_separator=None, **options)
         (new_separator or separator).join(row) for row in [["x", "z"], *([cell, "0"] for cell in new)]
     )
     sheet = read_sheet(write(tmp_path / "new.csv", text), ["x", "z"])
-    new_rows = NewRows(sheet, labelled.dataset.columns, labelled.form, None)
-    return new_rows.predictors()[:, 0], " ".join(new_rows.warnings)
+    new_rows = NewRows([sheet], labelled.dataset.columns, labelled.form, None)
+    return new_rows.predictors(range(len(new_rows)))[:, 0], " ".join(new_rows.warnings)
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,13 @@ import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from costbench.errors import InputError
 
 # How a formula starts. Signed numbers, and labels such as "+" and "--", are harmless.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![+-]*$|[\d.]+(e[+-]?\d+)?$)")
+_FLOAT_FORMAT = "%.12g"
 _OWNER_ONLY = 0o600
 _OPENING_LENGTH = 2**16  # characters
 
@@ -112,7 +113,7 @@ def as_cell(value: object, guard: bool = True) -> str:
     With `guard`, text that a spreadsheet would take for a formula gets a leading apostrophe.
     """
     if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.12g}"
+        return "" if math.isnan(value) else _FLOAT_FORMAT % value
     text = str(value)
     return "'" + text if guard and _FORMULA.match(text) else text
 
@@ -134,10 +135,24 @@ class _LineFeedEnds:
 
 def write_rows(file: TextIO, rows: Iterable[Sequence[object]], guard: bool = True) -> None:
     """Write rows to an open CSV file, each value as `as_cell` gives it."""
+    _write_cells(file, ([as_cell(value, guard) for value in row] for row in rows))
+
+
+def write_columns(file: TextIO, columns: Iterable[Any], guard: bool = True) -> None:
+    """As `write_rows`, and quicker, from columns that are lists or numpy's arrays."""
+    _write_cells(file, zip(*(_as_cells(column, guard) for column in columns), strict=True))
+
+
+def _as_cells(column: Any, guard: bool) -> list[str]:
+    values = column if isinstance(column, list) else column.tolist()
+    if set(map(type, values)) == {float} and not any(map(math.isnan, values)):
+        return [_FLOAT_FORMAT % value for value in values]
+    return [as_cell(value, guard) for value in values]
+
+
+def _write_cells(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
     # The writer quotes a cell for a CR or an LF only if its own line end has that character.
-    writer = csv.writer(_LineFeedEnds(file), lineterminator="\r\n")
-    for row in rows:
-        writer.writerow([as_cell(value, guard) for value in row])
+    csv.writer(_LineFeedEnds(file), lineterminator="\r\n").writerows(rows)
 
 
 @contextmanager

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from costbench.analyst.median import median_of
 from costbench.analyst.money import percent
+from costbench.data.blocks import mapped
 from costbench.data.dataset import Column
 from costbench.errors import counted
 
@@ -42,49 +44,62 @@ class ColumnProfile:
         steps = np.unique([*np.searchsorted(up_to, np.arange(_N_STEPS) / _N_STEPS), len(distinct) - 1])
         return cls(distinct[steps], up_to[steps], missing, n_rows)
 
-    def warnings(self, values: np.ndarray, column: Column, n_missing: int) -> Iterator[str]:
+    def warnings(self, parts: Sequence[np.ndarray], column: Column, n_missing: int) -> Iterator[str]:
+        """On a column of new rows, whose values come in parts."""
         name = f"Column {column.name!r}"
+        n_rows = sum(map(len, parts))
         if n_missing and not self.missing:
             yield f"{name}: {counted(n_missing, 'missing cell')}, where training had none."
-        elif n_missing > self.missing * len(values) and differs(
-            n_missing / len(values), len(values), self.missing, self.n_rows
+        elif n_missing > self.missing * n_rows and differs(
+            n_missing / n_rows, n_rows, self.missing, self.n_rows
         ):
             yield (
-                f"{name}: {counted(n_missing, 'missing cell')}, which is {percent(n_missing / len(values))} "
+                f"{name}: {counted(n_missing, 'missing cell')}, which is {percent(n_missing / n_rows)} "
                 f"against {percent(self.missing)} in training."
             )
-        known = values[~np.isnan(values)]
-        if len(known) and len(self.values):
+        known = mapped(lambda values: values[~np.isnan(values)], parts)
+        n_known = sum(map(len, known))
+        if n_known and len(self.values):
             if column.levels is None:
-                change = self._change_of_numbers(known)
+                change = self._change_of_numbers(known, n_known)
             else:
-                change = self._change_of_levels(known, column.levels)
+                change = self._change_of_levels(known, n_known, column.levels)
             if change:
                 yield f"{name} is unlike the training rows: {change}"
 
-    def _change_of_numbers(self, known: np.ndarray) -> str | None:
+    def _change_of_numbers(self, known: Sequence[np.ndarray], n_known: int) -> str | None:
         least, greatest = self.values[0], self.values[-1]
         width = (greatest - least) or np.inf
-        n_far = int(((known < least - 2 * width) | (known > greatest + 2 * width)).sum())
+        n_far = n_below = 0
+        n_up_to = np.zeros(len(self.values))
+        for values in known:
+            n_far += int(((values < least - 2 * width) | (values > greatest + 2 * width)).sum())
+            n_below += int((values < least).sum())
+            n_up_to += np.searchsorted(np.sort(values), self.values, side="right")
         # Even a normal row lies beyond all training rows once in as many rows as those were.
-        by_chance = len(known) / self._n_known
-        has_left = n_far > by_chance + 2 * np.sqrt(by_chance) and n_far >= 0.005 * len(known)
-        up_to = np.searchsorted(np.sort(known), self.values, side="right") / len(known)
-        below_all = (known < least).mean()
-        has_shifted = self._is_shift(max(np.abs(up_to - self.shares).max(), below_all), len(known))
-        if not (has_left or has_shifted):
+        by_chance = n_known / self._n_known
+        has_left = n_far > by_chance + 2 * np.sqrt(by_chance) and n_far >= 0.005 * n_known
+        distance = max(np.abs(n_up_to / n_known - self.shares).max(), n_below / n_known)
+        if not (has_left or self._is_shift(distance, n_known)):
             return None
+        lowest = min(values.min(initial=np.inf) for values in known)
+        highest = max(values.max(initial=-np.inf) for values in known)
         median = self.values[np.searchsorted(self.shares, 0.5 - 1e-9)]
         return (
-            f"it runs from {_number(known.min())} to {_number(known.max())} with a median of "
-            f"{_number(np.median(known))}, against {_number(least)} to {_number(greatest)} with a median of "
+            f"it runs from {_number(lowest)} to {_number(highest)} with a median of "
+            f"{_number(median_of(known))}, against {_number(least)} to {_number(greatest)} with a median of "
             f"{_number(median)}. Is it in the same unit?"
         )
 
-    def _change_of_levels(self, known: np.ndarray, levels: Sequence[Any]) -> str | None:
-        shares = np.bincount(known.astype(int), minlength=len(levels))[self.values.astype(int)] / len(known)
+    def _change_of_levels(
+        self, known: Sequence[np.ndarray], n_known: int, levels: Sequence[Any]
+    ) -> str | None:
+        counts = np.zeros(len(levels))
+        for codes in known:
+            counts += np.bincount(codes.astype(int), minlength=len(levels))
+        shares = counts[self.values.astype(int)] / n_known
         level = np.abs(shares - self.shares).argmax()
-        if not self._is_shift(abs(shares[level] - self.shares[level]), len(known)):
+        if not self._is_shift(abs(shares[level] - self.shares[level]), n_known):
             return None
         name = levels[int(self.values[level])]
         return f"{name!r} is {percent(shares[level])} of it, against {percent(self.shares[level])}."
@@ -108,20 +123,21 @@ class Profile:
     n_rows: float
 
     def input_warnings(
-        self, values: Mapping[Column, np.ndarray], n_missing: Mapping[str, int]
+        self, values: Mapping[Column, Sequence[np.ndarray]], n_missing: Mapping[str, int]
     ) -> Iterator[str]:
         for column, own in values.items():
             if column.name in self.columns:
                 yield from self.columns[column.name].warnings(own, column, n_missing.get(column.name, 0))
 
-    def decision_warnings(self, decisions: np.ndarray, actions: Sequence[Any]) -> Iterator[str]:
-        """For the action that has grown most, or else the one that has shrunk most."""
-        shares = np.bincount(decisions, minlength=len(actions)) / max(len(decisions), 1)
+    def decision_warnings(self, counts: np.ndarray, actions: Sequence[Any]) -> Iterator[str]:
+        """For the action that has grown most, or else the one that has shrunk most. `counts` is by action."""
+        n_rows = int(counts.sum())
+        shares = counts / max(n_rows, 1)
         usual = np.clip(shares, *self.action_shares)
         changed = [
             action
             for action in np.argsort(usual - shares, kind="stable")
-            if len(decisions) and differs(shares[action], len(decisions), usual[action], self.n_rows)
+            if n_rows and differs(shares[action], n_rows, usual[action], self.n_rows)
         ]
         for action in changed[:1]:
             yield (

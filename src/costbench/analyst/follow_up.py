@@ -98,7 +98,7 @@ def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
     if model.method != "constant":
         others.append(ledger.best_constant("constant"))
     if checking.baseline is not None:
-        current = CurrentDecisions.read(rows.sheet.keep(known), checking.baseline, costs)
+        current = CurrentDecisions.read(rows.sheets[0].keep(known), checking.baseline, costs)
         warnings += current.warnings(costs, ledger.rows)
         others.append(ledger.outcome(records_of(BASELINE, current.actions, splits)))
     baseline = others[-1] if others else own
@@ -106,14 +106,14 @@ def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
     saving = ledger.savings([own], baseline)[own.method]
     outcomes = sorted([*others, own], key=lambda outcome: outcome.cost.estimate)
     warnings += _class_warnings(model, ledger)
-    return FollowUp(model, Path(rows.sheet.source).name, ledger, outcomes, own, baseline, saving, warnings)
+    return FollowUp(model, Path(rows.heading.source).name, ledger, outcomes, own, baseline, saving, warnings)
 
 
 def _known_rows(
     model: CostModel, rows: NewRows, checking: Checking, warnings: list[str]
 ) -> tuple[np.ndarray, Problem]:
     """The positions of the rows that have an outcome and any weight, and those rows without predictors."""
-    sheet, classes = rows.sheet, tuple(model.costs.classes)
+    sheet, classes = rows.sheets[0], tuple(model.costs.classes)
     y = read_choices(sheet, sheet.find(model.target, "target column"), classes, "model's classes")
     known = np.flatnonzero(y >= 0)
     if n_unknown := len(y) - len(known):

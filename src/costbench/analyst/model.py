@@ -1,7 +1,8 @@
 """A method fitted to all rows, with all that it needs to decide new ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from warnings import warn
@@ -10,21 +11,24 @@ import numpy as np
 import pandas as pd
 
 from costbench.analyst import model_file, score_table
+from costbench.analyst.deciding import Deciding, input_warnings, probabilities_of
 from costbench.analyst.drift import Profile
 from costbench.analyst.promise import Promise
 from costbench.analyst.tables import as_frame, as_sheet, is_path
 from costbench.costs.arrays import Costs
-from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
+from costbench.data.blocks import spooled
 from costbench.data.dataset import Column
-from costbench.data.formats import header_as_trained
+from costbench.data.formats import header_as_trained, read_sheets
 from costbench.data.forms import TableForm
 from costbench.data.new_rows import NewRows
 from costbench.data.sheet import Sheet
-from costbench.errors import InputError, counted
-from costbench.methods.deciders import ByExpectedCost, ByLabel, Decider
+from costbench.errors import InputError
+from costbench.methods.deciders import ByExpectedCost, Decider
 from costbench.names import IDENTIFIER_NAME, positions
 from costbench.parts import CannotSaveError
+
+_PIECE_CELLS = 100_000
 
 
 class Decided(NamedTuple):
@@ -80,9 +84,10 @@ class CostModel:
             By action, the most rows that may get it, as in ``{"call": 500}`` or ``{"call": "5%"}``. Each
             replaces the model's own limit on that action.
         """
-        decided = self.decide_rows(self.read_rows(data), limits)
-        _issue(decided.warnings)
-        return np.array(decided.costs.actions, str)[decided.decisions]
+        deciding = Deciding(self, self._rows(data), limits)
+        decisions = np.concatenate([part.decisions for part in deciding])
+        _issue(deciding.warnings())
+        return np.array(deciding.actions, str)[decisions]
 
     def predict_proba(self, data: Any) -> np.ndarray:
         """Each row's class probabilities, with a column for each of ``costs.classes``.
@@ -93,10 +98,9 @@ class CostModel:
         """
         if not self.has_probabilities:
             raise InputError(f"{self.method} has no class probabilities to give.")
-        rows = self.read_rows(data)
-        X = rows.predictors()
-        _issue(self._input_warnings(rows, X, {}))
-        return self.decider.model.probabilities(X)
+        rows = self._rows(data)
+        _issue(input_warnings(self, rows, ()))
+        return probabilities_of(self, rows, rows.ranges())
 
     def score(
         self,
@@ -124,22 +128,38 @@ class CostModel:
             More marks for a missing value than training had.
         """
         frame = None if is_path(data) else as_frame(data)
-        sheet = self._sheet(data if frame is None else frame, header)
-        costs, decisions, probabilities, warnings = self.decide_rows(
-            self._rows(sheet, decimal, missing), limits
-        )
-        scores = {"decision": np.array(costs.actions, str)[decisions]}
-        if probabilities is not None:
-            scores |= score_table.expected_cost_columns(probabilities, decisions, costs)
-            scores |= score_table.probability_columns(probabilities, costs.classes)
-            scores |= score_table.rank_columns(probabilities, decisions, costs)
-        names = list(sheet.cells)
-        copied = {
-            name: sheet.cells[name].to_list() if frame is None else frame.iloc[:, names.index(name)].array
-            for name in self._columns_to_copy(sheet, keep)
-        }
+        rows = self._rows(data if frame is None else frame, decimal, header, missing)
+        deciding = Deciding(self, rows, limits)
+        parts = [score_table.score_columns(*part) for part in deciding]
+        scores = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+        names = self._columns_to_copy(rows.heading, keep)
+        if frame is None:
+            copied = _next_cells(rows.texts(names), names, len(rows))
+        else:
+            copied = {name: frame.iloc[:, list(rows.heading.cells).index(name)].array for name in names}
         index = None if frame is None else frame.index
-        return pd.DataFrame(score_table.with_inputs_first(copied, scores), index=index), warnings
+        return pd.DataFrame(score_table.with_inputs_first(copied, scores), index=index), deciding.warnings()
+
+    def score_in_parts(
+        self,
+        path: Path,
+        keep: Sequence[str],
+        decimal: str | None,
+        limits: Any,
+        header: Sequence[str],
+        missing: Sequence[str],
+    ) -> tuple[Iterator[dict[str, Any]], list[str]]:
+        """As `score`, with the table's columns for some rows at a time. Every row is decided on return."""
+        rows = self._rows(path, decimal, header, missing)
+        deciding = Deciding(self, rows, limits)
+        scores = spooled(piece for part in deciding for piece in _pieces(score_table.score_columns(*part)))
+        names = self._columns_to_copy(rows.heading, keep)
+        texts = rows.texts(names)
+        parts = (
+            score_table.with_inputs_first(_next_cells(texts, names, len(own["decision"])), own)
+            for own in scores
+        )
+        return parts, deciding.warnings()
 
     def with_costs(self, costs: CostMatrix | Path | str) -> "CostModel":
         """The same model, deciding by other costs. It keeps its limits on the actions that those have.
@@ -181,51 +201,32 @@ class CostModel:
     def read_rows(
         self, data: Any, decimal: str | None = None, header: Sequence[str] = (), missing: Sequence[str] = ()
     ) -> NewRows:
-        """The first half of `score`: a table, read as the training table was."""
-        return self._rows(self._sheet(data, header), decimal, missing)
+        """A table as a single sheet, read as the training table was."""
+        return self._rows(data, decimal, header, missing, in_blocks=False)
 
     def decide_rows(self, rows: NewRows, limits: Any = None) -> Decided:
-        """The second half of `score`."""
-        X = rows.predictors()
-        limits = read_limits(self.limits, self.costs.actions) | read_limits(limits, self.costs.actions)
-        if limits and isinstance(self.decider, ByLabel):
-            raise InputError(f"{self.method} cannot honour a limit on an action: it does not rank the rows.")
-        side = rows.side_columns(self.costs.columns)
-        costs = self.costs.for_rows(side, len(X), limits)
-        probabilities = None
-        if self.has_probabilities and isinstance(self.decider, ByExpectedCost):
-            probabilities = self.decider.model.probabilities(X)
-            (decisions,) = self.decider.decide_from(probabilities, costs)
-        else:
-            (decisions,) = self.decider.decide(X, costs)
+        """The answer for all the rows at once."""
+        deciding = Deciding(self, rows, limits, at_once=True)
+        (part,) = deciding
+        return Decided(part.costs, part.decisions, part.probabilities, deciding.warnings())
 
-        warnings = self._input_warnings(rows, X, side.values)
-        for action, capacity in costs.capacities(len(X)).items():
-            if len(X) and costs.limits[action] and not capacity:
-                warnings.append(
-                    f"Of only {counted(len(X), 'row')}, the limit lets none get {costs.actions[action]}."
-                )
-        # Under a limit or other costs, the shares of the actions are meant to change.
-        if self.profile and self.profile.action_shares.size and not limits:
-            warnings += self.profile.decision_warnings(decisions, costs.actions)
-        return Decided(costs, decisions, probabilities, warnings)
-
-    def _sheet(self, data: Any, header: Sequence[str]) -> Sheet:
+    def _rows(
+        self,
+        data: Any,
+        decimal: str | None = None,
+        header: Sequence[str] = (),
+        missing: Sequence[str] = (),
+        in_blocks: bool = True,
+    ) -> NewRows:
         """A file without a header has the training file's columns, with or without the target."""
-        if not header and is_path(data):
-            header = header_as_trained(Path(data), self.form, self.target)
-        return as_sheet(data, [column.name for column in self.columns], header)
-
-    def _rows(self, sheet: Sheet, decimal: str | None, missing: Sequence[str]) -> NewRows:
+        expected = [column.name for column in self.columns]
+        if is_path(data):
+            header = header or header_as_trained(Path(data), self.form, self.target)
+            sheets = read_sheets(Path(data), expected, header, in_blocks)
+        else:
+            sheets = [as_sheet(data, expected, header)]
         form = replace(self.form, missing=(*self.form.missing, *missing))
-        return NewRows(sheet, self.columns, form, decimal)
-
-    def _input_warnings(self, rows: NewRows, X: np.ndarray, side: Mapping[str, np.ndarray]) -> list[str]:
-        if self.profile is None:
-            gaps = [(name, counted(n, "missing cell")) for name, n in rows.n_missing.items() if n]
-            return rows.warnings + [f"Column {name!r}: {cells}." for name, cells in gaps]
-        values = {Column(name): own for name, own in side.items()} | dict(zip(self.columns, X.T, strict=True))
-        return [*rows.warnings, *self.profile.input_warnings(values, rows.n_missing)]
+        return NewRows(sheets, self.columns, form, decimal)
 
     def _columns_to_copy(self, sheet: Sheet, keep: Sequence[str]) -> list[str]:
         asked = {sheet.find(name) for name in keep}
@@ -246,6 +247,20 @@ def load_model(path: Path | str) -> CostModel:
         A ``model.skops``. A damaged or foreign file raises `InputError`.
     """
     return CostModel(**model_file.read(Path(path)))
+
+
+def _pieces(columns: dict[str, np.ndarray]) -> Iterator[dict[str, np.ndarray]]:
+    """Columns in pieces of few enough cells to be turned into text at once."""
+    n_rows = max(_PIECE_CELLS // len(columns), 1)
+    for start in range(0, len(columns["decision"]), n_rows):
+        yield {name: values[start : start + n_rows] for name, values in columns.items()}
+
+
+def _next_cells(rows: Iterator[tuple[str, ...]], names: Sequence[str], n_rows: int) -> dict[str, Any]:
+    """The next so many rows, by column."""
+    if not names:
+        return {}
+    return dict(zip(names, map(list, zip(*islice(rows, n_rows), strict=True)), strict=True))
 
 
 def _issue(warnings: list[str]) -> None:

@@ -9,6 +9,16 @@ from costbench.costs.arrays import Costs
 from costbench.costs.policy import expected_costs, tie_order
 
 
+def score_columns(costs: Costs, decisions: np.ndarray, probabilities: np.ndarray | None) -> dict[str, Any]:
+    """All the columns that `predict` adds to the user's own."""
+    columns = {"decision": np.array(costs.actions, str)[decisions]}
+    if probabilities is not None:
+        columns |= expected_cost_columns(probabilities, decisions, costs)
+        columns |= probability_columns(probabilities, costs.classes)
+        columns |= rank_columns(probabilities, decisions, costs)
+    return columns
+
+
 def expected_cost_columns(probabilities: np.ndarray, decisions: np.ndarray, costs: Costs) -> dict[str, Any]:
     """The expected cost of the decision, and then of each action."""
     expected = expected_costs(probabilities, costs)

@@ -1,13 +1,14 @@
 """costbench predict: decide new rows with a saved model."""
 
 import sys
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
 from costbench.analyst.model import load_model
 from costbench.cli.terminal import warn
 from costbench.costs.matrix import CostMatrix
-from costbench.files import check_outputs, csv_file, write_rows
+from costbench.files import check_outputs, csv_file, write_columns, write_rows
 
 
 def run(
@@ -28,14 +29,15 @@ def run(
     loaded = load_model(model)
     if costs is not None:
         loaded = loaded.with_costs(CostMatrix.read(costs, rows=rows, classes=classes, decimal=decimal))
-    scores, warnings = loaded.score(
-        data, keep=keep, decimal=decimal, limits=limit, header=header, missing=missing
-    )
+    # Any fault comes to light here, so nothing is written for a file that has one.
+    parts, warnings = loaded.score_in_parts(data, keep, decimal, limit, header, missing)
     warn(warnings)
-    names = list(scores.columns)
-    lines = scores.itertuples(index=False, name=None)
-    if out is None:
-        write_rows(sys.stdout, chain([names], lines), guard=not raw)
-    else:
-        with csv_file(out, names, guard=not raw) as file:
-            write_rows(file, lines, guard=not raw)
+    first = next(parts)
+    with ExitStack() as stack:
+        if out is None:
+            file = sys.stdout
+            write_rows(file, [list(first)], guard=not raw)
+        else:
+            file = stack.enter_context(csv_file(out, list(first), guard=not raw))
+        for columns in chain([first], parts):
+            write_columns(file, columns.values(), guard=not raw)

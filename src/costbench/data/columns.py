@@ -24,6 +24,14 @@ class Numbers(NamedTuple):
     form: NumberForm
 
 
+class FirstUnit(NamedTuple):
+    """The first of a column's cells that has a currency or a percent sign."""
+
+    unit: str
+    example: str
+    line: str
+
+
 class ColumnReader:
     """Reads a sheet's columns as numbers or as levels, and tells which of the two a column holds.
 
@@ -40,10 +48,9 @@ class ColumnReader:
             self._shapes[name] = ColumnShapes(self.sheet.cells[name])
         return self._shapes[name]
 
-    @property
-    def marks_in_file(self) -> set[str]:
-        """The decimal marks that the numeric columns show."""
-        return self._marks.in_file
+    def marks(self, name: str) -> set[str]:
+        """The decimal marks that a column shows."""
+        return self.shapes(name).marks
 
     def kind(self, name: str) -> str:
         """A column's type: what the file declares, or else what half or more of its filled cells are."""
@@ -54,41 +61,38 @@ class ColumnReader:
 
         `trained` is the decimal mark to take where the column itself shows none, or both if it is in doubt.
         """
+        values, settled = self._values_and_marks(name, advice, trained)
         if self.is_true_or_false(name):
-            codes, texts = self.sheet.cells[name].distinct
-            return Numbers(np.array([truth(text) for text in texts.to_pylist()], float)[codes], NumberForm())
+            return Numbers(values, NumberForm())
+        first = self.first_unit(name)
+        is_stored = self.shapes(name).n_stored > 0
+        return Numbers(values, NumberForm(self._one_mark(settled), first.unit if first else "", is_stored))
 
-        shapes = self.shapes(name)
-        shown = shapes.marks or set(self.sheet.decimal or "")
-        by_edits: dict[tuple[Edit, ...], list[Shape]] = defaultdict(list)
-        settled = set(shown)
-        for shape in shapes:
-            if shape.kind is None:
-                continue
-            try:
-                if shape.numeral is None:
-                    raise ValueError(not_a_number(shape.example))
-                mark = self._marks.mark_for(shape.numeral, shown or set(trained))
-            except ValueError as cause:
-                raise self._refusal(name, shape, f"{cause}. {advice}") from None
-            by_edits[shape.numeral.edits(mark)].append(shape)
-            if shape.numeral.is_ambiguous:
-                settled.add(mark)
-
-        values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
-        for number in self.sheet.missing_numbers:
-            values = np.where(values == number, np.nan, values)
-        self._check_size(name, values)
-        form = NumberForm(self._one_mark(settled), self._unit(name, values), stored=shapes.n_stored > 0)
-        return Numbers(values, form)
+    def values(self, name: str, trained: str) -> np.ndarray:
+        """As `numbers`, without the form, which can take a look at every other column."""
+        values, _ = self._values_and_marks(name, "", trained)
+        return values
 
     def is_true_or_false(self, name: str) -> bool:
         """Whether a column says TRUE or FALSE, with or without 1 and 0 among them."""
-        words = [shape.example for shape in self.shapes(name).commonest if shape.kind and not shape.numeral]
-        if not words or None in map(truth, words):
-            return False
+        truths = self.shapes(name).truths
+        return bool(truths) and None not in truths and self.has_only_ones_and_zeros(name)
+
+    def has_only_ones_and_zeros(self, name: str) -> bool:
+        """Whether a column has no other numbers."""
         numbers = [text for text in self.counts(name) if text[:1].isdecimal() or text[:1] in "+-"]
         return None not in map(truth, numbers)
+
+    def first_unit(self, name: str) -> FirstUnit | None:
+        shapes = self.shapes(name)
+        for shape in shapes:
+            if shape.kind and not shape.numeral:  # These are no amounts, and may have a shape for each row.
+                break
+            if shape.numeral and shape.numeral.unit:
+                return FirstUnit(
+                    shape.numeral.unit, shape.example, self.sheet.line_of(shapes.first_row(shape))
+                )
+        return None
 
     def counts(self, name: str) -> Counter[str]:
         """How often each text is in a column. Empty cells are not counted."""
@@ -110,6 +114,36 @@ class ColumnReader:
         codes, texts = self.sheet.cells[name].distinct
         return np.array([position_of.get(canonical(text), -1) for text in texts.to_pylist()], np.int64)[codes]
 
+    def _values_and_marks(self, name: str, advice: str, trained: str) -> tuple[np.ndarray, set[str]]:
+        """A column's values, and the decimal marks that it shows or was read with."""
+        if self.is_true_or_false(name):
+            codes, texts = self.sheet.cells[name].distinct
+            return np.array([truth(text) for text in texts.to_pylist()], float)[codes], set()
+
+        shapes = self.shapes(name)
+        shown = self.marks(name) or set(self.sheet.decimal or "")
+        by_edits: dict[tuple[Edit, ...], list[Shape]] = defaultdict(list)
+        settled = set(shown)
+        for shape in shapes:
+            if shape.kind is None:
+                continue
+            try:
+                if shape.numeral is None:
+                    raise ValueError(not_a_number(shape.example))
+                mark = self._marks.mark_for(shape.numeral, shown or set(trained))
+            except ValueError as cause:
+                raise self._refusal(name, shape, f"{cause}. {advice}") from None
+            by_edits[shape.numeral.edits(mark)].append(shape)
+            if shape.numeral.is_ambiguous:
+                settled.add(mark)
+
+        values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
+        for number in self.sheet.missing_numbers:
+            values = np.where(values == number, np.nan, values)
+        self._check_size(name, values)
+        self._check_units(name, values)
+        return values, settled
+
     def _find_marks(self) -> set[str]:
         def marks_of(name: str) -> set[str]:
             return self.shapes(name).marks if self.kind(name) == NUMERIC else set()
@@ -121,23 +155,21 @@ class ColumnReader:
         marks = set(self._marks.given or "") or in_column or self._marks.in_file
         return next(iter(marks)) if len(marks) == 1 else ""
 
-    def _unit(self, name: str, values: np.ndarray) -> str:
-        """The column's currency or percent sign. Every number that is written as text has it, except 0."""
-        shapes = self.shapes(name)
-        units = [(shape, shape.numeral.unit) for shape in shapes if shape.numeral]
-        first, unit = next(((shape, unit) for shape, unit in units if unit), (None, ""))
+    def _check_units(self, name: str, values: np.ndarray) -> None:
+        """If a number has a currency or a percent sign, all that are written as text have it, except 0."""
+        first = self.first_unit(name)
         if first is None:
-            return ""
-        others = shapes.rows(shape for shape, other in units if other != unit) & (np.abs(values) > 0)
+            return
+        shapes = self.shapes(name)
+        lacking = (shape for shape in shapes if shape.numeral and shape.numeral.unit != first.unit)
+        others = shapes.rows(lacking) & (np.abs(values) > 0)
         if others.any():
             row = int(others.argmax())
-            kind = "percent sign" if unit == PERCENT else "currency"
+            kind = "percent sign" if first.unit == PERCENT else "currency"
             raise InputError(
                 f"{self.sheet.place(name, row)}: {self.sheet.cells[name][row]!r} lacks the {kind} of "
-                f"{first.example!r}, on {self.sheet.line_of(shapes.first_row(first))}. "
-                "A column must have one unit throughout."
+                f"{first.example!r}, on {first.line}. A column must have one unit throughout."
             )
-        return unit
 
     def _check_size(self, name: str, values: np.ndarray) -> None:
         too_large = np.abs(values) > LARGEST

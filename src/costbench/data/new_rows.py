@@ -1,131 +1,170 @@
 """Reading new rows as a model's training rows were read, with a warning for all that differs."""
 
-import unicodedata
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from itertools import pairwise, takewhile
 
 import numpy as np
 
-from costbench.data.choices import level_positions
-from costbench.data.columns import ColumnReader, Numbers
+from costbench.data.blocks import NumberColumns, mapped
 from costbench.data.dataset import Column
 from costbench.data.forms import NumberForm, TableForm
-from costbench.data.labelled import side_columns
-from costbench.data.missing import is_missing_label, is_missing_level
-from costbench.data.numbers import PERCENT
+from costbench.data.new_columns import NewLevels, NewNumbers
 from costbench.data.problem import SideColumns
 from costbench.data.sheet import Sheet
+from costbench.data.survey import Survey
 from costbench.data.totals import refuse_totals
 from costbench.errors import InputError, counted, listing
 from costbench.names import positions
 
+RANGE_ROWS = 2**14
+_RANGE_CELLS = 2**22
+_LINES = "lines"
+
 
 class NewRows:
-    """A sheet of rows for a model with these `columns`, whose training table had this `form`."""
+    """Rows for a model with these `columns`, whose training table had this `form`.
 
-    def __init__(self, sheet: Sheet, columns: Sequence[Column], form: TableForm, decimal: str | None) -> None:
-        self.sheet = sheet.without(form.missing)
-        self._reader = ColumnReader(self.sheet, decimal)
-        self._columns = dict(zip(_own_names(sheet, columns), columns, strict=True))
+    They come as `sheets`, one below the other. A fault in any predictor raises an InputError at once.
+    """
+
+    def __init__(
+        self, sheets: Sequence[Sheet], columns: Sequence[Column], form: TableForm, decimal: str | None
+    ) -> None:
+        self.heading = sheets[0].keep(np.arange(0))  # no rows, but all that the sheets have in common
+        self.warnings = [*self.heading.warnings, *_empty_row_warnings(sheets)]
+        self._columns = dict(zip(_own_names(self.heading, columns), columns, strict=True))
         self._form = form
-        self._read: dict[str, np.ndarray] = {}
-        self.n_missing: dict[str, int] = {}  # by predictor, once they are read. A new level does not count.
-        self.warnings = list(sheet.warnings)
-        if len(sheet.empty_lines):
-            self.warnings.append(
-                f"No decision for {counted(len(sheet.empty_lines), 'empty row')}; "
-                f"the first is {sheet.unit} {sheet.empty_lines[0]}."
-            )
-        refuse_totals(sheet, self._is_trained_level)
+        self._as_written = sheets
 
-    def predictors(self) -> np.ndarray:
-        """The rows as the model takes them."""
-        X = np.empty((len(self.sheet.lines), len(self._columns)))
+        sizes = [len(sheet.lines) for sheet in sheets]
+        self._n_rows = sum(sizes)
+        filled = np.flatnonzero(sizes).tolist() or [0]
+        self.sheets = mapped(lambda position: sheets[position].without(form.missing), filled)
+        above = mapped(sheets.__getitem__, filled[:-1])
+        refuse_totals(sheets[filled[-1]], self._is_trained_level, above)
+
+        self._survey = Survey(self.sheets, decimal)
+        self._numbers = NumberColumns(self._n_rows, on_disk=len(sheets) > 1)
+        self._keys = {column: _key(name, column) for name, column in self._columns.items()}
+        self.n_missing = self._read(self._columns)  # by predictor. A new level does not count.
+
+    def __len__(self) -> int:
+        return self._n_rows
+
+    def ranges(self) -> list[range]:
+        """All rows, a bounded number at a time.
+
+        The cuts do not depend on the sheets, and the last range takes the remainder, since a product of
+        matrices can round otherwise for a few rows than for many.
+        """
+        step = min(RANGE_ROWS, _RANGE_CELLS >> len(self._columns).bit_length())
+        starts = range(0, max(len(self) - step, 0) + 1, step)
+        return [range(start, stop) for start, stop in pairwise([*starts, len(self)])]
+
+    def predictors(self, rows: range) -> np.ndarray:
+        """Some rows, as the model takes them."""
+        X = np.empty((len(rows), len(self._columns)))
         for position, (name, column) in enumerate(self._columns.items()):
-            if column.levels is None:
-                X[:, position] = self._numbers(name, column.name)
-                n_missing = int(np.isnan(X[:, position]).sum())
-            else:
-                X[:, position], n_missing = self._codes(name, column.name, column.levels)
-            self.n_missing[column.name] = n_missing
+            X[:, position] = self._numbers.read(_key(name, column), rows)
         return X
 
-    def side_columns(self, names: Sequence[str]) -> SideColumns:
-        """The columns that cost formulas use."""
-        values = {name: self._numbers(self.sheet.find(name, "cost column"), name) for name in names}
-        return side_columns(self.sheet, values)
+    def side_columns(self, names: Sequence[str], rows: range) -> SideColumns:
+        """Some rows of the columns that cost formulas use."""
+        if not names:
+            return SideColumns()
+        values = {}
+        for name in names:
+            column = Column(name)
+            if column not in self._keys:
+                self._read_side_column(column)
+            values[name] = self._numbers.read(self._keys[column], rows)
+        lines = self._numbers.read(_LINES, rows).astype(np.int64)
+        return SideColumns(values, self.heading.source, self.heading.unit, lines)
+
+    def values(self, column: Column) -> Sequence[np.ndarray]:
+        """A predictor, or a side column that has been read, in parts."""
+        return mapped(partial(self._numbers.read, self._keys[column]), self.ranges())
+
+    def texts(self, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """Each row's cells in some columns. The user's marks for a missing value stay."""
+        for sheet in self._as_written:
+            yield from zip(*(sheet.cells[name].to_list() for name in names), strict=True)
 
     def _is_trained_level(self, name: str, row: int) -> bool:
         levels = self._columns[name].levels if name in self._columns else None
-        return positions([self.sheet.cells[name][row]], levels or ()) != [-1]
+        return positions([self.sheets[-1].cells[name][row]], levels or ()) != [-1]
 
-    def _numbers(self, name: str, trained_name: str) -> np.ndarray:
-        if name not in self._read:
-            trained = self._form.numbers.get(trained_name, NumberForm())
-            numbers = self._reader.numbers(name, trained=self._expected_marks(trained))
-            self._check_unit(name, numbers, trained)
-            self._read[name] = numbers.values
-        return self._read[name]
+    def _read_side_column(self, column: Column) -> None:
+        name = self.heading.find(column.name, "cost column")
+        if _key(name, column) not in self._numbers:  # A predictor may have another spelling.
+            self._read({name: column})
+        self._keys[column] = _key(name, column)
+
+    def _read(self, columns: dict[str, Column]) -> dict[str, int]:
+        """Read columns, which are by the table's own names, and count the missing cells of each."""
+        self._survey.look_at(name for name, column in columns.items() if column.levels is None)
+        readers = {name: self._reader_for(name, column) for name, column in columns.items()}
+        faults: dict[str, InputError] = {}
+        first_row = 0
+        for block in self._survey.readers():
+            self._numbers.write(_LINES, first_row, block.sheet.lines)
+            for name in takewhile(lambda name: name not in faults, columns):
+                try:
+                    self._numbers.write(_key(name, columns[name]), first_row, readers[name].read(block))
+                except InputError as fault:
+                    # The columns before it are read on, so that the size of a block decides no message.
+                    faults[name] = fault
+                    break
+            first_row += len(block.sheet.lines)
+
+        for name in columns:
+            if name in faults:
+                raise faults[name]
+            self.warnings += readers[name].finish()
+        return {column.name: readers[name].n_missing for name, column in columns.items()}
+
+    def _reader_for(self, name: str, column: Column) -> NewLevels | NewNumbers:
+        if column.levels is not None:
+            return NewLevels(name, column.name, column.levels)
+        trained = self._form.numbers.get(column.name, NumberForm())
+        return NewNumbers(name, trained, self._expected_marks(trained), self._survey.of(name))
 
     def _expected_marks(self, trained: NumberForm) -> str:
         """The mark for a column that shows none: that of training, unless the file is saved otherwise."""
         if self._changed_mark:
             return self._changed_mark
-        if self.sheet.separator == self._form.separator or len(self.sheet.cells) == 1:
+        if self.heading.separator == self._form.separator or len(self.heading.cells) == 1:
             return trained.decimal
         # Another separator often comes with another mark, so the file's own numbers must settle it.
-        return ".," if trained.decimal == "," and self._reader.marks_in_file != {","} else ""
+        return ".," if trained.decimal == "," and self._survey.marks_in_file != {","} else ""
 
     @cached_property
     def _changed_mark(self) -> str:
         """A decimal mark that one of the model's columns shows, and did not have in training."""
-        names = list(self.sheet.cells)
+        names = list(self.heading.cells)
         for at, trained in zip(
             positions(self._form.numbers, names), self._form.numbers.values(), strict=True
         ):
-            shown = self._reader.shapes(names[at]).marks if at >= 0 else set()
+            shown = self._survey.of(names[at]).marks if at >= 0 else set()
             if trained.decimal and len(shown) == 1 and trained.decimal not in shown:
-                return shown.pop()
+                return next(iter(shown))
         return ""
 
-    def _check_unit(self, name: str, numbers: Numbers, trained: NumberForm) -> None:
-        """A currency may come or go. Another one, or a percent sign, changes what a number means."""
-        units = {numbers.form.unit, trained.unit}
-        is_given = np.nan_to_num(numbers.values) != 0
-        if len(units) == 1 or not is_given.any() or ("" in units and PERCENT not in units):
-            return
-        row = int(is_given.argmax())
-        had = repr(trained.unit) if trained.unit else "no unit"
-        difference = f"{self.sheet.cells[name][row]!r} is not written as in training, which had {had}"
-        is_stored_share = trained.stored if numbers.form.unit else numbers.form.stored
-        if "" not in units or not is_stored_share:
-            raise InputError(f"{self.sheet.place(name, row)}: {difference}.")
-        self.warnings.append(f"Column {name!r}: {difference}. A stored 0.5 is taken for 50%.")
 
-    def _codes(self, name: str, trained_name: str, levels: Sequence[str]) -> tuple[np.ndarray, int]:
-        """Each cell's position among the levels, or NaN, and how many cells are missing."""
-        groups = self.sheet.cells[name].distinct
-        texts = [unicodedata.normalize("NFC", text) for text in groups.texts.to_pylist()]
-        found = np.array(level_positions(texts, levels), np.int64)
-        is_missing = np.array([is_missing_level(text) or is_missing_label(text) for text in texts], bool)
-        is_missing &= found < 0
+def _key(own_name: str, column: Column) -> tuple[str, bool]:
+    """A nominal predictor may be a formula's column too, and is then kept both as codes and as numbers."""
+    return own_name, column.levels is None
 
-        respelt = [
-            f"{text!r} as {levels[at]!r}"
-            for text, at in zip(texts, found, strict=True)
-            if at >= 0 and text != levels[at]
-        ]
-        if respelt:
-            more = f" and {len(respelt) - 3} more" if len(respelt) > 3 else ""
-            self.warnings.append(f"Column {trained_name!r}: read {', '.join(respelt[:3])}{more}.")
-        is_new = (found < 0) & ~is_missing
-        if is_new.any():
-            new = listing((texts[group] for group in np.flatnonzero(is_new)), 5)
-            n_rows = counted(int(groups.counts[is_new].sum()), "row")
-            self.warnings.append(
-                f"Column {trained_name!r} has a new level in {n_rows}, treated as missing: {new}."
-            )
-        return np.where(found < 0, np.nan, found)[groups.codes], int(groups.counts[is_missing].sum())
+
+def _empty_row_warnings(sheets: Sequence[Sheet]) -> list[str]:
+    n_empty = 0
+    first = ""
+    for sheet in sheets:
+        if len(sheet.empty_lines) and not first:
+            first = f"{sheet.unit} {sheet.empty_lines[0]}"
+        n_empty += len(sheet.empty_lines)
+    return [f"No decision for {counted(n_empty, 'empty row')}; the first is {first}."] if n_empty else []
 
 
 def _own_names(sheet: Sheet, columns: Sequence[Column]) -> list[str]:

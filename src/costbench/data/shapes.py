@@ -13,8 +13,10 @@ from costbench.data.cells import Cells, Groups
 from costbench.data.missing import is_missing_number
 from costbench.data.numbers import Numeral, as_numeral, marks_shown_by, normalised, resembles_number
 from costbench.data.sheet import DATE, NOMINAL, NUMERIC
+from costbench.names import truth
 
 _MOST_SHAPES = 2_000  # Numbers have far fewer, so the commonest of more are enough to tell a column's kind.
+_UNSEEN = "unseen"  # for the cells of all other shapes
 _SAMPLE_ROWS = 1_000
 _LONGEST_NUMBER = 400
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -66,18 +68,27 @@ class ColumnShapes:
     @cached_property
     def kind(self) -> str:
         """What half or more of the filled cells are, or else nominal."""
+        return usual_kind(self.kinds)
+
+    @property
+    def kinds(self) -> Counter[str | None]:
+        """How many cells are of each kind."""
+        if self.plain is not None:  # The shapes' counts are only a sample's.
+            n_numbers = int(np.count_nonzero(~np.isnan(self.plain)))
+            return Counter({NUMERIC: n_numbers, None: len(self.plain) - n_numbers})
         counts: Counter[str | None] = Counter()
         for shape in self.commonest:
             counts[shape.kind] += shape.count
         n_stored = self.n_stored
         counts[NUMERIC] += n_stored
         counts[None] -= n_stored  # Their text is empty.
-        unseen = self._counts.sum() - counts.total()
-        n_filled = counts.total() - counts[None] + (unseen if counts[DATE] < counts[NOMINAL] else 0)
-        for kind in (NUMERIC, DATE):
-            if counts[kind] and counts[kind] >= n_filled / 2:
-                return kind
-        return NOMINAL
+        counts[_UNSEEN] = int(self._counts.sum()) - counts.total()
+        return counts
+
+    @property
+    def truths(self) -> set[bool | None]:
+        """What the cells that are no numbers say: TRUE, FALSE, or None for anything else."""
+        return {truth(shape.example) for shape in self.commonest if shape.kind and not shape.numeral}
 
     @property
     def n_stored(self) -> int:
@@ -132,6 +143,15 @@ class ColumnShapes:
             kind = _kind_of(example)
             numeral = as_numeral(normalised(example)) if kind == NUMERIC else None
             yield Shape(code, example, int(self._counts[code]), kind, numeral)
+
+
+def usual_kind(counts: Counter[str | None]) -> str:
+    """The kind of a column that has these `ColumnShapes.kinds`."""
+    n_filled = counts.total() - counts[None] - (0 if counts[DATE] < counts[NOMINAL] else counts[_UNSEEN])
+    for kind in (NUMERIC, DATE):
+        if counts[kind] and counts[kind] >= n_filled / 2:
+            return kind
+    return NOMINAL
 
 
 def _kind_of(text: str) -> str | None:
