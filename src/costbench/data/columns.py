@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ class ColumnReader:
     def __init__(self, sheet: Sheet, decimal: str | None = None) -> None:
         self.sheet = sheet
         self._shapes: dict[str, ColumnShapes] = {}
-        self._marks = DecimalMarks(self._find_marks, sheet.separator, None if sheet.decimal else decimal)
+        self._decimal = None if sheet.decimal else decimal
 
     def shapes(self, name: str) -> ColumnShapes:
         if name not in self._shapes:
@@ -144,7 +145,15 @@ class ColumnReader:
         self._check_units(name, values)
         return values, settled
 
-    def _find_marks(self) -> set[str]:
+    @property
+    def _marks(self) -> DecimalMarks:
+        # Not kept: it refers to this reader, and such a cycle would keep a finished block in memory.
+        return DecimalMarks(lambda: self._marks_in_file, self.sheet.separator, self._decimal)
+
+    @cached_property
+    def _marks_in_file(self) -> set[str]:
+        """The decimal marks that the numeric columns show."""
+
         def marks_of(name: str) -> set[str]:
             return self.shapes(name).marks if self.kind(name) == NUMERIC else set()
 
@@ -152,7 +161,7 @@ class ColumnReader:
 
     def _one_mark(self, in_column: set[str]) -> str:
         """The mark to record. A column of whole numbers takes the file's, for the day that it has others."""
-        marks = set(self._marks.given or "") or in_column or self._marks.in_file
+        marks = set(self._decimal or "") or in_column or self._marks_in_file
         return next(iter(marks)) if len(marks) == 1 else ""
 
     def _check_units(self, name: str, values: np.ndarray) -> None:

@@ -101,5 +101,6 @@ class _BlockReader(ColumnReader):
     def first_unit(self, name: str) -> FirstUnit | None:
         return self._survey.of(name).first_unit
 
-    def _find_marks(self) -> set[str]:
+    @cached_property
+    def _marks_in_file(self) -> set[str]:
         return self._survey.marks_in_file
