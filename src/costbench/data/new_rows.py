@@ -113,7 +113,7 @@ class NewRows:
                 try:
                     self._numbers.write(_key(name, columns[name]), first_row, readers[name].read(block))
                 except InputError as fault:
-                    # The columns before it are read on, so that the size of a block decides no message.
+                    # The columns before it are read on, since a fault in one of those is named first.
                     faults[name] = fault
                     break
             first_row += len(block.sheet.lines)
