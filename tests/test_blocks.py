@@ -145,6 +145,22 @@ def test_awkward_text(predict, tmp_path, name):
     assert expected in predict(write(tmp_path / "new.csv", content))
 
 
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({3: "a,1.234,1,red", 259: 'a,"0,5",1,red'}, "line 5, "),
+        ({0: "a,,1,red", 259: "a,$5,1,red"}, "line 3, "),
+    ],
+    ids=["another mark", "a currency"],
+)
+def test_a_block_of_plain_numbers_is_held_against_the_others(
+    predict, tmp_path, monkeypatch, changes, expected
+):
+    monkeypatch.setattr("costbench.data.arrow.MANY_ROWS", 100)
+    monkeypatch.setattr("costbench.data.shapes._SAMPLE_ROWS", 3)
+    assert expected in predict(write(tmp_path / "new.csv", text(changes, with_amount("2.5"))))
+
+
 @pytest.mark.parametrize("name", ["new.csv", "new.csv.gz", "new.dat", "new.parquet"])
 def test_a_long_file_is_cut_into_blocks_and_has_no_limit_of_size(tmp_path, monkeypatch, name):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 61)

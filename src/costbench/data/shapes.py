@@ -46,10 +46,10 @@ class ColumnShapes:
     Where a long column proves to be `plain`, the shapes are only those of a sample.
     """
 
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: Cells, may_be_plain: bool = True) -> None:
         self.cells = cells
         self.plain: np.ndarray | None = None  # the values of a long column of nothing but plain numbers
-        if len(cells) < arrow.MANY_ROWS or cells.stored is not None:
+        if len(cells) < arrow.MANY_ROWS or cells.stored is not None or not may_be_plain:
             self._look_at(cells.shapes())
             return
         sample = np.arange(0, len(cells), 1 + len(cells) // _SAMPLE_ROWS)
