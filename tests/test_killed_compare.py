@@ -39,12 +39,16 @@ sys.exit(main())
         *(pytest.param(n, marks=pytest.mark.slow) for n in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)),
     ],
 )
-def test_the_workers_end_with_the_main_process(tmp_path, number):
+@pytest.mark.parametrize(
+    "methods", ["constant", "sklearn.dummy.DummyClassifier"], ids=["threads", "processes"]
+)
+def test_the_workers_end_with_the_main_process(tmp_path, number, methods):
     with ExitStack() as stack:
         gate = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         gate.settimeout(Study.TIMEOUT)
         program = HELD_COMPARE.format(address=gate.getsockname())
         command = [sys.executable, "-c", program, *ARGUMENTS, "--jobs", "2", "--out", tmp_path]
+        command += ["--methods", methods]
         process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
         stack.callback(Study.stop, process)
         workers = [stack.enter_context(gate.accept()[0]) for _ in range(2)]

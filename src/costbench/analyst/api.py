@@ -32,7 +32,7 @@ def compare(
     folds: int | None = None,
     bags: int = 50,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = None,
     limit: Mapping[Any, Any] | str | None = None,
     drop: Sequence[str] = (),
     nominal: Sequence[str] = (),
@@ -72,8 +72,9 @@ def compare(
     bags : int, default=50
         The size of each bagged ensemble.
     seed : int, default=0
-    jobs : int, default=1
-        Folds to run at once. It changes no result.
+    jobs : int, optional
+        Folds to run at once. By default built-in methods use all cores, if the table is large enough to
+        gain. It changes no result.
     limit : dict or str, optional
         The most rows that may get an action, as in ``{"call": 500}`` or ``"call=5%"``.
     drop : list of str

@@ -9,7 +9,7 @@ from sklearn.utils.parallel import delayed
 from costbench.analyst.outcomes import Ledger, Outcome, records_of
 from costbench.analyst.practice import BASELINE, HINDSIGHT
 from costbench.analyst.setup import Setup
-from costbench.analyst.workers import worker_pool
+from costbench.analyst.workers import in_processes, in_threads
 from costbench.data.problem import Problem
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.cross_validation import Task, cross_predict
@@ -103,9 +103,12 @@ def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str
     ]
     work = [(setup.problem_of(alike[0]), Task("", setup.inputs.costs, alike)) for alike in by_input if alike]
     seed = int(setup.running.seed)
-    jobs = (delayed(_run_split)(work, split, setup.settings, seed) for split in setup.splits)
+    at_once = min(setup.cores, len(setup.splits))
+    settings = replace(setup.settings, threads=setup.cores // at_once)
+    jobs = (delayed(_run_split)(work, split, settings, seed) for split in setup.splits)
+    run = in_threads if setup.has_only_our_methods else in_processes
     records = defaultdict(list)
-    for batch in worker_pool(min(int(setup.running.jobs), len(setup.splits)))(jobs):
+    for batch in run(jobs, at_once):
         for record in batch:
             records[record.method].append(record)
         fold_done()

@@ -62,13 +62,15 @@ class Running:
     folds: int | None = None
     bags: int = 50
     seed: int = 0
-    jobs: int = 1
+    jobs: int | None = None
     save: str | None = None
     units: Units = Units()
     command: str = ""  # as the report records it
 
     def __post_init__(self) -> None:
         for name, (least, most) in BOUNDS.items():
-            value = 2 if name == "folds" and self.folds is None else getattr(self, name)
+            value = getattr(self, name)
+            if value is None and name in ("folds", "jobs"):
+                continue
             if not (isinstance(value, Integral) and least <= int(value) <= most):
                 raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")

@@ -1,8 +1,10 @@
 """What a comparison will run. All that can be refused or warned of is found here, before any training."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from joblib import cpu_count
 
 from costbench.analyst.contenders import method_to_save, suitable_methods
 from costbench.analyst.drift import differs
@@ -19,6 +21,8 @@ from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.contracts import Method
 
 _FEWEST_TESTED = 10
+_FEWEST_CELLS_TO_SHARE = 10_000  # With fewer, threads mostly wait for Python.
+_MOST_CELLS_AT_ONCE = 50_000_000  # Each fold that runs needs memory of its own.
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,23 @@ class Setup:
 
     @property
     def settings(self) -> TrainingSettings:
-        return TrainingSettings(int(self.running.bags))
+        """For a model that is trained while no other is."""
+        return TrainingSettings(int(self.running.bags), threads=self.cores)
+
+    @property
+    def has_only_our_methods(self) -> bool:
+        return all(method.can_be_saved for method in self.methods)
+
+    @cached_property
+    def cores(self) -> int:
+        """How many to use. Nobody knows whether a user's own method can share a process with itself."""
+        if self.running.jobs is not None:
+            return int(self.running.jobs)
+        data = self.folding.problem.data
+        cells = len(data.y) * (len(data.columns) + len(data.classes))
+        if cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_our_methods:
+            return 1
+        return min(cpu_count(), max(_MOST_CELLS_AT_ONCE // cells, 1))
 
     def method(self, name: str) -> Method:
         return next(method for method in self.methods if method.name == name)

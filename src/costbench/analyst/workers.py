@@ -1,19 +1,30 @@
-"""Worker processes that end with the process that started them, however that one ends."""
+"""Running a comparison's folds side by side."""
 
 import multiprocessing
 import os
 import threading
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from sklearn.utils.parallel import Parallel
 
+from costbench.learning.threads import one_blas_thread
 
-def worker_pool(n_jobs: int) -> Parallel:
-    """A pool that yields its results in order, as they come."""
+
+def in_threads(jobs: Iterable[Any], at_once: int) -> Iterator[Any]:
+    """Yields the results of `delayed` jobs in order. Our own methods release Python's lock as they work."""
+    with one_blas_thread():
+        yield from Parallel(at_once, backend="threading", return_as="generator")(jobs)
+
+
+def in_processes(jobs: Iterable[Any], at_once: int) -> Iterator[Any]:
+    """The same for any code. The processes end with the one that started them, however that one ends."""
     reading_end, _ = _lifeline()
-    return Parallel(n_jobs, return_as="generator", initializer=_watch_parent, initargs=(reading_end,))
+    yield from Parallel(at_once, return_as="generator", initializer=_watch_parent, initargs=(reading_end,))(
+        jobs
+    )
 
 
 @cache

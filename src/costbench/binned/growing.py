@@ -97,7 +97,7 @@ def grow(
 def _draw(state: np.ndarray, n: int) -> int:
     """A whole number below `n`, from a linear congruential generator's upper bits."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(state[0] >> np.uint64(33)) * n >> 31
+    return (np.int64(state[0] >> np.uint64(33)) * n >> 31).item()
 
 
 @inlined_helper
@@ -213,7 +213,7 @@ def _partition(bins: np.ndarray, low: int, high: int, rows: np.ndarray, spare: n
         n_left, n_right = n_left + goes_left, n_right + np.uint64(1) - goes_left
     for i in range(n_right):
         rows[n_left + i] = spare[i]
-    return np.int64(n_left)
+    return np.int64(n_left).item()
 
 
 @filling_kernel

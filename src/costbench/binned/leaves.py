@@ -41,12 +41,12 @@ class LeafSums:
 
     def __call__(self, bins: np.ndarray) -> np.ndarray:
         total = np.zeros((bins.shape[1], self.n_outputs))
-        ends = np.cumsum(self.sizes, dtype=np.uint32)
+        sizes, outputs, values = as_arguments(self.sizes, self.outputs, self.values)
+        ends = np.cumsum(sizes, dtype=np.uint32)
         n_rows = max(CELLS_AT_ONCE // len(self.trees.roots), 1)
         for first in range(0, len(total), n_rows):
             rows = slice(first, first + n_rows)
-            entries = as_arguments(self.sizes, self.outputs, self.values)
-            _add(self.trees.leaves(bins[:, rows]), ends, *entries, total[rows])
+            _add(self.trees.leaves(bins[:, rows]), ends, sizes, outputs, values, total[rows])
         return total
 
     def is_well_formed(self, n_columns: int) -> bool:

@@ -34,7 +34,8 @@ class Trees:
     def leaves(self, bins: np.ndarray) -> np.ndarray:
         """[tree, row]: the node at which each row ends."""
         leaves = np.empty((len(self.roots), bins.shape[1]), np.uint32)
-        _route(*as_arguments(self.roots, self.nodes, bins), leaves)
+        roots, nodes, bins = as_arguments(self.roots, self.nodes, bins)
+        _route(roots, nodes, bins, leaves)
         return leaves
 
     def is_well_formed(self, n_columns: int) -> bool:

@@ -23,7 +23,7 @@ def run(
     folds: int | None,
     bags: int,
     seed: int,
-    jobs: int,
+    jobs: int | None,
     save: str | None,
     per_year: float | None,
     currency: str | None,
@@ -42,7 +42,7 @@ def run(
 
     from costbench.analyst import api  # Seconds of imports, which bad input should not have to wait for.
 
-    with showing_folds(len(setup.splits), jobs) as fold_done:
+    with showing_folds(len(setup.splits), setup.cores) as fold_done:
         result = api.run(setup, out, fold_done)
     warn(result.warnings[len(setup.warnings) :])
     say(["", *str(result).split("\n")])

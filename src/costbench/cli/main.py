@@ -73,7 +73,9 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument("--bags", type=whole(*BOUNDS["bags"]), default=50, help="default: %(default)s")
     compare.add_argument("--seed", type=whole(*BOUNDS["seed"]), default=0, help="default: %(default)s")
     compare.add_argument(
-        "--jobs", type=whole(*BOUNDS["jobs"]), default=1, help="folds to run at once; default: 1"
+        "--jobs",
+        type=whole(*BOUNDS["jobs"]),
+        help="folds to run at once; default: all cores, for a large table",
     )
 
     predict = command("predict", "Decide new rows with a saved model.")

@@ -63,8 +63,8 @@ def fit_forest(training: Training, rows: np.ndarray, n_trees: int, n_tried: int,
         trees, own_gains = grow(bins, binner.is_nominal, targets, weights, growth, rng)
         leaves = trees.leaves(bins).astype(np.intp)
         cells = (leaves * n_classes + y).ravel()
-        shares = np.bincount(cells, weights.ravel(), len(trees.nodes) * n_classes).reshape(-1, n_classes)
-        shares /= np.maximum(shares @ np.ones((n_classes, 1)), 1e-300) * n_trees
+        totals = np.bincount(cells, weights.ravel(), len(trees.nodes) * n_classes).reshape(-1, n_classes)
+        shares = totals / (np.maximum(totals @ np.ones((n_classes, 1)), 1e-300) * n_trees)
         votes += np.einsum("tr,trc->rc", counts == 0, shares.take(leaves, axis=0))
         parts.append(LeafSums.of(trees, shares))
         gains += own_gains

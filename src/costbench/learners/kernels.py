@@ -82,7 +82,7 @@ def kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_o
 def fit_kernel(
     training: Training, X: np.ndarray, kernel: Kernel, rows: np.ndarray, left_out: np.ndarray | None = None
 ) -> Step:
-    """A scorer that is fitted to `X` at the positions `rows`. It fills in their scores in `left_out`, if given.
+    """A scorer that is fitted to `X` at the positions `rows`, whose own scores go into any `left_out`.
 
     Too many rows are halved across their longest axis.
     """
@@ -141,8 +141,8 @@ def _as_probabilities(scores: np.ndarray) -> np.ndarray:
 def _longest_axis(X: np.ndarray) -> np.ndarray:
     """Near enough the first principal component, by power iteration."""
     centred = X - X.mean(axis=0)
-    direction = np.random.default_rng(0).normal(size=X.shape[1])
+    direction: np.ndarray = np.random.default_rng(0).standard_normal(X.shape[1])
     for _ in range(10):
-        direction = centred @ direction @ centred
+        direction = centred.T @ (centred @ direction)
         direction /= np.linalg.norm(direction) or 1
     return direction

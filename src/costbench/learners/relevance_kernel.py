@@ -27,5 +27,5 @@ def member(training: Training) -> Member | None:
         scorer = fit_kernel(training, X * stretch, KERNEL, np.flatnonzero(rows), left_out)
         return Scored(replace(scaler, scales=scaler.scales * stretch), scorer)
 
-    # A row that is left out has still helped to choose the columns. Among very many, that makes noise look good.
+    # A left-out row has still helped to choose the columns. Among very many, that makes noise look good.
     return kernel_member(training, fit, can_leave_one_out=n_rows >= 2 * n_columns)

@@ -10,6 +10,7 @@ import numba
 import numpy as np
 
 from costbench.tree.kernel_cache import KernelCache
+from costbench.tree.notice import announce_compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,12 +18,15 @@ TOLERANCE = 1e-6
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
+announce_compiling()
+
 
 def kernel(function: Function, **overrides: bool) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     # numba watches only the file that defines a kernel, so it would miss an edit to a helper.
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
-    compiled = numba.njit(nogil=True, **_OPTIONS, **overrides)(function)
+    options: dict[str, Any] = _OPTIONS | {"nogil": True} | overrides
+    compiled = numba.njit(**options)(function)
     with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)

@@ -8,7 +8,7 @@ import re
 from costbench.workflow.progress import Progress
 
 _WARNING = "Warning: "
-_FOR_THE_USER = (_WARNING, "The findings are in", "The study is not finished")
+_FOR_THE_USER = (_WARNING, "The findings are in", "The study is not finished", "costbench is compiling")
 _TABLE = "Job stats:"
 _JOBS_BEGIN = "Select jobs to execute..."
 _TIME = r"\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\]"

@@ -1,11 +1,15 @@
-"""Compile the tree once, before the jobs that use it."""
+"""Compile the trees once, before the jobs that use them."""
 
+import logging
+import sys
 from pathlib import Path
 
+from costbench.binned.warm_up import warm_up
 from costbench.files import write_text
-from costbench.tree.warm_up import warm_up
 
 
 def run(out: Path) -> None:
+    # Standard error goes to the job's log, where the user would not see why the run waits.
+    logging.getLogger("costbench").addHandler(logging.StreamHandler(sys.stdout))
     warm_up()
     write_text(out, "")

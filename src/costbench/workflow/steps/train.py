@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from costbench.binned.warm_up import warm_up
 from costbench.costs.arrays import Costs
 from costbench.errors import InputError
 from costbench.evaluation.cross_validation import MethodError, Task, cross_predict
@@ -19,8 +20,8 @@ from costbench.learning.training import TrainingSettings
 from costbench.methods.contracts import CostFreeMethod
 from costbench.study.recipes import Recipe
 from costbench.study.variants import methods_for, side_variants
+from costbench.tree import warm_up as c45
 from costbench.tree.fit import TreeSettings
-from costbench.tree.warm_up import warm_up
 from costbench.workflow.prepared import Prepared
 from costbench.workflow.stored_batches import read_batches
 from costbench.workflow.stored_records import write_records
@@ -76,8 +77,10 @@ def _load_code(family: list[Recipe]) -> None:
             import_module(module)
         if recipe.plugin:
             recipe.plugin.module()
-    if family[0].built_in or "costbench.estimators.c45" in sys.modules:
+    if "costbench.learners.pool" in sys.modules:
         warm_up()
+    elif family[0].built_in or "costbench.estimators.c45" in sys.modules:
+        c45.warm_up()
 
 
 def _threads_for_estimators(threads: int) -> AbstractContextManager[object]:
