@@ -5,7 +5,7 @@ READY := .venv/.installed
 # Tables that are too large to publish, or that only the leaderboard needs.
 UNPUBLISHED := costs folds tuning standings checksums leaderboard
 
-.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard publish-claims rule-graph lock
+.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard publish-claims publish-peers rule-graph lock
 
 study: $(READY)
 	$(BIN)/costbench run --cores $(CORES)
@@ -83,6 +83,11 @@ publish-leaderboard: leaderboard
 
 publish-claims: compile
 	$(BIN)/python -m benchmarks.claims docs/results/claims/claims.csv
+
+publish-peers: compile
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet -r benchmarks/peers/requirements.txt
+	$(BIN)/python -m benchmarks.peers docs/results/peers --python .venv-peers/bin/python
 
 rule-graph: $(READY)
 	$(BIN)/snakemake --rulegraph | dot -Tpng -Gdpi=70 -o docs/rule-graph.png

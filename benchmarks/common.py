@@ -1,10 +1,12 @@
 """Data and measuring that the benchmarks share."""
 
+import io
 import os
 import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
@@ -26,7 +28,20 @@ from costbench.learning.training import Training
 
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+FULL_CONFIG = yaml.safe_load((ROOT / "config/full.yaml").read_text())
+RELEASE = "c62d75d"  # the commit that is a peer too
 Findings = Iterator[tuple[str, str]]  # what was measured, and the result
+
+
+def git(*arguments: str) -> bytes:
+    return subprocess.run(["git", *arguments], cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
+
+
+def released_source(folder: Path) -> Path:
+    """Unpack the release's package into a folder, and give the path to import it from."""
+    with zipfile.ZipFile(io.BytesIO(git("archive", "--format=zip", RELEASE, "src"))) as archive:
+        archive.extractall(folder / RELEASE)
+    return folder / RELEASE / "src"
 
 
 def catalogue_set(name: str) -> Dataset:
@@ -89,7 +104,12 @@ def measure(command: list[str], folder: Path = ROOT, **environment: str) -> Usag
     timed = [shutil.which("time") or "/usr/bin/time", "--format", "%M", *command]
     start = time.perf_counter()
     process = subprocess.Popen(
-        timed, cwd=folder, env=os.environ | environment, stderr=subprocess.PIPE, text=True
+        timed,
+        cwd=folder,
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     own_cpu, before = 0.0, psutil.Process().cpu_times()
     while True:

@@ -32,7 +32,6 @@ from costbench.analyst.inputs import read_inputs
 from costbench.analyst.options import Reading, Running
 from costbench.analyst.refitting import fit_model
 from costbench.analyst.setup import set_up
-from costbench.learners.logistic import Linear
 from costbench.methods.built_in import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -189,16 +188,6 @@ def test_a_cost_column_that_a_pipeline_rescaled_is_warned_of():
     scaler = StandardScaler().set_output(transform="pandas")
     with pytest.warns(UserWarning, match="'amount' looks rescaled"):
         make_pipeline(scaler, MinimumExpectedCost(costs=BY_ROW)).fit(X[["income", "amount"]], Y)
-
-
-def test_an_export_that_fails_does_not_cost_the_comparison(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(
-        "costbench.learners.logistic.export", lambda fitted: Linear(fitted.coef_ * 2, fitted.intercept_)
-    )
-    assert command(tmp_path, EXAMPLES / "costs.csv", "--methods", "logistic,bagcost") == 0
-    assert pd.read_csv(tmp_path / "out/summary.csv")["method"][0] == "logistic"
-    assert load_model(tmp_path / "out/model.skops").method == "bagcost"
-    assert "logistic cannot be saved" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

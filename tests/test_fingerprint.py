@@ -42,7 +42,7 @@ def test_an_edit_changes_the_fingerprint_of_only_the_steps_that_use_it(tmp_path)
     for file, text, affected in [
         ("errors.py", "# a comment\n", set()),
         ("tree/splits.py", "EDITED = 1\n", {"train", "score"}),
-        ("learners/svm.py", "EDITED = 1\n", {"train", "score"}),
+        ("learners/gaussian_kernel.py", "EDITED = 1\n", {"train", "score"}),
         ("tree/__init__.py", "EDITED = 1\n", {"train", "score"}),
         ("data/network.py", "EDITED = 1\n", set()),
         ("study/savings.py", "EDITED = 1\n", {"score"}),

@@ -12,7 +12,7 @@ from costbench import InputError
 from costbench.costs.arrays import CostFeature, Costs
 from costbench.data.dataset import Column, Dataset
 from costbench.data.problem import Problem
-from costbench.learners import cost_boosting
+from costbench.learners import bagged_c45, cost_boosting
 from costbench.learning.calibration import calibrate
 from costbench.learning.models import Constant
 from costbench.learning.reweighting import oversampled, row_weights, undersampled
@@ -164,8 +164,8 @@ def test_recommended_does_not_trust_rows_that_leak_within_a_group():
 
 
 def test_recommended_has_as_many_bags_as_were_asked_for():
-    pool = METHODS["recommended"].estimate(Training(Problem(TWO), 0, TrainingSettings(n_bags=7)))
-    assert len(pool.models[-1].members) == 7
+    bag = bagged_c45.member(Training(Problem(TWO), 0, TrainingSettings(n_bags=7))).model
+    assert len(bag.members) == 7
 
 
 def test_row_weights_by_hand():

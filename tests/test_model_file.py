@@ -54,7 +54,7 @@ def test_a_reloaded_model_scores_the_same(tmp_path, method):
 
 
 @pytest.mark.parametrize("present", [[0, 3], [0, 2, 3], [0, 1, 2, 3]])
-def test_the_plain_arrays_score_new_rows_as_scikit_learn_does(present):
+def test_the_plain_arrays_score_new_rows_alike_whichever_classes_were_seen(present):
     rng, X = np.random.default_rng(0), load_wine().data
     y = np.array(present)[X[:, 0].argsort().argsort() * len(present) // len(X)]
     data = Dataset(X, y, tuple(Column(f"x{j}") for j in range(13)), tuple("abcd"))
@@ -112,10 +112,31 @@ def test_a_tree_that_points_outside_itself_is_refused(saved, column):
 
 
 @pytest.mark.parametrize(("column", "value"), [(0, 10**6), (1, 10**6), (1, -1), (2, 10**6), (2, 0)])
-def test_a_forest_that_points_outside_itself_or_loops_is_refused(saved, column, value):
+def test_an_earlier_forest_that_points_outside_itself_or_loops_is_refused(saved, column, value):
+    stored = skops.io.load(ROOT / "tests/stored/format-1/recommended.skops")
+    stored["fitted"]["models"][2]["scorer"]["trees"]["splits"][0, column] = value
+    skops.io.dump(stored, saved)
+    with pytest.raises(InputError, match="do not fit together"):
+        load_model(saved)
+
+
+@pytest.mark.parametrize(
+    ("array", "cell", "value"),
+    [
+        ("nodes", (0, 0), 10**6),
+        ("nodes", (0, 3), 10**6),
+        ("nodes", (0, 3), -1),
+        ("nodes", (-1, 2), 3),
+        ("roots", 0, 10**6),
+        ("sizes", 0, 9),
+        ("outputs", 0, 2),
+    ],
+)
+def test_a_forest_that_points_outside_itself_or_loops_is_refused(saved, array, cell, value):
     fitted("forest").save(saved)
     stored = skops.io.load(saved)
-    stored["decider"]["model"]["models"][0]["scorer"]["trees"]["splits"][0, column] = value
+    sums = stored["decider"]["model"]["models"][0]["sums"]
+    (sums | sums["trees"])[array][cell] = value
     skops.io.dump(stored, saved)
     with pytest.raises(InputError, match="do not fit together"):
         load_model(saved)

@@ -16,7 +16,6 @@ from costbench.analyst.refitting import deployable, fit_model
 from costbench.analyst.rule_text import RuleText, rule_texts
 from costbench.analyst.sensitivity import WhatIf, what_ifs
 from costbench.analyst.verdict import Verdict, aligned, method_warnings
-from costbench.errors import InputError
 from costbench.files import write_text
 from costbench.learners.rules import Rules
 from costbench.methods.built_in import METHODS
@@ -161,19 +160,15 @@ class ComparisonResult:
         write_text(drafts["report.html"], render_report(self._comparison, findings))
 
     def _save_model(self, path: Path) -> None:
-        """If an export fails, the next best method gets its turn. The constant can always be saved."""
+        """The chosen method, or the best that can be saved. The constant always can."""
         comparison = self._comparison
-        left = [method.name for method in comparison.setup.methods if method.can_be_saved]
-        while self.saved is None:
-            name = comparison.chosen.method if comparison.chosen.method in left else comparison.choose(left)
-            model = self.model if name == comparison.chosen.method else deployable(comparison, name)
-            try:
-                model.save(path)
-            except InputError as error:
-                self.warnings.append(str(error))
-                left.remove(name)
-            else:
-                self.saved = name
+        saveable = [method.name for method in comparison.setup.methods if method.can_be_saved]
+        if comparison.chosen.method in saveable:
+            model = self.model
+        else:
+            model = deployable(comparison, comparison.choose(saveable))
+        model.save(path)
+        self.saved = model.method
 
 
 def _late_doubts(comparison: Comparison) -> list[str]:

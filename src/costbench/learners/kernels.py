@@ -141,7 +141,7 @@ def _as_probabilities(scores: np.ndarray) -> np.ndarray:
 def _longest_axis(X: np.ndarray) -> np.ndarray:
     """Near enough the first principal component, by power iteration."""
     centred = X - X.mean(axis=0)
-    direction: np.ndarray = np.random.default_rng(0).standard_normal(X.shape[1])
+    direction = np.random.default_rng(0).standard_normal((X.shape[1],))
     for _ in range(10):
         direction = centred.T @ (centred @ direction)
         direction /= np.linalg.norm(direction) or 1

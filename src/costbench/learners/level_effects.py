@@ -101,8 +101,12 @@ def _prior_rows(totals: np.ndarray, sizes: np.ndarray, squares: float) -> float:
     if n_rows - n_levels < 1:
         return np.inf
     within = (squares - explained) / (n_rows - n_levels)
-    between = (explained - (n_levels - 1) * within) / (n_rows - (sizes**2).sum() / n_rows)
-    return max(within / between, 1.0) if between > 0 else np.inf
+    excess = explained - (n_levels - 1) * within
+    # However small, an effect gets a column of its own. So it must be two standard errors beyond chance.
+    if excess <= 2 * np.sqrt(2 * (n_levels - 1)) * within:
+        return np.inf
+    between = excess / (n_rows - (sizes**2).sum() / n_rows)
+    return max(within / between, 1.0)
 
 
 def _class_codes(n_classes: int) -> np.ndarray:

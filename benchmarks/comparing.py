@@ -1,0 +1,70 @@
+"""`costbench compare` with its default methods: small, with many classes, and with many rows."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import RELEASE, ROOT, Findings, Usage, catalogue_set, measure, released_source
+from costbench.binned.warm_up import warm_up
+from costbench.data.frames import decode_frame
+
+
+def run() -> Findings:
+    warm_up()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        release = {"PYTHONPATH": str(released_source(folder))}
+
+        loans = [ROOT / "examples/loans.csv", ROOT / "examples/costs.csv", "--drop", "loan_id"]
+        # The best of three, which also leaves out the release's first compilation.
+        now, then = (min(_compare(folder, loans, **code).cpu for _ in range(3)) for code in ({}, release))
+        yield (
+            f"The README's `compare`, CPU time against {RELEASE}'s",
+            f"1/{then / now:.1f} ({now:.1f} s against {then:.1f} s)",
+        )
+
+        many = _write_many_classes(folder)
+        now, then = (_compare(folder, many, **code) for code in ({}, release))
+        yield (
+            f"`compare` on 100 classes and 2,000 rows, against {RELEASE}",
+            f"{now.megabytes:,.0f} MB and {now.cpu:.0f} CPU s, against {then.megabytes:,.0f} MB and {then.cpu:.0f} CPU s",
+        )
+
+        usage = _compare(folder, _write_many_rows(folder))
+        yield (
+            "`compare` on the 112,915 rows of give-me-credit",
+            f"{usage.wall:.0f} s, with {usage.cpu:.0f} CPU s and {usage.megabytes:,.0f} MB",
+        )
+
+
+def _compare(folder: Path, arguments: list[Path | str], **environment: str) -> Usage:
+    data, costs, *options = map(str, arguments)
+    options += ["--target", "outcome", "--costs", costs, "--out", tempfile.mkdtemp(dir=folder)]
+    return measure([sys.executable, "-m", "costbench", "compare", data, *options], folder, **environment)
+
+
+def _write_many_classes(folder: Path) -> list[Path | str]:
+    """Overlapping Gaussians in ten columns, with random costs."""
+    rng, classes = np.random.default_rng(0), np.array([f"c{number}" for number in range(100)])
+    y = np.arange(2_000) % len(classes)
+    X = rng.normal(size=(len(classes), 10))[y] + rng.normal(scale=0.7, size=(len(y), 10))
+    pd.DataFrame(X.round(4)).add_prefix("x").assign(outcome=classes[y]).to_csv(
+        folder / "classes.csv", index=False
+    )
+    costs = [
+        (predicted, actual, rng.integers(1, 10))
+        for predicted in classes
+        for actual in classes
+        if predicted != actual
+    ]
+    pd.DataFrame(costs, columns=["predicted", "actual", "cost"]).to_csv(folder / "costs.csv", index=False)
+    return [folder / "classes.csv", folder / "costs.csv"]
+
+
+def _write_many_rows(folder: Path) -> list[Path | str]:
+    data = catalogue_set("give-me-credit")
+    decode_frame(data.X, data.columns).assign(outcome=data.y).to_csv(folder / "credit.csv", index=False)
+    return [folder / "credit.csv", ROOT / "config/costs/give-me-credit.csv"]

@@ -1,0 +1,1 @@
+"""Cost against CPU time, for our methods and for CatBoost and AutoGluon."""
