@@ -98,6 +98,9 @@ class Usage:
     own_cpu: float
     megabytes: float  # of the largest process
 
+    def __str__(self) -> str:
+        return f"{self.megabytes:,.0f} MB and {self.cpu:.1f} CPU s"
+
 
 def measure(command: list[str], folder: Path = ROOT, **environment: str) -> Usage:
     # Through GNU time, because a direct child's peak memory would start at this process's own.

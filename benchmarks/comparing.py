@@ -30,13 +30,13 @@ def run() -> Findings:
         now, then = (_compare(folder, many, **code) for code in ({}, release))
         yield (
             f"`compare` on 100 classes and 2,000 rows, against {RELEASE}",
-            f"{now.megabytes:,.0f} MB and {now.cpu:.0f} CPU s, against {then.megabytes:,.0f} MB and {then.cpu:.0f} CPU s",
+            f"{now}, against {then}",
         )
 
         usage = _compare(folder, _write_many_rows(folder))
         yield (
             "`compare` on the 112,915 rows of give-me-credit",
-            f"{usage.wall:.0f} s, with {usage.cpu:.0f} CPU s and {usage.megabytes:,.0f} MB",
+            f"{usage.wall:.0f} s, with {usage}",
         )
 
 

@@ -20,13 +20,13 @@ def run() -> Findings:
         result = compare(_table(2_000), "y", costs, methods=["logistic"], save="logistic", folds=2)
         result.model.save(folder / "model.skops")
 
-        yield "`predict` on 100 rows, which is its imports", _in_words(_predict(folder, 100))
+        yield "`predict` on 100 rows, which is its imports", str(_predict(folder, 100))
         for n_rows in SIZES:
             ours = _predict(folder, n_rows)
             theirs = measure([sys.executable, "-c", _COPY, "new.csv", "out.csv"], folder)
             yield (
                 f"`predict` on {n_rows:,} rows by 20, against a copy by pandas",
-                f"{_in_words(ours)}, against {_in_words(theirs)}",
+                f"{ours}, against {theirs}",
             )
 
 
@@ -39,7 +39,3 @@ def _predict(folder: Path, n_rows: int) -> Usage:
 def _table(n_rows: int) -> pd.DataFrame:
     data = synthetic_set(n_rows)
     return pd.DataFrame(data.X, columns=[column.name for column in data.columns]).assign(y=data.y)
-
-
-def _in_words(usage: Usage) -> str:
-    return f"{usage.megabytes:,.0f} MB and {usage.cpu:.1f} CPU s"

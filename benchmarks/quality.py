@@ -24,7 +24,8 @@ def run() -> Findings:
         mean = geometric_mean(own)
         yield (
             f"`recommended`'s relative cost on {which} {len(own)} sets, against {RELEASE}'s",
-            f"{mean.estimate:.3f} ({mean.low:.3f} to {mean.high:.3f}); median {own.median():.3f}; lower on {(own < 1).sum()}",
+            f"{mean.estimate:.3f} ({mean.low:.3f} to {mean.high:.3f}); "
+            f"median {own.median():.3f}; lower on {(own < 1).sum()}",
         )
 
 

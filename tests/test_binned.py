@@ -92,7 +92,7 @@ def test_bins_keep_the_order_and_are_not_wasted_on_one_common_value(scale):
     (bins,) = Binner.fit(values[:, None], np.array([False]))(np.sort(values)[:, None])
     assert bins[-1] == MISSING and bins[0] != MISSING
     assert (np.diff(bins[:-1].astype(int)) >= 0).all()
-    assert 100 < len(set(bins)) and bins.max() < MAX_BINS
+    assert len(set(bins)) > 100 and bins.max() < MAX_BINS
 
 
 def test_boosting_on_squared_errors_is_scikit_learns(monkeypatch):

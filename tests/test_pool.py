@@ -169,7 +169,8 @@ def test_compare_shares_large_work_among_the_cores_and_gets_the_same(monkeypatch
 
 def test_compiling_is_announced_once_and_loading_is_silent(tmp_path):
     program = (
-        "import numpy as np; from costbench.binned.trees import Trees; from costbench.binned.leaves import LeafSums;"
+        "import numpy as np; from costbench.binned.trees import Trees;"
+        "from costbench.binned.leaves import LeafSums;"
         "trees = Trees(np.zeros(1, np.int64), np.array([[0, 0, 255, 0]], np.int32));"
         "LeafSums.of(trees, np.ones((1, 1)))(np.zeros((1, 1), np.uint8))"
     )

@@ -16,7 +16,7 @@ from catboost import CatBoostClassifier
 
 
 def catboost(train: pd.DataFrame, y: np.ndarray, test: pd.DataFrame) -> pd.DataFrame:
-    """Its defaults, but for indicators of up to 10 levels. Without them, many classes take it many minutes."""
+    """Its defaults, but for indicators of up to 10 levels. Without them, many classes take minutes."""
     nominal = list(train.select_dtypes("category"))
     train, test = (rows.assign(**{name: rows[name].cat.codes for name in nominal}) for rows in (train, test))
     model = CatBoostClassifier(thread_count=1, one_hot_max_size=10, verbose=False, allow_writing_files=False)
