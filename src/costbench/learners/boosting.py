@@ -5,6 +5,7 @@ mean is the result.
 """
 
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,22 +17,32 @@ from costbench.learning.calibration import FLOOR
 from costbench.learning.softmax import softmax
 from costbench.learning.training import Training
 
-MANY_ROWS = 2_000  # Above this, trees are deeper, and there may be more of them.
+MANY_ROWS = 2_000  # Above this, trees may be deeper, and more.
 MIN_ROUNDS = 5
 PATIENCE = 10  # rounds without a new best
 _LEAST_CURVATURE = 1e-6
 
 
+class Boosted(NamedTuple):
+    """Boosted trees, and their log loss on held-out rows."""
+
+    member: Member
+    loss: float
+
+
 def member(training: Training) -> Member:
     """Boosted trees, fitted for a pool."""
-    return boosted_member(training, learning_rate=0.15, random_cuts=False)
+    # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
+    depths = (3, 5) if len(training.data.y) > MANY_ROWS else (4,)
+    fits = [boost(training, depth, learning_rate=0.15, random_cuts=False) for depth in depths]
+    return min(fits, key=lambda fit: fit.loss).member
 
 
-def boosted_member(training: Training, learning_rate: float, random_cuts: bool) -> Member:
-    """Any boosted trees, sized for the data."""
+def boost(training: Training, depth: int, learning_rate: float, random_cuts: bool) -> Boosted:
+    """Any boosted trees."""
     data = training.data
     n_rows, n_classes = len(data.y), len(data.classes)
-    depth, max_rounds = (4, 100) if n_rows <= MANY_ROWS else (5, 200)
+    max_rounds = 200 if n_rows > MANY_ROWS else 100
     growth = Growth(half_of_the_columns(training), depth, min_weight=0.5, ridge=1.0, random_cuts=random_cuts)
     booster = Booster(growth, learning_rate, subsample=0.7)
 
@@ -63,4 +74,4 @@ def boosted_member(training: Training, learning_rate: float, random_cuts: bool) 
         if len(rounds) == n_best + PATIENCE:
             break
     sums = mean_model(rounds[:n_best], first_model=-1 if is_forward else 0)
-    return Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out))
+    return Boosted(Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out)), least)
