@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from costbench.evaluation.intervals import geometric_mean
 from costbench.figures.panels import grid, plain_ticks
 from costbench.figures.saving import save
 from costbench.figures.style import INK, PALE, house_style, method_style
 from costbench.methods.built_in import METHODS
+from costbench.study.contrasts import geometric_mean
 
 PEER_LABELS = {"catboost": "CatBoost", "autogluon": "AutoGluon"}
 

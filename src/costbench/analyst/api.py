@@ -73,8 +73,8 @@ def compare(
         The size of each bagged ensemble.
     seed : int, default=0
     jobs : int, optional
-        Folds to run at once. By default built-in methods use all cores, if the table is large enough to
-        gain. It changes no result.
+        How many cores to use. By default all, if the table is large enough to gain and no method is your
+        own. It changes no result.
     limit : dict or str, optional
         The most rows that may get an action, as in ``{"call": 500}`` or ``"call=5%"``.
     drop : list of str

@@ -75,7 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument(
         "--jobs",
         type=whole(*BOUNDS["jobs"]),
-        help="folds to run at once; default: all cores, for a large table",
+        help="cores to use; default: all, for a large table",
     )
 
     predict = command("predict", "Decide new rows with a saved model.")

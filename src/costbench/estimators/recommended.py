@@ -20,9 +20,9 @@ from costbench.methods.built_in import METHODS
 class RecommendedClassifier(ProbabilisticClassifier):
     """A calibrated pool of models, and then the action of least expected cost.
 
-    The pool has logistic regression, boosting, two forests, bagged C4.5 and, up to 10,000 rows, a support
-    vector machine. A DataFrame's categorical, text and boolean columns are nominal, and missing values
-    need no imputing.
+    The pool has logistic regression, two kinds of boosting, extra trees, bagged C4.5 and, up to 25,000
+    rows, two kernel regressions. A DataFrame's categorical, text and boolean columns are nominal. Missing
+    values need no imputing, and numbers no scaling.
 
     Parameters
     ----------

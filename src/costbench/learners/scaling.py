@@ -84,8 +84,9 @@ def _spread(values: np.ndarray, median: float) -> float:
     tail = len(ordered) // 20
     if ordered[tail] < ordered[-1 - tail]:
         return float(ordered[-1 - tail] / _NORMAL_RANGE - ordered[tail] / _NORMAL_RANGE)
-    others = ordered[ordered != median]  # The column is nearly all one value.
-    return float(np.median(np.abs(others - median))) if len(others) else 1.0
+    # The column is nearly all one value, so the others set the scale. Halving first cannot overflow.
+    distances = np.abs(ordered / 2 - median / 2)
+    return float(np.quantile(distances[distances > 0], 0.5, method="lower")) if distances.any() else 1.0
 
 
 def _bent(encoder: Encoder, X: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ class Encoder:
                 indicators += [(j, level) for level in np.sort(levels[commonest])]
             elif len(known):
                 numeric.append(j)
-                summaries.append((np.median(known), known.mean(), _deviation(known)))
+                summaries.append(_summary(known))
         indicated, codes = np.reshape(indicators, (-1, 2)).T
         medians, means, scales = np.reshape(summaries, (-1, 3)).T
         return cls(np.array(numeric, int), medians, means, scales, indicated.astype(int), codes)
@@ -44,13 +44,18 @@ class Encoder:
     def __call__(self, X: np.ndarray) -> np.ndarray:
         numbers = X[:, self.numeric]
         numbers = np.where(np.isnan(numbers), self.medians, numbers)
-        numbers = (numbers - self.means) / self.scales
+        with np.errstate(over="ignore"):  # It is clipped below.
+            numbers = (numbers - self.means) / self.scales
         levels = X[:, self.indicated]
         indicators = (levels == self.codes) | (np.isnan(levels) & np.isnan(self.codes))
         return np.hstack([np.clip(numbers, -1e30, 1e30), indicators])  # Forests work in float32.
 
 
-def _deviation(values: np.ndarray) -> float:
-    """The standard deviation, or 1 if there is none. It holds where the squares would overflow or vanish."""
-    unit = 2.0 ** (np.frexp(np.abs(values).max())[1] - 1)  # Dividing by a power of two changes no digit.
-    return float((values / unit).std() * unit) if values.min() < values.max() else 1.0
+def _summary(values: np.ndarray) -> tuple[float, float, float]:
+    """The median, the mean, and the standard deviation or 1 if there is none.
+
+    They hold where a sum would overflow or a square vanish. Dividing by a power of two changes no digit.
+    """
+    unit = 2.0 ** (np.frexp(np.abs(values).max())[1] - 1)
+    deviation = (values / unit).std() * unit if values.min() < values.max() else 1.0
+    return float(np.median(values / 2) * 2), (values / unit).mean() * unit, deviation or 1.0
