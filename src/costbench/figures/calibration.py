@@ -1,13 +1,12 @@
 """How good the probabilities are on real data."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from costbench.figures.intervals import draw_differences, ratio_axis
 from costbench.figures.panels import grid, legend_above, notice, wrapped
-from costbench.figures.style import GREY, INK, PALE, ROW, method_style
+from costbench.figures.style import GREY, INK, PALE, ROW
 from costbench.study.contrasts import Contrast
 from costbench.study.results import Results, select
 
@@ -35,21 +34,6 @@ def probability_scores(results: Results) -> Figure:
     )
     legend_above(figure)
     return figure
-
-
-def draw_reliability(ax: Axes, bins: pd.DataFrame, labels: dict[str, str]) -> None:
-    """Draw a reliability curve for each method in `labels`.
-
-    `bins` has the columns method, count, predicted and observed.
-    """
-    ax.plot([0, 1], [0, 1], color=GREY, lw=0.7, linestyle=":")
-    for method, label in labels.items():
-        rows = select(bins, method=method)
-        rows = rows[rows["count"] >= MIN_BIN]
-        if len(rows):
-            style = method_style(method, label=label, lw=0.8, markersize=2.5)
-            ax.plot(rows["predicted"], rows["observed"], **style)
-    _unit_square(ax)
 
 
 def _unit_square(ax: Axes) -> None:
