@@ -12,14 +12,19 @@ import numpy as np
 import pandas as pd
 import xgboost  # noqa: F401
 from autogluon.tabular import TabularPredictor
+from autogluon.tabular.configs.hyperparameter_configs import get_hyperparameter_config
 from catboost import CatBoostClassifier
+
+# Otherwise CatBoost, alone or within AutoGluon, takes many minutes on a small set with many classes.
+INDICATORS = {"one_hot_max_size": 10}
+TIME_LIMIT = 120  # seconds for one of AutoGluon's fits
 
 
 def catboost(train: pd.DataFrame, y: np.ndarray, test: pd.DataFrame) -> pd.DataFrame:
-    """Its defaults, but for indicators of up to 10 levels. Without them, many classes take minutes."""
+    """With its defaults."""
     nominal = list(train.select_dtypes("category"))
     train, test = (rows.assign(**{name: rows[name].cat.codes for name in nominal}) for rows in (train, test))
-    model = CatBoostClassifier(thread_count=1, one_hot_max_size=10, verbose=False, allow_writing_files=False)
+    model = CatBoostClassifier(thread_count=1, verbose=False, allow_writing_files=False, **INDICATORS)
     model.fit(train, y, cat_features=nominal)
     return pd.DataFrame(model.predict_proba(test, thread_count=1), columns=model.classes_)
 
@@ -27,9 +32,13 @@ def catboost(train: pd.DataFrame, y: np.ndarray, test: pd.DataFrame) -> pd.DataF
 def autogluon(train: pd.DataFrame, y: np.ndarray, test: pd.DataFrame) -> pd.DataFrame:
     """Its default preset without the neural models, tuned for good probabilities."""
     kind = "binary" if len(set(y)) == 2 else "multiclass"
+    models = get_hyperparameter_config("default") | {"CAT": INDICATORS}
+    del models["NN_TORCH"], models["FASTAI"]
     with tempfile.TemporaryDirectory() as folder:
         predictor = TabularPredictor("y", kind, eval_metric="log_loss", path=folder, verbosity=0)
-        predictor.fit(train.assign(y=y), num_cpus=1, excluded_model_types=["NN_TORCH", "FASTAI"])
+        predictor.fit(
+            train.assign(y=y), hyperparameters=models, time_limit=TIME_LIMIT, num_cpus=1, num_gpus=0
+        )
         return predictor.predict_proba(test)
 
 
