@@ -187,7 +187,7 @@ def test_one_fit_per_distinct_relabelling_and_none_for_one_label():
     learner = Counting()
     relabeller = Relabeller(learner, np.array([[0.9, 0.1], [0.6, 0.4], [0.1, 0.9]]), 0)
     for missed in (1, 1.1, 2, 1.2, 3, 100):
-        relabeller.fit(Costs.of_matrices([[[0, missed], [1, 0]]]))
+        list(relabeller.fit(Costs.of_matrices([[[0, missed], [1, 0]]])))
     assert learner.fits == 2
 
 

@@ -2,6 +2,7 @@ import os
 import pickle
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,10 @@ from hypothesis import strategies as st
 from support import mixed_frame, write
 
 from costbench import C45Classifier, InputError
+from costbench.learning.bagging import Bag, bootstrap_counts, fit_members
+from costbench.parts import as_plain, from_plain
+from costbench.tree.build import NODES, ROWS, SORTED_ROWS
+from costbench.tree.fit import TreeLearner, TreeSettings
 
 WEATHER = pd.DataFrame(
     {
@@ -94,10 +99,121 @@ def test_a_weight_larger_than_a_byte_holds():
     assert weighted.to_text() == C45Classifier().fit(X.iloc[rows], y[rows]).to_text()
 
 
-def test_values_closer_than_the_gap_are_not_cut():
-    y = [0] * 10 + [1] * 10
-    assert C45Classifier().fit(np.c_[y] * 9e-6, y).get_n_leaves() == 1
-    assert C45Classifier().fit(np.c_[y] * 2e-5, y).get_n_leaves() == 2
+def test_rounding_noise_in_an_ordinary_column_is_not_cut():
+    others = np.arange(1.0, 11)
+    y = [0] * 10 + [1] * 20
+    for gap, n_leaves in ((9e-6, 1), (2e-5, 2)):
+        x = np.r_[np.zeros(10), np.full(10, gap), -others]
+        tree = C45Classifier().fit(x[:, None], y)
+        assert len(set(tree.predict([[0], [gap]]))) == n_leaves
+
+
+@pytest.mark.parametrize(
+    ("unit", "offset"), [(1e-5, 0), (1e-7, 0), (1e-12, 0), (1e-30, 0), (1e-300, 0), (1e-9, -3), (2**-52, 1)]
+)
+@pytest.mark.parametrize("outliers", [(), (-1e6, 5000)])
+def test_a_column_of_tiny_numbers_gives_the_tree_of_whole_ones(unit, offset, outliers):
+    rng = np.random.default_rng(0)
+    steps = 4.0 * rng.integers(150, size=400) if unit < 1e-5 else rng.permutation(400).astype(float)
+    y = (steps // 70 % 2 == 0) ^ (rng.random(400) < 0.05)
+    steps[:5] = np.nan
+    whole, tiny = steps.copy(), offset + unit * steps
+    whole[5 : 5 + len(outliers)] = tiny[5 : 5 + len(outliers)] = outliers
+    expected, found = (C45Classifier().fit(x[:, None], y) for x in (whole, tiny))
+    assert found.get_n_leaves() == expected.get_n_leaves() > 5
+    new = np.r_[np.arange(-3.0, 603), np.nan][:, None]
+    np.testing.assert_allclose(found.predict_proba(offset + unit * new), expected.predict_proba(new))
+
+
+@pytest.mark.parametrize(
+    ("x", "threshold"), [(np.arange(20) * 1e-30, "9e-30"), (1 + np.arange(20) * 2**-52, "1.000000000000002")]
+)
+def test_the_text_shows_a_tiny_threshold_in_full(x, threshold):
+    text = C45Classifier().fit(x[:, None], [0] * 10 + [1] * 10).to_text()
+    assert text.splitlines()[0] == f"x0 <= {threshold}: 0 (10)"
+
+
+def test_a_tree_of_tiny_numbers_can_be_stored():
+    X, y = np.arange(20.0)[:, None] * 1e-12, np.repeat([0, 1], 10)
+    tree = from_plain(as_plain(C45Classifier().fit(X, y).tree_), lambda _: None)
+    assert tree.is_well_formed(1, 2)
+    assert not replace(tree, tolerances=np.empty(0)).is_well_formed(1, 2)
+    assert (tree.probabilities(X)[:, 1] == y).all()
+
+
+def test_a_stored_tree_keeps_the_tolerance_that_it_was_fitted_with():
+    plain = {
+        "part": "tree",
+        "tests": np.array([[0, 1, 2], [0, 3, 0], [0, 3, 0]], np.int32),
+        "thresholds": np.array([1e-7, np.nan, np.nan]),
+        "counts": np.array([[2.0, 2], [2, 0], [0, 2]]),
+        "laplace": False,
+    }
+    tree = from_plain(plain, lambda _: None)
+    assert tree.probabilities(np.array([[1e-6], [2e-6]])).tolist() == [[1, 0], [0, 1]]
+
+
+def holed_learner(n_rows, **settings):
+    """With many unknown values, and levels that no row has."""
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=(n_rows, 2)), rng.integers(25, size=(n_rows, 3))]
+    y = (X[:, 0] + X[:, 2] % 3 + rng.normal(size=n_rows)).astype(int) % 3
+    X[rng.random(X.shape) < 0.4] = np.nan
+    return TreeLearner.on(X, np.array([0, 0, 40, 40, 40]), 3, TreeSettings(**settings)), X, y
+
+
+@pytest.mark.parametrize("prune", [True, False])
+def test_a_batch_holds_the_trees_that_single_fits_would_give(prune):
+    learner, _, y = holed_learner(300, prune=prune)
+    rng = np.random.default_rng(1)
+    labels = np.where(rng.random((12, 300)) < 0.2, 0, y)
+    weights = rng.poisson(1, (12, 300))
+    for tree, own_labels, own_weights in zip(
+        learner.fit_batch(labels, weights), labels, weights, strict=True
+    ):
+        alone = holed_learner(300, prune=prune)[0].fit(own_labels, own_weights)
+        np.testing.assert_equal(as_plain(tree), as_plain(alone))
+
+
+@pytest.mark.parametrize("scarce", [NODES, ROWS, SORTED_ROWS])
+def test_a_tree_that_runs_out_of_room_comes_out_the_same(scarce, monkeypatch):
+    learner, _, y = holed_learner(300)
+    ample = np.full(3, 100_000)
+    tight = np.where(np.arange(3) == scarce, 3 if scarce == NODES else 300, ample)
+    trees = []
+    for room in (ample, tight):
+        monkeypatch.setattr("costbench.tree.fit.first_room", lambda _, room=room: room)
+        trees.append(as_plain(replace(learner).fit(y)))
+    assert tight[scarce] > (3 if scarce == NODES else 300)
+    np.testing.assert_equal(*trees)
+
+
+def walk(tree, row, node=0, parent=0):
+    """A row's probabilities, straight from the description of C4.5."""
+    attribute, first, branches = tree.tests[node]
+    if not branches:
+        counts = tree.counts[node if tree.counts[node].any() else parent] + tree.laplace
+        return counts / counts.sum()
+    if np.isnan(value := row[attribute]):
+        children = range(first, first + branches)
+        answers = [walk(tree, row, child, node) for child in children]
+        return np.average(answers, axis=0, weights=tree.counts[children].sum(axis=1))
+    branch = value if np.isnan(tree.thresholds[node]) else value > tree.thresholds[node]
+    return walk(tree, row, first + int(branch), node)
+
+
+@pytest.mark.parametrize("hard", [False, True])
+def test_a_bag_of_trees_votes_as_its_members_do(hard, monkeypatch):
+    monkeypatch.setattr("costbench.tree.model._CELLS_PER_CALL", 2500)  # so that it takes several calls
+    learner, X, y = holed_learner(300, laplace=not hard, max_depth=2, prune=False)
+    trees = fit_members(learner, y, 5, seed=0, threads=2)
+    answers = np.array([[walk(tree, row) for row in X] for tree in trees])
+    if hard:
+        answers = np.eye(3)[answers.round(9).argmax(axis=2)]
+    np.testing.assert_allclose(Bag(trees, hard).probabilities(X), answers.mean(axis=0))
+    unseen = np.array([bootstrap_counts(300, 0, member) == 0 for member in range(5)])
+    voters = (unseen | ~unseen.any(axis=0))[:, :, None]
+    np.testing.assert_allclose(Bag(trees, hard).out_of_bag(X, 0), answers.mean(axis=0, where=voters))
 
 
 def test_no_depth_overflows_a_stack():

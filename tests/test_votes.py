@@ -11,7 +11,7 @@ from costbench.methods.built_in import METHODS
 from costbench.study.domains import DOMAINS
 from costbench.study.plane_learners import learner_on
 from costbench.study.smoothing import Smoothing
-from costbench.study.variants import SmoothedTree, smoothed_votes
+from costbench.study.variants import SmoothedBag, smoothed_votes
 from costbench.study.votes import BaggedSample, excess_cost, extreme_case_rows, pick_shares
 
 
@@ -75,7 +75,7 @@ def test_smoothing_by_hand():
     X, y = np.arange(16.0)[:, None], np.array([0] * 12 + [1] * 4)
     tree = learner_on("unpruned", X, 3).fit(y)
     added = Smoothing("two", "class_shares").rows_by_class(np.array([0.75, 0.25, 0]))
-    assert SmoothedTree(tree, added).probabilities(X[-1:])[0] == pytest.approx([1.5 / 6, 4.5 / 6, 0])
+    assert SmoothedBag([tree], added).probabilities(X[-1:])[0] == pytest.approx([1.5 / 6, 4.5 / 6, 0])
 
 
 def test_one_row_per_class_is_the_laplace_method():

@@ -77,9 +77,11 @@ class Costs:
         return values
 
     def scenario(self, index: int) -> "Costs":
-        return Costs(
-            self.values[index : index + 1], self.actions, self.classes, self.limits, self.rows_before
-        )
+        return self.scenarios(index, 1)
+
+    def scenarios(self, first: int, count: int) -> "Costs":
+        values = self.values[first : first + count]
+        return Costs(values, self.actions, self.classes, self.limits, self.rows_before)
 
     def for_rows(self, rows: np.ndarray, rows_before: int = 0) -> "Costs":
         """The costs of some of the rows, which get their part of each limit."""

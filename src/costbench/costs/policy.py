@@ -28,7 +28,8 @@ def cheapest(probabilities: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 def likeliest(probabilities: np.ndarray) -> np.ndarray:
     """Each row's most probable class, the first on a tie."""
-    return (probabilities >= probabilities.max(axis=1, keepdims=True) * (1 - TIE)).argmax(axis=1)
+    by_class = np.ascontiguousarray(probabilities.T)  # A maximum is slow along a short last axis.
+    return (by_class >= by_class.max(axis=0) * (1 - TIE)).argmax(axis=0)
 
 
 def expected_costs(probabilities: np.ndarray, costs: Costs) -> np.ndarray:

@@ -55,7 +55,7 @@ def tuned(candidates: Sequence[Candidate]) -> Method:
     if isinstance(first, ProbabilityMethod):
         return replace(first, fit_model=partial(_tune_probabilities, candidates))
     assert isinstance(first, CostFittedMethod)
-    return replace(first, fit_to_costs=partial(_tune_to_costs, candidates))
+    return replace(first, fit_to_costs=partial(_tune_to_costs, candidates), fit_to_scenarios=None)
 
 
 def _tune_probabilities(candidates: Sequence[Candidate], training: Training) -> Model:

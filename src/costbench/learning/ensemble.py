@@ -1,5 +1,6 @@
 """BagCost and MetaCost, composed here alone: for the estimators, the study and its synthetic domains."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -61,6 +62,11 @@ class Ensemble:
 
     def metacost(self, costs: Costs, voting: Voting) -> Model:
         """MetaCost's model for one scenario of the training rows' costs. Its labels are the actions."""
+        (model,) = self.metacosts(costs, voting)
+        return model
+
+    def metacosts(self, costs: Costs, voting: Voting) -> Iterator[Model]:
+        """The same for each of many scenarios."""
         key = voting, costs.actions
         if key not in self._relabellers:
             learner = self.learner.with_labels(costs.actions)

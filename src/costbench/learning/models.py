@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -11,14 +11,21 @@ from costbench.parts import part
 
 
 class Model(Protocol):
-    """Anything fitted that scores rows."""
+    """Anything fitted that scores rows.
+
+    A kind of model that can poll a whole bag faster than member by member also has a static method
+    `total_votes(members, X, hard, abstains)`, which gives what `bagging.total_votes` would.
+    """
 
     def probabilities(self, X: Any) -> np.ndarray:
         """One column for each class of the whole problem, whether or not the model saw it."""
 
 
 class Learner(Protocol):
-    """A learning algorithm bound to its training rows."""
+    """A learning algorithm bound to its training rows.
+
+    One that needs no seed, and gains from fitting many models at once, is a `BatchLearner` too.
+    """
 
     @property
     def n_classes(self) -> int: ...
@@ -30,6 +37,18 @@ class Learner(Protocol):
         """`y` holds class positions. Integer `weights` are repeat counts, and 0 leaves a row out."""
 
 
+@runtime_checkable
+class BatchLearner(Protocol):
+    """A learner that can fit many models to its rows in one go."""
+
+    @property
+    def batch_size(self) -> int:
+        """The most models to ask for at a time."""
+
+    def fit_batch(self, labels: np.ndarray, weights: np.ndarray | None = None) -> Sequence[Model]:
+        """Both arrays are [model, row], or [1, row] if the models share it."""
+
+
 @part("constant", "frequencies")
 @dataclass(frozen=True)
 class Constant:
@@ -38,7 +57,12 @@ class Constant:
     frequencies: np.ndarray
 
     def probabilities(self, X: Any) -> np.ndarray:
-        return np.tile(self.frequencies, (X.shape[0] if hasattr(X, "shape") else len(X), 1))
+        return self.frequencies[None].repeat(count_rows(X), axis=0)
+
+
+def count_rows(X: Any) -> int:
+    """A sparse matrix has no length, and a list no shape."""
+    return X.shape[0] if hasattr(X, "shape") else len(X)
 
 
 def one_hot(labels: np.ndarray, n_classes: int) -> np.ndarray:

@@ -5,7 +5,7 @@ Learners are imported only when a method is fitted, since every start of Snakema
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -93,10 +93,13 @@ def metacost(name: str, label: str, voting: Voting) -> Method:
     def fit(training: Training, costs: Costs) -> ByLabel:
         return ByLabel.of_actions(training.ensemble.metacost(costs, voting), costs)
 
+    def fit_each(training: Training, costs: Costs) -> Iterator[ByLabel]:
+        return (ByLabel.of_actions(model, costs) for model in training.ensemble.metacosts(costs, voting))
+
     def votes(training: Training) -> np.ndarray:
         return training.ensemble.training_votes(voting)
 
-    return CostFittedMethod(name, label, fit, shared_work=(*BAG, votes))
+    return CostFittedMethod(name, label, fit, shared_work=(*BAG, votes), fit_to_scenarios=fit_each)
 
 
 def reweighted(name: str, weigh: Callable[[Costs, np.ndarray, int], np.ndarray]) -> Method:

@@ -137,9 +137,12 @@ class CostFittedMethod(Method):
     fit_to_costs: Callable[[Training, Costs], ByLabel]
     _: KW_ONLY
     is_scored: bool = False
+    # If given, it does the same for each of many scenarios, and faster than one by one.
+    fit_to_scenarios: Callable[[Training, Costs], Iterable[ByLabel]] | None = None
 
     def deciders(self, estimate: Model | None, training: Training, costs: Costs) -> Iterator[Decider]:
         costs = training.split_weights.applied_to(costs)
         seen = self.summarise_costs(costs, training.data.y) if self.summarise_costs else costs
-        for index in range(len(seen)):
-            yield self.fit_to_costs(training, seen.scenario(index))
+        if self.fit_to_scenarios:
+            return iter(self.fit_to_scenarios(training, seen))
+        return (self.fit_to_costs(training, seen.scenario(index)) for index in range(len(seen)))

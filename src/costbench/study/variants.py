@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from costbench.learning.bagging import Bag
 from costbench.learning.ensemble import Voting
 from costbench.methods.built_in import bagcost, laplace_votes, metacost
 from costbench.methods.contracts import CostFreeMethod, Method, ProbabilityMethod
@@ -24,23 +23,25 @@ _BAGGED = {"metacost": metacost, "bagcost": bagcost}
 
 
 @dataclass(frozen=True)
-class SmoothedTree:
-    """A tree whose leaves each count `added` more rows of each class."""
+class SmoothedBag:
+    """Trees that vote as if each leaf held `added` more rows of each class."""
 
-    tree: Tree
+    trees: Sequence[Tree]
     added: np.ndarray
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.tree.smoothed_probabilities(X, self.added)
+        from costbench.tree.model import smoothed_total  # Scoring needs the variants' names, but no numba.
+
+        return smoothed_total(self.trees, X, self.added) / len(self.trees)
 
 
 def smoothed_votes(smoothing: Smoothing) -> Method:
     """`bagcost_laplace`'s own trees, with their leaves smoothed in another way."""
 
-    def fit(training: Training) -> Bag:
+    def fit(training: Training) -> SmoothedBag:
         added = smoothing.rows_by_class(training.data.frequencies)
         trees = cast("list[Tree]", training.once(laplace_votes).members)
-        return Bag([SmoothedTree(tree, added) for tree in trees])
+        return SmoothedBag(trees, added)
 
     return ProbabilityMethod(smoothing.name, smoothing.name, fit, is_scored=False)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
+from numba.extending import intrinsic
 
 from costbench.tree.kernel_cache import KernelCache
 
@@ -34,6 +34,7 @@ def helper(function: Function, **overrides: bool) -> Function:
     Unless it allocates, reference counting is off: it would cost more than a small node's work.
     """
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False} | overrides
+    options.setdefault("forceinline", False)  # It would be inherited from the first caller.
     return cast(Function, numba.njit(**options)(function))
 
 
@@ -47,17 +48,18 @@ def inlined_helper(function: Function) -> Function:
     return helper(function, forceinline=True)
 
 
+@intrinsic
+def never_inline(_typing_context: Any = None) -> tuple[Any, Callable[..., Any]]:
+    """Called first in a helper with a tight loop, so that the loop has the registers to itself."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return numba.void(), generate
+
+
 @helper
 def zero() -> int:
     """A literal 0 has a type of its own, for which a function that is given it would be compiled again."""
     return int(0.0)
-
-
-@allocating_helper
-def enlarged(array: np.ndarray, length: int) -> np.ndarray:
-    """A copy with room for twice `length` entries along the first axis."""
-    larger = np.empty((2 * length, *array.shape[1:]), array.dtype)
-    source, target = array.reshape(-1), larger.reshape(-1)
-    for i in range(source.size):
-        target[i] = source[i]
-    return larger

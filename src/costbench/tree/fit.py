@@ -1,21 +1,21 @@
 """Fitting C4.5 to presorted rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from costbench.tree.compiled import allocating_helper, kernel
-from costbench.tree.grow import grow
-from costbench.tree.model import Tree
+from costbench.tree.build import DONE, NODES, ROWS, SORTED_ROWS, Rules, build, first_room
+from costbench.tree.compiled import TOLERANCE, allocating_helper, helper, kernel
+from costbench.tree.draft import ATTRIBUTE, BRANCHES, CUT, FIRST_CHILD, Draft, new_draft
+from costbench.tree.grow import new_growth
+from costbench.tree.model import FineTree, Tree
 from costbench.tree.presort import Presorted, presort
-from costbench.tree.prune import collapse, prune
-from costbench.tree.routing import ATTRIBUTE, BRANCHES, CUT, FIRST_CHILD, new_routes
 
-Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
+_CELLS_PER_CALL = 1_000_000  # Bounds a compiled call's memory, and how long Ctrl-C must wait for it.
 
 
 @dataclass(frozen=True)
@@ -45,72 +45,110 @@ class TreeLearner:
         return replace(self, n_classes=len(labels))
 
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Tree:
-        weights = self._unit_weights if weights is None else weights.astype(np.float64)
-        labels = y.astype(np.uint8 if self.n_classes <= 256 else np.uint32)  # Bytes miss the cache less.
-        return Tree(*_fit(labels, weights, *self._arguments), self.settings.laplace)
+        return self.fit_batch(y[None], None if weights is None else weights[None])[0]
+
+    def fit_batch(self, labels: np.ndarray, weights: np.ndarray | None = None) -> list[Tree]:
+        """Many trees in one compiled call. Both arrays are [tree, row], or [1, row] if the trees share it."""
+        weights = self._unit_weights if weights is None else weights.astype(np.float64, order="C")
+        label_type = np.uint8 if self.n_classes <= 256 else np.uint32  # Bytes miss the cache less.
+        labels = labels.astype(label_type, order="C")
+        n_trees, new_tree = max(len(labels), len(weights)), self._new_tree
+        trees: list[Tree] = []
+        while len(trees) < n_trees:
+            tests, thresholds, counts, ends = _fit(labels, weights, len(trees), *self._arguments)
+            start = 0
+            for end in ends.tolist():
+                trees.append(new_tree(tests[start:end], thresholds[start:end], counts[start:end]))
+                start = end
+        return trees
+
+    @property
+    def batch_size(self) -> int:
+        """The most trees to ask for in one call."""
+        return max(_CELLS_PER_CALL // (self.data.codes.size + self.data.codes.shape[1]), 1)
+
+    @cached_property
+    def _new_tree(self) -> Callable[[np.ndarray, np.ndarray, np.ndarray], Tree]:
+        if (self.data.tolerances == TOLERANCE).all():
+            return partial(Tree, laplace=self.settings.laplace)
+        return partial(FineTree, laplace=self.settings.laplace, tolerances=self.data.tolerances)
 
     @cached_property
     def _unit_weights(self) -> np.ndarray:
-        return np.ones(self.data.codes.shape[1])
+        return np.ones((1, self.data.codes.shape[1]))
 
     @cached_property
     def _arguments(self) -> tuple[Any, ...]:
         """Of fixed types, for one compilation. A plain tuple is quicker to pass than a named one."""
-        settings = self.settings
-        growing = (
-            self.n_classes,
-            float(settings.min_leaf),
-            int(settings.max_depth or self.data.codes.shape[1]),
+        settings, n_rows = self.settings, self.data.codes.shape[1]
+        rules = Rules(
+            min_leaf=float(settings.min_leaf),
+            max_depth=int(settings.max_depth or n_rows),
+            prunes=bool(settings.prune),
+            confidence=float(settings.confidence),
+            z=NormalDist().inv_cdf(1 - settings.confidence),
         )
-        pruning = (
-            bool(settings.prune),
-            float(settings.confidence),
-            NormalDist().inv_cdf(1 - settings.confidence),
-        )
-        return tuple(self.data), *growing, *pruning
+        return tuple(self.data), tuple(rules), self.n_classes, first_room(self.data)
+
+
+@helper
+def _compact(
+    data: Presorted, draft: Draft, tests: np.ndarray, thresholds: np.ndarray, counts: np.ndarray
+) -> int:
+    """Fill the arrays of a `Tree` with the nodes that can still be reached. Returns their number."""
+    queue = draft.stack[:, 0]  # The stack is no longer needed.
+    queue[0], n_kept, i = 0, 1, 0
+    while i < n_kept:
+        test = draft.nodes[queue[i]]
+        attribute = test[ATTRIBUTE] if test[BRANCHES] else 0
+        tests[i, 0], tests[i, 1], tests[i, 2] = attribute, n_kept, test[BRANCHES]
+        thresholds[i] = np.nan
+        if test[BRANCHES] and data.levels[attribute] == 0:
+            thresholds[i] = data.values[data.first_value[data.position[attribute]] + test[CUT]]
+        for c in range(counts.shape[1]):
+            counts[i, c] = draft.counts[queue[i], c]
+        for b in range(test[BRANCHES]):
+            queue[n_kept] = test[FIRST_CHILD] + b
+            n_kept += 1
+        i += 1
+    return n_kept
 
 
 @allocating_helper
-def _compact(data: Presorted, nodes: np.ndarray, counts: np.ndarray) -> Arrays:
-    """The arrays of a `Tree`: the nodes that can still be reached, breadth first."""
-    kept = np.empty(len(nodes), np.int64)
-    kept[0], n_kept, i = 0, 1, 0
-    while i < n_kept:
-        for b in range(nodes[kept[i], BRANCHES]):
-            kept[n_kept] = nodes[kept[i], FIRST_CHILD] + b
-            n_kept += 1
-        i += 1
-    tests, thresholds = np.empty((n_kept, 3), np.int32), np.empty(n_kept, np.float64)
-    kept_counts, next_child = np.empty((n_kept, counts.shape[1]), np.float64), 1
-    for i in range(n_kept):
-        node = nodes[kept[i]]
-        attribute = node[ATTRIBUTE] if node[BRANCHES] else 0
-        tests[i, 0], tests[i, 1], tests[i, 2] = attribute, next_child, node[BRANCHES]
-        next_child += node[BRANCHES]
-        thresholds[i] = np.nan
-        if node[BRANCHES] and data.levels[attribute] == 0:
-            thresholds[i] = data.values[data.first_value[data.position[attribute]] + node[CUT]]
-        for c in range(counts.shape[1]):
-            kept_counts[i, c] = counts[kept[i], c]
-    return tests, thresholds, kept_counts
+def _trimmed(array: np.ndarray, length: int) -> np.ndarray:
+    """A copy of the first entries, so that no tree keeps the unused room alive."""
+    return array[:length].copy()
 
 
 @kernel
 def _fit(
-    y: np.ndarray,
-    weights: np.ndarray,
+    labels: np.ndarray,
+    weightings: np.ndarray,
+    first: int,
     presorted: tuple[Any, ...],
+    rules: tuple[Any, ...],
     n_classes: int,
-    min_leaf: float,
-    max_depth: int,
-    pruned: bool,
-    confidence: float,
-    z: float,
-) -> Arrays:
-    data = Presorted(*presorted)
-    routes = new_routes(data)
-    nodes, counts = grow(data, y, weights, n_classes, min_leaf, max_depth, routes)
-    collapse(nodes, counts)
-    if pruned:
-        prune(data, y, weights, nodes, counts, confidence, z, routes)
-    return _compact(data, nodes, counts)
+    room: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Fit a batch's trees from the `first` on. Returns their arrays end to end, and where each ends.
+
+    Nothing is enlarged on the way, so it may stop early: when its results fill their arrays, or when a
+    tree lacks `room`, of which the next call then has more.
+    """
+    data, n_nodes = Presorted(*presorted), room[NODES]
+    draft = new_draft(data, n_classes, n_nodes, room[ROWS])
+    growth = new_growth(data, labels, n_classes, n_nodes, room[SORTED_ROWS])
+    tests, thresholds = np.empty((2 * n_nodes, 3), np.int32), np.empty(2 * n_nodes, np.float64)
+    counts = np.empty((2 * n_nodes, n_classes), np.float64)
+    ends = np.empty(max(len(labels), len(weightings)), np.int64)
+    tree, end = first, 0
+    while tree < len(ends) and end <= n_nodes:
+        y, weights = labels[tree % len(labels)], weightings[tree % len(weightings)]
+        lacking = build(data, y, weights, Rules(*rules), draft, growth)
+        if lacking != DONE:
+            room[lacking] *= 2
+            break
+        end += _compact(data, draft, tests[end:], thresholds[end:], counts[end:])
+        ends[tree] = end
+        tree += 1
+    return _trimmed(tests, end), _trimmed(thresholds, end), _trimmed(counts, end), ends[first:tree]

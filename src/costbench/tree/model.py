@@ -1,11 +1,16 @@
 """A fitted tree and its predictions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from costbench.parts import part
-from costbench.tree.compiled import TOLERANCE, kernel
+from costbench.tree.compiled import TOLERANCE
+from costbench.tree.votes import ATTRIBUTE, BRANCHES, add_votes
+
+_CELLS_PER_CALL = 1_000_000  # Bounds a compiled call's memory, and how long Ctrl-C must wait for it.
+_NOBODY = np.empty((0, 0), bool)
 
 
 @part("tree", "tests", "thresholds", "counts", "laplace")
@@ -20,16 +25,28 @@ class Tree:
 
     @property
     def n_leaves(self) -> int:
-        return int((self.tests[:, 2] == 0).sum())
+        return int((self.tests[:, BRANCHES] == 0).sum())
+
+    @property
+    def tolerance(self) -> float | np.ndarray:
+        """How far above a threshold a value may be rounded, and still go left."""
+        return TOLERANCE
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.smoothed_probabilities(X, np.full(self.counts.shape[1], float(self.laplace)))
+        n_classes = self.counts.shape[1]
+        added = np.ones((1, n_classes)) if self.laplace else np.zeros((1, n_classes))
+        votes = np.zeros((len(X), n_classes))
+        limits = self.thresholds + self.tolerance
+        add_votes(self.tests, limits, self.counts, added, _as_rows(X), False, _NOBODY, votes)
+        return votes
 
-    def smoothed_probabilities(self, X: np.ndarray, added: np.ndarray) -> np.ndarray:
-        """The leaves' class shares, as if each leaf held `added` more rows of each class."""
-        rows = np.require(X, np.float64, ["C", "W"])
-        by_class = np.asarray(added, float).reshape(self.counts.shape[1])  # Compiled code checks no bounds.
-        return _probabilities(self.tests, self.thresholds, self.counts, by_class, rows)
+    @staticmethod
+    def total_votes(
+        trees: Sequence["Tree"], X: np.ndarray, hard: bool, abstains: np.ndarray | None
+    ) -> np.ndarray:
+        """The votes of a whole bag, in few compiled calls."""
+        added = np.array([[tree.laplace] for tree in trees])
+        return smoothed_total(trees, X, added, hard, abstains)
 
     def is_well_formed(self, n_attributes: int, n_classes: int) -> bool:
         """Whether predicting is safe. Compiled code checks no bounds, so a loaded tree must pass this."""
@@ -46,40 +63,49 @@ class Tree:
         )
 
 
-@kernel
-def _probabilities(
-    tests: np.ndarray, thresholds: np.ndarray, counts: np.ndarray, added: np.ndarray, X: np.ndarray
+@part("fine_tree", "tests", "thresholds", "counts", "laplace", "tolerances")
+@dataclass(frozen=True)
+class FineTree(Tree):
+    """A tree of rows with a column of tiny numbers, which the usual tolerance would swallow."""
+
+    tolerances: np.ndarray  # [attribute]
+
+    @property
+    def tolerance(self) -> np.ndarray:
+        """[node]"""
+        return self.tolerances[self.tests[:, ATTRIBUTE]]
+
+    def is_well_formed(self, n_attributes: int, n_classes: int) -> bool:
+        return super().is_well_formed(n_attributes, n_classes) and self.tolerances.shape == (n_attributes,)
+
+
+def smoothed_total(
+    trees: Sequence[Tree],
+    X: np.ndarray,
+    added: np.ndarray,
+    hard: bool = False,
+    abstains: np.ndarray | None = None,
 ) -> np.ndarray:
-    n_nodes, n_classes = counts.shape
-    total_added = 0.0
-    for c in range(n_classes):
-        total_added += added[c]
-    totals = np.zeros(n_nodes)
-    for node in range(n_nodes):
-        for c in range(n_classes):
-            totals[node] += counts[node, c]
-    result = np.zeros((len(X), n_classes))
-    waiting, shares = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.float64)
-    for row in range(len(X)):
-        waiting[0], shares[0], height = 0, 1.0, 1
-        while height:
-            height -= 1
-            node, share = waiting[height], shares[height]
-            while tests[node, 2]:
-                value, first, branches = X[row, tests[node, 0]], tests[node, 1], tests[node, 2]
-                if not np.isnan(thresholds[node] + value):
-                    value = 1.0 if value > thresholds[node] + TOLERANCE else 0.0
-                if not 0 <= value < branches:  # Unknown: average the branches by their training weight.
-                    for child in range(first, first + branches):
-                        if totals[child] > 0:
-                            waiting[height], shares[height] = child, share * totals[child] / totals[node]
-                            height += 1
-                    share = 0.0
-                    break
-                if totals[first + int(value)] == 0:  # An empty leaf answers as its parent.
-                    break
-                node = first + int(value)
-            if share:
-                for c in range(n_classes):
-                    result[row, c] += share * ((counts[node, c] + added[c]) / (totals[node] + total_added))
-    return result
+    """[row, class]: the sum of the trees' answers, as if each leaf held `added` more rows of each class.
+
+    `added` is broadcast to [tree, class], and `abstains` is [tree, row].
+    """
+    rows = _as_rows(X)
+    votes = np.zeros((len(rows), trees[0].counts.shape[1]))
+    by_tree = np.zeros((len(trees), votes.shape[1])) + added
+    largest = max(tree.counts.size for tree in trees)
+    per_call = max(_CELLS_PER_CALL // (votes.size + largest), 1)
+    for first in range(0, len(trees), per_call):
+        batch = slice(first, first + per_call)
+        tests = np.concatenate([tree.tests for tree in trees[batch]])
+        limits = np.concatenate([tree.thresholds + tree.tolerance for tree in trees[batch]])
+        counts = np.concatenate([tree.counts for tree in trees[batch]])
+        abstaining = _NOBODY if abstains is None else abstains[batch]
+        add_votes(tests, limits, counts, by_tree[batch], rows, hard, abstaining, votes)
+    return votes
+
+
+def _as_rows(X: np.ndarray) -> np.ndarray:
+    """Of the one type that the kernel is compiled for."""
+    rows = np.ascontiguousarray(X, np.float64)
+    return rows if rows.flags.writeable else rows.copy()

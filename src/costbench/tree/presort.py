@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-MIN_GAP = 1e-5  # A cut lies only between values that differ by more than this.
+from costbench.tree import scale
+from costbench.tree.compiled import TOLERANCE
+
 UNKNOWN = -1
 UNKNOWN_RANK = 2**31 - 1
 ROW_BITS = 32
@@ -20,7 +22,8 @@ class Presorted(NamedTuple):
     keys: np.ndarray  # [numeric, sorted row]: rank << ROW_BITS | row, unknown values last
     values: np.ndarray  # each numeric attribute's distinct values, end to end
     first_value: np.ndarray  # [numeric]
-    close_ranks: np.ndarray  # [numeric]: values more than this many ranks apart differ by MIN_GAP
+    close_ranks: np.ndarray  # [numeric]: values more than this many ranks apart may have a cut between
+    tolerances: np.ndarray  # [attribute]: how far rounding may have moved a value
     slots: np.ndarray  # [row, nominal]: the level's line in one table of counts for all attributes
     first_slot: np.ndarray  # [nominal + 1]; an attribute's last slot is for its unknown values
     xlogx: np.ndarray  # n log2 n for whole n
@@ -37,14 +40,17 @@ def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
 
     keys = np.empty((len(numeric), n_rows), np.int64)
     close_ranks = np.zeros(len(numeric), np.int64)
+    tolerances = np.full(n_attributes, TOLERANCE)
     values = []
     for i, attribute in enumerate(numeric):
         known = ~np.isnan(X[:, attribute])
         distinct, codes[attribute, known] = np.unique(X[known, attribute], return_inverse=True)
         ranks = np.where(known, codes[attribute], UNKNOWN_RANK).astype(np.int64)
         keys[i] = np.sort(ranks << ROW_BITS | np.arange(n_rows))
-        last_close = np.searchsorted(distinct, distinct + MIN_GAP, side="right") - 1
-        close_ranks[i] = (last_close - np.arange(len(distinct))).max(initial=0)
+        if scale.is_tiny(distinct):
+            tolerances[attribute] *= scale.smallest_step(distinct)
+        else:
+            close_ranks[i] = scale.close_ranks(distinct)
         values.append(distinct)
 
     first_slot = np.cumsum([0, *(levels[nominal] + 1)])
@@ -61,6 +67,7 @@ def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
         values=np.concatenate([*values, np.empty(0)]),
         first_value=np.cumsum([0, *map(len, values)]),
         close_ranks=close_ranks,
+        tolerances=tolerances,
         slots=np.ascontiguousarray(slots, np.uint32),
         first_slot=first_slot,
         xlogx=whole * np.log2(np.maximum(whole, 1)),

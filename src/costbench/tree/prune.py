@@ -1,46 +1,27 @@
-"""Collapsing, then error-based pruning with subtree raising, without recursion."""
+"""Collapsing a node, and error-based pruning with subtree raising."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from costbench.tree.compiled import TOLERANCE, allocating_helper, enlarged, helper, zero
-from costbench.tree.presort import Presorted
-from costbench.tree.routing import (
-    ATTRIBUTE,
+from costbench.tree.compiled import TOLERANCE, helper, inlined_helper, zero
+from costbench.tree.draft import (
     BRANCHES,
-    CUT,
+    END,
     FIRST_CHILD,
-    Routes,
-    count_classes,
-    deal_rows,
-    gather_rows,
-    move_rows,
-    plan_routes,
-    weight_and_errors,
+    FREE,
+    NO_ROOM,
+    NODE,
+    START,
+    Draft,
+    push,
+    push_children,
 )
+from costbench.tree.presort import Presorted
+from costbench.tree.routing import move_rows, weight_and_errors
 
 SLACK = 0.1 + TOLERANCE  # The simpler tree wins when its estimate is within this of the other's.
-NODE, START, END, FREE, EXPANDED = range(5)  # The stack's columns. Rows from FREE on may be overwritten.
-NO_ROOM = -1
-
-
-class Pruning(NamedTuple):
-    """The tree that is being pruned, with the settings and the working arrays."""
-
-    codes: np.ndarray
-    complete: bool
-    y: np.ndarray
-    nodes: np.ndarray
-    counts: np.ndarray
-    confidence: float
-    z: float  # the normal quantile at 1 - confidence
-    estimates: np.ndarray  # [node]: the estimated errors of its pruned subtree
-    stretch: np.ndarray  # [node, (start, end)]: its rows, while its parent is on the stack
-    stack: np.ndarray
-    routes: Routes
-    arriving: np.ndarray  # [class]
+SETTLED, RAISED = range(2)  # What became of a pruned node.
 
 
 @helper
@@ -65,162 +46,93 @@ def leaf_estimate(counts: np.ndarray, confidence: float, z: float) -> float:
     return errors + at_zero + errors * (extra_errors(n, 1.0, z) - at_zero)
 
 
-@helper
-def push(stack: np.ndarray, height: int, node: int, start: int, end: int, free: int) -> int:
-    """Put a node and its stretch of rows on the stack. Returns the new height."""
-    entry = stack[height]
-    entry[NODE], entry[START], entry[END], entry[FREE], entry[EXPANDED] = node, start, end, free, 0
-    return height + 1
+@inlined_helper
+def collapse(draft: Draft, node: int) -> None:
+    """Make a leaf of a newly grown subtree that makes no fewer training errors than a leaf would."""
+    test, as_tree = draft.nodes[node], 0.0
+    for b in range(test[BRANCHES]):
+        as_tree += draft.errors[test[FIRST_CHILD] + b]
+    if as_tree >= draft.errors[node] - 1e-3:
+        test[BRANCHES] = 0
+    draft.errors[node] = as_tree
 
 
-@helper
-def push_children(state: Pruning, rows: np.ndarray, weights: np.ndarray, entry: int, height: int) -> int:
-    """Deal out the rows of a stack entry and push its children. Returns the new height, or NO_ROOM."""
-    stack, bounds = state.stack, state.routes.bounds
-    node = state.nodes[stack[entry, NODE]]
-    start, end, free = stack[entry, START], stack[entry, END], stack[entry, FREE]
-    dealt = plan_routes(
-        state.codes[node[ATTRIBUTE]],
-        node[CUT],
-        node[BRANCHES],
-        rows[start:end],
-        weights[start:end],
-        state.routes,
-    )
-    if free + dealt > len(rows):
-        return NO_ROOM
-    deal_rows(rows, weights, start, end, free, node[BRANCHES], state.routes)
-    if dealt == end - start:  # No row was divided, so the children can share their parent's stretch.
-        move_rows(rows, weights, free, start, dealt)
-    else:
-        start, free = free, free + dealt
-    for b in range(node[BRANCHES]):
-        height = push(stack, height, node[FIRST_CHILD] + b, start + bounds[b], start + bounds[b + 1], free)
-    return height
+@inlined_helper
+def raised_estimate(
+    data: Presorted,
+    y: np.ndarray,
+    confidence: float,
+    z: float,
+    draft: Draft,
+    entry: int,
+    branch: int,
+    enough: float,
+) -> float:
+    """The estimated errors of `branch` with all of its parent's rows, or NO_ROOM.
 
-
-@helper
-def raised_estimate(state: Pruning, rows: np.ndarray, weights: np.ndarray, entry: int, branch: int) -> float:
-    """The estimated errors of `branch` with all of its parent's rows, or NO_ROOM."""
-    stack, arriving = state.stack, state.arriving
+    More rows never lower an estimate, so it stops counting once that is above `enough`.
+    """
+    stack, rows, weights = draft.stack, draft.rows, draft.weights
     start, end, free = stack[entry, START], stack[entry, END], stack[entry, FREE]
     if free + end - start > len(rows):
         return NO_ROOM
     # With no unknown values the branch's own rows stay where they are, and only the others need sending.
-    adding = state.complete
-    own_start, own_end = (state.stretch[branch, 0], state.stretch[branch, 1]) if adding else (end, end)
+    adding = data.complete
+    own_start, own_end = (draft.stretch[branch, 0], draft.stretch[branch, 1]) if adding else (end, end)
     move_rows(rows, weights, start, free, own_start - start)
     move_rows(rows, weights, own_end, free + own_start - start, end - own_end)
     top = free + (end - start) - (own_end - own_start)
 
-    estimate = state.estimates[branch] if adding else 0.0
+    estimate = draft.estimates[branch] if adding else 0.0
     height = push(stack, entry + 1, branch, free, top, top)
-    while height > entry + 1:
+    while height > entry + 1 and estimate <= enough:
         height -= 1
         node, start, end = stack[height, NODE], stack[height, START], stack[height, END]
         if start == end:
             continue
-        if state.nodes[node, BRANCHES]:
-            height = push_children(state, rows, weights, height, height)
+        if draft.nodes[node, BRANCHES]:
+            height = push_children(draft, data.codes, y, draft.arriving, height, height)
             if height == NO_ROOM:
                 return NO_ROOM
             continue
-        count_classes(state.y, rows[start:end], weights[start:end], arriving)
+        arriving = draft.arriving[node]
         if adding:
-            estimate -= state.estimates[node]
+            estimate -= draft.estimates[node]
             for c in range(len(arriving)):
-                arriving[c] += state.counts[node, c]
-        estimate += leaf_estimate(arriving, state.confidence, state.z)
+                arriving[c] += draft.counts[node, c]
+        estimate += leaf_estimate(arriving, confidence, z)
     return estimate
 
 
-@helper
-def prune_stack(state: Pruning, rows: np.ndarray, weights: np.ndarray, height: int) -> int:
-    """Work the stack off. Returns 0, or the height at which the rows ran out of room."""
-    nodes, counts, stack = state.nodes, state.counts, state.stack
-    while height:
-        entry = height - 1
-        node, start, end = stack[entry, NODE], stack[entry, START], stack[entry, END]
-        if not stack[entry, EXPANDED]:
-            count_classes(state.y, rows[start:end], weights[start:end], counts[node])
-            state.stretch[node, 0], state.stretch[node, 1] = start, end
-            if nodes[node, BRANCHES]:
-                height = push_children(state, rows, weights, entry, height)
-                if height == NO_ROOM:
-                    return entry + 1
-                stack[entry, EXPANDED] = 1
-                continue
-        as_leaf = leaf_estimate(counts[node], state.confidence, state.z)
-        as_tree, heaviest, most = 0.0, zero() - 1, 0.0
-        for child in range(nodes[node, FIRST_CHILD], nodes[node, FIRST_CHILD] + nodes[node, BRANCHES]):
-            as_tree += state.estimates[child]
-            weight = weight_and_errors(counts[child])[0]
-            if weight >= most - TOLERANCE:
-                heaviest, most = child, weight
-        if heaviest < 0:
-            as_tree = as_leaf
-        as_branch = as_leaf
-        if heaviest >= 0 and nodes[heaviest, BRANCHES]:
-            as_branch = raised_estimate(state, rows, weights, entry, heaviest)
-            if as_branch == NO_ROOM:
-                return height
-        if as_leaf <= min(as_tree, as_branch) + SLACK:
-            nodes[node, BRANCHES], state.estimates[node] = 0, as_leaf
-        elif as_branch <= as_tree + SLACK:
-            for column in range(nodes.shape[1]):
-                nodes[node, column] = nodes[heaviest, column]
-            stack[entry, EXPANDED] = 0
-            continue
-        else:
-            state.estimates[node] = as_tree
-        height -= 1
-    return 0
+@inlined_helper
+def prune(data: Presorted, y: np.ndarray, confidence: float, z: float, draft: Draft, entry: int) -> int:
+    """Replace a stack entry's node by a leaf, or by its largest branch, if that is estimated to err no more.
 
-
-@allocating_helper
-def collapse(nodes: np.ndarray, counts: np.ndarray) -> None:
-    """Make a leaf of every subtree that makes no fewer training errors than a leaf would."""
-    errors = np.empty(len(nodes), np.float64)
-    for node in range(len(nodes) - 1, -1, -1):
-        as_leaf = weight_and_errors(counts[node])[1]
-        errors[node] = 0.0 if nodes[node, BRANCHES] else as_leaf
-        for b in range(nodes[node, BRANCHES]):
-            errors[node] += errors[nodes[node, FIRST_CHILD] + b]
-        if errors[node] >= as_leaf - 1e-3:
-            nodes[node, BRANCHES] = 0
-
-
-@allocating_helper
-def prune(
-    data: Presorted,
-    y: np.ndarray,
-    row_weights: np.ndarray,
-    nodes: np.ndarray,
-    counts: np.ndarray,
-    confidence: float,
-    z: float,
-    routes: Routes,
-) -> None:
-    """Prune `nodes` in place, wherever a leaf or the largest branch is estimated to err no more."""
-    n_nodes = len(nodes)
-    state = Pruning(
-        data.codes,
-        data.complete,
-        y,
-        nodes,
-        counts,
-        confidence,
-        z,
-        np.empty(n_nodes, np.float64),
-        np.empty((n_nodes, 2), np.int64),
-        np.empty((n_nodes + 1, 5), np.int64),
-        routes,
-        np.empty(counts.shape[1], np.float64),
-    )
-    rows, weights = np.empty(4 * len(y), np.uint32), np.empty(4 * len(y), np.float64)
-    size = gather_rows(row_weights, rows, weights)
-    height = push(state.stack, zero(), zero(), zero(), size, size)
-    while height:
-        height = prune_stack(state, rows, weights, height)
-        if height:
-            rows, weights = enlarged(rows, len(rows)), enlarged(weights, len(weights))
+    Its children are pruned already. Returns SETTLED, RAISED or NO_ROOM.
+    """
+    nodes, node = draft.nodes, draft.stack[entry, NODE]
+    draft.stretch[node, 0], draft.stretch[node, 1] = draft.stack[entry, START], draft.stack[entry, END]
+    as_leaf = leaf_estimate(draft.counts[node], confidence, z)
+    draft.estimates[node] = as_leaf
+    if not nodes[node, BRANCHES]:
+        return SETTLED
+    as_tree, heaviest, most = 0.0, zero(), 0.0
+    for child in range(nodes[node, FIRST_CHILD], nodes[node, FIRST_CHILD] + nodes[node, BRANCHES]):
+        as_tree += draft.estimates[child]
+        weight = weight_and_errors(draft.counts[child])[0]
+        if weight >= most - TOLERANCE:
+            heaviest, most = child, weight
+    as_branch = as_leaf
+    if nodes[heaviest, BRANCHES]:
+        as_branch = raised_estimate(data, y, confidence, z, draft, entry, heaviest, as_tree + SLACK)
+        if as_branch == NO_ROOM:
+            return NO_ROOM
+    if as_leaf <= min(as_tree, as_branch) + SLACK:
+        nodes[node, BRANCHES] = 0
+    elif as_branch <= as_tree + SLACK:
+        for column in range(nodes.shape[1]):
+            nodes[node, column] = nodes[heaviest, column]
+        return RAISED
+    else:
+        draft.estimates[node] = as_tree
+    return SETTLED

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from costbench.data.dataset import Column
 from costbench.tree.model import Tree
 
@@ -18,14 +20,22 @@ def tree_as_text(tree: Tree, columns: Sequence[Column], classes: Sequence[object
     def branches(node: int, depth: int) -> list[tuple[int, int, int]]:
         return [(node, branch, depth) for branch in reversed(range(tree.tests[node, 2]))]
 
+    tolerances = np.broadcast_to(tree.tolerance, len(tree.tests))
     lines, stack = [], branches(0, 0)
     while stack:
         node, branch, depth = stack.pop()
         column, child = columns[tree.tests[node, 0]], tree.tests[node, 1] + branch
         if column.levels is None:
-            test = f"{column.name} {'>' if branch else '<='} {tree.thresholds[node]:.15g}"
+            threshold = _as_text(tree.thresholds[node], tolerances[node])
+            test = f"{column.name} {'>' if branch else '<='} {threshold}"
         else:
             test = f"{column.name} = {column.levels[branch]}"
         lines.append("|   " * depth + test + ("" if tree.tests[child, 2] else f": {leaf(child, node)}"))
         stack += branches(child, depth + 1)
     return "\n".join(lines) or leaf(0, 0)
+
+
+def _as_text(threshold: float, tolerance: float) -> str:
+    """Without the last digits, which are rounding noise unless the column's values differ only there."""
+    rounded = f"{threshold:.15g}"
+    return rounded if abs(float(rounded) - threshold) <= tolerance else repr(float(threshold))
