@@ -32,7 +32,10 @@ def never_optimal(costs: np.ndarray) -> list[int]:
 
 def is_degenerate(costs: np.ndarray) -> bool:
     """Whether some action is never optimal."""
-    return has_dominated_row(costs) or bool(never_optimal(costs))
+    if has_dominated_row(costs):
+        return True
+    doubtful = np.flatnonzero(~_is_best_for_a_class(costs)).tolist()
+    return not all(_is_reachable_somewhere(costs, action) for action in doubtful)
 
 
 def _is_best_for_a_class(costs: np.ndarray) -> np.ndarray:

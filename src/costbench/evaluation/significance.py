@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # It loads scipy.stats on first use, which spares the reports most of a second.
 
 MIN_DATASETS = 6  # With five, even a clean sweep has p = 0.0625.
 _MAX_EXACT = 50  # The most differences for which a Wilcoxon p-value is exact,
@@ -39,7 +39,7 @@ def friedman(scores: pd.DataFrame) -> tuple[float, float]:
         return np.nan, np.nan
     if (scores.nunique(axis=1) == 1).all():
         return 0.0, 1.0
-    result = stats.friedmanchisquare(*scores.to_numpy().T)
+    result = scipy.stats.friedmanchisquare(*scores.to_numpy().T)
     return float(result.statistic), float(result.pvalue)
 
 
@@ -66,15 +66,16 @@ def _signed_rank(differences: np.ndarray) -> float:
     nonzero = differences[differences != 0]
     if not len(nonzero):
         return 1.0
-    return float(stats.wilcoxon(nonzero, correction=False, method=_p_value_method(nonzero)).pvalue)
+    return float(scipy.stats.wilcoxon(nonzero, correction=False, method=_p_value_method(nonzero)).pvalue)
 
 
-def _p_value_method(differences: np.ndarray) -> str | stats.PermutationMethod:
+def _p_value_method(differences: np.ndarray) -> "str | scipy.stats.PermutationMethod":
     """How scipy is to find the p-value. Its own choice in the presence of ties depends on its version."""
     count = len(differences)
     has_ties = len(np.unique(np.abs(differences))) < count
     if not has_ties and count <= _MAX_EXACT:
         return "exact"
     if count <= _MAX_EXACT_WITH_TIES:
-        return stats.PermutationMethod(n_resamples=np.inf)  # Every assignment of signs, so nothing is random.
+        # Every assignment of signs, so nothing is random.
+        return scipy.stats.PermutationMethod(n_resamples=np.inf)
     return "approx"  # The normal approximation, under the name that every supported scipy accepts.

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from costbench.costs.arrays import Costs, regrets
 from costbench.data.problem import Problem
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
+from costbench.evaluation.student import t_quantile
 from costbench.learning.splits import Split
 
 LEVEL = 0.95
@@ -30,7 +30,7 @@ def mean_of_independent(values: ArrayLike) -> Interval:
     if len(sample) < 2:
         return Interval.around(sample[0] if len(sample) else np.nan, np.nan)
     error = sample.std(ddof=1) / np.sqrt(len(sample))
-    return Interval.around(sample.mean(), stdtrit(len(sample) - 1, (1 + LEVEL) / 2) * error)
+    return Interval.around(sample.mean(), t_quantile(len(sample) - 1, LEVEL) * error)
 
 
 class Stakes(NamedTuple):
@@ -95,7 +95,7 @@ class Uncertainty:
         if self.n_units < 2:
             return np.full(len(values.by_row), np.inf)
         variance = self.variances(values) + (unseen / self.n_rows) ** 2
-        return stdtrit(self.n_units - 1, (1 + LEVEL) / 2) * np.sqrt(variance)
+        return t_quantile(self.n_units - 1, LEVEL) * np.sqrt(variance)
 
     def variances(self, values: Evaluation) -> np.ndarray:
         """[scenario]: of the mean, over other test rows and other training rows."""

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -123,6 +122,8 @@ def _blocks(cells: pd.DataFrame, width: float) -> int:
 
 
 def _draw_heat_map(ax: Axes, cells: pd.DataFrame, **colour_bar: Any) -> None:
+    import seaborn as sns  # It is slow to import, and no other figure needs it.
+
     sns.heatmap(
         cells,
         ax=ax,

@@ -1,7 +1,7 @@
 """Degenerate matrices: how common they are, what they look like, and what they do to conclusions."""
 
 import numpy as np
-import seaborn as sns
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
@@ -59,7 +59,8 @@ def degeneracy_by_classes(results: Results) -> Figure:
     table = results.table("degeneracy_sweep")
     figure, ((ax,),) = grid(1, 1, height=2.7, width=5.6)
     settings = list(table[["cost_model", "imbalance"]].drop_duplicates().itertuples(index=False))
-    colours = [INK, *sns.color_palette("viridis", len(settings) - 1)]
+    shades = np.linspace(0, 1, len(settings) + 1)[1:-1]
+    colours = [INK, *map(colormaps["viridis"], shades)]
     for (cost_model, imbalance), colour, marker in zip(settings, colours, "xosD^", strict=True):
         rows = select(table, cost_model=cost_model, imbalance=imbalance)
         label = f"{model_label(cost_model)}, " + ("any" if cost_model == "uniform" else f"{imbalance}:1")

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
-import seaborn as sns
 
 from costbench.figures.palette import Palette
 from costbench.study.markup import Markup
@@ -48,6 +47,19 @@ _METHOD_STYLES = {
     "costs_only": ("#663333", "+"),
     "cost_boosting": ("#225555", "H"),
     "rules": ("#ee7733", "8"),
+}
+
+# The look of seaborn's "ticks" style. Importing seaborn for it would take longer than drawing a figure.
+_AXES = {
+    **dict.fromkeys(["axes.edgecolor", "axes.labelcolor", "text.color", "xtick.color", "ytick.color"], ".15"),
+    **dict.fromkeys(["figure.facecolor", "axes.facecolor", "patch.edgecolor"], "white"),
+    **dict.fromkeys(["xtick.direction", "ytick.direction"], "out"),
+    **dict.fromkeys(["axes.spines.left", "axes.spines.bottom", "xtick.bottom", "ytick.left"], True),
+    **dict.fromkeys(["axes.grid", "xtick.top", "ytick.right"], False),
+    "axes.axisbelow": True,
+    "grid.linestyle": "-",
+    "lines.solid_capstyle": "round",
+    "patch.force_edgecolor": True,
 }
 
 
@@ -129,4 +141,4 @@ def _settings() -> dict[Any, Any]:
         settings |= {"legend.columnspacing": 1, "legend.handletextpad": 0.5, "legend.labelspacing": 0.35}
         settings |= {"xtick.major.size": 2.5, "ytick.major.size": 2.5, "axes.titlepad": 4}
         settings |= {"xtick.major.pad": 2, "ytick.major.pad": 3, "axes.labelpad": 3}
-    return sns.axes_style("ticks") | sizes | settings
+    return _AXES | sizes | settings

@@ -38,7 +38,7 @@ def influence(results: Results) -> Table:
     """Each comparison's ratio, and how far leaving out one data set can move it."""
     rows = []
     for name, model, contrast in _comparisons(results):
-        ratios = sorted((rest.ratio.estimate, dataset) for dataset, rest in contrast.without_each().items())
+        ratios = sorted((rest.ratio.estimate, dataset) for dataset, rest in contrast.without_each.items())
         (lowest, _), (highest, _) = ratios[0], ratios[-1]
         _, weightiest = max(ratios, key=lambda item: abs(item[0] - contrast.ratio.estimate))
         verdict = _VERDICTS[contrast.direction] + (", fragile" if _deciding_sets(contrast) else "")
@@ -82,7 +82,7 @@ def _comparisons(results: Results) -> Iterator[tuple[str, str, Contrast]]:
 
 def _deciding_sets(contrast: Contrast) -> list[str]:
     """The data sets without which the verdict is another."""
-    return [name for name, rest in contrast.without_each().items() if rest.direction != contrast.direction]
+    return [name for name, rest in contrast.without_each.items() if rest.direction != contrast.direction]
 
 
 def _any_of(datasets: list[str]) -> str:

@@ -17,7 +17,7 @@ SMALLEST_COST = 0.001  # times the constant's. A smaller cost counts as this, or
 
 def log_costs(costs: pd.Series) -> pd.Series:
     """The logarithms of costs that are given as multiples of the constant's."""
-    return np.log(costs.astype(float).clip(lower=SMALLEST_COST))
+    return np.log(np.maximum(costs.astype(float), SMALLEST_COST))
 
 
 def geometric_mean(costs: pd.Series) -> Interval:
@@ -56,7 +56,9 @@ class Contrast:
     @cached_property
     def ratio(self) -> Interval:
         """The geometric mean, with Student's 95% interval."""
-        return Interval(*np.exp(mean_of_independent(self.log_ratios.dropna())).tolist())
+        values = self.log_ratios.to_numpy(float)
+        defined = values[~np.isnan(values)]
+        return Interval(*np.exp(mean_of_independent(defined)).tolist())
 
     @property
     def median(self) -> float:
@@ -69,6 +71,8 @@ class Contrast:
         _, low, high = self.ratio
         return int(low > 1) - int(high < 1)
 
+    @cached_property
     def without_each(self) -> dict[str, "Contrast"]:
         """By data set: the contrast on all the others."""
-        return {dataset: Contrast(self.log_ratios.drop(dataset)) for dataset in self.datasets}
+        names = self.log_ratios.index.to_numpy()
+        return {dataset: Contrast(self.log_ratios[names != dataset]) for dataset in self.datasets}

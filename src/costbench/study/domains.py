@@ -6,6 +6,7 @@ neither ignoring the data nor ignoring the costs does well.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -26,8 +27,9 @@ class Domain:
 
     def sample(self, n_rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         X = self.points(n_rows, rng)
-        bounds = self.probabilities(X).cumsum(axis=1)[:, :-1]
-        return X, (rng.random((n_rows, 1)) >= bounds).sum(axis=1)
+        chances = rng.random(n_rows)
+        bounds = accumulate(self.probabilities(X).T[:-1])
+        return X, np.sum([chances >= bound for bound in bounds], axis=0)
 
 
 def gaussians(means: list[list[float]], spreads: list[list[float]], costs: np.ndarray) -> Domain:
@@ -37,12 +39,15 @@ def gaussians(means: list[list[float]], spreads: list[list[float]], costs: np.nd
 
     def points(n_rows: int, rng: np.random.Generator) -> np.ndarray:
         component = rng.integers(len(mean), size=n_rows)
-        return rng.normal(mean[component], spread[component])
+        return mean.take(component, axis=0) + spread.take(component, axis=0) * rng.standard_normal(
+            (n_rows, 2)
+        )
 
     def probabilities(X: np.ndarray) -> np.ndarray:
-        standardised = (X[:, None] - mean) / spread
-        log_densities = -(standardised**2 / 2 + np.log(spread)).sum(axis=2)
-        return softmax(log_densities.T).T
+        # The points are the last axis, since numpy is slow along a short one.
+        standardised = (np.ascontiguousarray(X.T) - mean[..., None]) / spread[..., None]
+        log_densities = -(standardised**2 / 2 + np.log(spread)[..., None]).sum(axis=1)
+        return softmax(log_densities).T
 
     return Domain(points, probabilities, costs)
 

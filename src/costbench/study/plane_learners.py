@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from costbench.learning.models import Learner, one_hot
-from costbench.learning.softmax import fit_softmax, softmax
+from costbench.learning.models import Learner
+from costbench.study.plane_logistic import LinearLearner
 from costbench.tree.fit import TreeLearner, TreeSettings
 
 LEARNERS = ("linear", "pruned", "unpruned", "nearest")  # from the most stable to the least
 _TREES = {"stump": TreeSettings(max_depth=1), "pruned": TreeSettings(), "unpruned": TreeSettings(prune=False)}
+ABSENT = -1  # as the label of a row that is not in a sample
 _NEIGHBOURS = 20  # A bootstrap sample lacks all of a point's 20 nearest rows once in 500 million times.
 
 
@@ -25,44 +26,11 @@ def learner_on(name: str, X: np.ndarray, n_classes: int) -> Learner:
     return TreeLearner.on(X, np.zeros(X.shape[1], int), n_classes, _TREES[name])
 
 
-@dataclass(frozen=True)
-class Linear:
-    """A fitted logistic regression."""
-
-    slopes: np.ndarray  # [class, attribute]
-    offsets: np.ndarray
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return softmax(self.slopes @ X.T + self.offsets[:, None]).T
-
-
-@dataclass(frozen=True)
-class LinearLearner:
-    """Logistic regression with the first class as reference."""
-
-    X: np.ndarray
-    n_classes: int
-
-    def with_labels(self, labels: Sequence[Any]) -> "LinearLearner":
-        return replace(self, n_classes=len(labels))
-
-    def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Linear:
-        weights = np.ones(len(y)) if weights is None else weights
-        rows = np.flatnonzero(weights)
-        k = self.n_classes
-        # One feature for each attribute and class but the first: the attribute, in that class's score alone.
-        features = np.einsum("ic,na->iacn", np.eye(k)[1:], self.X[rows]).reshape(-1, k, len(rows))
-        size = len(features) + k
-        theta = fit_softmax(features, y[rows], weights[rows], np.zeros(size), np.full(size, 0.1))
-        slopes = np.vstack([np.zeros(self.X.shape[1]), theta[:-k].reshape(k - 1, -1)])
-        return Linear(slopes, theta[-k:])
-
-
 class Neighbours:
     """Finds the training rows nearest to some points, once for all members of an ensemble."""
 
     def __init__(self, X: np.ndarray) -> None:
-        self._index = KDTree(X)
+        self._index = KDTree(X, balanced_tree=False)
         self._found: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
 
     def of(self, points: np.ndarray, count: int) -> np.ndarray:
@@ -79,14 +47,31 @@ class Nearest:
     """Gives a point the label of the nearest row that is in the model's sample."""
 
     neighbours: Neighbours
-    y: np.ndarray
+    y: np.ndarray  # [row], or ABSENT
     n_classes: int
-    in_sample: np.ndarray  # [row]
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        rows = self.neighbours.of(X, 1 if self.in_sample.all() else _NEIGHBOURS)
-        first_in_sample = self.in_sample[rows].argmax(axis=1)
-        return one_hot(self.y[rows[np.arange(len(X)), first_in_sample]], self.n_classes)
+        return self.total_votes([self], X, False, None)
+
+    @staticmethod
+    def total_votes(
+        members: Sequence["Nearest"], X: np.ndarray, hard: bool, abstains: np.ndarray | None
+    ) -> np.ndarray:
+        """For members of one learner. Their votes are hard in any case."""
+        labels = np.column_stack([member.y for member in members])  # [row, member]
+        nearest, *further = members[0].neighbours.of(X, _NEIGHBOURS if (labels == ABSENT).any() else 1).T
+        found = labels[nearest]  # [point, member]
+        points = np.arange(len(X))
+        for rows in further:
+            points = points[(found[points] == ABSENT).any(axis=1)]
+            if not len(points):
+                break
+            so_far = found[points]
+            found[points] = np.where(so_far == ABSENT, labels[rows[points]], so_far)
+        if abstains is not None:
+            found[abstains.T] = ABSENT
+        ones = np.ones(len(members))
+        return np.column_stack([(found == label) @ ones for label in range(members[0].n_classes)])
 
 
 @dataclass(frozen=True)
@@ -100,5 +85,7 @@ class NearestLearner:
         return replace(self, n_classes=len(labels))
 
     def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Nearest:
-        in_sample = np.ones(len(y), bool) if weights is None else weights > 0
-        return Nearest(self.neighbours, y, self.n_classes, in_sample)
+        labels = y.astype(np.int8)
+        if weights is not None:
+            labels = np.where(weights > 0, labels, ABSENT)
+        return Nearest(self.neighbours, labels, self.n_classes)

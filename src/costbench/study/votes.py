@@ -6,7 +6,7 @@ true probabilities, and the *picks*: how often models from independent samples p
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -14,9 +14,9 @@ import numpy as np
 from costbench.costs.arrays import Costs
 from costbench.costs.policy import cheapest, likeliest
 from costbench.evaluation.uncertainty import mean_of_independent
-from costbench.learning.bagging import Bag
+from costbench.learning.bagging import Bag, total_votes
 from costbench.learning.ensemble import Ensemble, Voting
-from costbench.learning.models import Constant, Model, labels_from, one_hot
+from costbench.learning.models import Constant, Model, labels_from
 from costbench.seeds import derive_seed
 from costbench.study.domains import DOMAINS, EXTENT, EXTREME_DOMAIN, PICKING_MODELS, Domain, missing_costs
 from costbench.study.plane_learners import LEARNERS, learner_on
@@ -33,6 +33,16 @@ SMOOTHED = "bagcost_laplace"
 Scores = dict[str, dict[str, float]]  # of one sample: by method, and then by column
 
 
+@dataclass(frozen=True)
+class _Answered:
+    """A model's answers in its place, so that it is asked about the same points only once."""
+
+    answers: np.ndarray
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.answers
+
+
 class BaggedSample:
     """One ensemble on one sample of a domain, and what each method makes of it at some points."""
 
@@ -43,12 +53,13 @@ class BaggedSample:
         n_classes = len(domain.costs)
         self._ensemble = Ensemble(learner_on(learner, X, n_classes), X, y, n_bags, seed)
         self._points = points
+        bag = _Answered(self._ensemble.bag(Voting()).probabilities(points))
         estimates: dict[str, Model] = {
             "constant": Constant(np.bincount(y, minlength=n_classes) / n_rows),
             SINGLE_MODEL: Bag([self._ensemble.learner.fit(y)], hard=True),
             "bagcost_hard": self._ensemble.bag(Voting(hard=True)),
-            "bagcost": self._ensemble.bag(Voting()),
-            "bagcost_calibrated": self._ensemble.calibrated(),
+            "bagcost": bag,
+            "bagcost_calibrated": replace(self._ensemble.calibrated(), models=[bag]),
         }
         trees = [member for member in self._ensemble.members if isinstance(member, Tree)]
         if trees:
@@ -107,7 +118,7 @@ def pick_shares(domain: Domain, learner: str, n_rows: int, points: np.ndarray, s
     picks = np.zeros((len(points), n_classes))
     for _ in range(PICKING_MODELS):
         X, y = domain.sample(n_rows, rng)
-        picks += one_hot(labels_from(learner_on(learner, X, n_classes).fit(y), points), n_classes)
+        picks += total_votes([learner_on(learner, X, n_classes).fit(y)], points, hard=True)
     return picks / PICKING_MODELS
 
 

@@ -1,12 +1,14 @@
 """Run one step: `python -m costbench.workflow STEP SETTINGS_AS_JSON --name PATH... --name PATH...`."""
 
 import argparse
+import gc
 import json
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, get_type_hints
 
 from costbench.errors import InputError
@@ -26,7 +28,7 @@ def main(step: str, settings: str, *words: str) -> int:
     parser.add_argument("--threads", type=int, default=1)
     threads = parser.parse_known_args(words)[0].threads
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))  # before those libraries are imported
-    run = import_module(f"costbench.workflow.steps.{step}").run
+    run = _import_step(step).run
     arguments = json.loads(settings)
     try:
         _check_unchanged(arguments.pop("unchanged", {}))
@@ -36,6 +38,16 @@ def main(step: str, settings: str, *words: str) -> int:
         print(f"Error: {error}", file=sys.stderr)
         return 2
     return 0
+
+
+def _import_step(step: str) -> ModuleType:
+    """What imports make lasts as long as the job, so the garbage collector need never look at it."""
+    gc.disable()
+    try:
+        return import_module(f"costbench.workflow.steps.{step}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _check_unchanged(checksums: dict[str, str]) -> None:

@@ -11,7 +11,6 @@ from costbench.study.description import Description
 from costbench.study.scenarios import comparison_batches, side_batches
 from costbench.workflow.archive import archive_writer
 from costbench.workflow.prepared import Prepared
-from costbench.workflow.raw_files import read_raw
 from costbench.workflow.stored_batches import write_batch
 
 
@@ -31,6 +30,8 @@ def run(
     sources = {name: CostSource.from_plain(plain) for name, plain in cost_models}
     # Read here, and not with the predictors, so that a formula on a new column retrains nothing.
     if columns := sorted({name for costs in sources.values() for name in costs.columns}):
+        from costbench.workflow.raw_files import read_raw  # The readers are slow to import.
+
         problem = replace(problem, side=read_raw(Source(**source), raw, columns).problem.side)
     draws = Draws(matrices, seed, sound_only)
     description = Description(problem, prepared.splits)

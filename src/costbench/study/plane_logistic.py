@@ -1,0 +1,136 @@
+"""Logistic regression for the synthetic domains, fitted a whole bag at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+
+PENALTY = 0.1  # on each squared slope and offset, which keeps them finite for separable rows
+_CELLS_AT_A_TIME = 40_000  # so that a batch stays in the processor's cache
+_HIGHEST_SCORE = 600.0  # Its exponential is still finite.
+
+
+@dataclass(frozen=True)
+class Linear:
+    """A fitted logistic regression, in which the first class scores 0."""
+
+    coefficients: np.ndarray  # [other class, (slopes, offset)]
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.total_votes([self], X, False, None)
+
+    @staticmethod
+    def total_votes(
+        members: Sequence["Linear"], X: np.ndarray, hard: bool, abstains: np.ndarray | None
+    ) -> np.ndarray:
+        coefficients = np.array([member.coefficients for member in members])
+        columns = _columns(X)
+        votes = np.zeros((coefficients.shape[1] + 1, len(X)))
+        at_a_time = 1 + _CELLS_AT_A_TIME // votes.size
+        for first in range(0, len(members), at_a_time):
+            batch = slice(first, first + at_a_time)
+            scores = coefficients[batch] @ columns
+            if hard:
+                others = scores >= scores.max(axis=1, keepdims=True)
+                others &= scores > 0
+                reference = ~others.any(axis=1, keepdims=True)
+            else:
+                others, reference = _probabilities(scores)
+            voting = True if abstains is None else ~abstains[batch, None]
+            votes[:1] += (reference * voting).sum(axis=0)
+            votes[1:] += (others * voting).sum(axis=0)
+        return votes.T
+
+
+@dataclass(frozen=True)
+class LinearLearner:
+    """Newton's method on the penalised likelihood."""
+
+    X: np.ndarray
+    n_classes: int
+
+    def with_labels(self, labels: Sequence[Any]) -> "LinearLearner":
+        return replace(self, n_classes=len(labels))
+
+    @property
+    def batch_size(self) -> int:
+        return 1 + _CELLS_AT_A_TIME // (len(self.X) * (self.n_classes - 1))
+
+    def fit(self, y: np.ndarray, weights: np.ndarray | None = None, seed: int | None = None) -> Linear:
+        return self.fit_batch(y[None], None if weights is None else weights[None])[0]
+
+    def fit_batch(self, labels: np.ndarray, weights: np.ndarray | None = None) -> list[Linear]:
+        labels, weights = np.broadcast_arrays(labels, 1.0 if weights is None else weights)
+        weights = weights[:, None].astype(float)  # [model, 1, row]
+        is_class = labels[:, None] == np.arange(1, self.n_classes)[:, None]
+        observed = ((is_class * weights) @ self._columns.T).reshape(len(labels), -1)
+        close_enough = 1e-7 * np.count_nonzero(weights, axis=(1, 2))
+
+        theta = np.zeros_like(observed)  # [model, coefficient]
+        p, loss = self._evaluate(theta, weights, observed)
+        is_done = np.zeros(len(theta), bool)
+        while True:
+            gradient, hessian = self._derivatives(p, weights)
+            gradient += theta @ self._penalty - observed
+            step = np.linalg.solve(hessian + self._penalty, gradient[..., None])[..., 0]
+            step[is_done] = 0  # A model's result does not depend on the others in its batch.
+            is_done |= (gradient * step).sum(axis=1) < close_enough
+            if is_done.all():
+                return [Linear(row.reshape(self.n_classes - 1, -1)) for row in theta - step]
+            while True:
+                p, new_loss = self._evaluate(theta - step, weights, observed)
+                overshot = (new_loss > loss) & ~is_done
+                if not overshot.any():
+                    break
+                step[overshot] /= 2
+            theta, loss = theta - step, new_loss
+
+    def _evaluate(
+        self, theta: np.ndarray, weights: np.ndarray, observed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The other classes' probabilities, and each model's loss."""
+        p, reference = _probabilities(theta.reshape(len(theta), self.n_classes - 1, -1) @ self._columns)
+        normalisers = -np.vecdot(weights, np.log(reference))[:, 0]
+        return p, normalisers + ((theta @ self._penalty / 2 - observed) * theta).sum(axis=1)
+
+    def _derivatives(self, p: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gradient and the Hessian of the part of the loss that depends on the probabilities."""
+        n_models, n_others, _ = p.shape
+        width = len(self._columns)
+        weighted = p * weights
+        hessian = np.empty((n_models, n_others, width, n_others, width))
+        for c, d in combinations_with_replacement(range(n_others), 2):
+            block = (weighted[:, c] * ((c == d) - p[:, d])) @ self._products.T
+            hessian[:, c, :, d] = hessian[:, d, :, c] = block.reshape(n_models, width, width)
+        gradient = (weighted @ self._columns.T).reshape(n_models, -1)
+        return gradient, hessian.reshape(n_models, n_others * width, -1)
+
+    @cached_property
+    def _columns(self) -> np.ndarray:
+        return _columns(self.X)
+
+    @cached_property
+    def _products(self) -> np.ndarray:
+        """[pair of columns, row]"""
+        return (self._columns[:, None] * self._columns).reshape(-1, len(self.X))
+
+    @cached_property
+    def _penalty(self) -> np.ndarray:
+        """Its matrix. An offset is penalised for its distance from the mean of all classes' offsets."""
+        is_offset = np.tile(np.arange(len(self._columns)) == self.X.shape[1], self.n_classes - 1)
+        return PENALTY * (np.eye(len(is_offset)) - np.outer(is_offset, is_offset) / self.n_classes)
+
+
+def _columns(X: np.ndarray) -> np.ndarray:
+    """[column, row], with a last column of ones for the offset."""
+    return np.vstack([np.ascontiguousarray(X.T), np.ones(len(X))])
+
+
+def _probabilities(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the other classes and of the first, from scores [model, other class, row]."""
+    odds = np.exp(np.minimum(scores, _HIGHEST_SCORE))
+    reference = 1 / (1 + odds.sum(axis=1, keepdims=True))
+    return odds * reference, reference
