@@ -12,6 +12,7 @@ from costbench.study.questions import PAPER_QUESTIONS, Contents
 from costbench.tree.warm_up import warm_up
 from costbench.workflow.drawings import drawings
 
+_START = "from costbench.workflow.__main__ import import_step"
 _LOAD_TREE = "; import costbench.learning.training; from costbench.tree.warm_up import warm_up; warm_up()"
 # What a job imports or loads only after it has begun.
 _LATE = {
@@ -19,7 +20,6 @@ _LATE = {
     "synthetic": _LOAD_TREE,
     "compile": _LOAD_TREE,
     "prepare": "; import charset_normalizer",
-    "draw": "; import costbench.figures.style",
 }
 _PER_DATASET = ("download", "prepare", "sample", "train", "score", "show_log")
 _ONCE = (
@@ -43,7 +43,7 @@ def start_up_seconds() -> float:
 
 
 def _seconds_to_start(step: str) -> float:
-    command = [sys.executable, "-c", f"import costbench.workflow.steps.{step}{_LATE.get(step, '')}"]
+    command = [sys.executable, "-c", f"{_START}; import_step({step!r}){_LATE.get(step, '')}"]
     return float(np.median([measure(command, OPENBLAS_NUM_THREADS="1").cpu for _ in range(5)]))
 
 

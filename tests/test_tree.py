@@ -84,6 +84,22 @@ def test_the_shortcuts_for_whole_weights_and_complete_data_change_nothing(seed):
     assert quick.to_text() == general.to_text()
 
 
+@pytest.mark.parametrize("n_classes", [2, 3, 6, 12])  # Each kind of search for a cut is reached.
+def test_the_quick_searches_of_large_nodes_find_the_cuts_of_the_plain_one(n_classes):
+    rng = np.random.default_rng(n_classes)
+    X = np.c_[rng.normal(size=(1500, 2)), rng.integers(30, size=(1500, 2))]
+    X[:, 3] += rng.choice([0, 4e-6, 3e-5], 1500)
+    score = X[:, 0] + X[:, 2] / 15 + np.sin(X[:, 3]) + 0.3 * rng.normal(size=1500)
+    y = pd.qcut(score, n_classes, labels=False)
+    X[:100, 1] = np.nan
+    repeats = rng.poisson(0.9, 1500)
+    learner = TreeLearner.on(X, np.zeros(4, int), n_classes, TreeSettings(prune=False))
+    quick, plain = learner.fit(y, repeats), learner.fit(y, repeats * (1 + 1e-12))
+    assert quick.n_leaves > 20
+    np.testing.assert_array_equal(quick.tests, plain.tests)
+    np.testing.assert_array_equal(quick.thresholds, plain.thresholds)
+
+
 @pytest.mark.slow  # It compiles the tree again, for wider labels.
 def test_more_classes_than_a_byte_holds():
     y = np.repeat(np.arange(300), 4)

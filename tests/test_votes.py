@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn.neighbors import KNeighborsClassifier
 from support import Trial, as_dataset, mixed_frame
 
 from costbench.costs.policy import cheapest
+from costbench.learning.bagging import Bag, bootstrap_counts, fit_members
 from costbench.methods.built_in import METHODS
 from costbench.study.domains import DOMAINS
 from costbench.study.plane_learners import learner_on
@@ -39,6 +42,34 @@ def test_the_nearest_neighbour_is_scikit_learns():
     for given, kept in ((None, slice(None)), (weights, weights > 0)):
         expected = KNeighborsClassifier(1).fit(X[kept], y[kept]).predict_proba(points)
         assert (learner.fit(y, given).probabilities(points) == expected).all()
+
+
+@pytest.mark.parametrize("name", ["linear", "nearest"])
+@pytest.mark.parametrize("hard", [False, True])
+def test_a_bag_that_is_fitted_and_polled_at_once_is_that_of_its_members(name, hard):
+    X, y = DOMAINS["three_classes"].sample(120, np.random.default_rng(1))
+    learner = learner_on(name, X, 3)
+    counts = np.array([bootstrap_counts(120, 0, member) for member in range(20)])
+    answers = np.array([learner.fit(y, weights).probabilities(X) for weights in counts])
+    if hard:
+        answers = np.eye(3)[answers.argmax(axis=2)]
+    bag = Bag(fit_members(learner, y, 20, 0), hard)
+    np.testing.assert_allclose(bag.probabilities(X), answers.mean(axis=0), atol=1e-12)
+    np.testing.assert_allclose(bag.out_of_bag(X, 0), answers.mean(axis=0, where=counts[..., None] == 0))
+
+
+def test_the_logistic_regression_minimises_its_penalised_loss():
+    X, y = DOMAINS["three_classes"].sample(60, np.random.default_rng(1))
+    weights = np.random.default_rng(2).poisson(1, 60)
+
+    def log_probabilities(theta):
+        return log_softmax(X @ np.c_[[0, 0], theta[:4].reshape(2, 2)] + theta[4:], axis=1)
+
+    best = minimize(
+        lambda theta: 0.05 * theta @ theta - weights @ log_probabilities(theta)[range(60), y], np.zeros(7)
+    )
+    found = learner_on("linear", X, 3).fit(y, weights).probabilities(X)
+    np.testing.assert_allclose(found, np.exp(log_probabilities(best.x)), atol=1e-4)
 
 
 def test_picks_have_their_known_limits():

@@ -33,7 +33,8 @@ def _draw_curve(
     style = {"lw": 0.9, "markersize": 2.8, **style}
     ax.plot(shifted, estimate, **style)
     ax.vlines(shifted, low, high, color=style["color"], lw=0.8)
-    ax.set_xscale("log")
+    if ax.get_xscale() != "log":  # Setting it redoes every panel that shares the axis.
+        ax.set_xscale("log")
     plain_ticks(ax.xaxis, x)
 
 

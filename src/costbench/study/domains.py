@@ -39,9 +39,8 @@ def gaussians(means: list[list[float]], spreads: list[list[float]], costs: np.nd
 
     def points(n_rows: int, rng: np.random.Generator) -> np.ndarray:
         component = rng.integers(len(mean), size=n_rows)
-        return mean.take(component, axis=0) + spread.take(component, axis=0) * rng.standard_normal(
-            (n_rows, 2)
-        )
+        noise = rng.standard_normal((n_rows, 2))
+        return mean.take(component, axis=0) + spread.take(component, axis=0) * noise
 
     def probabilities(X: np.ndarray) -> np.ndarray:
         # The points are the last axis, since numpy is slow along a short one.

@@ -60,14 +60,15 @@ class Nearest:
         """For members of one learner. Their votes are hard in any case."""
         labels = np.column_stack([member.y for member in members])  # [row, member]
         nearest, *further = members[0].neighbours.of(X, _NEIGHBOURS if (labels == ABSENT).any() else 1).T
-        found = labels[nearest]  # [point, member]
-        points = np.arange(len(X))
+        found = labels.take(nearest, axis=0)  # [point, member]
+        points, so_far = np.arange(len(X)), found
         for rows in further:
-            points = points[(found[points] == ABSENT).any(axis=1)]
+            points = points[so_far.min(axis=1) == ABSENT]
             if not len(points):
                 break
-            so_far = found[points]
-            found[points] = np.where(so_far == ABSENT, labels[rows[points]], so_far)
+            so_far = found.take(points, axis=0)
+            so_far += (so_far == ABSENT) * (labels.take(rows[points], axis=0) - so_far)  # np.where is slower.
+            found[points] = so_far
         if abstains is not None:
             found[abstains.T] = ABSENT
         ones = np.ones(len(members))

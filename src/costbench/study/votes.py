@@ -5,7 +5,7 @@ true probabilities, and the *picks*: how often models from independent samples p
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -78,6 +78,7 @@ class BaggedSample:
 def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -> dict[str, list[Row]]:
     """Bag each learner on each domain at each size, and hold its votes against the truth and the picks."""
     tables: dict[str, list[Row]] = defaultdict(list)
+    extreme_samples = {}
     for (name, domain), learner, size in product(DOMAINS.items(), LEARNERS, sizes):
         X = _test_points(name, seed)
         truth = domain.probabilities(X)
@@ -88,23 +89,37 @@ def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -
         found = {"synthetic": _averaged([_errors(sample, truth, picks, domain.costs) for sample in samples])}
         if size == sizes[-1]:
             found["synthetic_votes"] = _votes_by_truth(samples, truth)
+            if name == EXTREME_DOMAIN and learner in EXTREME_LEARNERS:
+                extreme_samples[learner] = samples
             if (name, learner) in MAPPED:
                 on_grid = BaggedSample(domain, learner, size, n_bags, seeds[0], _cell_centres())
                 found["synthetic_regions"] = _regions(on_grid, domain)
         for table, rows in found.items():
             tables[table] += [{"domain": name, "learner": learner, "rows": size, **row} for row in rows]
-    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed))
+    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed, extreme_samples))
     return tables
 
 
-def extreme_case_rows(n_rows: int, n_repeats: int, n_bags: int, seed: int) -> Iterator[Row]:
-    """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs."""
+def extreme_case_rows(
+    n_rows: int,
+    n_repeats: int,
+    n_bags: int,
+    seed: int,
+    bagged: Mapping[str, list[BaggedSample]] | None = None,
+) -> Iterator[Row]:
+    """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs.
+
+    `bagged` has, by learner, those that have been made already.
+    """
     domain = DOMAINS[EXTREME_DOMAIN]
     X = _test_points(EXTREME_DOMAIN, seed)
     truth = domain.probabilities(X)
     seeds = _sample_seeds(EXTREME_DOMAIN, n_rows, n_repeats, seed)
     for learner in EXTREME_LEARNERS:
-        samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
+        if bagged and learner in bagged:
+            samples = bagged[learner]
+        else:
+            samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
         for ratio in COST_RATIOS:
             setting = {"domain": EXTREME_DOMAIN, "learner": learner, "rows": n_rows, "cost_ratio": ratio}
             for row in _averaged([_boundaries(sample, truth, missing_costs(ratio)) for sample in samples]):

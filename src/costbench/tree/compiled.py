@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from costbench.tree.kernel_cache import KernelCache
@@ -28,6 +29,17 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+class _HelperCompiler(Compiler):
+    """Leaves optimising to the kernel. numba would otherwise repeat it for each caller on the way there."""
+
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        library = self.state.targetctx.codegen().create_library(func.__qualname__)
+        library.enable_object_caching()
+        library._optimize_final_module = lambda: None  # A numba without this name only takes longer.
+        self.state.library = library
+        return super().compile_extra(func)
+
+
 def helper(function: Function, **overrides: bool) -> Function:
     """Compile a function that only kernels call.
 
@@ -35,7 +47,7 @@ def helper(function: Function, **overrides: bool) -> Function:
     """
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False} | overrides
     options.setdefault("forceinline", False)  # It would be inherited from the first caller.
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(pipeline_class=_HelperCompiler, **options)(function))
 
 
 def allocating_helper(function: Function) -> Function:

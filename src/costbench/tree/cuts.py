@@ -1,7 +1,7 @@
 """Finding the best cut in one pass over a node's sorted rows.
 
-This is where a fit spends most of its time, so each kind of node has a loop of its own. All take the
-first cut of the least info, where each must beat the last by a margin.
+This is where a fit spends most of its time, so each kind of node has a loop of its own, here or in
+`packed_cuts.py`. All take the first cut of the least info, where each must beat the last by a margin.
 """
 
 from typing import NamedTuple

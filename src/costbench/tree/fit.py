@@ -16,6 +16,7 @@ from costbench.tree.model import FineTree, Tree
 from costbench.tree.presort import Presorted, presort
 
 _CELLS_PER_CALL = 1_000_000  # Bounds a compiled call's memory, and how long Ctrl-C must wait for it.
+_SPARE_NODES = 20_000  # in a call's results, beyond the room for one tree
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class TreeLearner:
         return self.fit_batch(y[None], None if weights is None else weights[None])[0]
 
     def fit_batch(self, labels: np.ndarray, weights: np.ndarray | None = None) -> list[Tree]:
-        """Many trees in one compiled call. Both arrays are [tree, row], or [1, row] if the trees share it."""
+        """Many trees, as a rule in one compiled call. Both arrays are [tree, row], or [1, row] if shared."""
         weights = self._unit_weights if weights is None else weights.astype(np.float64, order="C")
         label_type = np.uint8 if self.n_classes <= 256 else np.uint32  # Bytes miss the cache less.
         labels = labels.astype(label_type, order="C")
@@ -138,11 +139,13 @@ def _fit(
     data, n_nodes = Presorted(*presorted), room[NODES]
     draft = new_draft(data, n_classes, n_nodes, room[ROWS])
     growth = new_growth(data, labels, n_classes, n_nodes, room[SORTED_ROWS])
-    tests, thresholds = np.empty((2 * n_nodes, 3), np.int32), np.empty(2 * n_nodes, np.float64)
-    counts = np.empty((2 * n_nodes, n_classes), np.float64)
     ends = np.empty(max(len(labels), len(weightings)), np.int64)
+    spare = min((len(ends) - first - 1) * n_nodes, _SPARE_NODES)
+    tests = np.empty((n_nodes + spare, 3), np.int32)
+    thresholds = np.empty(n_nodes + spare, np.float64)
+    counts = np.empty((n_nodes + spare, n_classes), np.float64)
     tree, end = first, 0
-    while tree < len(ends) and end <= n_nodes:
+    while tree < len(ends) and end <= spare:
         y, weights = labels[tree % len(labels)], weightings[tree % len(weightings)]
         lacking = build(data, y, weights, Rules(*rules), draft, growth)
         if lacking != DONE:

@@ -123,10 +123,8 @@ def start_children(
         start_node(draft, child, min_leaf if depth + 1 < max_depth else np.inf)
         if draft.nodes[child, BRANCHES] == UNDECIDED:
             grows_on = True
-            growth.first_key[above], growth.depth[above] = (
-                first_key + first_key_of(b, n_numeric, routes),
-                depth + 1,
-            )
+            growth.first_key[above] = first_key + first_key_of(b, n_numeric, routes)
+            growth.depth[above] = depth + 1
             for attribute in range(len(data.levels)):
                 growth.usable[above, attribute] = growth.usable[entry, attribute]
     if grows_on and n_numeric:

@@ -15,6 +15,12 @@ from costbench.tree.routing import Routes
 @helper
 def gather_keys(data: Presorted, rows: np.ndarray, place: np.ndarray, keys: np.ndarray) -> None:
     """Lay out the root's sorted runs. `keys` needs one spare entry."""
+    if len(rows) == len(place):
+        for j in range(len(data.keys)):
+            run = keys[j * len(rows) :]
+            for i in range(len(rows)):
+                run[i] = data.keys[j, i]
+        return
     for row in range(len(place)):
         place[row] = -1
     for i in range(len(rows)):

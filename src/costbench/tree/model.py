@@ -33,11 +33,17 @@ class Tree:
         return TOLERANCE
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self._votes(X, hard=False)
+
+    def labels(self, X: np.ndarray) -> np.ndarray:
+        return self._votes(X, hard=True).argmax(axis=1)
+
+    def _votes(self, X: np.ndarray, hard: bool) -> np.ndarray:
         n_classes = self.counts.shape[1]
         added = np.ones((1, n_classes)) if self.laplace else np.zeros((1, n_classes))
         votes = np.zeros((len(X), n_classes))
         limits = self.thresholds + self.tolerance
-        add_votes(self.tests, limits, self.counts, added, _as_rows(X), False, _NOBODY, votes)
+        add_votes(self.tests, limits, self.counts, added, _as_rows(X), hard, _NOBODY, votes)
         return votes
 
     @staticmethod

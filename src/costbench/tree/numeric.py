@@ -4,6 +4,7 @@ import numpy as np
 
 from costbench.tree.compiled import TOLERANCE, inlined_helper
 from costbench.tree.cuts import Search, cut_fractional, cut_two_classes, cut_whole
+from costbench.tree.packed_cuts import cut_packed
 from costbench.tree.presort import ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presorted
 from costbench.tree.scratch import Scratch, xlogx
 
@@ -17,6 +18,7 @@ def score_numeric(
     total: float,
     n_present: int,
     whole: bool,
+    packed: bool,
     min_leaf: float,
     scratch: Scratch,
 ) -> None:
@@ -52,6 +54,10 @@ def score_numeric(
         found = cut_fractional(search, weights, sides, terms)
     elif n_present == 2:
         found = cut_two_classes(search, scratch.whole_weights, scratch.whole_sides[1, 1])
+    elif packed:
+        found = cut_packed(
+            search, scratch.whole_weights, scratch.fields[:n_present], scratch.lefts, scratch.places
+        )
     else:
         found = cut_whole(search, scratch.whole_weights, scratch.whole_sides, terms)
     info, at, left_weight, n_cuts = found

@@ -30,6 +30,15 @@ class Presorted(NamedTuple):
     complete: bool  # no value is unknown
 
 
+def _ranked(column: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct values, the rows in order with the unknown ones last, and each known one's rank."""
+    order = np.argsort(column)
+    known = column[order[: len(column) - np.count_nonzero(np.isnan(column))]]
+    is_new = np.ones(len(known), bool)
+    is_new[1:] = known[1:] != known[:-1]
+    return known[is_new], order, np.cumsum(is_new, dtype=np.int64) - 1
+
+
 def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
     """Prepare `X`, in which nominal columns hold level numbers and NaN is unknown."""
     n_rows, n_attributes = X.shape
@@ -43,10 +52,13 @@ def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
     tolerances = np.full(n_attributes, TOLERANCE)
     values = []
     for i, attribute in enumerate(numeric):
-        known = ~np.isnan(X[:, attribute])
-        distinct, codes[attribute, known] = np.unique(X[known, attribute], return_inverse=True)
-        ranks = np.where(known, codes[attribute], UNKNOWN_RANK).astype(np.int64)
-        keys[i] = np.sort(ranks << ROW_BITS | np.arange(n_rows))
+        distinct, order, ranks = _ranked(X[:, attribute])
+        n_known = len(ranks)
+        codes[attribute, order[:n_known]] = ranks
+        keys[i, :n_known] = ranks << ROW_BITS | order[:n_known]
+        keys[i, n_known:] = UNKNOWN_RANK << ROW_BITS | order[n_known:]
+        if len(distinct) < n_rows:  # Ties go by row, whichever way this numpy sorts them.
+            keys[i].sort()
         if scale.is_tiny(distinct):
             tolerances[attribute] *= scale.smallest_step(distinct)
         else:
@@ -54,7 +66,7 @@ def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
         values.append(distinct)
 
     first_slot = np.cumsum([0, *(levels[nominal] + 1)])
-    nominal_codes = np.nan_to_num(X[:, nominal], nan=UNKNOWN).astype(np.int32)
+    nominal_codes = np.fmax(X[:, nominal], UNKNOWN).astype(np.int32)
     codes[nominal] = nominal_codes.T
     slots = first_slot[:-1] + np.where(nominal_codes == UNKNOWN, levels[nominal], nominal_codes)
 

@@ -23,6 +23,9 @@ class Scratch(NamedTuple):
     sides: np.ndarray  # [present class, (left, right of the cut)]
     whole_sides: np.ndarray  # the same in integers, which add and index faster
     whole_weights: np.ndarray  # [row of the node]: bytes, to stay in the processor's cache
+    fields: np.ndarray  # [present class, (shift, mask)]: its bits in a side's packed weights
+    lefts: np.ndarray  # [cut]: the packed weights to its left
+    places: np.ndarray  # [cut]: the first sorted row to its right
     terms: np.ndarray  # [present class]: its x log x on both sides of the cut
     table: np.ndarray  # [present class, slot]: weight
     slot_weights: np.ndarray  # [slot]
@@ -43,6 +46,9 @@ def new_scratch(data: Presorted, labels: np.ndarray, n_classes: int) -> Scratch:
         np.empty((n_classes, 2), np.float64),
         np.empty((n_classes, 2), np.int64),
         np.empty(n_rows, np.uint8),
+        np.empty((n_classes, 2), np.uint64),
+        np.empty(n_rows, np.uint64),
+        np.empty(n_rows, np.uint32),
         np.empty(n_classes, np.float64),
         np.empty((n_classes, n_slots), np.float64),
         np.empty(n_slots, np.float64),

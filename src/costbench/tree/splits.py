@@ -5,8 +5,11 @@ import numpy as np
 from costbench.tree.compiled import TOLERANCE, helper, inlined_helper, zero
 from costbench.tree.nominal import count_levels, score_nominal
 from costbench.tree.numeric import score_numeric
+from costbench.tree.packed_cuts import lay_out_fields
 from costbench.tree.presort import ROW_BITS, Presorted
 from costbench.tree.scratch import INVALID, Scratch, xlogx
+
+_MANY_ROWS = 100  # Below this, listing the cuts takes longer than scoring them all.
 
 
 @inlined_helper
@@ -56,6 +59,12 @@ def score_attributes(
         in_a_byte = np.uint8(min(weight, 255.0))
         scratch.labels[i], scratch.whole_weights[i] = scratch.renumbered[y[rows[i]]], in_a_byte
         whole &= weight == in_a_byte
+    packed = (
+        whole
+        and n_present > 2
+        and size >= _MANY_ROWS
+        and lay_out_fields(scratch.totals[:n_present], scratch.fields)
+    )
     node_info = xlogx(total, data.xlogx, whole)
     for c in range(n_present):
         node_info -= xlogx(scratch.totals[c], data.xlogx, whole)
@@ -75,4 +84,6 @@ def score_attributes(
             column = keys[first : first + size]
             usable[attribute] = column[0] >> ROW_BITS != column[-1] >> ROW_BITS
             if usable[attribute]:
-                score_numeric(data, attribute, column, weights, total, n_present, whole, min_leaf, scratch)
+                score_numeric(
+                    data, attribute, column, weights, total, n_present, whole, packed, min_leaf, scratch
+                )

@@ -28,7 +28,7 @@ def main(step: str, settings: str, *words: str) -> int:
     parser.add_argument("--threads", type=int, default=1)
     threads = parser.parse_known_args(words)[0].threads
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))  # before those libraries are imported
-    run = _import_step(step).run
+    run = import_step(step).run
     arguments = json.loads(settings)
     try:
         _check_unchanged(arguments.pop("unchanged", {}))
@@ -40,7 +40,7 @@ def main(step: str, settings: str, *words: str) -> int:
     return 0
 
 
-def _import_step(step: str) -> ModuleType:
+def import_step(step: str) -> ModuleType:
     """What imports make lasts as long as the job, so the garbage collector need never look at it."""
     gc.disable()
     try:

@@ -17,6 +17,8 @@ from costbench.study.scenarios import Batch
 from costbench.workflow.archive import archive_writer, read_notes
 from costbench.workflow.prepared import Prepared
 
+_KEPT_CELLS = 2_000_000
+
 
 def write_records(path: Path, records: Iterable[HeldOut]) -> None:
     """A record's name is `method/split/task`, however the splits are packed into files."""
@@ -39,11 +41,14 @@ class StoredRecords:
         self.methods = {method.name: method for method in methods}
         self._y = prepared.problem.data.y
         self._open = lru_cache(maxsize=200)(np.load)  # A process may hold only so many open files.
+        # Each batch of scenarios asks for the same estimates again.
+        cells = sum(int(split.test.sum()) for split in self.splits) * len(prepared.problem.data.classes)
+        self._estimates = lru_cache(maxsize=_KEPT_CELLS // cells)(self._read_estimates)
         self._notes = {name: (path, note) for path in files for name, note in read_notes(path).items()}
 
     def estimates(self, method: str) -> Iterator[HeldOut]:
         """One for each split, of a method that is fitted without the costs."""
-        return self._read(method, ESTIMATES)
+        return iter(self._estimates(method))
 
     def records(self, method: str, batch: Batch, averaged: bool = False) -> Iterator[HeldOut]:
         """One for each split. With `averaged`, the method sees only averaged costs."""
@@ -51,6 +56,9 @@ class StoredRecords:
         if isinstance(found, CostFreeMethod):
             return (replay(record, found, batch.costs, self._y) for record in self.estimates(method))
         return self._read(averaged_name(method) if averaged else method, batch.name)
+
+    def _read_estimates(self, method: str) -> list[HeldOut]:
+        return list(self._read(method, ESTIMATES))
 
     def _read(self, method: str, task: str) -> Iterator[HeldOut]:
         for split in self.splits:
