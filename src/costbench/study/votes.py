@@ -5,8 +5,8 @@ true probabilities, and the *picks*: how often models from independent samples p
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -14,9 +14,9 @@ import numpy as np
 from costbench.costs.arrays import Costs
 from costbench.costs.policy import cheapest, likeliest
 from costbench.evaluation.uncertainty import mean_of_independent
-from costbench.learning.bagging import Bag
+from costbench.learning.bagging import Bag, total_votes
 from costbench.learning.ensemble import Ensemble, Voting
-from costbench.learning.models import Constant, Model, labels_from, one_hot
+from costbench.learning.models import Constant, Model, labels_from
 from costbench.seeds import derive_seed
 from costbench.study.domains import DOMAINS, EXTENT, EXTREME_DOMAIN, PICKING_MODELS, Domain, missing_costs
 from costbench.study.plane_learners import LEARNERS, learner_on
@@ -33,6 +33,16 @@ SMOOTHED = "bagcost_laplace"
 Scores = dict[str, dict[str, float]]  # of one sample: by method, and then by column
 
 
+@dataclass(frozen=True)
+class _Answered:
+    """A model's answers in its place, so that it is asked about the same points only once."""
+
+    answers: np.ndarray
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.answers
+
+
 class BaggedSample:
     """One ensemble on one sample of a domain, and what each method makes of it at some points."""
 
@@ -43,12 +53,13 @@ class BaggedSample:
         n_classes = len(domain.costs)
         self._ensemble = Ensemble(learner_on(learner, X, n_classes), X, y, n_bags, seed)
         self._points = points
+        bag = _Answered(self._ensemble.bag(Voting()).probabilities(points))
         estimates: dict[str, Model] = {
             "constant": Constant(np.bincount(y, minlength=n_classes) / n_rows),
             SINGLE_MODEL: Bag([self._ensemble.learner.fit(y)], hard=True),
             "bagcost_hard": self._ensemble.bag(Voting(hard=True)),
-            "bagcost": self._ensemble.bag(Voting()),
-            "bagcost_calibrated": self._ensemble.calibrated(),
+            "bagcost": bag,
+            "bagcost_calibrated": replace(self._ensemble.calibrated(), models=[bag]),
         }
         trees = [member for member in self._ensemble.members if isinstance(member, Tree)]
         if trees:
@@ -67,6 +78,7 @@ class BaggedSample:
 def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -> dict[str, list[Row]]:
     """Bag each learner on each domain at each size, and hold its votes against the truth and the picks."""
     tables: dict[str, list[Row]] = defaultdict(list)
+    extreme_samples = {}
     for (name, domain), learner, size in product(DOMAINS.items(), LEARNERS, sizes):
         X = _test_points(name, seed)
         truth = domain.probabilities(X)
@@ -77,23 +89,37 @@ def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -
         found = {"synthetic": _averaged([_errors(sample, truth, picks, domain.costs) for sample in samples])}
         if size == sizes[-1]:
             found["synthetic_votes"] = _votes_by_truth(samples, truth)
+            if name == EXTREME_DOMAIN and learner in EXTREME_LEARNERS:
+                extreme_samples[learner] = samples
             if (name, learner) in MAPPED:
                 on_grid = BaggedSample(domain, learner, size, n_bags, seeds[0], _cell_centres())
                 found["synthetic_regions"] = _regions(on_grid, domain)
         for table, rows in found.items():
             tables[table] += [{"domain": name, "learner": learner, "rows": size, **row} for row in rows]
-    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed))
+    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed, extreme_samples))
     return tables
 
 
-def extreme_case_rows(n_rows: int, n_repeats: int, n_bags: int, seed: int) -> Iterator[Row]:
-    """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs."""
+def extreme_case_rows(
+    n_rows: int,
+    n_repeats: int,
+    n_bags: int,
+    seed: int,
+    bagged: Mapping[str, list[BaggedSample]] | None = None,
+) -> Iterator[Row]:
+    """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs.
+
+    `bagged` has, by learner, those that have been made already.
+    """
     domain = DOMAINS[EXTREME_DOMAIN]
     X = _test_points(EXTREME_DOMAIN, seed)
     truth = domain.probabilities(X)
     seeds = _sample_seeds(EXTREME_DOMAIN, n_rows, n_repeats, seed)
     for learner in EXTREME_LEARNERS:
-        samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
+        if bagged and learner in bagged:
+            samples = bagged[learner]
+        else:
+            samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
         for ratio in COST_RATIOS:
             setting = {"domain": EXTREME_DOMAIN, "learner": learner, "rows": n_rows, "cost_ratio": ratio}
             for row in _averaged([_boundaries(sample, truth, missing_costs(ratio)) for sample in samples]):
@@ -107,7 +133,7 @@ def pick_shares(domain: Domain, learner: str, n_rows: int, points: np.ndarray, s
     picks = np.zeros((len(points), n_classes))
     for _ in range(PICKING_MODELS):
         X, y = domain.sample(n_rows, rng)
-        picks += one_hot(labels_from(learner_on(learner, X, n_classes).fit(y), points), n_classes)
+        picks += total_votes([learner_on(learner, X, n_classes).fit(y)], points, hard=True)
     return picks / PICKING_MODELS
 
 

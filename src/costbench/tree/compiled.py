@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler import Compiler
+from numba.extending import intrinsic
 
 from costbench.tree.kernel_cache import KernelCache
 from costbench.tree.notice import announce_compiling
@@ -37,13 +39,25 @@ def filling_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
+class _HelperCompiler(Compiler):
+    """Leaves optimising to the kernel. numba would otherwise repeat it for each caller on the way there."""
+
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        library = self.state.targetctx.codegen().create_library(func.__qualname__)
+        library.enable_object_caching()
+        library._optimize_final_module = lambda: None  # A numba without this name only takes longer.
+        self.state.library = library
+        return super().compile_extra(func)
+
+
 def helper(function: Function, **overrides: bool) -> Function:
     """Compile a function that only kernels call.
 
     Unless it allocates, reference counting is off: it would cost more than a small node's work.
     """
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False} | overrides
-    return cast(Function, numba.njit(**options)(function))
+    options.setdefault("forceinline", False)  # It would be inherited from the first caller.
+    return cast(Function, numba.njit(pipeline_class=_HelperCompiler, **options)(function))
 
 
 def allocating_helper(function: Function) -> Function:
@@ -61,17 +75,18 @@ def as_arguments(*arrays: np.ndarray) -> list[np.ndarray]:
     return [array if array.flags.carray else array.copy() for array in arrays]
 
 
+@intrinsic
+def never_inline(_typing_context: Any = None) -> tuple[Any, Callable[..., Any]]:
+    """Called first in a helper with a tight loop, so that the loop has the registers to itself."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return numba.void(), generate
+
+
 @helper
 def zero() -> int:
     """A literal 0 has a type of its own, for which a function that is given it would be compiled again."""
     return int(0.0)
-
-
-@allocating_helper
-def enlarged(array: np.ndarray, length: int) -> np.ndarray:
-    """A copy with room for twice `length` entries along the first axis."""
-    larger = np.empty((2 * length, *array.shape[1:]), array.dtype)
-    source, target = array.reshape(-1), larger.reshape(-1)
-    for i in range(source.size):
-        target[i] = source[i]
-    return larger
