@@ -111,8 +111,8 @@ def test_boosting_on_squared_errors_is_scikit_learns(monkeypatch):
     for own, mask in zip(scores[0], masks, strict=True):
         peer = GradientBoostingRegressor(n_estimators=8, learning_rate=0.3, max_depth=2, init="zero")
         assert own[mask] == pytest.approx(peer.fit(X[mask], y[mask]).predict(X[mask]), abs=1e-4)
-    assert mean_model(rounds)(binner(X))[:, 0] == pytest.approx(scores[0].mean(axis=0))
-    assert mean_model(rounds, first_model=-1)(binner(X))[:, 0] == pytest.approx(scores[0, 1])
+    assert mean_model(rounds).for_rows(binner(X))[:, 0] == pytest.approx(scores[0].mean(axis=0))
+    assert mean_model(rounds, first_model=-1).for_rows(binner(X))[:, 0] == pytest.approx(scores[0, 1])
 
 
 def test_leaves_add_up_as_dense_values_would():
@@ -121,4 +121,4 @@ def test_leaves_add_up_as_dense_values_would():
     targets = Targets.of_classes(rng.integers(5, size=90), 5)
     trees, _ = grow(bins, np.zeros(4, np.uint8), targets, rng.poisson(size=(6, 90)), Growth(2, 9, 1), rng)
     values = rng.normal(size=(len(trees.nodes), 5)) * (rng.random((len(trees.nodes), 5)) < 0.4)
-    assert LeafSums.of(trees, values)(bins) == pytest.approx(values[trees.leaves(bins)].sum(axis=0))
+    assert LeafSums.of(trees, values).for_rows(bins) == pytest.approx(values[trees.leaves(bins)].sum(axis=0))

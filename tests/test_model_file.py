@@ -10,7 +10,7 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from support import EXAMPLES, ROOT, write
 
-from costbench import InputError, load_model
+from costbench import InputError, compare, load_model
 from costbench.analyst.inputs import read_inputs
 from costbench.analyst.model_file import FORMAT_VERSION
 from costbench.analyst.options import Reading, Running
@@ -19,6 +19,8 @@ from costbench.analyst.setup import set_up
 from costbench.costs.arrays import CostFeature
 from costbench.data.dataset import Column, Dataset
 from costbench.data.problem import Problem
+from costbench.learners import kernels
+from costbench.learners.level_effects import WithLevelEffects
 from costbench.learning.training import Training
 from costbench.methods.built_in import METHODS
 from costbench.parts import as_plain, from_plain
@@ -61,8 +63,21 @@ def test_the_plain_arrays_score_new_rows_alike_whichever_classes_were_seen(prese
     pool = METHODS["recommended"].estimate(Training(Problem(data), 0))
     new = rng.permuted(np.tile(X, (7, 1)), axis=0)
     new[rng.random(new.shape) < 0.05] = np.nan
-    exported = from_plain(as_plain(pool), lambda part: None)
+    exported = from_plain(as_plain(pool))
     assert exported.probabilities(new) == pytest.approx(pool.probabilities(new), abs=1e-9)
+
+
+def test_a_model_of_many_levels_and_several_regions_reloads(tmp_path, monkeypatch):
+    monkeypatch.setattr(kernels, "REGION_ROWS", 200)
+    table = pd.read_csv(EXAMPLES / "loans.csv").drop(columns="loan_id")
+    table["branch"] = [
+        f"b{row % 15 + 12 * (outcome == 'bad')}" for row, outcome in enumerate(table["outcome"])
+    ]
+    model = compare(table, "outcome", EXAMPLES / "costs.csv", methods=["recommended"], folds=2, bags=3).model
+    model.save(tmp_path / "model.skops")
+    reloaded = load_model(tmp_path / "model.skops")
+    assert isinstance(reloaded.decider.model, WithLevelEffects)
+    assert reloaded.predict_proba(table) == pytest.approx(model.predict_proba(table), abs=1e-12)
 
 
 def test_every_format_has_stored_models():

@@ -172,7 +172,7 @@ def test_compiling_is_announced_once_and_loading_is_silent(tmp_path):
         "import numpy as np; from costbench.binned.trees import Trees;"
         "from costbench.binned.leaves import LeafSums;"
         "trees = Trees(np.zeros(1, np.int64), np.array([[0, 0, 255, 0]], np.int32));"
-        "LeafSums.of(trees, np.ones((1, 1)))(np.zeros((1, 1), np.uint8))"
+        "LeafSums.of(trees, np.ones((1, 1))).for_rows(np.zeros((1, 1), np.uint8))"
     )
     options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "capture_output": True, "text": True}
     said = [subprocess.run([sys.executable, "-c", program], check=True, **options).stderr for _ in range(2)]

@@ -43,7 +43,7 @@ def part(name: str, *keys: str) -> Callable[[Part], Part]:
 def as_plain(value: Any) -> Any:
     """Nested dicts, lists and arrays."""
     if layout := _LAYOUTS.get(type(value)):
-        contents = (as_plain(getattr(value, field.name)) for field in fields(value))
+        contents = map(as_plain, parts_within(value))
         return {"part": layout.name} | dict(zip(layout.keys, contents, strict=True))
     if isinstance(value, list):
         return [as_plain(item) for item in value]
@@ -52,18 +52,23 @@ def as_plain(value: Any) -> Any:
     return value
 
 
-def from_plain(value: Any, check: Callable[[Any], None]) -> Any:
-    """The reverse of `as_plain`. `check` is called with every part that is built."""
+def from_plain(value: Any) -> Any:
+    """The reverse of `as_plain`."""
     if isinstance(value, list):
-        return [from_plain(item, check) for item in value]
+        return [from_plain(item) for item in value]
     if isinstance(value, dict):
         cls = {layout.name: cls for cls, layout in _LAYOUTS.items()}[value["part"]]
-        built = cls(*(from_plain(value[key], check) for key in _LAYOUTS[cls].keys))
-        check(built)
-        return built
+        return cls(*(from_plain(value[key]) for key in _LAYOUTS[cls].keys))
     if not _is_numbers(value):  # skops would also let functions and estimators through.
         raise TypeError(f"a model holds no {type(value).__name__}")
     return value
+
+
+def parts_within(value: Any) -> list[Any]:
+    """What a part or a list holds directly."""
+    if type(value) in _LAYOUTS:
+        return [getattr(value, field.name) for field in fields(value)]
+    return value if isinstance(value, list) else []
 
 
 def _is_numbers(value: Any) -> bool:

@@ -25,8 +25,9 @@ from costbench.data.limits import MAX_BYTES, check_limit
 from costbench.data.text import check_file
 from costbench.errors import InputError
 from costbench.files import atomic
+from costbench.learners.level_effects import WithLevelEffects
 from costbench.methods.deciders import ByLabel, Decider
-from costbench.parts import as_plain, from_plain
+from costbench.parts import as_plain, from_plain, parts_within
 from costbench.tree.model import Tree
 
 FORMAT_VERSION = 4
@@ -131,11 +132,8 @@ def _decider(plain: dict[str, Any], n_columns: int, costs: CostMatrix) -> Decide
         import_module(f"{learners.__name__}.{learner.name}")
     import_module("costbench.methods.scores")
 
-    def check(part: Any) -> None:
-        if isinstance(part, Tree) and not part.is_well_formed(n_columns, part.counts.shape[-1]):
-            raise ValueError("a tree's nodes do not fit together")
-
-    decider = from_plain(plain, check)
+    decider = from_plain(plain)
+    _check_trees(decider, n_columns)
     n_labels = decider.model.probabilities(np.full((1, n_columns), np.nan)).shape[1]
     if isinstance(decider, ByLabel):
         fits = decider.actions.shape == (1, n_labels) and set(decider.actions.flat) <= set(
@@ -149,3 +147,13 @@ def _decider(plain: dict[str, Any], n_columns: int, costs: CostMatrix) -> Decide
     if not fits:
         raise ValueError("the model and its costs do not fit together")
     return decider
+
+
+def _check_trees(part: Any, n_columns: int) -> None:
+    """Every C4.5 tree within a part that is given rows of so many columns."""
+    if isinstance(part, Tree) and not part.is_well_formed(n_columns, part.counts.shape[-1]):
+        raise ValueError("a tree's nodes do not fit together")
+    if isinstance(part, WithLevelEffects):
+        n_columns += sum(column.effects.shape[1] for column in part.columns)
+    for inner in parts_within(part):
+        _check_trees(inner, n_columns)

@@ -15,10 +15,7 @@ CELLS_AT_ONCE = 2**20  # trees times rows. It bounds the memory, and the wait fo
 @part("leaf_sums", "trees", "sizes", "outputs", "values", "n_outputs")
 @dataclass(frozen=True)
 class LeafSums:
-    """Calling it on bins gives [row, output]: the sum of the leaves that each row reaches.
-
-    Only values other than 0 are kept, since a forest's leaf holds few of the classes.
-    """
+    """Trees and their leaves' values. Only those other than 0 are kept, since a leaf holds few classes."""
 
     trees: Trees
     sizes: np.ndarray  # [node]: how many entries it has
@@ -39,7 +36,8 @@ class LeafSums:
         sizes, outputs, values = map(np.concatenate, entries)
         return cls(Trees.join([part.trees for part in parts]), sizes, outputs, values, parts[0].n_outputs)
 
-    def __call__(self, bins: np.ndarray) -> np.ndarray:
+    def for_rows(self, bins: np.ndarray) -> np.ndarray:
+        """[row, output]: the sum of the leaves that each row reaches."""
         total = np.zeros((bins.shape[1], self.n_outputs))
         sizes, outputs, values = as_arguments(self.sizes, self.outputs, self.values)
         ends = np.cumsum(sizes, dtype=np.uint32)
@@ -50,7 +48,7 @@ class LeafSums:
         return total
 
     def is_well_formed(self, n_columns: int) -> bool:
-        """Whether calling it is safe. Compiled code checks no bounds, so loaded trees must pass this."""
+        """Whether using it is safe. Compiled code checks no bounds, so loaded trees must pass this."""
         return bool(
             self.trees.is_well_formed(n_columns)
             and self.sizes.dtype == self.outputs.dtype == np.uint32

@@ -13,7 +13,7 @@ def warm_up() -> None:
     bins, is_nominal = np.array([[1, 2], [2, 1]], np.uint8), np.zeros(2, np.uint8)
     targets = Targets.of_classes(np.arange(2), 2)
     trees, _ = grow(bins, is_nominal, targets, np.ones((1, 2)), Growth(1, 1, 1), np.random.default_rng(0))
-    LeafSums.of(trees, np.ones((len(trees.nodes), 1)))(bins)
+    LeafSums.of(trees, np.ones((len(trees.nodes), 1))).for_rows(bins)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ class TreeModel:
             raise ValueError("a tree's nodes do not fit together")
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        total = self.sums(self.binner(X))
+        total = self.sums.for_rows(self.binner(X))
         return total if self.baseline is None else from_logits(total + self.baseline)
 
 
