@@ -151,7 +151,7 @@ def test_the_text_shows_a_tiny_threshold_in_full(x, threshold):
 
 def test_a_tree_of_tiny_numbers_can_be_stored():
     X, y = np.arange(20.0)[:, None] * 1e-12, np.repeat([0, 1], 10)
-    tree = from_plain(as_plain(C45Classifier().fit(X, y).tree_), lambda _: None)
+    tree = from_plain(as_plain(C45Classifier().fit(X, y).tree_))
     assert tree.is_well_formed(1, 2)
     assert not replace(tree, tolerances=np.empty(0)).is_well_formed(1, 2)
     assert (tree.probabilities(X)[:, 1] == y).all()
@@ -165,7 +165,7 @@ def test_a_stored_tree_keeps_the_tolerance_that_it_was_fitted_with():
         "counts": np.array([[2.0, 2], [2, 0], [0, 2]]),
         "laplace": False,
     }
-    tree = from_plain(plain, lambda _: None)
+    tree = from_plain(plain)
     assert tree.probabilities(np.array([[1e-6], [2e-6]])).tolist() == [[1, 0], [0, 1]]
 
 
