@@ -71,7 +71,9 @@ def _game_value(payoffs: np.ndarray) -> float:
     """
     n_rows, n_columns = payoffs.shape
     tableau = np.zeros((n_rows + 1, n_columns + n_rows + 1))
-    tableau[:-1] = np.hstack([payoffs + 2, np.eye(n_rows), np.ones((n_rows, 1))])
+    tableau[:-1, :n_columns] = payoffs + 2
+    np.fill_diagonal(tableau[:-1, n_columns:], 1)
+    tableau[:-1, -1] = 1
     tableau[-1, :n_columns] = -1
     basis = np.arange(n_columns, n_columns + n_rows)
     while (improving := tableau[-1, :-1] < -_ZERO / 100).any():

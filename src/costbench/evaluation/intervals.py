@@ -88,7 +88,9 @@ class Bootstrap:
         return drawn @ values / n_rows
 
     def _percentiles(self, means: np.ndarray) -> np.ndarray:
-        return np.quantile(means, [(1 - self.level) / 2, (1 + self.level) / 2], axis=-1)
+        """What `np.quantile` gives, which takes several times as long on so few values."""
+        shares = np.array([1 - self.level, 1 + self.level]) / 2
+        return np.interp(shares * (len(means) - 1), np.arange(len(means)), np.sort(means))
 
 
 def _row_counts(n_rows: int, rng: np.random.Generator) -> np.ndarray:
