@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.common import CONFIG, Findings, default_folds, measure, run_study
 from benchmarks.weka import warm_weka
+from costbench.binned.warm_up import warm_up
 from costbench.study.questions import PAPER_QUESTIONS, Contents
-from costbench.tree.warm_up import warm_up
 from costbench.workflow.drawings import drawings
 
 _START = "from costbench.workflow.__main__ import import_step"
