@@ -67,6 +67,7 @@ def half_of_the_columns(training: Training) -> int:
 
 def from_logits(logits: np.ndarray) -> np.ndarray:
     """Probabilities from [row, logit]. A single column is the second class's log odds."""
-    if logits.shape[1] == 1:
-        logits = np.hstack([np.zeros_like(logits), logits])
-    return softmax(logits.T).T
+    by_class = np.ascontiguousarray(logits.T)  # In this order, numpy's sums are many times faster.
+    if len(by_class) == 1:
+        by_class = np.vstack([np.zeros_like(by_class), by_class])
+    return softmax(by_class).T
