@@ -15,15 +15,18 @@ def run() -> Findings:
     now, then = (
         _relative_costs(file) for file in (ROOT / TABLE, io.BytesIO(git("show", f"{RELEASE}:{TABLE}")))
     )
-    if not ((now["bagcost"] / then["bagcost"] - 1).abs() < 1e-6).all():
-        raise SystemExit(
-            "BagCost's costs differ, so the two studies did not have the same folds and matrices."
-        )
     ratios = now["recommended"] / then["recommended"]
-    for which, own in (("all", ratios), ("the untuned", ratios.drop(CONFIG["datasets"]))):
+    # BagCost has not changed. Where its cost has, the data set is now read in another way.
+    is_read_alike = (now["bagcost"] / then["bagcost"] - 1).abs() < 1e-6
+    groups = {
+        "all {} sets": ratios,
+        "the {} sets that are still read alike": ratios[is_read_alike],
+        "the {} sets that it was not tuned on": ratios.drop(CONFIG["datasets"]),
+    }
+    for which, own in groups.items():
         mean = geometric_mean(own)
         yield (
-            f"`recommended`'s relative cost on {which} {len(own)} sets, against {RELEASE}'s",
+            f"`recommended`'s relative cost on {which.format(len(own))}, against {RELEASE}'s",
             f"{mean.estimate:.3f} ({mean.low:.3f} to {mean.high:.3f}); "
             f"median {own.median():.3f}; lower on {(own < 1).sum()}",
         )

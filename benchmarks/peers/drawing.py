@@ -54,7 +54,7 @@ def draw(summary: pd.DataFrame, stem: Path) -> None:
             xlabel="CPU seconds to train and predict (geometric mean over the data sets)",
         )
         ax.set_ylabel("Cost as a multiple of Recommended's,\nwith 95% interval")
-        ax.margins(x=0.12)
+        ax.margins(x=0.17)
         for axis, ticks in (
             (ax.xaxis, [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30]),
             (ax.yaxis, [0.8, 1, 1.25, 1.5, 2, 3, 4]),
