@@ -155,3 +155,11 @@ def test_every_figure_in_the_readmes_answers_is_in_the_published_findings():
     quoted = re.findall(rf"(?:{number})(?: to (?:{number}))?", " ".join(answers.split()))
     assert len(quoted) > 15
     assert [text for text in quoted if not re.search(rf"(?<![\d.]){re.escape(text)}(?!\d)", findings)] == []
+
+
+def test_the_published_ratios_to_the_peers_are_their_tables():
+    table = pd.read_csv(PUBLISHED / "peers/peers.csv")
+    costs = table.pivot(index="dataset", columns="method", values="relative_cost")
+    for peer in ("catboost", "autogluon"):
+        ratio, low, high = Contrast.of(costs[peer], costs["recommended"]).ratio
+        assert f"| {ratio:.2f} ({low:.2f} to {high:.2f}) |" in (PUBLISHED / "README.md").read_text()

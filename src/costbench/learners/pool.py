@@ -32,7 +32,7 @@ class Member:
 def fit_pool(training: Training, learners: Sequence[str]) -> Model:
     """Fit the learners, which are named by their modules, and calibrate them together."""
     if len(np.unique(training.data.y)) == 1 or count_units(training.problem) == 1:
-        return _class_shares(training)
+        return _class_shares(training, np.ones(len(training.data.y), bool))
     fits = [import_module(learner).member for learner in learners]
 
     def fit(recoded: Training) -> Model:
@@ -41,15 +41,18 @@ def fit_pool(training: Training, learners: Sequence[str]) -> Model:
         ]
         models = [member.model for member in members]
         pool = calibrate(models, [member.held_out for member in members], recoded.data.y, recoded.weights)
+        if pool.slopes.max() > 0:
+            return pool
         # A model that is worse than chance on held-out rows has learned noise, and so has its opposite.
-        return pool if pool.slopes.max() > 0 else _class_shares(recoded)
+        # With times those rows are the later ones, whose class shares are the better guess.
+        return _class_shares(recoded, ~np.isnan(members[0].held_out[:, 0]))
 
     with one_blas_thread():
         return with_level_effects(training, fit)
 
 
-def _class_shares(training: Training) -> Constant:
-    totals = np.bincount(training.data.y, training.weights, len(training.data.classes))
+def _class_shares(training: Training, rows: np.ndarray) -> Constant:
+    totals = np.bincount(training.data.y, training.row_weights * rows, len(training.data.classes))
     return Constant(totals / totals.sum())
 
 
