@@ -1,5 +1,6 @@
 """Data and measuring that the benchmarks share."""
 
+import compileall
 import io
 import os
 import shutil
@@ -41,7 +42,13 @@ def released_source(folder: Path) -> Path:
     """Unpack the release's package into a folder, and give the path to import it from."""
     with zipfile.ZipFile(io.BytesIO(git("archive", "--format=zip", RELEASE, "src"))) as archive:
         archive.extractall(folder / RELEASE)
-    return folder / RELEASE / "src"
+    source = folder / RELEASE / "src"
+    only_it_needs = "beautifulsoup4"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-qq", "--target", source, only_it_needs], check=True
+    )
+    compileall.compile_dir(source, quiet=1)  # as an installation would
+    return source
 
 
 def catalogue_set(name: str) -> Dataset:

@@ -22,15 +22,14 @@ def run() -> Findings:
             f"{seconds(partial(training.learner.fit, training.data.y), 5):.3f} s",
         )
 
-    earlier = None
+    times = []
     for n_rows in (10_000, 100_000, 1_000_000):
         data = synthetic_set(n_rows)
         fit = partial(Training(Problem(data), 0).learner.fit, data.y)
         taken, depth = seconds(fit, 3), fit().counts[1:].sum() / n_rows
-        expected = 10 * math.log(n_rows) / math.log(n_rows / 10)
-        growth = f" ({taken / earlier:.0f} times the last; n log n is {expected:.0f})" if earlier else ""
-        yield f"One fit, {n_rows:,} rows by 20", f"{taken:.2f} s{growth}; a row's mean depth is {depth:.0f}"
-        earlier = taken
+        yield f"One fit, {n_rows:,} rows by 20", f"{taken:.3f} s; a row's mean depth is {depth:.0f}"
+        times.append(taken)
+    yield "A fit's time from 10,000 to 1,000,000 rows", f"n^{math.log(times[-1] / times[0], 100):.2f}"
 
     data = synthetic_set(100_000)
     one, two = (seconds(partial(BagCost(n_jobs=n).fit, data.X, data.y), 1, time.perf_counter) for n in (1, 2))

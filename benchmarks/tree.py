@@ -3,11 +3,12 @@
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 
-from benchmarks.common import CONFIG, Findings, default_folds, measure, seconds
+from benchmarks.common import CONFIG, RELEASE, Findings, default_folds, measure, released_source, seconds
 from benchmarks.weka import warm_weka
 from costbench.tree.warm_up import warm_up
 
@@ -32,6 +33,17 @@ def run() -> Findings:
         worst = min(ratios, key=ratios.__getitem__)
         yield f"{measured} against J48, geometric mean", f"{geometric_mean(ratios.values()):.1f}x"
         yield "The same, on the worst set", f"{ratios[worst]:.1f}x ({worst})"
-    with tempfile.TemporaryDirectory() as empty:
-        compiling = measure([sys.executable, "-m", "costbench.tree.warm_up"], NUMBA_CACHE_DIR=empty)
-    yield "First compilation", f"{compiling.wall:.0f} s"
+    yield first_compilation()
+
+
+def first_compilation() -> tuple[str, str]:
+    """Of all kernels, against that of the release's tree."""
+    with tempfile.TemporaryDirectory() as folder:
+        release = {"PYTHONPATH": str(released_source(Path(folder)))}
+        now, then = (
+            measure(
+                [sys.executable, "-m", f"costbench.{package}.warm_up"], NUMBA_CACHE_DIR=folder, **code
+            ).cpu
+            for package, code in (("binned", {}), ("tree", release))
+        )
+    return f"First compilation, against {RELEASE}'s", f"{now / then:.2f} ({now:.0f} s against {then:.0f} s)"
