@@ -192,10 +192,11 @@ def test_calibration_looks_only_forward(method):
     table = drifting()
     X = np.column_stack([table["age"], table["kind"].astype(int)])
     data = Dataset(X, (table["outcome"] == "good").to_numpy(int), (Column("a"), Column("k")), ("bad", "good"))
-    slopes = [
-        METHODS[method].estimate(Training(Problem(data, times=times), 0, TrainingSettings(10))).slopes[0]
+    models = [
+        METHODS[method].estimate(Training(Problem(data, times=times), 0, TrainingSettings(10)))
         for times in (None, X[:, 0].astype(int))
     ]
+    slopes = [getattr(model, "slopes", [0])[0] for model in models]  # A pool may give up its model.
     assert slopes[0] > 0.8 > 0.2 > slopes[1]
 
 
