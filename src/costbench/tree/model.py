@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costbench.parts import part
-from costbench.tree.compiled import TOLERANCE
+from costbench.tree.compiled import TOLERANCE, as_arguments
 from costbench.tree.votes import ATTRIBUTE, BRANCHES, add_votes
 
 _CELLS_PER_CALL = 1_000_000  # Bounds a compiled call's memory, and how long Ctrl-C must wait for it.
@@ -113,5 +113,5 @@ def smoothed_total(
 
 def _as_rows(X: np.ndarray) -> np.ndarray:
     """Of the one type that the kernel is compiled for."""
-    rows = np.ascontiguousarray(X, np.float64)
-    return rows if rows.flags.writeable else rows.copy()
+    (rows,) = as_arguments(np.asarray(X, np.float64))
+    return rows
