@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 from support import CREDIT
 
 from costbench import CostMatrix, InputError, mean_cost
-from costbench.costs.degeneracy import has_dominated_row, is_degenerate
+from costbench.costs.degeneracy import are_degenerate, has_dominated_row, is_degenerate
 from costbench.costs.models import RANDOM_MODELS, Draws, MinorityRatio
 from costbench.costs.words import stated_cost_warnings, threshold_sentence
 from costbench.data.dataset import Dataset
@@ -107,6 +107,16 @@ def test_the_exact_test_agrees_with_scipys_solver(seed, k, whole):
     expected = [i for i in range(k) if margin(i) < 1e-8]
     assert CostMatrix(values * 10.0 ** rng.integers(-6, 6, k), range(k)).never_optimal() == expected
     assert is_degenerate(values) == bool(expected)
+
+
+@pytest.mark.parametrize("k", [2, 3, 7, 30])
+def test_matrices_that_are_tested_together_get_their_own_answers(k):
+    rng = np.random.default_rng(k)
+    matrices = rng.random((150, 1, k, k))
+    matrices[::2, :, range(k), range(k)] *= 0.1
+    alone = [is_degenerate(matrix) for matrix in matrices]
+    assert are_degenerate(matrices).tolist() == alone
+    assert len(set(alone)) == 2
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,16 @@
 """Actions that are never strictly the cheapest, whatever the probabilities.
 
-Each function takes a matrix [action, class], or one for each row of a table, [row, action, class].
+`costs` is a matrix [action, class], or one for each row of a table, [row, action, class].
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from costbench.costs.arrays import regrets
 
 _ZERO = 1e-10
+_CELLS_AT_A_TIME = 20_000  # of the matrices whose linear programs are solved together
 
 
 def dominance(costs: np.ndarray) -> np.ndarray:
@@ -23,67 +26,98 @@ def has_dominated_row(costs: np.ndarray) -> bool:
 
 def never_optimal(costs: np.ndarray) -> list[int]:
     """The actions that no probabilities make strictly the cheapest, on any row."""
-    beaten = dominance(costs)
-    doubtful = np.flatnonzero(~_is_best_for_a_class(costs)).tolist()
-    return [
-        action for action in doubtful if beaten[action].any() or not _is_reachable_somewhere(costs, action)
-    ]
+    return list(_unreachable(costs))
 
 
 def is_degenerate(costs: np.ndarray) -> bool:
     """Whether some action is never optimal."""
-    if has_dominated_row(costs):
-        return True
-    doubtful = np.flatnonzero(~_is_best_for_a_class(costs)).tolist()
-    return not all(_is_reachable_somewhere(costs, action) for action in doubtful)
+    return has_dominated_row(costs) or any(True for _ in _unreachable(costs))
 
 
-def _is_best_for_a_class(costs: np.ndarray) -> np.ndarray:
-    """[action]: the shortcut that settles most actions."""
-    best = regrets(costs) == 0
-    alone = (best & (best.sum(axis=-2, keepdims=True) == 1)).any(axis=-1)
-    return np.atleast_2d(alone).sum(axis=0) > 0
+def are_degenerate(scenarios: np.ndarray) -> np.ndarray:
+    """`is_degenerate` for each of many costs, [scenario, row or 1, action, class]."""
+    if scenarios.shape[1] > 1:
+        return np.array([is_degenerate(costs) for costs in scenarios])
+    matrices = scenarios[:, 0]
+    degenerate = np.array([has_dominated_row(matrix) for matrix in matrices])
+    for action, is_settled in enumerate(_is_best_for_a_class(matrices).T):
+        for batch in _in_batches(np.flatnonzero(~is_settled & ~degenerate), matrices[0].size):
+            degenerate[batch] = ~_is_reachable(matrices[batch], action)
+    return degenerate
 
 
-def _is_reachable_somewhere(costs: np.ndarray, action: int) -> bool:
-    if costs.ndim == 2 or len(costs) == 1:
-        return _is_reachable(costs.reshape(costs.shape[-2:]), action)
+def _unreachable(costs: np.ndarray) -> Iterator[int]:
+    matrices = costs.reshape(-1, *costs.shape[-2:])
+    doubtful = np.flatnonzero(~_is_best_for_a_class(matrices).any(axis=0)).tolist()
+    return (action for action in doubtful if not _is_reachable_somewhere(matrices, action))
+
+
+def _is_best_for_a_class(matrices: np.ndarray) -> np.ndarray:
+    """[matrix, action]: the shortcut that settles most actions."""
+    best = regrets(matrices) == 0
+    return (best & (best.sum(axis=1, keepdims=True) == 1)).any(axis=2)
+
+
+def _is_reachable_somewhere(matrices: np.ndarray, action: int) -> bool:
     # A linear program for each row is slow, so rows on which one other action beats it go first.
-    beaten = np.all(costs[:, [action]] >= np.delete(costs, action, axis=1), axis=2).sum(axis=1) > 0
-    return any(_is_reachable(matrix, action) for matrix in np.unique(costs[~beaten], axis=0))
+    beaten = np.all(matrices[:, [action]] >= np.delete(matrices, action, axis=1), axis=2).any(axis=1)
+    left = matrices[~beaten]
+    distinct = np.unique(left, axis=0) if len(left) > 1 else left
+    return any(_is_reachable(batch, action).any() for batch in _in_batches(distinct, matrices[0].size))
 
 
-def _is_reachable(costs: np.ndarray, action: int) -> bool:
-    """Whether some p >= 0 makes every entry of `margins @ p` positive."""
-    margins = np.delete(costs, action, axis=0) - costs[action]
+def _in_batches(items: np.ndarray, cells_each: int) -> Iterator[np.ndarray]:
+    size = 1 + _CELLS_AT_A_TIME // cells_each
+    return (items[first : first + size] for first in range(0, len(items), size))
+
+
+def _is_reachable(matrices: np.ndarray, action: int) -> np.ndarray:
+    """[matrix]: whether some p >= 0 makes every entry of its `margins @ p` positive."""
+    margins = np.delete(matrices, action, axis=1) - matrices[:, [action]]
     # Rescaling a column or a row changes no sign, and makes one tolerance right for all matrices.
-    for axis in (0, 1):
+    for axis in (1, 2):
         scale = np.abs(margins).max(axis=axis, keepdims=True)
         margins = margins / np.where(scale > 0, scale, 1)
-    return _game_value(margins.T) > _ZERO
+    return _game_values(margins.transpose(0, 2, 1)) > _ZERO
 
 
-def _game_value(payoffs: np.ndarray) -> float:
-    """max over mixtures of rows of the smallest column, for payoffs within [-1, 1].
+def _game_values(payoffs: np.ndarray) -> np.ndarray:
+    """[game]: max over mixtures of rows of the smallest column, for payoffs within [-1, 1].
 
     The linear program is: maximise sum(x), with (payoffs + 2) @ x <= 1 and x >= 0. It starts feasible, so
     a bare simplex solves it, in less time than scipy's solver takes to set up.
     """
-    n_rows, n_columns = payoffs.shape
-    tableau = np.zeros((n_rows + 1, n_columns + n_rows + 1))
-    tableau[:-1, :n_columns] = payoffs + 2
-    np.fill_diagonal(tableau[:-1, n_columns:], 1)
-    tableau[:-1, -1] = 1
-    tableau[-1, :n_columns] = -1
-    basis = np.arange(n_columns, n_columns + n_rows)
-    while (improving := tableau[-1, :-1] < -_ZERO / 100).any():
-        # Bland's rule, the lowest index on both choices, cannot cycle.
-        column = improving.argmax()
-        rows = np.flatnonzero(tableau[:-1, column] > _ZERO / 100)
-        ratios = tableau[rows, -1] / tableau[rows, column]
-        rows = rows[ratios <= ratios.min() + 1e-15]
-        row = rows[basis[rows].argmin()]
-        pivot = tableau[row] / tableau[row, column]
-        tableau -= tableau[:, column, None] * pivot
-        tableau[row], basis[row] = pivot, column
-    return float(1 / tableau[-1, -1] - 2)
+    n_games, n_rows, n_columns = payoffs.shape
+    tableaus = np.zeros((n_games, n_rows + 1, n_columns + n_rows + 1))
+    tableaus[:, :-1, :n_columns] = payoffs + 2
+    tableaus[:, :-1, n_columns:-1] = np.eye(n_rows)
+    tableaus[:, :-1, -1] = 1
+    tableaus[:, -1, :n_columns] = -1
+    bases = np.tile(np.arange(n_columns, n_columns + n_rows), (n_games, 1))
+    unsolved, values = np.arange(n_games), np.empty(n_games)
+    while len(unsolved):
+        _pivot(tableaus, bases)
+        goes_on = _improving(tableaus).any(axis=1)
+        if not goes_on.all():
+            values[unsolved] = 1 / tableaus[:, -1, -1] - 2
+            unsolved, tableaus, bases = unsolved[goes_on], tableaus[goes_on], bases[goes_on]
+    return values
+
+
+def _improving(tableaus: np.ndarray) -> np.ndarray:
+    """[game, variable]: whether more of it would raise the objective."""
+    return tableaus[:, -1, :-1] < -_ZERO / 100
+
+
+def _pivot(tableaus: np.ndarray, bases: np.ndarray) -> None:
+    """Take one step in every game. Bland's rule, the lowest index on both choices, cannot cycle."""
+    games = np.arange(len(tableaus))
+    columns = _improving(tableaus).argmax(axis=1)
+    entries = tableaus[games, :, columns]
+    ratios = np.full(bases.shape, np.inf)
+    np.divide(tableaus[:, :-1, -1], entries[:, :-1], out=ratios, where=entries[:, :-1] > _ZERO / 100)
+    is_least = ratios <= ratios.min(axis=1, keepdims=True) + 1e-15
+    rows = np.where(is_least, bases, np.inf).argmin(axis=1)
+    pivots = tableaus[games, rows] / entries[games, rows, None]
+    tableaus -= entries[:, :, None] * pivots[:, None]
+    tableaus[games, rows], bases[games, rows] = pivots, columns

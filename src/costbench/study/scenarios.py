@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from costbench.costs.arrays import Costs
-from costbench.costs.degeneracy import is_degenerate
+from costbench.costs.degeneracy import are_degenerate
 from costbench.costs.models import RANDOM_MODELS, CostSource, Draws, StatedCosts, minority_costs
 from costbench.data.problem import Problem
 from costbench.errors import InputError
@@ -55,7 +55,7 @@ def comparison_batches(
         stated = source.stated if isinstance(source, StatedCosts) else None
         try:
             for first, costs in _in_batches(scenarios, problem):
-                degenerate = [bool(is_degenerate(values)) for values in costs.values]
+                degenerate = are_degenerate(costs.values).tolist()
                 yield Batch(Experiment.COMPARISON, name, first, costs, stated, degenerate)
         except InputError as error:
             raise InputError(f"data set {dataset}, cost model {name}: {error}") from None

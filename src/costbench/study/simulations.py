@@ -1,25 +1,30 @@
 """Two checks that need no training: how often matrices are degenerate, and how often intervals cover."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 from statistics import NormalDist
 
 import numpy as np
 
 from costbench.costs.arrays import Costs
-from costbench.costs.degeneracy import has_dominated_row, is_degenerate
+from costbench.costs.degeneracy import are_degenerate, has_dominated_row
 from costbench.costs.models import RANDOM_MODELS
 from costbench.evaluation.intervals import Bootstrap
 from costbench.seeds import derive_seed
 from costbench.study.domains import DOMAINS
 from costbench.study.tables import Row
 
+_MATRICES_AT_A_TIME = 1000
+
 
 def degenerate_shares(cost_model: str, frequencies: np.ndarray, draws: int, seed: int) -> tuple[float, float]:
     """The share of degenerate matrices: as row dominance finds it, and as the exact test does."""
     matrices = RANDOM_MODELS[cost_model].sample(frequencies, draws, seed)
-    dominated, degenerate = np.mean([(has_dominated_row(m), is_degenerate(m)) for m in matrices], axis=0)
-    return float(dominated), float(degenerate)
+    dominated = degenerate = 0
+    while batch := list(islice(matrices, _MATRICES_AT_A_TIME)):
+        dominated += sum(map(has_dominated_row, batch))
+        degenerate += int(are_degenerate(Costs.of_matrices(batch).values).sum())
+    return dominated / draws, degenerate / draws
 
 
 def degeneracy_sweep(draws: int, seed: int) -> Iterator[Row]:
