@@ -75,9 +75,9 @@ def test_the_logistic_regression_minimises_its_penalised_loss():
 def test_picks_have_their_known_limits():
     """A nearest neighbour picks a class as often as it occurs, and a stable learner the likelier one."""
     X, truth = points_of("gaussians", 500)
-    noisy, stable = (pick_shares(DOMAINS["gaussians"], name, 2000, X, 0) for name in ("nearest", "linear"))
-    assert np.abs(noisy - truth).mean() < 0.04
-    assert np.abs(stable - truth.round()).mean() < 0.02
+    picks = pick_shares(DOMAINS["gaussians"], 2000, X, 0)
+    assert np.abs(picks["nearest"] - truth).mean() < 0.04
+    assert np.abs(picks["linear"] - truth.round()).mean() < 0.02
 
 
 def test_bagged_logistic_regressions_have_their_closed_form_costs():

@@ -26,6 +26,15 @@ def learner_on(name: str, X: np.ndarray, n_classes: int) -> Learner:
     return TreeLearner.on(X, np.zeros(X.shape[1], int), n_classes, _TREES[name])
 
 
+def learners_on(names: Sequence[str], X: np.ndarray, n_classes: int) -> dict[str, Learner]:
+    """The same for several, by name. The trees sort the points only once."""
+    tree = TreeLearner.on(X, np.zeros(X.shape[1], int), n_classes, TreeSettings())
+    return {
+        name: replace(tree, settings=_TREES[name]) if name in _TREES else learner_on(name, X, n_classes)
+        for name in names
+    }
+
+
 class Neighbours:
     """Finds the training rows nearest to some points, once for all members of an ensemble."""
 

@@ -19,7 +19,7 @@ from costbench.learning.ensemble import Ensemble, Voting
 from costbench.learning.models import Constant, Model, labels_from
 from costbench.seeds import derive_seed
 from costbench.study.domains import DOMAINS, EXTENT, EXTREME_DOMAIN, PICKING_MODELS, Domain, missing_costs
-from costbench.study.plane_learners import LEARNERS, learner_on
+from costbench.study.plane_learners import LEARNERS, learner_on, learners_on
 from costbench.study.tables import SINGLE_MODEL, Row
 from costbench.tree.model import Tree
 
@@ -79,10 +79,14 @@ def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -
     """Bag each learner on each domain at each size, and hold its votes against the truth and the picks."""
     tables: dict[str, list[Row]] = defaultdict(list)
     extreme_samples = {}
+    points = {name: _test_points(name, seed) for name in DOMAINS}
+    all_picks = {
+        (name, size): pick_shares(domain, size, points[name], derive_seed(seed, name, size, "picks"))
+        for (name, domain), size in product(DOMAINS.items(), sizes)
+    }
     for (name, domain), learner, size in product(DOMAINS.items(), LEARNERS, sizes):
-        X = _test_points(name, seed)
+        X, picks = points[name], all_picks[name, size][learner]
         truth = domain.probabilities(X)
-        picks = pick_shares(domain, learner, size, X, derive_seed(seed, name, size, "picks"))
         seeds = _sample_seeds(name, size, n_repeats, seed)
         samples = [BaggedSample(domain, learner, size, n_bags, own_seed, X) for own_seed in seeds]
 
@@ -126,21 +130,22 @@ def extreme_case_rows(
                 yield {**setting, **row}
 
 
-def pick_shares(domain: Domain, learner: str, n_rows: int, points: np.ndarray, seed: int) -> np.ndarray:
-    """[point, class]: the share of single models, each trained on a fresh sample, that pick the class."""
+def pick_shares(domain: Domain, n_rows: int, points: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """By learner, [point, class]: the share of single models, each of a fresh sample, that pick the class."""
     rng = np.random.default_rng(seed)
     n_classes = len(domain.costs)
-    picks = np.zeros((len(points), n_classes))
+    picks = {name: np.zeros((len(points), n_classes)) for name in LEARNERS}
     for _ in range(PICKING_MODELS):
         X, y = domain.sample(n_rows, rng)
-        picks += total_votes([learner_on(learner, X, n_classes).fit(y)], points, hard=True)
-    return picks / PICKING_MODELS
+        for name, learner in learners_on(LEARNERS, X, n_classes).items():
+            picks[name] += total_votes([learner.fit(y)], points, hard=True)
+    return {name: counts / PICKING_MODELS for name, counts in picks.items()}
 
 
 def excess_cost(decisions: np.ndarray, truth: np.ndarray, costs: np.ndarray) -> float:
     """The expected cost per row above that of the Bayes-optimal decision."""
-    expected = truth @ costs.T
-    return float((expected[np.arange(len(truth)), decisions] - expected.min(axis=1)).mean())
+    expected = costs @ truth.T  # [action, row], since numpy is slow along a short last axis
+    return float((expected[decisions, np.arange(len(truth))] - expected.min(axis=0)).mean())
 
 
 def _errors(sample: BaggedSample, truth: np.ndarray, picks: np.ndarray, matrix: np.ndarray) -> Scores:
