@@ -119,10 +119,8 @@ class Costs:
     def paid(self, decisions: np.ndarray, y: np.ndarray) -> np.ndarray:
         """[scenario, row]: what the decisions, of that shape, cost on rows of the classes `y`."""
         _, n_rows, n_actions, n_classes = self.values.shape
-        cells = decisions.astype(np.intp) * n_classes + y
-        if self.by_row:
-            cells += np.arange(n_rows) * (n_actions * n_classes)
-        return np.take_along_axis(self.values.reshape(len(self), -1), cells, axis=1)
+        matrix_starts = np.arange(len(self) * n_rows).reshape(len(self), n_rows) * (n_actions * n_classes)
+        return self.values.take(matrix_starts + (decisions.astype(np.intp) * n_classes + y))
 
     def of_each_action(self, y: np.ndarray) -> np.ndarray:
         """[row, action]: what every action would cost on rows of the classes `y`, in the one scenario."""

@@ -50,7 +50,9 @@ def tie_order(n_rows: int) -> np.ndarray:
 def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
     """[scenario, action, row]"""
     if values.shape[1] == 1:
-        return values[:, 0] @ probabilities.T
+        n_scenarios, _, n_actions, n_classes = values.shape
+        stacked = values.reshape(-1, n_classes) @ probabilities.T  # One product is faster than one for each.
+        return stacked.reshape(n_scenarios, n_actions, len(probabilities))
     return np.einsum("srac,rc->sar", values, probabilities)
 
 

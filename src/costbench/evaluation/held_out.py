@@ -56,17 +56,17 @@ def evaluate(
     records: Iterable[HeldOut], costs: Costs, y: np.ndarray, weights: np.ndarray | None = None
 ) -> Evaluation:
     """Charge one method's records, of any number of splits, at the rows' true costs and `weights`."""
-    totals = np.zeros((len(costs), len(y)))
+    totals = np.zeros((len(y), len(costs)))  # Whole lines are the quickest to add to.
     times_tested = np.zeros(len(y), int)
     by_split = []
     for record in records:
         rows = np.flatnonzero(record.split.test)
         paid = costs.for_rows(rows).paid(record.decisions, y[rows])
-        totals[:, rows] += paid
+        totals[rows] += paid.T
         times_tested[rows] += 1
-        by_split.append(np.average(paid, axis=1, weights=None if weights is None else weights[rows]))
+        by_split.append(paid.mean(axis=1) if weights is None else np.average(paid, 1, weights[rows]))
     tested = times_tested > 0
-    by_row = np.compress(tested, totals, axis=1) / times_tested[tested].mean()
+    by_row = np.divide(totals[tested].T, times_tested[tested].mean(), order="C")
     if weights is not None:
         by_row *= weights[tested] / weights[tested].mean()
     return Evaluation(by_row, np.transpose(by_split))

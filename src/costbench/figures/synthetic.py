@@ -35,7 +35,6 @@ def _draw_curve(
     ax.vlines(shifted, low, high, color=style["color"], lw=0.8)
     if ax.get_xscale() != "log":  # Setting it redoes every panel that shares the axis.
         ax.set_xscale("log")
-    plain_ticks(ax.xaxis, x)
 
 
 def _panels(
@@ -75,6 +74,7 @@ def votes_against_variance(results: Results) -> Figure:
                 ]
                 _draw_curve(ax, known.sizes, intervals, step, **style)
             ax.set_title(LEARNER_LABELS[learner] if ax in axes[0] else "")
+    plain_ticks(axes[0, 0].xaxis, known.sizes)
     axes[0, 0].set_ylim(bottom=0)
     figure.supxlabel("Training rows (means over the domains, with 95% intervals)")
     figure.supylabel("Distance (root mean square)")
@@ -104,7 +104,7 @@ def votes_against_truth(results: Results) -> Figure:
             ax.plot(truth, vote, **style)
             if method == "bagcost_hard":
                 ax.fill_between(truth, low, high, color=style["color"], alpha=0.25, lw=0)
-        ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
+    figure.axes[0].set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1], xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
     figure.supxlabel("True probability of the class that is most expensive to miss")
     figure.supylabel(f"Mean vote, from {table['rows'].max():,} training rows")
     legend_above(figure)
@@ -156,6 +156,7 @@ def excess_cost(results: Results) -> Figure:
                 style |= {"ls": _BASELINE_LINES[method], "marker": ""}
             _draw_curve(ax, known.sizes, intervals, 2 * position - len(methods) + 1, **style)
         ax.locator_params(axis="y", nbins=4)
+    plain_ticks(figure.axes[0].xaxis, known.sizes)
     for ax in figure.axes:
         ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
     figure.supxlabel("Training rows (with 95% intervals)")

@@ -226,5 +226,5 @@ def select(table: pd.DataFrame, **where: object) -> pd.DataFrame:
     """The rows in which each named column has the given value."""
     kept = np.ones(len(table), bool)
     for column, value in where.items():
-        kept &= np.asarray(table[column].array == value)
+        kept &= np.asarray(table[column].array) == value
     return table[kept]

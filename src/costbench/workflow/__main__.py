@@ -29,6 +29,7 @@ def main(step: str, settings: str, *words: str) -> int:
     threads = parser.parse_known_args(words)[0].threads
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))  # before those libraries are imported
     run = import_step(step).run
+    _keep_freed_memory()
     arguments = json.loads(settings)
     try:
         _check_unchanged(arguments.pop("unchanged", {}))
@@ -48,6 +49,14 @@ def import_step(step: str) -> ModuleType:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _keep_freed_memory() -> None:
+    """Linux's allocator keeps freed blocks for reuse only up to the size of the largest freed so far.
+
+    Without this one, which is never touched, it would fetch each working array from the system anew.
+    """
+    bytes(30_000_000)
 
 
 def _check_unchanged(checksums: dict[str, str]) -> None:
