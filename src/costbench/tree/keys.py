@@ -7,7 +7,7 @@ children take its place. Even and odd depths have an array each, so that nothing
 
 import numpy as np
 
-from costbench.tree.compiled import helper, inlined_helper
+from costbench.tree.compiled import helper, inlined_helper, never_inline
 from costbench.tree.presort import ROW_MASK, UNKNOWN, Presorted
 from costbench.tree.routing import Routes
 
@@ -46,6 +46,7 @@ def deal_in_two(run: np.ndarray, codes: np.ndarray, left: np.ndarray, right: np.
     Every key is written to both sides, and overwritten where it does not belong. That is faster than
     choosing, but spoils the entry after each side.
     """
+    never_inline()
     n_left, n_right = np.uint64(0), np.uint64(0)
     for at in range(len(run)):
         code = codes[run[at] & ROW_MASK]

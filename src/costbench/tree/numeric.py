@@ -56,7 +56,7 @@ def score_numeric(
         found = cut_two_classes(search, scratch.whole_weights, scratch.whole_sides[1, 1])
     elif packed:
         found = cut_packed(
-            search, scratch.whole_weights, scratch.fields[:n_present], scratch.lefts, scratch.places
+            search, scratch.packed_rows, scratch.fields[:n_present], scratch.lefts, scratch.places
         )
     else:
         found = cut_whole(search, scratch.whole_weights, scratch.whole_sides, terms)

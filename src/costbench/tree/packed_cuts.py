@@ -44,7 +44,7 @@ def weight_and_info(side: np.uint64, fields: np.ndarray, table: np.ndarray) -> t
 
 @helper
 def list_cuts(
-    search: Search, repeats: np.ndarray, fields: np.ndarray, lefts: np.ndarray, places: np.ndarray
+    search: Search, packed_rows: np.ndarray, lefts: np.ndarray, places: np.ndarray
 ) -> tuple[int, np.uint64]:
     """Fill in each cut's left side and its place among the keys. Returns their number, and all rows' weights.
 
@@ -57,7 +57,7 @@ def list_cuts(
         i, rank = keys[at] & ROW_MASK, keys[at] >> ROW_BITS
         lefts[n_cuts], places[n_cuts] = left, at
         n_cuts += np.uint64(rank != last_rank)
-        left += np.uint64(repeats[i]) << fields[search.labels[i], 0]
+        left += packed_rows[i]
         last_rank = rank
     if search.close_ranks:
         n_listed, n_cuts = n_cuts, np.uint64(0)
@@ -74,11 +74,11 @@ def list_cuts(
 
 @inlined_helper
 def cut_packed(
-    search: Search, repeats: np.ndarray, fields: np.ndarray, lefts: np.ndarray, places: np.ndarray
+    search: Search, packed_rows: np.ndarray, fields: np.ndarray, lefts: np.ndarray, places: np.ndarray
 ) -> Cut:
     """What `cut_whole` would find, unless no cut gains enough to be valid."""
     table = search.xlogx
-    end, everyone = list_cuts(search, repeats, fields, lefts, places)
+    end, everyone = list_cuts(search, packed_rows, lefts, places)
     first = 0
     while first < end and weight_and_info(lefts[first], fields, table)[0] < search.min_side:
         first += 1

@@ -24,6 +24,7 @@ class Scratch(NamedTuple):
     whole_sides: np.ndarray  # the same in integers, which add and index faster
     whole_weights: np.ndarray  # [row of the node]: bytes, to stay in the processor's cache
     fields: np.ndarray  # [present class, (shift, mask)]: its bits in a side's packed weights
+    packed_rows: np.ndarray  # [row of the node]: its weight, in its class's bits
     lefts: np.ndarray  # [cut]: the packed weights to its left
     places: np.ndarray  # [cut]: the first sorted row to its right
     terms: np.ndarray  # [present class]: its x log x on both sides of the cut
@@ -47,6 +48,7 @@ def new_scratch(data: Presorted, labels: np.ndarray, n_classes: int) -> Scratch:
         np.empty((n_classes, 2), np.int64),
         np.empty(n_rows, np.uint8),
         np.empty((n_classes, 2), np.uint64),
+        np.empty(n_rows, np.uint64),
         np.empty(n_rows, np.uint64),
         np.empty(n_rows, np.uint32),
         np.empty(n_classes, np.float64),

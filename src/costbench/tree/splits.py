@@ -65,6 +65,11 @@ def score_attributes(
         and size >= _MANY_ROWS
         and lay_out_fields(scratch.totals[:n_present], scratch.fields)
     )
+    if packed:
+        for i in range(size):
+            scratch.packed_rows[i] = (
+                np.uint64(scratch.whole_weights[i]) << scratch.fields[scratch.labels[i], 0]
+            )
     node_info = xlogx(total, data.xlogx, whole)
     for c in range(n_present):
         node_info -= xlogx(scratch.totals[c], data.xlogx, whole)
