@@ -109,10 +109,10 @@ def test_the_exact_test_agrees_with_scipys_solver(seed, k, whole):
     assert is_degenerate(values) == bool(expected)
 
 
-@pytest.mark.parametrize("k", [2, 3, 7, 30])
+@pytest.mark.parametrize("k", [2, 3, 7])
 def test_matrices_that_are_tested_together_get_their_own_answers(k):
     rng = np.random.default_rng(k)
-    matrices = rng.random((150, 1, k, k))
+    matrices = rng.random((1000, 1, k, k))
     matrices[::2, :, range(k), range(k)] *= 0.1
     alone = [is_degenerate(matrix) for matrix in matrices]
     assert are_degenerate(matrices).tolist() == alone

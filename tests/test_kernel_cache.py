@@ -3,12 +3,18 @@
 import json
 import os
 import random
+import re
 import struct
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from numba.core.caching import NullCache
 from support import write
+
+from costbench.tree.compiled import kernel
+from costbench.tree.keys import deal_in_two
 
 FACTOR = 1234.5678
 KERNEL = "@kernel\ndef {name}(x): return {factor} * x\n"
@@ -72,3 +78,19 @@ def test_a_full_disk_raises_nothing_and_brings_back_no_old_code(tmp_path, change
     assert run(tmp_path, ["scale"], first=FULL_DISK, **after) == expected
     assert cache_file(tmp_path, "scale", "nbi").exists()
     assert run(tmp_path, ["scale"], **after) == expected
+
+
+def test_a_kernel_that_was_just_compiled_calls_its_own_copy_of_a_helper():
+    """The helper's original is not optimised, and a first run would take twice as long with it."""
+
+    def deal(run, codes, left, right):
+        deal_in_two(run, codes, left, right)
+
+    compiled = kernel(deal)
+    compiled._cache = NullCache()
+    left, right = np.zeros((2, 3), int)
+    compiled(np.arange(2), np.array([5 << 2 | 1, 7 << 2 | 2]), left, right)
+    assert (left[0], right[0]) == (5, 7)
+    (code,) = compiled.inspect_llvm().values()
+    (definition,) = re.findall(r"^define .*deal_in_two", code, re.MULTILINE)
+    assert definition.startswith("define internal")

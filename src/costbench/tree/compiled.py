@@ -1,8 +1,10 @@
 """How the tree's kernels are compiled and cached."""
 
 import hashlib
+from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -28,7 +30,7 @@ def kernel(function: Function, **overrides: bool) -> Function:
     # numba watches only the file that defines a kernel, so it would miss an edit to a helper.
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
     options: dict[str, Any] = _OPTIONS | {"nogil": True} | overrides
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(pipeline_class=_KernelCompiler, **options)(function)
     with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
@@ -39,15 +41,36 @@ def filling_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
-class _HelperCompiler(Compiler):
-    """Leaves optimising to the kernel. numba would otherwise repeat it for each caller on the way there."""
+class _Compiler(Compiler):
+    """numba's compiler with another last step. tests/test_kernel_cache.py guards the private names."""
+
+    @abstractmethod
+    def optimise(self, library: Any) -> None:
+        """Optimise a function's code, into which its helpers have been linked."""
 
     def compile_extra(self, func: Callable[..., Any]) -> Any:
         library = self.state.targetctx.codegen().create_library(func.__qualname__)
         library.enable_object_caching()
-        library._optimize_final_module = lambda: None  # A numba without this name only takes longer.
+        library._optimize_final_module = partial(self.optimise, library)
         self.state.library = library
         return super().compile_extra(func)
+
+
+class _HelperCompiler(_Compiler):
+    """Leaves optimising to the kernel. numba would otherwise repeat it for each caller on the way there."""
+
+    def optimise(self, library: Any) -> None:
+        pass
+
+
+class _KernelCompiler(_Compiler):
+    """Keeps its helpers to itself, or the process that compiles would call their unoptimised originals."""
+
+    def optimise(self, library: Any) -> None:
+        for function in library._final_module.functions:
+            if "costbench" in function.name and function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        type(library)._optimize_final_module(library)
 
 
 def helper(function: Function, **overrides: bool) -> Function:
