@@ -145,8 +145,12 @@ def write_columns(file: TextIO, columns: Iterable[Any], guard: bool = True) -> N
 
 def _as_cells(column: Any, guard: bool) -> list[str]:
     values = column if isinstance(column, list) else column.tolist()
-    if set(map(type, values)) == {float} and not any(map(math.isnan, values)):
+    types = set(map(type, values))
+    if types == {float} and not any(map(math.isnan, values)):
         return [_FLOAT_FORMAT % value for value in values]
+    if types in ({str}, {int}):  # Names and counts repeat.
+        cells = {value: as_cell(value, guard) for value in set(values)}
+        return [cells[value] for value in values]
     return [as_cell(value, guard) for value in values]
 
 

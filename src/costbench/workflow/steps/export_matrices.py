@@ -1,13 +1,12 @@
 """Write each data set's costs as tables."""
 
-from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from costbench.costs.matrix import CostMatrix
-from costbench.files import write_csv
+from costbench.files import csv_file, write_columns, write_csv
 from costbench.study.scenarios import Batch, Experiment
 from costbench.workflow.prepared import Prepared
 from costbench.workflow.stored_batches import read_batches
@@ -31,19 +30,22 @@ def run(
         dataset = Prepared.read_name(data_path)
         compared = (batch for batch in read_batches(path) if batch.experiment is Experiment.COMPARISON)
         for cost_model, batches in groupby(compared, lambda batch: batch.cost_model):
-            rows = (row for batch in batches for row in _rows(batch))
-            write_csv(folder / dataset / f"{cost_model}.csv", HEADER, rows)
+            with csv_file(folder / dataset / f"{cost_model}.csv", HEADER) as file:
+                for batch in batches:
+                    write_columns(file, _columns(batch))
     for table in out:
         if not table.exists():  # minority_ratio, on a user's set that turned out to have more classes
             write_csv(table, HEADER, [])
 
 
-def _rows(batch: Batch) -> Iterator[tuple[object, ...]]:
+def _columns(batch: Batch) -> list[np.ndarray]:
     """Numbers in full, so that every result can be recomputed. Costs by row stay formulas."""
     costs = batch.costs
     actions, scenarios = costs.actions, costs.values[:, 0]
     if batch.stated and costs.by_row:
         stated = CostMatrix.from_plain(batch.stated).for_classes(costs.classes)
         actions, scenarios = tuple(stated.actions), stated.values[None]
-    for (scenario, i, j), cost in np.ndenumerate(scenarios):
-        yield batch.first + scenario, actions[i], costs.classes[j], str(cost)
+    scenario, action, actual = np.indices(scenarios.shape).reshape(3, -1)
+    in_full = np.array(list(map(str, scenarios.ravel().tolist())), object)
+    names = np.array(actions, object)[action], np.array(costs.classes, object)[actual]
+    return [batch.first + scenario, *names, in_full]
