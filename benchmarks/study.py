@@ -21,7 +21,7 @@ _LATE = {
     "compile": _LOAD_TREE,
     "prepare": "; import charset_normalizer",
 }
-_PER_DATASET = ("download", "prepare", "sample", "train", "score", "show_log")
+_PER_DATASET = ("download", "prepare", "sample", "train", "score")
 _ONCE = (
     "compile",
     "record",

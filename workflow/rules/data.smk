@@ -15,7 +15,7 @@ rule download:
 
 
 rule prepare:
-    """Read a data set, and split it."""
+    """Read a data set, and split it. Its warnings go to the log, and among Snakemake's messages too."""
     input:
         raw_files,
     output:
@@ -29,9 +29,8 @@ rule prepare:
         runtime=minutes,
     params:
         step=step_of_dataset("prepare"),
-        show=step("show_log"),
     shell:
-        "{params.step} --raw {input:q} --out {output:q} 2> {log:q} && {params.show} --log {log:q}"
+        "{params.step} --raw {input:q} --out {output:q} --echo 1>&2 2> {log:q}"
 
 
 rule sample_matrices:

@@ -28,6 +28,7 @@ class Results:
         self.folder = Path(folder)
         self._tables: dict[str, pd.DataFrame] = {}
         self._costs: dict[tuple[str, bool, str], pd.DataFrame] = {}
+        self._contrasts: dict[tuple[str, str, str, bool, str], Contrast] = {}
 
     def table(self, name: str, **where: object) -> pd.DataFrame:
         """The rows in which each named column has the given value."""
@@ -198,9 +199,11 @@ class Results:
         self, first: str, second: str, cost_model: str, raw: bool = False, subset: str = "all"
     ) -> Contrast:
         """The first method's cost over the second's. A baseline that a cost model lacks gives NaN."""
-        costs = self.costs(cost_model, raw, subset)
-        first_costs, second_costs = (costs.get(name, costs["constant"] * np.nan) for name in (first, second))
-        return Contrast.of(first_costs, second_costs)
+        if (key := (first, second, cost_model, raw, subset)) not in self._contrasts:
+            costs = self.costs(cost_model, raw, subset)
+            both = (costs.get(name, costs["constant"] * np.nan) for name in (first, second))
+            self._contrasts[key] = Contrast.of(*both)
+        return self._contrasts[key]
 
     def outcomes(self, first: str, second: str, cost_model: str) -> list[int]:
         """Wins, ties and losses of the first method, over data sets and matrices."""
