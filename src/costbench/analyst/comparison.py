@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-
-from sklearn.utils.parallel import delayed
+from functools import partial
 
 from costbench.analyst.outcomes import Ledger, Outcome, records_of
 from costbench.analyst.practice import BASELINE, HINDSIGHT
@@ -105,18 +104,16 @@ def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str
     seed = int(setup.running.seed)
     at_once = min(setup.cores, len(setup.splits))
     settings = replace(setup.settings, threads=setup.cores // at_once)
-    jobs = (delayed(_run_split)(work, split, settings, seed) for split in setup.splits)
     run = in_threads if setup.has_only_our_methods else in_processes
     records = defaultdict(list)
-    for batch in run(jobs, at_once):
+    for batch in run(partial(_run_split, work, settings, seed), setup.splits, at_once, fold_done):
         for record in batch:
             records[record.method].append(record)
-        fold_done()
     return records
 
 
 def _run_split(
-    work: list[tuple[Problem, Task]], split: Split, settings: TrainingSettings, seed: int
+    work: list[tuple[Problem, Task]], settings: TrainingSettings, seed: int, split: Split
 ) -> list[HeldOut]:
     records: list[HeldOut] = []
     for problem, task in work:

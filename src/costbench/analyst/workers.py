@@ -3,28 +3,35 @@
 import multiprocessing
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from sklearn.utils.parallel import Parallel
+from sklearn.utils.parallel import Parallel, delayed
 
-from costbench.learning.threads import one_blas_thread
+from costbench.learning.threads import Item, Result, map_in_threads, one_blas_thread
 
 
-def in_threads(jobs: Iterable[Any], at_once: int) -> Iterator[Any]:
-    """Yields the results of `delayed` jobs in order. Our own methods release Python's lock as they work."""
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
+) -> list[Result]:
+    """`work` on each item, in order. Our own methods release Python's lock as they work."""
     with one_blas_thread():
-        yield from Parallel(at_once, backend="threading", return_as="generator")(jobs)
+        return map_in_threads(work, items, at_once, one_done)
 
 
-def in_processes(jobs: Iterable[Any], at_once: int) -> Iterator[Any]:
+def in_processes(
+    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
+) -> list[Result]:
     """The same for any code. The processes end with the one that started them, however that one ends."""
     reading_end, _ = _lifeline()
-    yield from Parallel(at_once, return_as="generator", initializer=_watch_parent, initargs=(reading_end,))(
-        jobs
-    )
+    parallel = Parallel(at_once, return_as="generator", initializer=_watch_parent, initargs=(reading_end,))
+    results = []
+    for result in parallel(delayed(work)(item) for item in items):
+        results.append(result)
+        one_done()
+    return results
 
 
 @cache

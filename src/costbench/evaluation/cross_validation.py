@@ -14,6 +14,7 @@ from costbench.errors import InputError
 from costbench.evaluation.held_out import HeldOut
 from costbench.learning.models import Model, chosen_settings, labels_from
 from costbench.learning.splits import Split
+from costbench.learning.threads import checkpoint
 from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.contracts import CostFreeMethod, Method, ProbabilityMethod
 from costbench.seeds import derive_seed
@@ -67,6 +68,7 @@ def cross_predict(
         trial = _Trial(problem, split, split_seed(seed_names, split.number), settings)
         for task in tasks():
             for method in task.methods:
+                checkpoint()
                 try:
                     record = trial.run(method, task)
                 except Exception as error:

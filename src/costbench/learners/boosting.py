@@ -1,7 +1,7 @@
 """Gradient boosting on the log loss.
 
 One model is fitted to each inner fold, and all stop together when the held-out loss no longer falls. Their
-mean is the result.
+mean is the result. With times, it is instead a model of all rows that stops when they do.
 """
 
 from itertools import islice
@@ -15,6 +15,7 @@ from costbench.learners.encoded import TreeModel, binned, from_logits, half_of_t
 from costbench.learners.pool import Member, SideBySide, inner_folds
 from costbench.learning.calibration import FLOOR
 from costbench.learning.softmax import softmax
+from costbench.learning.threads import checkpoint
 from costbench.learning.training import Training
 
 MANY_ROWS = 2_000  # Above this, trees may be deeper, and more.
@@ -66,6 +67,7 @@ def boost(training: Training, depth: int, learning_rate: float, random_cuts: boo
     weights = training.row_weights[folds.rows]
     rounds, n_best, least = [], 0, np.inf
     for latest in islice(boosting, max_rounds):
+        checkpoint()
         rounds.append(latest)
         held_out = from_logits(folds.held_out(scores))
         loss = -weights @ np.log(held_out[actual] + FLOOR)

@@ -18,6 +18,7 @@ from costbench.learners.level_effects import with_level_effects
 from costbench.learners.pool import SideBySide
 from costbench.learning.models import Constant, Model
 from costbench.learning.softmax import softmax
+from costbench.learning.threads import checkpoint
 from costbench.learning.training import Training
 
 MAX_TREES = 100
@@ -48,6 +49,7 @@ def _fit(regrets: np.ndarray, training: Training) -> Model:
 
     rounds, paid = [], []  # on held-out rows
     for latest in islice(boosting, MAX_TREES):
+        checkpoint()
         rounds.append(latest)
         paid.append(regrets[folds.held_out(scores).argmax(axis=1), folds.rows].sum())
     n_trees = MAX_TREES - int(np.round(paid, 6)[::-1].argmin())  # the most, on a tie

@@ -9,6 +9,7 @@ from costbench.binned.growing import Growth, Targets, grow
 from costbench.binned.leaves import CELLS_AT_ONCE, LeafSums
 from costbench.learners.encoded import TreeModel, binned
 from costbench.learners.pool import FEW_ROWS, Member, cross_fitted
+from costbench.learning.threads import checkpoint
 from costbench.learning.training import Training
 
 MAX_DEPTH = 60
@@ -58,6 +59,7 @@ def fit_forest(training: Training, rows: np.ndarray, n_trees: int, n_tried: int,
     votes = np.zeros((len(y), n_classes))
     at_once = max(CELLS_AT_ONCE // (len(y) * n_classes), 1)
     for first in range(0, n_trees, at_once):
+        checkpoint()
         counts = _bootstrap_counts(min(at_once, n_trees - first), len(y), rng)
         weights = counts * training.row_weights[rows]
         trees, own_gains = grow(bins, binner.is_nominal, targets, weights, growth, rng)

@@ -14,6 +14,7 @@ from scipy.linalg import cho_solve, cholesky, lapack
 from costbench.learners.encoded import Step
 from costbench.learners.pool import Member, cross_fitted
 from costbench.learning.models import Model, one_hot
+from costbench.learning.threads import checkpoint
 from costbench.learning.training import Training
 from costbench.parts import part
 
@@ -109,6 +110,7 @@ def squared_distances(X: np.ndarray, others: np.ndarray) -> np.ndarray:
 def _fit_ridge(
     training: Training, X: np.ndarray, kernel: Kernel, rows: np.ndarray, left_out: np.ndarray | None
 ) -> KernelRidge:
+    checkpoint()
     X, weights = X[rows], training.row_weights[rows]
     indicators = one_hot(training.data.y[rows], len(training.data.classes))
     shares = np.average(indicators, axis=0, weights=weights)

@@ -9,6 +9,7 @@ from costbench.learners.encoded import Scored, from_logits
 from costbench.learners.pool import Member, SideBySide, inner_folds
 from costbench.learners.scaling import WithRanks, scaled
 from costbench.learning.softmax import softmax
+from costbench.learning.threads import checkpoint
 from costbench.learning.training import Training
 from costbench.parts import part
 
@@ -53,6 +54,7 @@ def fit_coefficients(X: np.ndarray, y: np.ndarray, n_classes: int, weights: np.n
     actual = y, slice(None), np.arange(len(y))
 
     def loss_and_gradient(position: np.ndarray) -> tuple[float, np.ndarray]:
+        checkpoint()
         coefficients = position.reshape(-1, len(scales)) * scales
         residuals = softmax((coefficients @ rotated.T).reshape(shape))
         loss = PENALTY / 2 * (coefficients**2).sum() - (np.log(residuals[actual] + 1e-300) * weights.T).sum()
