@@ -120,7 +120,11 @@ def test_weights_that_the_learner_cannot_take_are_refused(wrap, base):
 
 
 @pytest.mark.parametrize("model", [MinimumExpectedCost(), BAG(), META(), RecommendedClassifier()], ids=repr)
-@pytest.mark.parametrize("weights", [-WEIGHTS, 0 * WEIGHTS, WEIGHTS[1:]], ids=["negative", "zero", "short"])
+@pytest.mark.parametrize(
+    "weights",
+    [-WEIGHTS, 0 * WEIGHTS, WEIGHTS[1:], 1e306 * WEIGHTS],
+    ids=["negative", "zero", "short", "huge"],
+)
 def test_bad_weights(model, weights):
     with pytest.raises(InputError, match="weight"):
         model.fit(X, Y, sample_weight=weights)

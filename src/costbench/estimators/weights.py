@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_array, check_consistent_length
 from costbench.errors import InputError
 from costbench.tree.fit import TreeSettings
 
+LARGEST_WEIGHT = 1e100  # Sums and squares of such weights are still finite.
 SMALL_WEIGHT = 0.1  # Below this mean, ten rows count as less than one, and pruning takes most of a tree.
 
 
@@ -22,6 +23,8 @@ def checked_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
         raise InputError(f"sample_weight has the shape {weights.shape}, but there are {n_rows} rows.")
     if (weights < 0).any() or not weights.any():
         raise InputError("Sample weights must not be negative, and at least one weight must be non-zero.")
+    if weights.max() > LARGEST_WEIGHT:
+        raise InputError(f"Sample weights may be at most {LARGEST_WEIGHT:g}. Scale them down.")
     return weights
 
 
