@@ -23,8 +23,6 @@ from costbench.data.load import load_source
 from costbench.files import write_csv
 
 ROOT = Path(__file__).parents[1]
-# The default methods but the two slowest, so that each setting can have many runs.
-QUICK_METHODS = ("rules", "c45", "weighting", "metacost", "bagcost", "logistic")
 FRESH_ROWS = 40_000
 N_COLUMNS = 4
 
@@ -69,14 +67,14 @@ SETTINGS = [
     Setting("5:1, against the best possible rule", 400, 0.2, 1.5, 5, has_baseline=True),
     Setting("5:1, 120 bad rows of 600, a real saving", 600, 0.2, 1.5, 5),
 ]
-WITH_ALL_METHODS = [SETTINGS[0], SETTINGS[4]]
 
 
-def run_once(setting: Setting, seed: int, methods: Any, **options: Any) -> dict[str, bool]:
-    """What one comparison said, against the truth."""
+def run_once(setting: Setting, seed: int) -> dict[str, bool]:
+    """What one comparison of the default methods said, against the truth."""
     rng = np.random.default_rng([seed, setting.n_rows])
     table = setting.draw(setting.n_rows, setting.sampled_share or setting.share, rng)
     costs = CostMatrix([[0, 1], [f"{setting.miss} * amount", 0]], ["bad", "good"])
+    options: dict[str, Any] = {}
     if setting.sampled_share:
         options["shares"] = {"bad": setting.share}
     if setting.has_baseline:
@@ -84,7 +82,7 @@ def run_once(setting: Setting, seed: int, methods: Any, **options: Any) -> dict[
     fresh = setting.draw(FRESH_ROWS, setting.share, rng)
     with warnings.catch_warnings(action="ignore"):
         table = pd.concat([table] * setting.copies)
-        result = compare(table, "outcome", costs, methods=methods, drop=["today"], seed=seed, **options)
+        result = compare(table, "outcome", costs, drop=["today"], seed=seed, **options)
         says_good = result.model.predict(fresh) == "good"
 
     true_costs = setting.true_costs(fresh)
@@ -101,7 +99,7 @@ def run_once(setting: Setting, seed: int, methods: Any, **options: Any) -> dict[
 
 
 def claims_on(table: Any, costs: CostMatrix, seed: int) -> dict[str, bool]:
-    """For real rows, whose truth is unknown, with the default methods."""
+    """For real rows, whose truth is unknown."""
     with warnings.catch_warnings(action="ignore"):
         result = compare(table, "outcome", costs, seed=seed)
     return {"looked_cheaper": result.summary["method"][0] != "constant", "claimed": result.beats_baseline}
@@ -115,18 +113,16 @@ def german_credit() -> pd.DataFrame:
     return decode_frame(data.X, data.columns).assign(outcome=np.where(is_good, "good", "bad"))
 
 
-def experiments(runs: int) -> Iterator[tuple[str, str, list[Any]]]:
-    """Each one's name, methods and jobs."""
+def experiments(runs: int) -> Iterator[tuple[str, list[Any]]]:
+    """Each one's name and jobs."""
     for setting in SETTINGS:
-        yield setting.name, "quick", [delayed(run_once)(setting, seed, QUICK_METHODS) for seed in range(runs)]
-    for setting in WITH_ALL_METHODS:
-        yield setting.name, "default", [delayed(run_once)(setting, seed, None) for seed in range(runs // 5)]
+        yield setting.name, [delayed(run_once)(setting, seed) for seed in range(runs)]
     credit = CostMatrix([[0, 1], [5, 0]], ["bad", "good"])
     for name, table in {
         "German credit": german_credit(),
         "The loans example": ROOT / "examples/loans.csv",
     }.items():
-        yield name, "default", [delayed(claims_on)(table, credit, seed) for seed in range(runs // 10)]
+        yield name, [delayed(claims_on)(table, credit, seed) for seed in range(runs // 10)]
 
 
 def main() -> None:
@@ -137,11 +133,11 @@ def main() -> None:
     arguments = parser.parse_args()
     counted = ["looked_cheaper", "claimed", "false_claims", "overstated", "harmful_models"]
     lines = []
-    for name, methods, jobs in experiments(arguments.runs):
+    for name, jobs in experiments(arguments.runs):
         runs = pd.DataFrame(Parallel(arguments.jobs)(jobs))
-        lines.append([name, methods, len(runs), *(runs[key].sum() if key in runs else "" for key in counted)])
+        lines.append([name, len(runs), *(runs[key].sum() if key in runs else "" for key in counted)])
         print(*lines[-1], sep="\t", flush=True)
-    write_csv(arguments.out, ["setting", "methods", "runs", *counted], lines)
+    write_csv(arguments.out, ["setting", "runs", *counted], lines)
 
 
 if __name__ == "__main__":
