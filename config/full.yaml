@@ -1,5 +1,6 @@
 # All UCI sets and built-in cost models. Twelve of the sets come only from a URL or a mirror.
-# Two methods are left out: under a matrix costs_only is the constant, and cost_boosting would train for each.
+# Three methods are left out: under a matrix costs_only is the constant, and cost_boosting and rules would
+# train for each.
 datasets: [
   adult, annealing, audiology, breast-cancer, breast-w, credit-crx, diabetes, echocardiogram,
   german-credit, glass, heart-cleveland, heart-statlog, hepatitis, horse-colic, hypothyroid,

@@ -1,11 +1,18 @@
-"""The error that means "fix your input", and help in wording it."""
+"""The error that means "fix your input", warnings, and help in wording them."""
 
 import difflib
 from collections.abc import Iterable
+from warnings import warn
 
 
 class InputError(ValueError):
     """A fault in a user's file, config or arguments. The message names the place and the cause."""
+
+
+def issue_warnings(warnings: Iterable[str]) -> None:
+    """From a public function, so that they point at the user's call of it."""
+    for warning in warnings:
+        warn(warning, stacklevel=3)
 
 
 def listing(names: Iterable[object], most: int = 30) -> str:

@@ -7,7 +7,6 @@ from importlib import import_module
 from numbers import Real
 from pathlib import Path
 from typing import Any
-from warnings import warn
 
 from costbench.analyst.comparison import run_comparison
 from costbench.analyst.contenders import named_methods
@@ -21,6 +20,7 @@ from costbench.analyst.result import ComparisonResult
 from costbench.analyst.setup import Setup, set_up
 from costbench.analyst.tables import is_path
 from costbench.costs.matrix import CostMatrix
+from costbench.errors import issue_warnings
 
 
 def compare(
@@ -73,8 +73,8 @@ def compare(
         The size of each bagged ensemble.
     seed : int, default=0
     jobs : int, optional
-        How many cores to use. By default all, if the table is large enough to gain and no method is your
-        own. It changes no result.
+        How many cores to use. By default as many as the table gains from and has memory for, or one if a
+        method is your own. It changes no result.
     limit : dict or str, optional
         The most rows that may get an action, as in ``{"call": 500}`` or ``"call=5%"``.
     drop : list of str
@@ -134,7 +134,7 @@ def compare(
     options: dict[str, Any] = {field.name: given[field.name] for field in fields(Reading)} | lists
     reading = Reading(**options)
     setup = set_up(read_inputs(data, costs, reading), asked, running)
-    _issue(setup.warnings)
+    issue_warnings(setup.warnings)
     return run(setup, None if out is None else Path(out))
 
 
@@ -190,7 +190,7 @@ def evaluate(
     command = _call_as_text(evaluate, locals())
     checking = Checking(limit, baseline, weight, shares, group, decimal, _names(header), _names(missing))
     result = run_evaluation(model, data, checking, Units(per_year, currency), out, command)
-    _issue(result.warnings)
+    issue_warnings(result.warnings)
     return result
 
 
@@ -228,11 +228,6 @@ def _call_as_text(function: Callable[..., object], given: Mapping[str, Any]) -> 
 
 def _files(*given: Any) -> list[Path]:
     return [Path(each) for each in given if is_path(each)]
-
-
-def _issue(warnings: list[str]) -> None:
-    for warning in warnings:
-        warn(warning, stacklevel=3)
 
 
 def _names(given: Sequence[str] | None) -> list[str]:

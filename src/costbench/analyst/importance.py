@@ -45,7 +45,7 @@ def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarr
     setup = comparison.setup
     problem, costs = setup.problem_of(method), setup.inputs.costs
     X, y = problem.data.X, problem.data.y
-    weights = np.ones(len(y)) if problem.weights is None else problem.weights
+    weights = problem.row_weights
     rng = np.random.default_rng(int(setup.running.seed))
     n_wanted = _MOST_SCORED // max(X.shape[1], 20)
     n_shuffles = int(np.clip(min(_ENOUGH_ROWS, n_wanted) // len(y), 1, _MOST_SHUFFLES))

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
-from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ from costbench.data.formats import header_as_trained, read_sheets
 from costbench.data.forms import TableForm
 from costbench.data.new_rows import NewRows
 from costbench.data.sheet import Sheet
-from costbench.errors import InputError
+from costbench.errors import InputError, issue_warnings
 from costbench.methods.deciders import ByExpectedCost, Decider
 from costbench.names import IDENTIFIER_NAME, positions
 from costbench.parts import CannotSaveError
@@ -86,7 +85,7 @@ class CostModel:
         """
         deciding = Deciding(self, self._rows(data), limits)
         decisions = np.concatenate([part.decisions for part in deciding])
-        _issue(deciding.warnings())
+        issue_warnings(deciding.warnings())
         return np.array(deciding.actions, str)[decisions]
 
     def predict_proba(self, data: Any) -> np.ndarray:
@@ -99,7 +98,7 @@ class CostModel:
         if not self.has_probabilities:
             raise InputError(f"{self.method} has no class probabilities to give.")
         rows = self._rows(data)
-        _issue(input_warnings(self, rows, ()))
+        issue_warnings(input_warnings(self, rows, ()))
         return probabilities_of(self, rows, rows.ranges())
 
     def score(
@@ -261,8 +260,3 @@ def _next_cells(rows: Iterator[tuple[str, ...]], names: Sequence[str], n_rows: i
     if not names:
         return {}
     return dict(zip(names, map(list, zip(*islice(rows, n_rows), strict=True)), strict=True))
-
-
-def _issue(warnings: list[str]) -> None:
-    for warning in warnings:
-        warn(warning, stacklevel=3)

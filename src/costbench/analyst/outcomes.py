@@ -45,7 +45,7 @@ class Ledger:
         ]
         self.y = problem.data.y[self.rows]
         self.costs = costs.for_rows(self.rows)
-        weights = np.ones(len(self.rows)) if problem.weights is None else problem.weights[self.rows]
+        weights = problem.row_weights[self.rows]
         self.is_weighted = problem.weights is not None
         self.weights = weights / weights.mean()
         weighted = SplitWeights.of(self.weights, self.y, len(costs.classes)).applied_to(self.costs)

@@ -56,7 +56,7 @@ def deployable(comparison: Comparison, name: str) -> CostModel:
 
 def _profile(setup: Setup, problem: Problem, decider: Decider, held_out_shares: np.ndarray) -> Profile:
     data, rows = problem.data, setup.final_rows
-    weights = np.ones(len(data.y)) if problem.weights is None else problem.weights
+    weights = problem.row_weights
     values = {Column(name): own for name, own in problem.side.values.items()}
     values |= dict(zip(data.columns, data.X.T, strict=True))
     columns = {

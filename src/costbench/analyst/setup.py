@@ -127,7 +127,7 @@ def _class_warnings(folding: Folding) -> list[str]:
     ]
     if folding.is_random:
         return warnings
-    weights = np.ones(len(y)) if problem.weights is None else problem.weights
+    weights = problem.row_weights
     first = np.flatnonzero(folding.splits[0].train)
     before, after = (
         np.bincount(y[rows], weights[rows], len(classes)) / weights[rows].sum() for rows in (first, tested)

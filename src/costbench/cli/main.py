@@ -75,7 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument(
         "--jobs",
         type=whole(*BOUNDS["jobs"]),
-        help="cores to use; default: all, for a large table",
+        help="cores to use; default: as many as the table gains from and has memory for",
     )
 
     predict = command("predict", "Decide new rows with a saved model.")

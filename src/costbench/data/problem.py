@@ -94,6 +94,11 @@ class Problem:
         """Whether any row may be held out from the others, as a bootstrap sample does."""
         return self.groups is None and self.times is None
 
+    @property
+    def row_weights(self) -> np.ndarray:
+        """The weights, or 1 for each row if there are none."""
+        return np.ones(len(self.data.y)) if self.weights is None else self.weights
+
     def for_training(self, rows: np.ndarray) -> "Problem":
         """Some of the rows, as a method may see them. It gets their costs apart, already computed."""
         data = replace(self.data, X=self.data.X[rows], y=self.data.y[rows])

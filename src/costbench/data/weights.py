@@ -63,7 +63,7 @@ def read_shares(given: Mapping[Any, Any] | Sequence[str] | str, classes: Sequenc
 def with_shares(problem: Problem, shares: np.ndarray) -> Problem:
     """The problem, weighted so that its classes have these shares. A test file is weighted on its own."""
     y = problem.data.y
-    weights = np.ones(len(y)) if problem.weights is None else problem.weights.copy()
+    weights = problem.row_weights.copy()
     is_training = np.ones(len(y), bool) if problem.folds is None else problem.folds == NEVER_TESTED
     for rows in (is_training, ~is_training):
         totals = np.bincount(y[rows], weights[rows], len(shares))

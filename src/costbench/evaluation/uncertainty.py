@@ -80,7 +80,7 @@ class Uncertainty:
         tested = np.any([split.test for split in splits], axis=0)
         test_size = np.mean([split.test.sum() for split in splits])
         train_size = np.mean([split.train.sum() for split in splits])
-        weights = np.ones(tested.sum()) if problem.weights is None else problem.weights[tested]
+        weights = problem.row_weights[tested]
         self._weights = weights / weights.mean()
         self._has_known_shares = has_known_shares
         self.n_rows = int(tested.sum())

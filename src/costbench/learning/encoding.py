@@ -48,7 +48,7 @@ class Encoder:
             numbers = (numbers - self.means) / self.scales
         levels = X[:, self.indicated]
         indicators = (levels == self.codes) | (np.isnan(levels) & np.isnan(self.codes))
-        return np.hstack([np.clip(numbers, -1e30, 1e30), indicators])  # Forests work in float32.
+        return np.hstack([np.clip(numbers, -1e30, 1e30), indicators])  # scikit-learn's trees use float32.
 
 
 def _summary(values: np.ndarray) -> tuple[float, float, float]:

@@ -1,4 +1,4 @@
-"""A small penalised softmax regression, which serves for calibration and for stacking."""
+"""A small penalised softmax regression, which calibrates models and weighs them in a pool."""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""Logistic regression for the synthetic domains, fitted a whole bag at a time."""
+"""Logistic regression for the synthetic domains, fitted a whole bag at a time.
+
+With so few columns, Newton's method settles each model exactly in a few steps. The pool's regression
+cannot share it: on a wide table with many classes, the Hessian would not fit in memory.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -12,7 +12,7 @@ from costbench.evaluation.uncertainty import Stakes, Uncertainty, unseen_errors
 from costbench.study.tables import Row
 
 SUBSETS = ("all", "sound", "degenerate")
-_ALL, _SOUND, _DEGENERATE = range(len(SUBSETS))
+_ALL = SUBSETS.index("all")
 
 
 class Tally:

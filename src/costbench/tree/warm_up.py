@@ -1,4 +1,4 @@
-"""Compile the tree now, so that parallel jobs find it cached: `python -m costbench.tree.warm_up`."""
+"""Compile the tree now, so that parallel jobs find it cached."""
 
 import numpy as np
 
@@ -9,7 +9,3 @@ def warm_up() -> None:
     """Fit and use a tiny tree, which compiles its kernels or loads them from the cache."""
     X = np.arange(4.0).reshape(4, 1)
     TreeLearner.on(X, np.zeros(1, int), 2, TreeSettings()).fit(np.array([0, 0, 1, 1])).probabilities(X)
-
-
-if __name__ == "__main__":
-    warm_up()

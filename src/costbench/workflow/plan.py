@@ -36,7 +36,7 @@ _MOVED_NAMES: dict[str, dict[str, Any]] = {
     "costbench.reports.catalogue": {
         "LATEX_TABLES": Contents(PAPER_QUESTIONS, has_leaderboard=False).latex_tables
     },
-    # A module's fingerprint now covers its templates.
+    # A module's fingerprint covers its templates.
     "costbench.workflow.fingerprint": {"template_fingerprint": lambda _: ""},
 }
 
