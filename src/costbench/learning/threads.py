@@ -1,12 +1,13 @@
 """Running work in threads that behave as the calling thread does."""
 
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
-from threading import Event, Lock
+from threading import Event, Lock, Thread
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -14,6 +15,7 @@ Result = TypeVar("Result")
 
 # One for each caller that this thread works for, set once that caller no longer waits for the result.
 _GIVEN_UP: ContextVar[tuple[Event, ...]] = ContextVar("given_up", default=())
+_PATIENCE = 1.0  # seconds for threads to reach a checkpoint, before their caller leaves without them
 
 
 class _Abandoned(BaseException):
@@ -32,24 +34,48 @@ def map_in_threads(
         checkpoint()
         return work(item)
 
-    with ExitStack() as stack:
-        coming: Iterator[Result] = map(run, items)
-        if threads > 1:
-            given_up = Event()
-            pool = stack.enter_context(ThreadPoolExecutor(threads, initializer=_thread_starter(given_up)))
-            stack.callback(given_up.set)
-            coming = pool.map(run, items)
-        results = []
+    results = []
+    with _started(run, items, threads) if threads > 1 else nullcontext(map(run, items)) as coming:
         for result in coming:
             results.append(result)
             one_done()
-        return results
+    return results
 
 
 def checkpoint() -> None:
     """Long work calls this now and then, since Ctrl-C reaches only the main thread."""
     if any(event.is_set() for event in _GIVEN_UP.get()):
         raise _Abandoned
+
+
+@contextmanager
+def _started(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Iterator[Result]]:
+    """The results as they come. A ThreadPoolExecutor would keep a stopped process alive to finish a fit."""
+    tasks: list[tuple[Item, Future[Result]]] = [(item, Future()) for item in items]
+    unclaimed = iter(tasks)
+    given_up = Event()
+    start = _thread_starter(given_up)
+
+    def serve() -> None:
+        start()
+        for item, future in unclaimed:
+            try:
+                future.set_result(work(item))
+            except BaseException as error:
+                future.set_exception(error)
+
+    workers = [Thread(target=serve, daemon=True) for _ in tasks[:threads]]
+    try:
+        for worker in workers:
+            worker.start()
+        yield (future.result() for _, future in tasks)
+    finally:
+        given_up.set()
+        deadline = time.monotonic() + _PATIENCE
+        for worker in filter(Thread.is_alive, workers):
+            worker.join(max(deadline - time.monotonic(), 0))
 
 
 def _thread_starter(given_up: Event) -> Callable[[], None]:
