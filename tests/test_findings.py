@@ -150,6 +150,7 @@ def test_every_figure_in_the_readmes_answers_is_in_the_published_findings():
     answers = (
         (ROOT / "README.md").read_text().split("## What the study finds")[1].split("## Documentation")[0]
     )
+    answers = re.sub(r"\[CatBoost costs.*? times\.", "", answers, flags=re.DOTALL)  # The next test has these.
     findings = " ".join(path.read_text() for path in PUBLISHED.rglob("findings.md"))
     number = r"\d+(?:\.\d+)?%|\d\.\d+"
     quoted = re.findall(rf"(?:{number})(?: to (?:{number}))?", " ".join(answers.split()))
@@ -160,6 +161,10 @@ def test_every_figure_in_the_readmes_answers_is_in_the_published_findings():
 def test_the_published_ratios_to_the_peers_are_their_tables():
     table = pd.read_csv(PUBLISHED / "peers/peers.csv")
     costs = table.pivot(index="dataset", columns="method", values="relative_cost")
+    seconds = np.exp(np.log(table["cpu_seconds"]).groupby(table["method"]).mean())
+    readme = re.sub(r"\]\(.*?\)", "", " ".join((ROOT / "README.md").read_text().split()))  # without links
     for peer in ("catboost", "autogluon"):
         ratio, low, high = Contrast.of(costs[peer], costs["recommended"]).ratio
         assert f"| {ratio:.2f} ({low:.2f} to {high:.2f}) |" in (PUBLISHED / "README.md").read_text()
+        times = seconds[peer] / seconds["recommended"]
+        assert f"{ratio - 1:.0%} more ({low - 1:.0%} to {high - 1:.0%}) in {times:.0f} times" in readme
