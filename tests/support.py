@@ -191,3 +191,27 @@ class Study:
 
     def table(self, name):
         return pd.read_csv(self.folder / "results" / f"{name}.csv")
+
+
+EVEN = CostMatrix([[0, 1], [1, 0]], classes=["bad", "good"])
+
+
+def gaussian_cases(n_rows, signal, seed=0):
+    """Three columns, of which `signal` times the first is the log odds of being bad."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(n_rows, 3)).round(3), columns=["a", "b", "c"])
+    is_bad = rng.random(n_rows) < 1 / (1 + np.exp(-signal * table["a"]))
+    return table.assign(outcome=np.where(is_bad, "bad", "good"))
+
+
+def days_from(start, days):
+    return pd.Timestamp(start) + pd.to_timedelta(np.asarray(days), "D")
+
+
+def set_up_for(table, costs=EVEN, target="outcome", **options):
+    """All that `compare` does before it trains."""
+    from costbench.analyst.inputs import read_inputs
+    from costbench.analyst.options import Reading, Running
+    from costbench.analyst.setup import set_up
+
+    return set_up(read_inputs(table, costs, Reading(target, **options)), None, Running())

@@ -72,7 +72,7 @@ def test_a_frozen_model_of_other_labels_is_refused():
 def test_compare_gives_a_frozen_model_the_columns_and_labels_that_it_knows():
     table = pd.DataFrame({"x": [100.0, 110] * 20, "y": ["bad", "good"] * 20})
     frozen = FrozenEstimator(LogisticRegression().fit(table[["x"]], table["y"]))
-    summary = compare(table, "y", CREDIT, methods={"frozen": frozen}, folds=2).summary
+    summary = compare(table, "y", CREDIT, methods={"frozen": frozen}, folds=2, trust=["x"]).summary
     assert summary.set_index("method")["cost"]["frozen"] == 0
 
 

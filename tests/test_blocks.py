@@ -11,7 +11,6 @@ from pyarrow import parquet
 from support import CREDIT, write
 
 from costbench import compare, load_model
-from costbench.analyst.median import median_of
 from costbench.cli.main import main
 from costbench.data import blocks, new_rows
 from costbench.data.formats import read_sheets
@@ -132,7 +131,7 @@ def predict(model, capsys, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(blocks, "BLOCK_BYTES", 61)
             patch.setattr(new_rows, "RANGE_ROWS", 32)
-            patch.setattr("costbench.analyst.model._PIECE_CELLS", 100)
+            patch.setattr("costbench.analyst.model.cost_model._PIECE_CELLS", 100)
             assert (main(arguments), *capsys.readouterr()) == (status, out, err)
         return out + err
 
@@ -243,14 +242,3 @@ def test_a_finished_block_is_freed_without_the_garbage_collector(model, tmp_path
         assert sum(isinstance(thing, Sheet) for thing in gc.get_objects()) == before
     finally:
         gc.enable()
-
-
-@pytest.mark.parametrize("n_values", [1, 2, 101, 500])
-def test_the_median_of_parts_is_numpys(n_values):
-    rng = np.random.default_rng(n_values)
-    for values in (
-        rng.normal(size=n_values),
-        -rng.lognormal(0, 50, n_values),
-        rng.integers(-2, 3, n_values) / 3,
-    ):
-        assert median_of(np.array_split(values, 3)) == np.median(values)

@@ -10,12 +10,10 @@ import pytest
 from scipy import stats
 from support import CREDIT, EXAMPLES, ROOT, catalogue_set, costbench
 
-from costbench import CostMatrix, compare, evaluate, load_model
+from costbench import CostMatrix, InputError, compare, evaluate, load_model
 from costbench.costs.arrays import Costs
 from costbench.data.copies import find_copies
-from costbench.data.dataset import Column, Dataset
 from costbench.data.frames import decode_frame
-from costbench.data.giveaways import giveaway_warnings
 from costbench.evaluation.claims import Luck, Saving, UnseenError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -62,7 +60,7 @@ def verdict_on(tmp_path, line):
 
 
 def test_thirty_rare_cases_cannot_show_that_an_expensive_error_is_rare(tmp_path, capsys):
-    verdict = verdict_on(tmp_path, "expensive-errors.csv costs-1000.csv --methods c45")
+    verdict = verdict_on(tmp_path, "expensive-errors.csv costs-1000.csv --methods c45 --trust x0")
     summary = pd.read_csv(tmp_path / "summary.csv")
     assert summary["method"][0] == "c45"
     assert summary["ci_high"][0] > 5 > 1 > summary["ci_high"][1]  # The constant never risks the 1000.
@@ -75,7 +73,9 @@ def test_thirty_rare_cases_cannot_show_that_an_expensive_error_is_rare(tmp_path,
     assert verdict["more_cases_needed"] == {"class": "bad", "tested": 30, "more": pytest.approx(380, abs=30)}
     assert "more cases of bad than the 30 tested" in capsys.readouterr().out
 
-    verdict = verdict_on(tmp_path, "expensive-errors.csv costs-1000.csv --methods constant --save C45")
+    verdict = verdict_on(
+        tmp_path, "expensive-errors.csv costs-1000.csv --methods constant --save C45 --trust x0"
+    )
     assert (verdict["beats_baseline"], load_model(tmp_path / "model.skops").method) == (False, "c45")
 
 
@@ -117,10 +117,15 @@ def test_copies_share_a_fold_and_count_once(tmp_path):
     assert constant["cost"] - constant["ci_low"] > 1.96 * np.sqrt(0.67 * 0.33 / 100)
 
 
-def test_test_rows_that_copy_training_rows_are_named():
-    loans = pd.read_csv(EXAMPLES / "loans.csv")
-    result = compare(loans[:400], "outcome", CREDIT, methods=["c45"], test=loans[300:], drop=["loan_id"])
-    assert any("100 were tested after a copy was trained on" in warning for warning in result.warnings)
+def test_no_model_learns_from_a_copy_of_a_test_row():
+    loans = pd.read_csv(EXAMPLES / "loans.csv").drop(columns="loan_id")
+    overlapping, apart = (
+        compare(loans[:n], "outcome", CREDIT, methods=["c45"], test=loans[300:]) for n in (400, 300)
+    )
+    assert any("the 100 training rows that are copies" in warning for warning in overlapping.warnings)
+    assert overlapping.held_out["decision"].tolist() == apart.held_out["decision"].tolist()
+    with pytest.raises(InputError, match="most training rows are copies of a test row"):
+        compare(loans[250:], "outcome", CREDIT, methods=["c45"], test=loans[300:])
 
 
 def test_rows_that_are_equal_by_chance_are_no_copies():
@@ -152,47 +157,28 @@ def test_a_model_of_noise_gets_no_credit_for_a_change_in_the_class_shares():
     assert any("of those that were only trained on" in warning for warning in result.warnings)
 
 
-def test_a_count_as_a_limit_is_no_promise_for_other_batches():
+def test_a_count_as_a_limit_is_no_promise_for_larger_batches():
     loans = pd.read_csv(EXAMPLES / "loans.csv")
     result = compare(loans, "outcome", CREDIT, methods=["logistic"], folds=2, limit="bad=60", per_year=1e5)
-    assert any("assume that 10% of the cases may get bad" in warning for warning in result.warnings)
-    assert [evaluate(result.model, rows).as_promised for rows in (loans, loans[:200])] == [True, None]
+    assert "All year, 10% of the cases may get bad: 60 in every 600." in result.verdict["assumptions"]
+    promises = [
+        evaluate(result.model, rows).verdict["promise"]
+        for rows in (loans, loans[:400], pd.concat([loans] * 2))
+    ]
+    assert promises == ["kept", "kept", None]
     assert "the limit lets none get bad" in result.model.score(loans[:5], limits="bad=10%")[1][-1]
-
-
-def test_a_column_that_gives_the_answer_away_is_named(tmp_path):
-    (warning,) = verdict_on(tmp_path, "leak.csv costs.csv --methods c45")["warnings"]
-    assert "'recovered' may give the answer away" in warning
-    assert (tmp_path / "report.html").read_text().index("recovered") < 6000
-
-
-def test_kinds_of_giveaway_and_honest_columns():
-    rng = np.random.default_rng(0)
-    y = (rng.random(2000) < 0.05).astype(int)
-    noise = rng.lognormal(size=2000)
-    columns = {
-        "amount lost": y * noise,
-        "filled in later": np.where(y, noise, np.nan),
-        "partly filled in": np.where(y & (rng.random(2000) < 0.7), noise, np.nan),
-        "profit": np.where(y, -noise, noise),
-        "with a few slips": (y ^ (np.arange(2000) < 4)).astype(float),
-        "noise": noise,
-        "strong but honest": rng.normal(size=2000) + 3 * y,
-        "mostly 0": noise * (rng.random(2000) < 0.03 + 0.5 * y),
-    }
-    codes = Column("codes", tuple(map(str, range(2000))))
-    X = np.column_stack([*columns.values(), np.arange(2000)])
-    data = Dataset(X, y, (*map(Column, columns), codes), ("good", "bad"))
-    assert [warning.split("'")[1] for warning in giveaway_warnings(data)] == list(columns)[:5]
 
 
 def test_the_published_simulation_holds_its_bound_and_has_power():
     claims = pd.read_csv(ROOT / "docs/results/claims/claims.csv")
-    simulated = claims.dropna()
+    simulated = claims.dropna(subset="false_claims")
     assert (simulated["false_claims"] <= 0.05 * simulated["runs"]).all()
     real = claims[claims["false_claims"].isna()]
     assert len(real) == 2
     assert (real["claimed"] >= 0.9 * real["runs"]).all()
+    # Asking about every table would pass too, and so would a trap that tempts nobody.
+    assert (claims["asked"] == 0).sum() >= 12
+    assert (claims["false_claims_unchecked"].dropna() >= 10).all()
 
 
 @pytest.mark.slow

@@ -100,10 +100,15 @@ def test_groups_stop_a_leak_between_folds(tmp_path):
     )
     visits = pd.concat([people] * 30).to_csv(index=False)
     costs = {}
-    for option in ("--drop", "--group"):
-        assert compare(tmp_path, option, "person", data=visits, methods="c45") == 0
-        costs[option] = summary(tmp_path).set_index("method")["cost"]["c45"]
-    assert costs["--drop"] < 0.2 < 0.7 < costs["--group"]
+    for group in ("none", "person"):
+        assert (
+            compare(
+                tmp_path, "--drop", "person", "--group", group, "--trust", "x", data=visits, methods="c45"
+            )
+            == 0
+        )
+        costs[group] = summary(tmp_path).set_index("method")["cost"]["c45"]
+    assert costs["none"] < 0.2 < 0.7 < costs["person"]
 
 
 def test_parallel_folds_change_nothing(compared, tmp_path):
@@ -192,8 +197,8 @@ def test_predict_writes_through_a_pipe_and_does_not_replace_it(compared, tmp_pat
 
 
 def test_metacost_gives_no_expected_costs(tmp_path, capsys):
-    assert compare(tmp_path, methods="metacost") == 0
-    assert list(predict(capsys, tmp_path, EXAMPLES / "new-loans.csv")[0]) == ["loan_id", "decision"]
+    assert compare(tmp_path, "--save", "metacost", methods="metacost") == 0
+    assert list(predict(capsys, tmp_path, EXAMPLES / "new-loans.csv")[0]) == ["loan_id", "decision", "note"]
 
 
 def test_names_stay_text(tmp_path, capsys):

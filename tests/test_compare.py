@@ -29,9 +29,8 @@ from costbench import (
     mean_cost,
 )
 from costbench.analyst.inputs import read_inputs
-from costbench.analyst.options import Reading, Running
-from costbench.analyst.refitting import fit_model
-from costbench.analyst.setup import set_up
+from costbench.analyst.options import Reading
+from costbench.learning.training import Training
 from costbench.methods.built_in import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -110,7 +109,17 @@ def test_a_limit_holds_over_the_folds_and_is_saved(tmp_path, capsys):
     table.to_csv(tmp_path / "calls.csv", index=False)
     costs = write(tmp_path / "costs.csv", "action,actual,cost\ncall,*,1\nskip,yes,10\nskip,no,0\n")
     assert (
-        command(tmp_path, costs, "--methods", "bagcost", "--limit", "call=41", data=tmp_path / "calls.csv")
+        command(
+            tmp_path,
+            costs,
+            "--methods",
+            "bagcost",
+            "--limit",
+            "call=41",
+            "--trust",
+            "x",
+            data=tmp_path / "calls.csv",
+        )
         == 0
     )
     found = pd.read_csv(tmp_path / "out/summary.csv").set_index("method")["cost"]
@@ -277,8 +286,9 @@ def test_the_recommended_classifier_is_the_recommended_method():
     rows, y = mixed_frame(120)
     fitted = RecommendedClassifier(costs=CREDIT, random_state=3, n_jobs=2).fit(rows, y)
     inputs = read_inputs(rows.assign(y=y), CREDIT, Reading("y"))
-    model = fit_model(set_up(inputs, None, Running(seed=3)), METHODS["recommended"])
-    np.testing.assert_allclose(fitted.predict_proba(rows), model.predict_proba(rows), atol=1e-9)
+    model = METHODS["recommended"].fit(Training(inputs.labelled.problem, 3), inputs.costs)
+    X = inputs.labelled.dataset.X
+    np.testing.assert_allclose(fitted.predict_proba(rows), model.model.probabilities(X), atol=1e-9)
     restored = pickle.loads(pickle.dumps(fitted))
     assert restored.classes_.tolist() == ["bad", "good"]
-    assert (restored.predict(rows) == model.predict(rows)).all()
+    assert (restored.predict(rows) == restored.classes_[model.decide(X, inputs.costs)[0]]).all()

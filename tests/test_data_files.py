@@ -9,9 +9,11 @@ from support import write
 
 from costbench import InputError
 from costbench.data import text as texts
+from costbench.data.catalogue import Source
 from costbench.data.dataset import Column
 from costbench.data.formats import read_sheet
 from costbench.data.labelled import label_sheet
+from costbench.data.load import load_source
 from costbench.data.readers import delimited
 from costbench.data.readers.frame import sheet_of
 
@@ -333,7 +335,9 @@ def test_dates_are_reported_and_left_out(tmp_path, date):
     ],
 )
 def test_identifiers_are_reported(tmp_path, name, values, warned):
-    assert ("identifier" in str(load(tmp_path, column_of(values, name)).warnings)) == warned
+    source = Source("mine", "y", path="mine.csv")
+    labelled = load_source(source, write(tmp_path / "mine.csv", column_of(values, name)))
+    assert ("identifier" in str(labelled.warnings)) == warned
 
 
 @pytest.mark.parametrize(

@@ -79,15 +79,15 @@ def test_normal_files_of_any_size_pass_in_silence(model):
 )
 def test_rows_that_leave_what_training_saw_are_warned_of(model, changes, n_rows, message):
     with pytest.warns(UserWarning, match=message):
-        model.predict(NEXT.assign(**changes)[:n_rows])
+        model.predict(NEXT.assign(**changes)[:n_rows], force=True)
 
 
-def test_evaluate_holds_the_cost_paid_against_the_cost_promised(saved, model, tmp_path):
+def test_evaluate_charges_the_decisions_and_holds_them_against_the_promise(saved, model, tmp_path):
     promised = json.loads((saved.parent / "verdict.json").read_text())["cost"]
     is_bad = NEXT["outcome"] == "bad"
     for name, as_promised in (("next-month.csv", True), ("next-month-in-cents.csv", False)):
-        assert costbench("evaluate", saved, EXAMPLES / name, "--out", tmp_path) == 0
-        paid = np.where(model.predict(EXAMPLES / name) == "bad", ~is_bad, 5 * is_bad).mean()
+        assert costbench("evaluate", saved, EXAMPLES / name, "--out", tmp_path, "--force") == 0
+        paid = np.where(model.predict(EXAMPLES / name, force=True) == "bad", ~is_bad, 5 * is_bad).mean()
         summary = pd.read_csv(tmp_path / "summary.csv").set_index("method")["cost"]
         assert summary.to_dict() == pytest.approx({"logistic": paid, "constant": (~is_bad).mean()})
         verdict = json.loads((tmp_path / "verdict.json").read_text())

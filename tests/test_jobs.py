@@ -87,7 +87,7 @@ def test_the_best_calls(tmp_path, capsys):
     balance = np.tile(np.arange(1, 101), 4) * np.repeat([1, 2, 2, 2], 100)
     table = cases(warm=(100, 0), cold=(0, 300)).assign(balance=balance)
     costs = CostMatrix([["1 - balance", 1], [0, 0]], ["bad", "good"], ["call", "skip"])
-    options = {"limit": {"call": 40}, "drop": ["balance"], "out": tmp_path, **QUICK}
+    options = {"limit": {"call": 40}, "drop": ["balance"], "trust": ["kind"], "out": tmp_path, **QUICK}
     result = compare(table, "outcome", costs, methods=["bagcost"], **options)
     (curve,) = result.verdict["budgets"]
     earned = dict(zip(curve["budgets"], 400 * np.array(curve["savings"]["bagcost"]), strict=True))
@@ -110,7 +110,7 @@ def test_the_saving_is_over_the_current_decisions():
     """Today's rule misses 40 bad cases that the kind would catch."""
     table = cases(safe=(0, 400), hidden=(40, 0), risky=(160, 0))
     table["today"] = np.where(table["kind"] == "risky", "BAD", "good")
-    result = compare(table, "outcome", CREDIT, methods=["c45"], baseline="Today", **QUICK)
+    result = compare(table, "outcome", CREDIT, methods=["c45"], baseline="Today", trust="kind", **QUICK)
     assert costs_of(result).to_dict() == pytest.approx(
         {"c45": 0, "baseline": 200 / 600, "constant": 400 / 600}
     )
@@ -118,7 +118,7 @@ def test_the_saving_is_over_the_current_decisions():
     assert [column.name for column in result.model.columns] == ["kind"]
 
     perfect = compare(
-        table.assign(today=table["outcome"]), "outcome", CREDIT, methods="c45", baseline="today"
+        table.assign(today=table["outcome"]), "outcome", CREDIT, methods="c45", baseline="today", trust="kind"
     )
     assert (perfect.beats_baseline, perfect.verdict["baseline"]) == (False, "baseline")
     assert str(perfect).startswith("No saving is shown over the current decisions.")
@@ -173,11 +173,9 @@ def drifting():
     return table.assign(outcome=np.where(kind == month, "bad", "good")).sample(frac=1, random_state=0)
 
 
-def test_dates_are_warned_of_and_time_removes_the_false_saving():
+def test_time_removes_the_false_saving():
     table, options = drifting(), {"methods": ["laplace_tree"], "nominal": ["kind"]}
-    random = compare(table, "outcome", CREDIT, **options)
-    assert random.beats_baseline
-    assert any("The folds ignore the dates in 'day'" in warning for warning in random.warnings)
+    assert compare(table, "outcome", CREDIT, time=False, **options).beats_baseline
 
     forward = compare(table, "outcome", CREDIT, time="day", **options)
     assert not forward.beats_baseline
@@ -279,7 +277,8 @@ LOANS = pd.read_csv(EXAMPLES / "loan-history.csv")[:200]
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"time": "applied", "group": "purpose"}, "a time or a group, not both"),
+        ({"time": True}, "time takes a column's name, or False"),
+        ({"trust": ["incme"]}, "Did you mean 'income'"),
         ({"limit": "bad=5", "shares": "bad=0.1"}, "A limit cannot be combined with weights or shares"),
         ({"limit": "bad=5", "save": "rules"}, "rules cannot honour a limit"),
         ({"shares": "bad=0.1,good=0.8"}, "must add up to 1, but these come to 0.9"),

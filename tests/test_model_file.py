@@ -12,9 +12,9 @@ from support import EXAMPLES, ROOT, write
 
 from costbench import InputError, compare, load_model
 from costbench.analyst.inputs import read_inputs
-from costbench.analyst.model_file import FORMAT_VERSION
+from costbench.analyst.model.file import FORMAT_VERSION
+from costbench.analyst.model.refitting import fit_model
 from costbench.analyst.options import Reading, Running
-from costbench.analyst.refitting import fit_model
 from costbench.analyst.setup import set_up
 from costbench.costs.arrays import CostFeature
 from costbench.data.dataset import Column, Dataset

@@ -80,7 +80,7 @@ def test_another_spelling_of_a_code_is_never_taken_in_silence(tmp_path, trained,
 @pytest.mark.filterwarnings("ignore:Column")
 def test_a_saved_model_keeps_the_header_the_marks_and_the_decimal_mark(tmp_path):
     rows = ["10.500;bad"] * 20 + ["60.500;good"] * 40 + ["-1;good"] * 2
-    options = {"header": ["income", "outcome"], "missing": ["-1"], "decimal": ","}
+    options = {"header": ["income", "outcome"], "missing": ["-1"], "decimal": ",", "trust": ["income"]}
     data = write(tmp_path / "old.data", "\n".join(rows))
     compare(data, "outcome", CREDIT, methods=["c45"], **options).model.save(tmp_path / "model.skops")
     model = load_model(tmp_path / "model.skops")
@@ -91,4 +91,4 @@ def test_a_saved_model_keeps_the_header_the_marks_and_the_decimal_mark(tmp_path)
     one_row = {"60.500\n": "good", "9500,5\n": "bad", "6,5e4\n": "good", "Income\n6,5e4\n": "good"}
     for content, decision in one_row.items():
         assert model.predict(write(tmp_path / "one.data", content)).tolist() == [decision]
-    assert model.predict(pd.DataFrame({"income": [60500, 60.5]})).tolist() == ["good", "bad"]
+    assert model.predict(pd.DataFrame({"income": [60500, 60.5]}), force=True).tolist() == ["good", "bad"]

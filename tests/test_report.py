@@ -24,7 +24,9 @@ def test_a_columns_worth_is_what_guessing_would_lose():
     table = pd.DataFrame(
         {"noise": np.arange(1000) % 7, "signal": signal, "y": np.array(["bad", "good"])[signal]}
     )
-    first, second = column_worths(compare(table, "y", CREDIT, methods=["c45"], folds=2)._comparison)
+    first, second = column_worths(
+        compare(table, "y", CREDIT, methods=["c45"], folds=2, trust="signal")._comparison
+    )
     assert (first.column, first.saving.estimate) == ("signal", pytest.approx(1.5, abs=0.1))
     assert (second.column, second.saving) == ("noise", (0, 0, 0))
 

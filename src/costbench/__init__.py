@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from costbench.analyst.api import compare, evaluate
     from costbench.analyst.evaluation_result import EvaluationResult
-    from costbench.analyst.model import CostModel, load_model
+    from costbench.analyst.model.cost_model import CostModel, load_model
     from costbench.analyst.result import ComparisonResult
     from costbench.costs.matrix import CostMatrix
     from costbench.errors import InputError
@@ -45,7 +45,7 @@ __all__ = [
 _HOMES = {
     "analyst.api": ["compare", "evaluate"],
     "analyst.evaluation_result": ["EvaluationResult"],
-    "analyst.model": ["CostModel", "load_model"],
+    "analyst.model.cost_model": ["CostModel", "load_model"],
     "analyst.result": ["ComparisonResult"],
     "costs.matrix": ["CostMatrix"],
     "errors": ["InputError"],

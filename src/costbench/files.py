@@ -133,14 +133,16 @@ class _LineFeedEnds:
         self._file.write(row.removesuffix("\r\n") + "\n")
 
 
-def write_rows(file: TextIO, rows: Iterable[Sequence[object]], guard: bool = True) -> None:
+def write_rows(
+    file: TextIO, rows: Iterable[Sequence[object]], guard: bool = True, separator: str = ","
+) -> None:
     """Write rows to an open CSV file, each value as `as_cell` gives it."""
-    _write_cells(file, ([as_cell(value, guard) for value in row] for row in rows))
+    _write_cells(file, ([as_cell(value, guard) for value in row] for row in rows), separator)
 
 
-def write_columns(file: TextIO, columns: Iterable[Any], guard: bool = True) -> None:
+def write_columns(file: TextIO, columns: Iterable[Any], guard: bool = True, separator: str = ",") -> None:
     """As `write_rows`, and quicker, from columns that are lists or numpy's arrays."""
-    _write_cells(file, zip(*(_as_cells(column, guard) for column in columns), strict=True))
+    _write_cells(file, zip(*(_as_cells(column, guard) for column in columns), strict=True), separator)
 
 
 def _as_cells(column: Any, guard: bool) -> list[str]:
@@ -154,9 +156,9 @@ def _as_cells(column: Any, guard: bool) -> list[str]:
     return [as_cell(value, guard) for value in values]
 
 
-def _write_cells(file: TextIO, rows: Iterable[Sequence[str]]) -> None:
+def _write_cells(file: TextIO, rows: Iterable[Sequence[str]], separator: str) -> None:
     # The writer quotes a cell for a CR or an LF only if its own line end has that character.
-    csv.writer(_LineFeedEnds(file), lineterminator="\r\n").writerows(rows)
+    csv.writer(_LineFeedEnds(file), delimiter=separator, lineterminator="\r\n").writerows(rows)
 
 
 @contextmanager

@@ -13,6 +13,10 @@ class CannotSaveError(Exception):
     """A model holds something that has no form as plain arrays."""
 
 
+class UnknownPartError(Exception):
+    """A stored model has a kind of part that this release lacks."""
+
+
 @dataclass(frozen=True)
 class _Layout:
     """How a class is stored."""
@@ -57,7 +61,9 @@ def from_plain(value: Any) -> Any:
     if isinstance(value, list):
         return [from_plain(item) for item in value]
     if isinstance(value, dict):
-        cls = {layout.name: cls for cls, layout in _LAYOUTS.items()}[value["part"]]
+        cls = {layout.name: cls for cls, layout in _LAYOUTS.items()}.get(value["part"])
+        if cls is None:
+            raise UnknownPartError(value["part"])
         return cls(*(from_plain(value[key]) for key in _LAYOUTS[cls].keys))
     if not _is_numbers(value):  # skops would also let functions and estimators through.
         raise TypeError(f"a model holds no {type(value).__name__}")

@@ -13,7 +13,7 @@ from costbench.analyst.contenders import named_methods
 from costbench.analyst.evaluation_result import EvaluationResult
 from costbench.analyst.follow_up import Checking, follow_up
 from costbench.analyst.inputs import read_inputs
-from costbench.analyst.model import CostModel, load_model
+from costbench.analyst.model.cost_model import CostModel, load_model
 from costbench.analyst.options import Reading, Running, Units
 from costbench.analyst.out_folder import check_out_folder, make_out_folder, output_drafts
 from costbench.analyst.result import ComparisonResult
@@ -36,13 +36,14 @@ def compare(
     limit: Mapping[Any, Any] | str | None = None,
     drop: Sequence[str] = (),
     nominal: Sequence[str] = (),
-    group: str | None = None,
+    trust: Sequence[str] = (),
+    group: str | bool | None = None,
     decimal: str | None = None,
     header: Sequence[str] = (),
     missing: Sequence[Any] = (),
     rows: str | None = None,
     classes: Sequence[str] = (),
-    time: str | None = None,
+    time: str | bool | None = None,
     test: Any = None,
     weight: str | None = None,
     shares: Mapping[Any, Any] | str | None = None,
@@ -81,16 +82,19 @@ def compare(
         Columns not to predict from.
     nominal : list of str
         Columns of codes that only look like numbers.
-    group : str, optional
-        A column whose rows of one value stay in one fold.
+    trust : list of str
+        Columns that are known when the decision is made, although they look like leaks or past actions.
+    group : str or False, optional
+        A column whose rows of one value stay in one fold. By default a repeating identifier is looked for.
     header : list of str
         Names for the columns of a file that has none.
     missing : list of str or numbers
         More marks for a missing value, such as -999 or ``"unknown"``.
     decimal, rows, classes
         As for :meth:`CostMatrix.read`. `decimal` holds for a data file too.
-    time : str, optional
-        A column of dates or numbers. Every row is then predicted from earlier rows only.
+    time : str or False, optional
+        A column of dates or numbers, by which every row is predicted from earlier rows only. By default the
+        date of the decision is looked for.
     test : DataFrame, str or Path, optional
         Rows to test on, in place of folds. The model does not learn from them.
     weight : str, optional
@@ -115,12 +119,17 @@ def compare(
     -------
     ComparisonResult
 
+    Raises
+    ------
+    InputError
+        For bad input, and for a question about the table that only you can answer. Nothing has been trained.
+
     Examples
     --------
     >>> import pandas as pd
     >>> table = pd.DataFrame({"late": [0, 0, 0, 3] * 25, "outcome": ["good", "good", "good", "bad"] * 25})
     >>> costs = CostMatrix([[0, 1], [5, 0]], classes=["bad", "good"])
-    >>> result = compare(table, target="outcome", costs=costs, methods=["bagcost"])
+    >>> result = compare(table, target="outcome", costs=costs, methods=["bagcost"], trust=["late"])
     >>> result.beats_baseline, result.model.predict(pd.DataFrame({"late": [3]})).tolist()
     (True, ['bad'])
     """
@@ -130,7 +139,9 @@ def compare(
     asked = named_methods(methods)
     if out is not None:
         check_out_folder(Path(out), _files(data, costs, test))
-    lists = {name: _names(given[name]) for name in ("drop", "nominal", "classes", "header", "missing")}
+    lists = {
+        name: _names(given[name]) for name in ("drop", "nominal", "trust", "classes", "header", "missing")
+    }
     options: dict[str, Any] = {field.name: given[field.name] for field in fields(Reading)} | lists
     reading = Reading(**options)
     setup = set_up(read_inputs(data, costs, reading), asked, running)
@@ -159,15 +170,16 @@ def evaluate(
     limit: Mapping[Any, Any] | str | None = None,
     weight: str | None = None,
     shares: Mapping[Any, Any] | str | None = None,
-    group: str | None = None,
+    group: str | bool | None = None,
     per_year: float | None = None,
     currency: str | None = None,
     decimal: str | None = None,
     header: Sequence[str] = (),
     missing: Sequence[Any] = (),
+    force: bool = False,
     out: Path | str | None = None,
 ) -> EvaluationResult:
-    """Find what a model cost on newly labelled rows, and hold that against the cost that it promised.
+    """Find what a model saved on newly labelled rows, and hold that against the saving that it promised.
 
     Parameters
     ----------
@@ -175,8 +187,8 @@ def evaluate(
     data : DataFrame, dict, str or Path
         Rows with the model's columns and its target. Those without an outcome are left out.
     baseline, weight, shares, group
-        As for :func:`compare`.
-    limit, decimal, header, missing
+        As for :func:`compare`. By default the baseline and the group are the model's, if `data` has them.
+    limit, decimal, header, missing, force
         As for :meth:`CostModel.score`.
     per_year, currency
         As for :func:`compare`. By default they are the model's.
@@ -188,7 +200,9 @@ def evaluate(
     EvaluationResult
     """
     command = _call_as_text(evaluate, locals())
-    checking = Checking(limit, baseline, weight, shares, group, decimal, _names(header), _names(missing))
+    checking = Checking(
+        limit, baseline, weight, shares, group, decimal, _names(header), _names(missing), force
+    )
     result = run_evaluation(model, data, checking, Units(per_year, currency), out, command)
     issue_warnings(result.warnings)
     return result

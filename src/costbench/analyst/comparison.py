@@ -28,7 +28,7 @@ class Comparison:
     outcomes: dict[str, Outcome]  # cheapest first
     baseline: Outcome  # the user's decisions, or else a constant
     savings: Mapping[str, Saving]  # over the baseline
-    over_constant: Mapping[str, Saving]
+    over_constant: Mapping[str, Saving]  # over the best single action, whatever the baseline is
 
     @property
     def cheapest(self) -> Outcome:
@@ -50,16 +50,24 @@ class Comparison:
         return self.ledger.savings(tried, self.outcomes["costs_only"])[self.chosen.method]
 
     def choose(self, allowed: Iterable[str]) -> str:
-        """The cheapest method if its saving is shown, or else the one that saves most once luck is deducted.
+        """The cheapest method whose saving is shown, or else the one that saves most once luck is deducted.
 
-        The constant is the yardstick, even where there is a baseline: to beat a poor rule is no reason to
-        take a model's risks. It saves 0 with no luck, so it is chosen if no other has anything left.
+        A model should beat the constant too, even where there is a baseline: to beat a poor rule is no
+        reason to take a model's risks. The constant saves 0 with no luck, so it is chosen if no other has
+        anything left.
         """
         wanted = {"constant", *allowed}
         names = [name for name in self.outcomes if name in wanted]
-        if self.over_constant[names[0]].is_shown:
-            return names[0]
-        return max(["constant", *names], key=lambda name: self.over_constant[name].without_luck)
+        shown = [name for name in names if self.savings[name].is_shown]
+        for name in shown or names:
+            if self.over_constant[name].is_shown or (shown and name == "constant"):
+                return name
+        return max(shown or ["constant", *names], key=lambda name: self.over_constant[name].without_luck)
+
+    def advice(self, allowed: Iterable[str] | None = None) -> str:
+        """What to use from now on: a method whose saving is shown, the user's own choice, or the baseline."""
+        name = self.chosen.method if allowed is None or self.setup.save else self.choose(allowed)
+        return name if self.setup.save or self.savings[name].is_shown else self.baseline.method
 
     def above_cheapest(self, outcome: Outcome) -> Interval:
         return self.ledger.difference(outcome.paid, self.cheapest.paid)
@@ -76,14 +84,14 @@ def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
     ledger = Ledger(counted, setup.splits, inputs.costs, uncertainty)
 
     tried = [ledger.outcome(records[method.name], method.has_probabilities) for method in setup.methods]
-    constant = baseline = tried[0]
+    constant = tried[0]
+    if not folding.is_random:
+        # Where the classes' shares have moved, even a model of noise can beat a constant that is out of date.
+        constant = min(constant, ledger.best_constant(HINDSIGHT), key=_rounded_cost)
+    baseline = constant
     if inputs.current:
         baseline = ledger.outcome(records_of(BASELINE, inputs.current.actions, setup.splits))
-    elif not folding.is_random:
-        # Where the classes' shares have moved, even a model of noise can beat a constant that is out of date.
-        hindsight = ledger.best_constant(HINDSIGHT)
-        baseline = min(constant, hindsight, key=_rounded_cost)
-    outcomes = tried if baseline is constant else [baseline, *tried]
+    outcomes = tried if baseline is tried[0] else [baseline, *tried]
     over_constant = ledger.savings(tried, constant)
     savings = over_constant if baseline is constant else ledger.savings(tried, baseline)
     ranked = sorted(outcomes, key=_rounded_cost)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from costbench.analyst import outputs
+from costbench.analyst.checks import assumptions
 from costbench.analyst.follow_up import FollowUp
 from costbench.analyst.money import Money
 from costbench.analyst.options import Units
@@ -23,7 +24,8 @@ class EvaluationResult:
     saving : Interval
         What it saved a row over the baseline, and its range.
     as_promised : bool or None
-        False if the model clearly cost more than `compare` had measured. None if no promise applies.
+        True if the promised saving came, and False if it clearly did not. None if the rows are too few to
+        tell, or no promise applies.
     verdict : dict
         As ``verdict.json``.
     warnings : list of str
@@ -34,11 +36,11 @@ class EvaluationResult:
         self._command = command
         costs = (outcome.cost.estimate for outcome in follow_up.outcomes)
         self._money = Money.for_costs(costs, follow_up.baseline.cost.estimate, units)
-        above = follow_up.above_promise
+        self._status = follow_up.pledge.status if follow_up.pledge else None
         self.summary = outputs.summary_of(follow_up.outcomes)
         self.beats_baseline = bool(follow_up.saving.is_shown)
         self.saving = follow_up.saving.interval
-        self.as_promised = None if above is None else not above.low > 0
+        self.as_promised = {"kept": True, "broken": False}.get(str(self._status))
         self.warnings = list(follow_up.warnings)
         if self.as_promised is False:
             self.warnings.insert(0, self._headline)
@@ -54,38 +56,64 @@ class EvaluationResult:
             "headline": self._headline,
             "warnings": self.warnings,
             "command": self._command,
+            "promised_saving": found.pledge and outputs.plain_interval(found.pledge.promised),
+            "promise": self._status,
+            "assumptions": self._assumptions,
         }
 
     def __str__(self) -> str:
-        return "\n".join([self._headline, *self._sentences, "", *aligned(self._table)])
+        return "\n".join(
+            [
+                self._headline,
+                *self._sentences,
+                "",
+                *aligned(self._table),
+                *assumptions.as_lines(self._assumptions),
+            ]
+        )
 
     def __repr__(self) -> str:
         return str(self)
 
     @property
+    def _assumptions(self) -> list[str]:
+        return assumptions.of_evaluation(self._follow_up.group)
+
+    @property
     def _headline(self) -> str:
-        money, promise = self._money, self._follow_up.promise
-        paid = money.by_case(self._follow_up.own.cost.estimate)
-        if promise is None:
-            return f"The model cost {paid}."
-        promised = money.priced(promise.cost.estimate)
-        if self.as_promised:
-            return f"The model cost {paid}, not clearly more than the {promised} that it promised."
-        return f"The model cost {paid}, clearly more than the {promised} that it promised."
+        money, pledge = self._money, self._follow_up.pledge
+        if pledge is None:
+            return f"The model cost {money.by_case(self._follow_up.own.cost.estimate)}."
+        opening = {
+            "kept": "The promise was kept",
+            "broken": "The promise was broken",
+            "too_few": "Too few rows to tell",
+        }
+        return (
+            f"{opening[pledge.status]}: the model saved {money.quoted(pledge.came.estimate)} {money.period}, "
+            f"and had promised {money.quoted(pledge.promised.estimate)}."
+        )
 
     @property
     def _sentences(self) -> list[str]:
         found, money = self._follow_up, self._money
-        above, saving = found.above_promise, found.saving
-        if above is None and found.model.promise:
-            sentences = ["Its promise does not apply: here its limits allow another share of the rows."]
-        elif above is None:
-            sentences = ["It has no promise to keep: it is from an earlier release, or has new costs."]
+        pledge, saving = found.pledge, found.saving
+        if pledge is None:
+            sentences = [self._why_no_promise]
         else:
             sentences = [
-                f"Paid less promised is {money.quoted(above.estimate)} {money.period} "
-                f"({money.quoted_span(above)}), on {len(found.ledger.rows):,} rows."
+                f"Both savings are over {simple_practice(pledge.over, found.ledger.costs)} "
+                f"({pledge.over.method}). On these {len(found.ledger.rows):,} rows the range is "
+                f"{money.quoted_span(pledge.came.interval)}, and the promise's was "
+                f"{money.quoted_span(pledge.promised)}."
             ]
+        if found.promise:
+            paid, tested = found.own.cost.estimate, found.promise.cost.estimate
+            sentences.append(
+                f"It cost {money.by_case(paid)}, against {money.priced(tested)} when it was tested."
+            )
+        if pledge and pledge.over is found.baseline:
+            return sentences
         if found.baseline is found.own:
             return sentences
         practice = f"{simple_practice(found.baseline, found.ledger.costs)} ({found.baseline.method})"
@@ -95,6 +123,17 @@ class EvaluationResult:
         if saving.interval.high < 0:
             return [*sentences, f"It did clearly worse than {practice}: its saving was {amount}."]
         return [*sentences, f"These rows do not show a saving over {practice}: they measure {amount}."]
+
+    @property
+    def _why_no_promise(self) -> str:
+        promise = self._follow_up.model.promise
+        if promise is None:
+            return "It has no promise to keep: it is from an earlier release, or has new costs."
+        if promise.over_constant is None and promise.over_baseline is None:
+            return "It has no promise to keep: the model file records no saving."
+        if self._follow_up.promise is None:
+            return "Its promise does not apply: here its limits allow another share of the rows."
+        return f"Its promise is over the decisions in {promise.baseline!r}. Name that column with --baseline."
 
     @property
     def _table(self) -> list[list[str]]:
@@ -110,5 +149,7 @@ class EvaluationResult:
 
         outputs.write_table(drafts["summary.csv"], self.summary)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
-        page = render_report(self._follow_up, self._money, [self._headline, *self._sentences], self._command)
+        page = render_report(
+            self._follow_up, self._money, [self._headline, *self._sentences], self._assumptions, self._command
+        )
         write_text(drafts["report.html"], page)

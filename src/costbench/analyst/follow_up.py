@@ -1,31 +1,36 @@
-"""A saved model on newly labelled rows: what it cost there, against what it promised."""
+"""A saved model on newly labelled rows: what it saved there, against what it promised."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from costbench.analyst.drift import differs
+from costbench.analyst.checks.missing_outcomes import selection
+from costbench.analyst.checks.table import Values, or_off, sample_of, values_of
 from costbench.analyst.inputs import check_limits_and_weights
-from costbench.analyst.model import CostModel
+from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.deciding import Deciding, Part
+from costbench.analyst.model.drift import differs
+from costbench.analyst.model.promise import Promise
 from costbench.analyst.money import percent
 from costbench.analyst.outcomes import Ledger, Outcome, records_of
 from costbench.analyst.practice import BASELINE, CurrentDecisions
-from costbench.analyst.promise import Promise
 from costbench.data.choices import read_choices
 from costbench.data.columns import ColumnReader
 from costbench.data.dataset import Dataset
 from costbench.data.labelled import read_groups
 from costbench.data.new_rows import NewRows
 from costbench.data.problem import Problem
+from costbench.data.sheet import Sheet
 from costbench.data.weights import read_shares, read_weights, with_shares
 from costbench.errors import InputError, counted
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import Uncertainty
 from costbench.learning.splits import Split
+from costbench.names import positions
 
 
 @dataclass(frozen=True)
@@ -36,10 +41,11 @@ class Checking:
     baseline: str | None = None
     weight: str | None = None
     shares: Any = None
-    group: str | None = None
+    group: str | bool | None = None
     decimal: str | None = None
     header: Sequence[str] = ()
     missing: Sequence[str] = ()
+    force: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,35 +59,47 @@ class FollowUp:
     own: Outcome
     baseline: Outcome
     saving: Saving
+    group: str | None
+    pledge: "Pledge | None"
     warnings: list[str]
 
     @property
     def promise(self) -> Promise | None:
-        """The model's, unless a limit allows another share of these rows than when it was tested."""
-        promise = self.model.promise
-        holds = promise and np.allclose(self.ledger.costs.limit_shares, promise.limit_shares, rtol=0.1)
-        return promise if holds else None
+        return _promise_for(self.model, self.ledger)
+
+
+class Pledge(NamedTuple):
+    """A promised saving, and the saving that came over the same way of deciding."""
+
+    promised: Interval
+    came: Saving
+    over: Outcome
 
     @property
-    def above_promise(self) -> Interval | None:
-        """The cost paid less the cost promised. Each has its own rows, so their margins add in squares."""
-        if self.promise is None:
-            return None
-        paid, promised = self.own.cost, self.promise.cost
-        above = paid.estimate - promised.estimate
-        below_margin = np.hypot(paid.estimate - paid.low, promised.high - promised.estimate)
-        above_margin = np.hypot(paid.high - paid.estimate, promised.estimate - promised.low)
-        return Interval(above, float(above - below_margin), float(above + above_margin))
+    def status(self) -> str:
+        """`broken` if the saving is clearly smaller, `kept` if it is not and is shown, and else `too_few`."""
+        promised, came = self.promised, self.came.interval
+        # Each has its own rows, so their margins add in squares.
+        margin = np.hypot(came.high - came.estimate, promised.estimate - promised.low)
+        if came.estimate + margin < promised.estimate:
+            return "broken"
+        return "kept" if self.came.is_shown else "too_few"
 
 
 def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
     """Decide all of the rows, as `predict` would, and charge those whose outcome is known."""
+    rows = model.read_rows(data, checking.decimal, checking.header, checking.missing, in_blocks=False)
+    checking = _with_defaults(checking, model, rows.heading)
     is_weighted = checking.weight is not None or checking.shares is not None
     check_limits_and_weights(bool(checking.limit or model.limits), is_weighted)
-    rows = model.read_rows(data, checking.decimal, checking.header, checking.missing)
-    decided = model.decide_rows(rows, checking.limit)
-    warnings = list(decided.warnings)
-    known, problem = _known_rows(model, rows, checking, warnings)
+    deciding = Deciding(model, rows, checking.limit, checking.force, at_once=True)
+    (decided,) = deciding
+    left_out: list[str] = []
+    known, problem = _known_rows(model, rows, checking, left_out)
+    _refuse_selected_outcomes(model, rows, decided, checking)
+    weights = np.bincount(known, problem.weights, len(rows))
+    warnings = deciding.warnings((decided.decisions, weights) if is_weighted else None) + left_out
+
     costs = decided.costs.for_rows(known)
     splits = [Split(np.zeros(len(known), bool), np.ones(len(known), bool))]
     uncertainty = Uncertainty(
@@ -94,19 +112,84 @@ def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
     if decided.probabilities is not None:
         record = replace(record, probabilities=decided.probabilities[known])
     own = ledger.outcome([record], has_probabilities)
-    others = []
-    if model.method != "constant":
-        others.append(ledger.best_constant("constant"))
+    constant = None if model.method == "constant" else ledger.best_constant("constant")
+    current = None
     if checking.baseline is not None:
-        current = CurrentDecisions.read(rows.sheets[0].keep(known), checking.baseline, costs)
-        warnings += current.warnings(costs, ledger.rows)
-        others.append(ledger.outcome(records_of(BASELINE, current.actions, splits)))
-    baseline = others[-1] if others else own
+        decisions = CurrentDecisions.read(rows.sheets[0].keep(known), checking.baseline, costs)
+        warnings += decisions.warnings(costs, ledger.rows)
+        current = ledger.outcome(records_of(BASELINE, decisions.actions, splits))
+    baseline = current or constant or own
 
-    saving = ledger.savings([own], baseline)[own.method]
-    outcomes = sorted([*others, own], key=lambda outcome: outcome.cost.estimate)
-    warnings += _class_warnings(model, ledger)
-    return FollowUp(model, Path(rows.heading.source).name, ledger, outcomes, own, baseline, saving, warnings)
+    pledge = None
+    if promise := _promise_for(model, ledger):
+        for promised, over in ((promise.over_baseline, current), (promise.over_constant, constant)):
+            if promised and over and not pledge:
+                pledge = Pledge(promised, ledger.savings([own], over)[own.method], over)
+    by_name = {outcome.method: outcome for outcome in (constant, current, own) if outcome}
+    return FollowUp(
+        model,
+        Path(rows.heading.source).name,
+        ledger,
+        sorted(by_name.values(), key=lambda outcome: outcome.cost.estimate),
+        own,
+        baseline,
+        ledger.savings([own], baseline)[own.method],
+        checking.group if isinstance(checking.group, str) else None,
+        pledge,
+        warnings + _class_warnings(model, ledger),
+    )
+
+
+def _with_defaults(checking: Checking, model: CostModel, sheet: Sheet) -> Checking:
+    """A promise is checked as it was made: against the same baseline, and with the same groups."""
+
+    def if_present(name: str | None) -> str | None:
+        return name if name and positions([name], list(sheet.cells)) != [-1] else None
+
+    promise, group = model.promise, or_off(checking.group, sheet)
+    baseline = promise.baseline if promise and promise.over_baseline else None
+    return replace(
+        checking,
+        baseline=checking.baseline or if_present(baseline),
+        group=if_present(promise.group) if promise and group is None else group,
+        weight=checking.weight or sheet.weight,
+    )
+
+
+def _promise_for(model: CostModel, ledger: Ledger) -> Promise | None:
+    """The model's, unless a limit allows another share of these rows than when it was tested."""
+    promise = model.promise
+    holds = promise and np.allclose(ledger.costs.limit_shares, promise.limit_shares, rtol=0.1)
+    return promise if holds else None
+
+
+def _refuse_selected_outcomes(model: CostModel, rows: NewRows, decided: Part, checking: Checking) -> None:
+    """Once a model is in use, the cases that it declines often have no outcome."""
+    sheet, sample = rows.sheets[0], sample_of(len(rows))
+    sample = sample[~decided.is_set_aside[sample]]
+    is_blank = _labels(model, sheet)[sample] < 0
+    if not is_blank.any():
+        return
+    columns = {
+        "the model's decision": Values(decided.decisions[sample], list(map(str, decided.costs.actions)))
+    }
+    for column in model.columns:
+        columns[column.name] = Values(rows.values(column, range(len(rows)))[sample], column.levels)
+    if checking.baseline is not None:
+        name = sheet.find(checking.baseline, "baseline column")
+        columns[name] = values_of(ColumnReader(sheet.keep(sample)), name)
+    if evidence := selection(is_blank, columns, {}):
+        raise InputError(
+            f"{sheet.source}: the outcome {model.target!r} is {evidence}. So the rows that have one are no "
+            "fair sample, and cannot show what the model saved. Evaluate on cases whose outcome is known "
+            "whatever was decided, such as a random share of them that were all approved."
+        )
+
+
+def _labels(model: CostModel, sheet: Sheet) -> np.ndarray:
+    return read_choices(
+        sheet, sheet.find(model.target, "target column"), model.costs.classes, "model's classes"
+    )
 
 
 def _known_rows(
@@ -114,7 +197,7 @@ def _known_rows(
 ) -> tuple[np.ndarray, Problem]:
     """The positions of the rows that have an outcome and any weight, and those rows without predictors."""
     sheet, classes = rows.sheets[0], tuple(model.costs.classes)
-    y = read_choices(sheet, sheet.find(model.target, "target column"), classes, "model's classes")
+    y = _labels(model, sheet)
     known = np.flatnonzero(y >= 0)
     if n_unknown := len(y) - len(known):
         first = sheet.line_of(int(y.argmin()))
@@ -126,7 +209,7 @@ def _known_rows(
     if len(known) < 2:
         raise InputError(f"{sheet.source}: at least two rows need an outcome in {model.target!r}.")
     groups = None
-    if checking.group is not None:
+    if isinstance(checking.group, str):
         groups = read_groups(ColumnReader(sheet.keep(known)), sheet.find(checking.group, "group column"))
     problem = Problem(Dataset(np.empty((len(known), 0)), y[known], (), classes), groups, weights=weights)
     if checking.shares is not None:

@@ -7,10 +7,8 @@ import numpy as np
 
 from costbench.analyst.comparison import Comparison
 from costbench.analyst.contenders import WITHOUT_A_MODEL
-from costbench.evaluation.cross_validation import split_seed
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import mean_of_independent
-from costbench.learning.training import Training
 from costbench.methods.contracts import Method
 
 MAX_COLUMNS = 300
@@ -52,9 +50,7 @@ def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarr
 
     for split in setup.folding.few_splits:
         rows = rng.permutation(np.flatnonzero(split.test))[:n_wanted]
-        seed = split_seed([int(setup.running.seed)], split.number)
-        training = Training(problem.for_training(split.train), seed, setup.settings)
-        decider = method.fit(training, costs.for_rows(split.train))
+        decider = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)
         own_X, own_costs = X[repeated], costs.for_rows(repeated)
         paid = own_costs.paid(decider.decide(own_X, own_costs), y[repeated])

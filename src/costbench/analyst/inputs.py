@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from costbench.analyst.checks.checklist import find_roles
+from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.options import Reading
 from costbench.analyst.practice import CurrentDecisions, Scores, score_columns
 from costbench.analyst.tables import as_sheet
@@ -16,8 +18,9 @@ from costbench.costs.matrix import CostMatrix
 from costbench.costs.words import cost_sentences, cost_warnings
 from costbench.data.columns import ColumnReader
 from costbench.data.joined import join
-from costbench.data.labelled import Labelled, label_sheet
+from costbench.data.labelled import Labelled, label_sheet, read_groups
 from costbench.data.sheet import Sheet
+from costbench.data.times import read_times
 from costbench.data.weights import read_shares, with_shares
 from costbench.errors import InputError, listing
 from costbench.names import canonical, positions
@@ -28,6 +31,8 @@ class Inputs:
     """Data and costs that fit each other."""
 
     reading: Reading
+    table: Table
+    roles: Roles
     labelled: Labelled
     stated: CostMatrix  # in the order and the spelling of the data's classes
     limits: dict[Any, Limit]
@@ -45,6 +50,11 @@ class Inputs:
     @property
     def test_source(self) -> str:
         return Path(self.labelled.sheet.files[1]).name
+
+    @property
+    def n_limited_rows(self) -> int:
+        """The number of rows that a limit such as "500 calls" is for: the table's, or the test file's."""
+        return len(self.labelled.sheet.rows_by_file()[-1])
 
     @property
     def has_known_shares(self) -> bool:
@@ -84,7 +94,6 @@ class Inputs:
 
 def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> Inputs:
     """`data` is a DataFrame or a path, and `costs` a CostMatrix or a path."""
-    check_limits_and_weights(bool(reading.limit), reading.weight is not None or reading.shares is not None)
     sheet = as_sheet(data, [reading.target], reading.header)
     if reading.test is not None:
         sheet = join(sheet, as_sheet(reading.test, [reading.target], reading.header, "the test DataFrame"))
@@ -97,7 +106,13 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
     if not isinstance(costs, CostMatrix):
         raise InputError("costs must be a cost file's path, or a CostMatrix(values, classes=[...]).")
     scored = score_columns(reading.scores)
-    labelled = _labelled(sheet, reading, costs, list(scored))
+    score_names = [sheet.find(name, "score column") for name in scored]
+    table = Table(
+        sheet, reading, [*score_names, *(sheet.find(name, "cost column") for name in costs.columns)]
+    )
+    check_limits_and_weights(bool(reading.limit), table.weight is not None or reading.shares is not None)
+    roles = find_roles(table)
+    labelled = _labelled(sheet, table, roles, costs, score_names)
 
     present = labelled.dataset.classes
     all_declared = -1 not in positions(costs.classes, declared)  # ARFF may declare a class that no row has.
@@ -107,7 +122,7 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
         place = f"{costs_source} and {sheet.source}, column {labelled.target!r}"
         raise InputError(f"{place}: {error}{_first_unknown_label(sheet, labelled, costs)}") from None
     limits = read_limits(reading.limit, stated.actions)
-    computed = _computed_costs(stated, limits, labelled)
+    computed = _computed_costs(stated, limits, labelled, table)
 
     warnings = list(labelled.warnings)
     absent = [
@@ -125,7 +140,7 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
     if scored:
         scores = Scores.read(ColumnReader(labelled.sheet, reading.decimal), scored, labelled.dataset)
         warnings += scores.warnings()
-    return Inputs(reading, labelled, stated, limits, computed, current, scores, warnings)
+    return Inputs(reading, table, roles, labelled, stated, limits, computed, current, scores, warnings)
 
 
 def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
@@ -137,32 +152,39 @@ def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
         )
 
 
-def _labelled(sheet: Sheet, reading: Reading, costs: CostMatrix, scored: list[str]) -> Labelled:
+def _labelled(sheet: Sheet, table: Table, roles: Roles, costs: CostMatrix, scored: list[str]) -> Labelled:
     """The user's own decisions and scores are no predictors, since they are what a model has to beat."""
-    decided = [] if reading.baseline is None else [sheet.find(reading.baseline, "baseline column")]
+    reading = table.reading
+    left_out = {name: why for name, why in roles.left_out.items() if name != roles.group}
+    hidden = [table.baseline, roles.time, roles.group if roles.group in roles.left_out else None]
     labelled = label_sheet(
-        sheet,
+        replace(sheet, ignored=left_out | sheet.ignored),
         reading.target,
-        drop=[*reading.drop, *decided],
-        nominal=reading.nominal,
-        group=reading.group,
-        time=reading.time,
-        weight=reading.weight,
-        spare=[sheet.find(name, "score column") for name in scored],
+        drop=[*reading.drop, *filter(None, hidden)],
+        nominal=[*reading.nominal, *(name for name in roles.codes if name not in sheet.ignored)],
+        group=roles.group if reading.group else None,
+        weight=table.weight,
+        spare=scored,
         decimal=reading.decimal,
         missing=reading.missing,
         spellings=costs.classes,
         cost_columns=costs.columns,
     )
-    if reading.shares is None:
-        return labelled
-    shares = read_shares(reading.shares, labelled.dataset.classes)
-    return replace(labelled, problem=with_shares(labelled.problem, shares))
+    problem, reader = labelled.problem, ColumnReader(labelled.sheet, reading.decimal)
+    if roles.group and problem.groups is None:
+        problem = replace(problem, groups=read_groups(reader, roles.group))
+    if roles.time:
+        times = read_times(reader, roles.time, allow_missing=reading.time is None)
+        problem = replace(problem, times=times.ranks)
+    if reading.shares is not None:
+        problem = with_shares(problem, read_shares(reading.shares, labelled.dataset.classes))
+    return replace(labelled, problem=problem)
 
 
-def _computed_costs(stated: CostMatrix, limits: dict[Any, Limit], labelled: Labelled) -> Costs:
+def _computed_costs(stated: CostMatrix, limits: dict[Any, Limit], labelled: Labelled, table: Table) -> Costs:
     """With a test file, a limit of so many rows is that file's, as it would be in `predict`."""
-    costs = stated.for_training(labelled.problem.side, labelled.dataset.y, limits)
+    trusted = [name for name in stated.columns if table.sheet.find(name) in table.trusted]
+    costs = stated.for_training(labelled.problem.side, labelled.dataset.y, limits, trusted)
     n_rows = len(labelled.sheet.rows_by_file()[-1])
     shares = {costs.actions.index(action): limit.share(n_rows) for action, limit in limits.items()}
     return replace(costs, limits=shares)

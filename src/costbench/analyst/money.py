@@ -83,3 +83,8 @@ def percent(share: float) -> str:
     distance = min(share, 1 - share)
     decimals = 0 if not 1e-9 < distance < 0.0995 else 1 - math.floor(math.log10(100 * distance) + 1e-9)
     return f"{100 * share:.{max(decimals, 0)}f}%"
+
+
+def plain_number(value: float) -> str:
+    """A value from a user's column, for a message."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"

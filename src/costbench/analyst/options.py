@@ -20,14 +20,15 @@ class Reading:
     target: str
     drop: Sequence[str] = ()
     nominal: Sequence[str] = ()
-    group: str | None = None
+    trust: Sequence[str] = ()
+    group: str | bool | None = None  # None has it found, and False turns that off
     decimal: str | None = None
     rows: str | None = None
     classes: Sequence[str] = ()
     limit: Any = None
     header: Sequence[str] = ()
     missing: Sequence[str] = ()
-    time: str | None = None
+    time: str | bool | None = None
     test: Any = None
     weight: str | None = None
     shares: Any = None
@@ -37,6 +38,9 @@ class Reading:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        for option, value in (("group", self.group), ("time", self.time)):
+            if value is True:
+                raise InputError(f"{option} takes a column's name, or False. Without it, one is looked for.")
 
 
 @dataclass(frozen=True)

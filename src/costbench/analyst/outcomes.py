@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from costbench.analyst.practice import HINDSIGHT
 from costbench.costs.arrays import Costs, regrets
 from costbench.costs.policy import decide
 from costbench.data.problem import Problem
@@ -50,13 +51,15 @@ class Ledger:
         self.weights = weights / weights.mean()
         weighted = SplitWeights.of(self.weights, self.y, len(costs.classes)).applied_to(self.costs)
         self._stakes = error_stakes(weighted, self.y)
-        self._floor = (self.costs.of_each_action(self.y).min(axis=1) * self.weights).mean()
+        # Not what these rows would cost at best: other rows may hold larger gains.
+        self._floor = float(self.costs.values.min())
         self._case_sizes = self._sizes_of_a_case()
 
     def charge(self, records: Sequence[HeldOut], costs: Costs | None = None) -> Evaluation:
         """What one method's records cost, under the stated costs or under others for all of the rows."""
         costs = self._all_costs if costs is None else costs
-        return evaluate(records, costs, self._problem.data.y, self._problem.weights)
+        is_lottery = bool(costs.limits) and records[0].method in ("constant", HINDSIGHT)
+        return evaluate(records, costs, self._problem.data.y, self._problem.weights, is_lottery)
 
     def outcome(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> Outcome:
         """From one method's records, which follow the splits."""
@@ -88,10 +91,13 @@ class Ledger:
         """What each method saves over the reference, allowing for all the others having been tried."""
         saved = {outcome.method: reference.paid - outcome.paid for outcome in tried}
         luck = Luck.among([self.uncertainty.deviations(each)[0] for each in saved.values()])
+        is_forward = self._problem.times is not None
         savings = {}
         for outcome in tried:
             error = UnseenError.of(outcome.decisions, reference.decisions, self.costs, self._case_sizes)
-            savings[outcome.method] = Saving.of(saved[outcome.method], error, self.uncertainty, luck)
+            savings[outcome.method] = Saving.of(
+                saved[outcome.method], error, self.uncertainty, luck, is_forward
+            )
         return savings
 
     def action_shares(self, outcome: Outcome) -> np.ndarray:

@@ -13,7 +13,9 @@ from costbench.data.dataset import Column, Dataset
 from costbench.data.forms import NumberForm
 from costbench.data.sheet import Sheet
 from costbench.errors import InputError, counted, listing, unknown
+from costbench.learning.models import one_hot
 from costbench.names import positions
+from costbench.parts import part
 
 BASELINE = "baseline"  # the name of the user's decisions among the methods
 HINDSIGHT = "constant_in_hindsight"  # and of the one action that was cheapest on the tested rows
@@ -44,6 +46,17 @@ class CurrentDecisions:
             for action, capacity in costs.capacities(len(rows)).items()
             if taken[action] > 1.05 * capacity + 1
         ]
+
+
+@part("as_given", "n_actions")
+@dataclass(frozen=True)
+class AsGiven:
+    """The model that changes nothing. Its one column is today's decision, and that is its answer."""
+
+    n_actions: int
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return one_hot(X[:, 0], self.n_actions)
 
 
 @dataclass(frozen=True)

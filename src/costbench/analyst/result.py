@@ -9,10 +9,11 @@ import pandas as pd
 
 from costbench.analyst import outputs, score_table
 from costbench.analyst.budget import BudgetCurve, budget_curves
+from costbench.analyst.checks import assumptions
 from costbench.analyst.comparison import Comparison
-from costbench.analyst.model import CostModel
+from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.refitting import deployable, fit_model
 from costbench.analyst.money import percent
-from costbench.analyst.refitting import deployable, fit_model
 from costbench.analyst.rule_text import RuleText, rule_texts
 from costbench.analyst.sensitivity import WhatIf, what_ifs
 from costbench.analyst.verdict import Verdict, aligned, method_warnings
@@ -34,9 +35,9 @@ class ComparisonResult:
     saving : Interval
         What the chosen method saves a row over the baseline, and its range.
     model : CostModel
-        The chosen method, refitted on first use.
+        What the headline recommends, refitted on first use. If no saving is shown, that is the baseline.
     saved : str or None
-        The method in ``model.skops``, if that was written. It is the chosen one if that can be saved.
+        The method in ``model.skops``, if that was written. It is `model`'s if that can be saved.
     held_out : DataFrame
         As ``held_out.csv``: each tested row's decision by the chosen method.
     verdict : dict
@@ -50,14 +51,11 @@ class ComparisonResult:
         self.beats_baseline = bool(comparison.saving.is_shown)
         self.saving = comparison.saving.interval
         self.saved: str | None = None
-        self._doubts = comparison.setup.doubts + _late_doubts(comparison)
-        self.warnings = list(
-            dict.fromkeys(comparison.setup.warnings + self._doubts + method_warnings(comparison))
-        )
+        self.warnings = list(dict.fromkeys(comparison.setup.warnings + method_warnings(comparison)))
 
     @cached_property
     def model(self) -> CostModel:
-        return deployable(self._comparison, self._comparison.chosen.method)
+        return deployable(self._comparison, self._comparison.advice())
 
     @cached_property
     def held_out(self) -> pd.DataFrame:
@@ -103,15 +101,19 @@ class ComparisonResult:
             "rules": [rule._asdict() for rule in self._rules],
             "command": running.command,
             "seed": int(running.seed),
+            "group": comparison.setup.inputs.roles.group,
+            "time": comparison.setup.inputs.roles.time,
+            "assumptions": assumptions.of_comparison(comparison.setup),
+            "best_bet": words.best_bet,
         }
 
     def __str__(self) -> str:
         words = self._words
-        doubts = [f"But: {doubt}" for doubt in self._doubts if self.beats_baseline]
+        setup = self._comparison.setup
         lines = [
             words.headline,
             *words.summary(),
-            *doubts,
+            *setup.inputs.roles.sentences,
             words.actions(),
             "",
             *aligned(words.ranking()),
@@ -121,7 +123,8 @@ class ComparisonResult:
             lines += [
                 f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)" for rule in self._rules
             ]
-        return "\n".join([*lines, *words.choice(), words.sensitivity(self._what_ifs)])
+        lines += [*words.choice(), words.sensitivity(self._what_ifs)]
+        return "\n".join([*lines, *assumptions.as_lines(assumptions.of_comparison(setup))])
 
     def __repr__(self) -> str:
         return str(self)
@@ -155,25 +158,20 @@ class ComparisonResult:
         outputs.write_table(drafts["held_out.csv"], self.held_out)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
         findings = Findings(
-            self._words, self._what_ifs, self._budgets, self._rules, self._doubts, self.warnings
+            self._words,
+            self._what_ifs,
+            self._budgets,
+            self._rules,
+            self.verdict["assumptions"],
+            self.warnings,
         )
         write_text(drafts["report.html"], render_report(self._comparison, findings))
 
     def _save_model(self, path: Path) -> None:
-        """The chosen method, or the best that can be saved. The constant always can."""
+        """What the headline recommends, or the best that can be saved. The baseline always can."""
         comparison = self._comparison
         saveable = [method.name for method in comparison.setup.methods if method.can_be_saved]
-        if comparison.chosen.method in saveable:
-            model = self.model
-        else:
-            model = deployable(comparison, comparison.choose(saveable))
+        advice = comparison.advice(saveable)
+        model = self.model if advice == comparison.advice() else deployable(comparison, advice)
         model.save(path)
         self.saved = model.method
-
-
-def _late_doubts(comparison: Comparison) -> list[str]:
-    """A saving over time says little of next month if the latest period had none."""
-    by_period = (comparison.baseline.paid - comparison.chosen.paid).by_split[0]
-    if comparison.setup.folding.problem.times is None or not comparison.saving.is_shown or by_period[-1] > 0:
-        return []
-    return [f"In the latest period, {comparison.chosen.method} saved nothing. The saving may have run out."]

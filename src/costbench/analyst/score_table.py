@@ -1,22 +1,28 @@
 """The columns that describe each row's decision, in `predict`'s output and in held_out.csv."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from costbench.costs.arrays import Costs
 from costbench.costs.policy import expected_costs, tie_order
 
+if TYPE_CHECKING:
+    from costbench.analyst.model.deciding import Part
 
-def score_columns(costs: Costs, decisions: np.ndarray, probabilities: np.ndarray | None) -> dict[str, Any]:
+
+def score_columns(part: "Part") -> dict[str, Any]:
     """All the columns that `predict` adds to the user's own."""
+    costs, decisions, probabilities = part.costs, part.decisions, part.probabilities
     columns = {"decision": np.array(costs.actions, str)[decisions]}
     if probabilities is not None:
-        columns |= expected_cost_columns(probabilities, decisions, costs)
+        # What a row that was set aside would cost is unknown.
+        known = np.where(part.is_set_aside[:, None], np.nan, probabilities)
+        columns |= expected_cost_columns(known, decisions, costs)
         columns |= probability_columns(probabilities, costs.classes)
-        columns |= rank_columns(probabilities, decisions, costs)
-    return columns
+        columns |= rank_columns(known, decisions, costs, part.lots)
+    return columns | {"note": part.notes}
 
 
 def expected_cost_columns(probabilities: np.ndarray, decisions: np.ndarray, costs: Costs) -> dict[str, Any]:
@@ -40,14 +46,20 @@ def expected_savings(probabilities: np.ndarray, costs: Costs, action: int) -> np
     return expected[:, others].min(axis=1) - expected[:, action]
 
 
-def rank_columns(probabilities: np.ndarray, decisions: np.ndarray, costs: Costs) -> dict[str, Any]:
-    """For each limited action, each row's place in the queue for it, from 1, and its expected saving."""
+def rank_columns(
+    probabilities: np.ndarray, decisions: np.ndarray, costs: Costs, lots: np.ndarray | None = None
+) -> dict[str, Any]:
+    """For each limited action, each row's place in the queue for it, from 1, and its expected saving.
+
+    A row without probabilities comes last.
+    """
     columns: dict[str, Any] = {}
     for action in costs.limits:
         savings = expected_savings(probabilities, costs, action)
         # Of rows that tie, those that got the action come first.
-        rounded = np.round(savings / (np.abs(savings).max(initial=0) or 1), 12)
-        queue = np.lexsort((-tie_order(len(savings)).argsort(), decisions != action, -rounded))
+        rounded = np.round(savings / (np.nanmax(np.abs(savings), initial=0) or 1), 12)
+        turns = -tie_order(len(savings)).argsort() if lots is None else lots
+        queue = np.lexsort((turns, decisions != action, -rounded))
         suffix = f"_{costs.actions[action]}" if len(costs.limits) > 1 else ""
         columns |= {f"rank{suffix}": queue.argsort() + 1, f"expected_saving{suffix}": savings}
     return columns

@@ -6,19 +6,20 @@ from functools import cached_property
 import numpy as np
 from joblib import cpu_count
 
+from costbench.analyst.checks.checklist import ask_questions
 from costbench.analyst.contenders import method_to_save, suitable_methods
-from costbench.analyst.drift import differs
 from costbench.analyst.folding import Folding, fold
 from costbench.analyst.inputs import Inputs
+from costbench.analyst.model.drift import differs
 from costbench.analyst.money import percent
 from costbench.analyst.options import Running
-from costbench.data.giveaways import giveaway_warnings
 from costbench.data.problem import Problem
 from costbench.errors import counted
 from costbench.evaluation.cross_validation import split_seed
 from costbench.learning.splits import Split, rows_tested
 from costbench.learning.training import Training, TrainingSettings
 from costbench.methods.contracts import Method
+from costbench.methods.deciders import Decider
 
 _FEWEST_TESTED = 10
 _FEWEST_CELLS_TO_SHARE = 10_000  # With fewer, threads mostly wait for Python.
@@ -34,8 +35,7 @@ class Setup:
     methods: list[Method]  # An exact tie goes to the earlier, which is the simpler.
     folding: Folding
     save: str | None  # the method that the user has chosen
-    doubts: list[str]  # the warnings that could undo the saving
-    warnings: list[str]  # all of them
+    warnings: list[str]
 
     @property
     def splits(self) -> list[Split]:
@@ -44,7 +44,7 @@ class Setup:
     @property
     def settings(self) -> TrainingSettings:
         """For a model that is trained while no other is."""
-        return TrainingSettings(int(self.running.bags), threads=self.cores)
+        return TrainingSettings(int(self.running.bags), threads=self.cores, may_keep_rows=False)
 
     @property
     def has_only_our_methods(self) -> bool:
@@ -72,9 +72,13 @@ class Setup:
 
     @property
     def final_rows(self) -> np.ndarray:
-        """The positions of the rows that a saved model learns from: all but a test file's."""
-        split = self.splits[0]
-        return np.flatnonzero(split.train) if self.folding.has_test_file else np.arange(len(split.train))
+        return self.folding.final_rows
+
+    def fit_on(self, method: Method, split: Split) -> Decider:
+        """The method, trained on one split's training rows as the cross-validation would."""
+        seed = split_seed([int(self.running.seed)], split.number)
+        training = Training(self.problem_of(method).for_training(split.train), seed, self.settings)
+        return method.fit(training, self.inputs.costs.for_rows(split.train))
 
     def final_training(self, method: Method) -> Training:
         """With a test file it gives the very model that was tested."""
@@ -85,31 +89,16 @@ class Setup:
 
 
 def set_up(inputs: Inputs, asked: list[Method] | None, running: Running) -> Setup:
-    """Choose the methods and the folds."""
-    folding = fold(inputs, running.folds, int(running.seed))
+    """Choose the methods, ask any questions about the table, and split its rows."""
     methods, method_warnings = suitable_methods(inputs, asked, running.save)
     save = None if running.save is None else method_to_save(running.save, methods)
+    ask_questions(inputs)
+    folding = fold(inputs, running.folds, int(running.seed))
 
-    doubts = _doubts(inputs, folding, running)
     warnings = inputs.warnings + folding.warnings + method_warnings + _class_warnings(folding)
-    return Setup(inputs, running, methods, folding, save, doubts, list(dict.fromkeys(warnings + doubts)))
-
-
-def _doubts(inputs: Inputs, folding: Folding, running: Running) -> list[str]:
-    doubts = [*giveaway_warnings(inputs.labelled.dataset), *folding.doubts]
-    if inputs.scores and not inputs.has_only_scores:
-        doubts += giveaway_warnings(inputs.scores.data)
     if inputs.current:
-        doubts += inputs.current.warnings(inputs.costs, rows_tested(folding.splits))
-    n_rows, per_year = len(inputs.labelled.sheet.rows_by_file()[-1]), running.units.per_year
-    for action, limit in inputs.limits.items():
-        if per_year and limit.share(n_rows) != limit.share(round(per_year)):
-            share = percent(min(float(limit.share(n_rows)), 1))
-            doubts.append(
-                f"The figures for a year assume that {share} of the cases may get {action}, "
-                f"which is {limit} in every {n_rows:,}. For other batches, give the limit as a share."
-            )
-    return doubts
+        warnings += inputs.current.warnings(inputs.costs, rows_tested(folding.splits))
+    return Setup(inputs, running, methods, folding, save, list(dict.fromkeys(warnings)))
 
 
 def _class_warnings(folding: Folding) -> list[str]:

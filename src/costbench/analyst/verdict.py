@@ -29,7 +29,9 @@ class Verdict:
     def headline(self) -> str:
         comparison, money = self._comparison, self.money
         if not comparison.saving.is_shown:
-            return f"No saving is shown over {self.practice(comparison.baseline)}."
+            advice = "Change nothing." if comparison.baseline.method == BASELINE else "Use no model."
+            advice = "" if comparison.setup.save else f" {advice}"
+            return f"No saving is shown over {self.practice(comparison.baseline)}.{advice}"
         new, old = self.practice(comparison.chosen), self.practice(comparison.baseline)
         amount = f"{money.quoted(comparison.saving.estimate)} {money.period}"
         return f"Switch to {new}: it saves about {amount} over {old}."
@@ -38,13 +40,45 @@ class Verdict:
         """The sentences under the headline."""
         is_shown = self._comparison.saving.is_shown
         sentences = [*(self._claim() if is_shown else self._no_claim()), *self._without_a_model()]
-        if self._saved not in (None, self._comparison.chosen.method):
-            money, saving = self.money, self._comparison.savings[str(self._saved)]
-            sentences.append(
-                f"The saved model is {self._saved}, the best that can be saved. Its own saving is "
-                f"{money.quoted(saving.estimate)} {money.period} ({money.quoted_span(saving.interval)})."
-            )
-        return sentences
+        return sentences + (self._stand_in() if is_shown else self._what_is_kept())
+
+    def _stand_in(self) -> list[str]:
+        """If the chosen method cannot be saved, what the file holds in its place."""
+        comparison, money = self._comparison, self.money
+        if self._saved in (None, comparison.chosen.method):
+            return []
+        opening = f"The saved model is {self._saved}, the best that can be saved."
+        saving = comparison.savings.get(str(self._saved))
+        if not (saving and saving.is_shown):
+            return [f"{opening} It saves nothing."]
+        return [
+            f"{opening} Its own saving is {money.quoted(saving.estimate)} {money.period} "
+            f"({money.quoted_span(saving.interval)})."
+        ]
+
+    def _what_is_kept(self) -> list[str]:
+        """Where no saving is shown: what the model does, and how to take a chance on another."""
+        setup = self._comparison.setup
+        if setup.save:
+            return [f"The model is {setup.save}, as you asked, but it promises no saving."]
+        if current := setup.inputs.current:
+            kept = f"The model only repeats the decisions in the column {current.column!r}."
+        else:
+            kept = "The model is therefore constant, which ignores the data."
+        if not (bet := self.best_bet):
+            return [kept]
+        opening = "The best bet is" if self._comparison.savings[bet].estimate > 0 else "The nearest was"
+        return [kept, f"{opening} {bet}. To keep it all the same, run again with --save {bet}."]
+
+    @property
+    def best_bet(self) -> str | None:
+        """Where no saving is shown, the method that `--save` would best be given."""
+        comparison = self._comparison
+        if comparison.saving.is_shown or comparison.setup.save:
+            return None
+        saveable = {method.name for method in comparison.setup.methods if method.can_be_saved}
+        names = [name for name in (comparison.chosen.method, *comparison.outcomes) if name in saveable]
+        return next((name for name in names if name != "constant"), None)
 
     def actions(self) -> str:
         """How many cases get each action."""
@@ -69,7 +103,7 @@ class Verdict:
         else:
             sentences = [
                 f"{lowest} had the lowest cost, but that may be luck or an expensive mistake that happened "
-                f"not to occur. Allowing for both, {chosen} is the better bet."
+                f"not to occur. Allowing for both, {chosen} is the safer choice."
             ]
         tied = [name for name, each in comparison.outcomes.items() if name != cheapest and self.ties(each)]
         if tied:
@@ -170,6 +204,11 @@ class Verdict:
         sentences = [f"No method is clearly better than {against}."]
         if hopeful := self.hopeful:
             saving = comparison.savings[hopeful]
+            if saving.has_run_out:
+                return [
+                    f"{hopeful} cost {money.by_case(saving.estimate)} less than {self.named(baseline)} over "
+                    "all periods, but saved nothing in the latest. The saving may have run out."
+                ]
             sentences.append(
                 f"{hopeful} cost {money.by_case(saving.estimate)} less on the rows that were tested, "
                 f"but on new ones it could cost up to {money.priced(-saving.interval.low)} more."
@@ -194,7 +233,7 @@ class Verdict:
         """
         ledger = self._comparison.ledger
         growth = saving.growth_needed()
-        if growth is None:
+        if growth is None or saving.has_run_out:
             return None
         counts = np.bincount(ledger.y, minlength=len(ledger.costs.classes))
         label = saving.unseen_label if counts[saving.unseen_label] < counts.max() else int(counts.argmin())

@@ -65,11 +65,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     compare.add_argument("--save", metavar="METHOD", help="the method to save, whatever the results")
     add_list(compare, "--scores", "your own scores and their class, such as risk:bad", "COLUMN:CLASS")
-    compare.add_argument("--time", metavar="COLUMN", help="test only on rows later than the training rows")
+    compare.add_argument(
+        "--time", metavar="COLUMN", help="the time of the decision, or none; default: found by itself"
+    )
     compare.add_argument("--test", type=Path, metavar="FILE", help="rows to test on, in place of folds")
     add_list(compare, "--drop", "columns not to predict from")
     add_list(compare, "--nominal", "columns of codes that only look like numbers")
-    compare.add_argument("--folds", type=whole(*BOUNDS["folds"]), help="default: 10, or 5 with --time")
+    add_list(compare, "--trust", "columns that are known at the decision, though they look like leaks")
+    compare.add_argument("--folds", type=whole(*BOUNDS["folds"]), help="default: 10, or 5 forward in time")
     compare.add_argument("--bags", type=whole(*BOUNDS["bags"]), default=50, help="default: %(default)s")
     compare.add_argument("--seed", type=whole(*BOUNDS["seed"]), default=0, help="default: %(default)s")
     compare.add_argument(
@@ -81,7 +84,12 @@ def build_parser() -> argparse.ArgumentParser:
     predict = command("predict", "Decide new rows with a saved model.")
     predict.add_argument("model", type=Path, metavar="MODEL", help="the model.skops that compare saved")
     predict.add_argument("data", type=Path, metavar="NEW_DATA")
-    predict.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    predict.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help=".csv, .csv.gz, .tsv, .parquet or .xlsx; default: standard output",
+    )
     add_list(predict, "--keep", "more columns to copy to the output")
     predict.add_argument(
         "--raw", action="store_true", help="put no apostrophe before text that looks like a formula"
@@ -96,7 +104,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     for judges in (compare, evaluate):
         judges.add_argument("--baseline", metavar="COLUMN", help="today's decisions, to measure against")
-        judges.add_argument("--group", metavar="COLUMN", help="rows with the same value belong together")
+        judges.add_argument(
+            "--group", metavar="COLUMN", help="who the case is, or none; default: found by itself"
+        )
         judges.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
         judges.add_argument(
             "--shares",
@@ -107,6 +117,10 @@ def build_parser() -> argparse.ArgumentParser:
         )
         judges.add_argument("--per-year", type=float, metavar="CASES", help="quote money for a year")
         judges.add_argument("--currency", metavar="NAME", help="the unit of the costs, such as EUR")
+    for uses_model in (predict, evaluate):
+        uses_model.add_argument(
+            "--force", action="store_true", help="use the model even on rows unlike the training rows"
+        )
     for reads_costs in (audit, compare, predict):
         reads_costs.add_argument(
             "--rows", choices=["predicted", "action", "actual"], help="for a grid whose corner does not say"

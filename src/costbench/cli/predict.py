@@ -1,14 +1,13 @@
 """costbench predict: decide new rows with a saved model."""
 
 import sys
-from contextlib import ExitStack
-from itertools import chain
 from pathlib import Path
 
-from costbench.analyst.model import load_model
-from costbench.cli.terminal import warn
+from costbench.analyst.model.cost_model import load_model
+from costbench.analyst.model.table_file import format_of, write_table, write_text_table
+from costbench.cli.terminal import say, warn
 from costbench.costs.matrix import CostMatrix
-from costbench.files import check_outputs, csv_file, write_columns, write_rows
+from costbench.files import check_outputs
 
 
 def run(
@@ -24,20 +23,20 @@ def run(
     costs: Path | None,
     rows: str | None,
     classes: list[str],
+    force: bool,
 ) -> None:
     check_outputs([out] if out else [], filter(None, [model, data, costs]))
+    if out is not None:
+        format_of(out)
     loaded = load_model(model)
     if costs is not None:
         loaded = loaded.with_costs(CostMatrix.read(costs, rows=rows, classes=classes, decimal=decimal))
     # Any fault comes to light here, so nothing is written for a file that has one.
-    parts, warnings = loaded.score_in_parts(data, keep, decimal, limit, header, missing)
+    parts, warnings = loaded.score_in_parts(data, keep, decimal, limit, header, missing, force)
     warn(warnings)
-    first = next(parts)
-    with ExitStack() as stack:
-        if out is None:
-            file = sys.stdout
-            write_rows(file, [list(first)], guard=not raw)
-        else:
-            file = stack.enter_context(csv_file(out, list(first), guard=not raw))
-        for columns in chain([first], parts):
-            write_columns(file, columns.values(), guard=not raw)
+    if loaded.prices and not limit:
+        say(loaded.prices.describe(loaded.limits), sys.stderr)
+    if out is None:
+        write_text_table(sys.stdout, parts, guard=not raw)
+    else:
+        write_table(out, parts, guard=not raw)

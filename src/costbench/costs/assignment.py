@@ -6,7 +6,7 @@ the cheapest chain of swaps that ends at an action with room.
 """
 
 import heapq
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -19,17 +19,35 @@ def assign(expected: np.ndarray, preferred: np.ndarray, capacities: Mapping[int,
     `preferred` holds each row's cheapest action, and `capacities` the most rows for some actions.
     Of rows that would lose equally, the earlier gives way.
     """
+    room = _room(expected, capacities)
+    if len(capacities) == 1:
+        return _with_one_limit(expected, preferred, *next(iter(capacities.items())))
+    return np.array(_solved(expected, preferred, room, capacities).actions, preferred.dtype)
+
+
+def shadow_prices(expected: np.ndarray, capacities: Mapping[int, int]) -> np.ndarray:
+    """[action]: the surcharges under which the rows' own cheapest actions just keep the limits."""
+    return np.array(
+        _solved(expected, expected.argmin(axis=1), _room(expected, capacities), capacities).prices
+    )
+
+
+def _room(expected: np.ndarray, capacities: Mapping[int, int]) -> np.ndarray:
     n_rows, n_actions = expected.shape
     room = np.array([min(capacities.get(action, n_rows), n_rows) for action in range(n_actions)])
     if room.sum() < n_rows:
         raise InputError(f"The limits allow {room.sum():,} decisions in all, but there are {n_rows:,} rows.")
-    if len(capacities) == 1:
-        return _with_one_limit(expected, preferred, *next(iter(capacities.items())))
+    return room
+
+
+def _solved(
+    expected: np.ndarray, preferred: np.ndarray, room: np.ndarray, limited: Iterable[int]
+) -> "_Assignment":
     assignment = _Assignment(expected, preferred, room)
-    for action in capacities:
+    for action in limited:
         while assignment.counts[action] > room[action]:
             assignment.relieve(action)
-    return np.array(assignment.actions, preferred.dtype)
+    return assignment
 
 
 def _with_one_limit(expected: np.ndarray, preferred: np.ndarray, action: int, capacity: int) -> np.ndarray:
@@ -55,7 +73,7 @@ class _Assignment:
         self.counts: list[int] = np.bincount(preferred, minlength=len(room)).tolist()
         self._expected = expected
         self._room: list[int] = room.tolist()
-        self._prices = [0.0] * len(room)
+        self.prices = [0.0] * len(room)
         self._queues: dict[int, dict[int, list[tuple[float, int]]]] = {}
 
     def relieve(self, overfull: int) -> None:
@@ -69,13 +87,13 @@ class _Assignment:
             if self.counts[nearest] < self._room[nearest]:
                 break
             for target, loss, row in self._cheapest_moves(nearest):
-                distance = settled[nearest] + max(loss + self._prices[target] - self._prices[nearest], 0)
+                distance = settled[nearest] + max(loss + self.prices[target] - self.prices[nearest], 0)
                 if target not in settled and distance < distances.get(target, np.inf):
                     distances[target] = distance
                     arrivals[target] = row
 
         for action, distance in settled.items():
-            self._prices[action] += settled[nearest] - distance
+            self.prices[action] += settled[nearest] - distance
         while nearest != overfull:
             nearest = self._move(arrivals[nearest], nearest)
 

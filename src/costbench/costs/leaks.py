@@ -5,7 +5,7 @@ policy that is given it has been told the outcome, and promises a saving that wi
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,19 +19,30 @@ NEARLY_ALL = 0.98  # Real files have a few stray rows.
 
 
 def refuse_leaks(
-    formulas: Sequence[Formula], side: SideColumns, y: np.ndarray, classes: Sequence[Any]
+    formulas: Sequence[Formula],
+    side: SideColumns,
+    y: np.ndarray,
+    classes: Sequence[Any],
+    trusted: Collection[str] = (),
 ) -> None:
     """Raise InputError if a formula's column, or a formula over several, shows the class."""
-    suspects = {f"column {name!r}": side.values[name] for formula in formulas for name in formula.columns}
+    names = [name for formula in formulas for name in formula.columns if name not in trusted]
+    suspects = {f"column {name!r}": side.values[name] for name in names}
     for formula in formulas:
-        if len(formula.columns) > 1:  # As in `owed - repaid`, each can be innocent alone.
+        # As in `owed - repaid`, each can be innocent alone. A trusted column may explain the pattern.
+        is_explained = set(formula.columns) <= set(trusted) or any(
+            any(_telling_patterns(side.values[name], y, classes))
+            for name in formula.columns
+            if name in trusted
+        )
+        if len(formula.columns) > 1 and not is_explained:
             suspects[f"formula {str(formula)!r}"] = formula.evaluate(side.values)
     for name, values in suspects.items():
         for pattern in _telling_patterns(values, y, classes):
             raise InputError(
                 f"{side.source}: the cost {name} gives the label away: {pattern}. A cost must be known when "
                 "the decision is made, before the outcome is. Use what is at stake, such as the amount "
-                "lent, in place of what was lost or gained."
+                "lent, in place of what was lost or gained. If it is known then, compare takes --trust."
             )
 
 

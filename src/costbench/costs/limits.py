@@ -28,9 +28,13 @@ class Limit:
             )
         return cls(text)
 
+    @property
+    def is_share(self) -> bool:
+        return self.text.endswith("%")
+
     def share(self, n_rows: int) -> Fraction:
         """The limit as an exact share of `n_rows` rows."""
-        if self.text.endswith("%"):
+        if self.is_share:
             return Fraction(self.text[:-1]) / 100
         return Fraction(int(self.text), max(n_rows, 1))
 

@@ -293,9 +293,11 @@ class CostMatrix:
         }
         return Costs(self._evaluated(side)[None, :, order], actions, tuple(self._classes), shares)
 
-    def for_training(self, side: SideColumns, y: np.ndarray, limits: Any = None) -> Costs:
-        """`for_rows` for labelled rows that a method will learn from. A leak of the label is refused."""
-        refuse_leaks(list(self._formulas.values()), side, y, self._classes)
+    def for_training(
+        self, side: SideColumns, y: np.ndarray, limits: Any = None, trusted: Sequence[str] = ()
+    ) -> Costs:
+        """`for_rows` for labelled rows. A leak of the label is refused, but for the `trusted` columns."""
+        refuse_leaks(list(self._formulas.values()), side, y, self._classes, trusted)
         costs = self.for_rows(side, len(y), limits)
         if len(costs.limits) == len(costs.actions):
             raise InputError("limits: leave one action without a limit, for the rows that are left over.")

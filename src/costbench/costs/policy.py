@@ -8,9 +8,14 @@ from costbench.costs.assignment import assign
 TIE = 1e-9  # Relative. Without it, rounding would settle ties in place of the order of the actions.
 
 
-def decide(probabilities: np.ndarray, costs: Costs) -> np.ndarray:
-    """[scenario, row]: the actions of least expected cost within the limits, the first on a tie."""
+def decide(probabilities: np.ndarray, costs: Costs, surcharges: np.ndarray | None = None) -> np.ndarray:
+    """[scenario, row]: the actions of least expected cost within the limits, the first on a tie.
+
+    `surcharges` is [row, action], and is added to the expected costs.
+    """
     expected = _expected(probabilities, regrets(costs.values))
+    if surcharges is not None:
+        expected += surcharges.T
     tied = expected <= expected.min(axis=1, keepdims=True) * (1 + TIE)
     # argmax would do, but it is several times slower along so short an axis.
     n_actions = len(costs.actions)
@@ -38,13 +43,13 @@ def expected_costs(probabilities: np.ndarray, costs: Costs) -> np.ndarray:
     return expected.T
 
 
-def tie_order(n_rows: int) -> np.ndarray:
+def tie_order(n_rows: int, rows_before: int = 0) -> np.ndarray:
     """The order in which rows that tie give way to a limit.
 
     It is a fixed shuffle: in a file that is sorted by the outcome, a method that knows nothing would
-    otherwise pick the right rows.
+    otherwise pick the right rows. Each fold has its own, or one piece of luck would count in all of them.
     """
-    return np.random.default_rng(0).permutation(n_rows)
+    return np.random.default_rng(rows_before).permutation(n_rows)
 
 
 def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -59,6 +64,6 @@ def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _meet_limits(decisions: np.ndarray, expected: np.ndarray, costs: Costs) -> None:
     """Change `decisions` so that no action is over its limit."""
     n_rows = decisions.shape[1]
-    order = tie_order(n_rows)
+    order = tie_order(n_rows, costs.rows_before)
     for chosen, by_action in zip(decisions, expected, strict=True):
         chosen[order] = assign(by_action.T[order], chosen[order], costs.capacities(n_rows))

@@ -73,12 +73,12 @@ def check_folds(problem: Problem, sheet: Sheet, group: str | None, warnings: lis
                 "column must have just 'train' and 'test'."
             )
         return
-    warnings += early_test_rows(problem)
+    warnings += _early_test_rows(problem)
     if unseen := [data.classes[label] for label in np.setdiff1d(data.y, data.y[train])]:
         warnings.append(f"Only test rows have the class(es) {listing(unseen)}, so no method can learn them.")
 
 
-def early_test_rows(problem: Problem) -> list[str]:
+def _early_test_rows(problem: Problem) -> list[str]:
     """A warning if a fixed split with times tests on rows that are not later than it trains on."""
     times, train = problem.times, np.asarray(problem.folds) == NEVER_TESTED
     if times is None or not (n_early := (times[~train] <= times[train].max()).sum()):

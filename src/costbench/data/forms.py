@@ -27,6 +27,9 @@ class TableForm:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "TableForm":
-        numbers = {str(name): NumberForm(**form) for name, form in plain["numbers"].items()}
+        numbers = {
+            str(name): NumberForm(str(form["decimal"]), str(form["unit"]), bool(form["stored"]))
+            for name, form in plain["numbers"].items()
+        }
         missing = tuple(map(str, plain["missing"]))
         return cls(numbers, missing, tuple(map(str, plain["header"])), str(plain["separator"]))

@@ -12,15 +12,15 @@ from costbench.data.dataset import Dataset
 from costbench.data.folds import check_folds, read_folds
 from costbench.data.forms import TableForm
 from costbench.data.labels import read_labels
+from costbench.data.missing import is_missing_label
 from costbench.data.predictors import (
     Predictor,
     UselessColumnError,
-    looks_like_date,
     looks_like_identifier,
     read_predictor,
 )
 from costbench.data.problem import Problem, SideColumns, check_split_options
-from costbench.data.sheet import DATE, Sheet
+from costbench.data.sheet import Sheet
 from costbench.data.times import read_times
 from costbench.data.totals import refuse_totals
 from costbench.data.weights import read_weights, rows_with_weight
@@ -37,9 +37,9 @@ class Labelled:
     target: str
     sheet: Sheet  # with the problem's rows only
     rows: np.ndarray  # each row's position among its file's data rows, from 0
+    unlabelled: Sequence[int] = ()  # the positions, in the sheet as it was given, of rows without a label
     unused: tuple[str, ...] = ()  # the other columns, which are no predictors
     identifiers: tuple[str, ...] = ()  # predictors that look like identifiers
-    dates: tuple[str, ...] = ()  # columns of dates, whether or not they are predictors
     warnings: tuple[str, ...] = ()
     form: TableForm = field(default_factory=TableForm)
 
@@ -69,7 +69,7 @@ def label_sheet(
     Labels that match the same one of `spellings` are one class. The `spare` columns predict only if no
     other can.
     """
-    check_split_options(sheet.is_test is not None, fold_column, time, group)
+    check_split_options(sheet.is_test is not None, fold_column)
     target = sheet.find(target, "target column")
     group = None if group is None else sheet.find(group, "group column")
     fold_column = None if fold_column is None else sheet.find(fold_column, "fold column")
@@ -85,14 +85,15 @@ def label_sheet(
     refuse_totals(sheet, lambda _, row: bool(labels[row]) and labels.to_list().count(labels[row]) > 1)
     warnings = list(sheet.warnings)
     rows = np.concatenate([np.arange(len(own)) for own in sheet.rows_by_file()])
+    kept = np.arange(len(rows))
     if weight:
         kept = rows_with_weight(ColumnReader(sheet, decimal), weight, warnings)
         sheet, rows = sheet.keep(kept), rows[kept]
     classes, y = read_labels(ColumnReader(sheet), target, spellings, target in forced, warnings)
-    rows = rows[y >= 0]
-    if n_unlabelled := int((y < 0).sum()):
+    rows, unlabelled = rows[y >= 0], kept[y < 0].tolist()
+    if unlabelled:
         first = sheet.line_of(int(y.argmin()))
-        warnings.append(f"Left out {counted(n_unlabelled, 'row')} without a label; the first is {first}.")
+        warnings.append(f"Left out {counted(len(unlabelled), 'row')} without a label; the first is {first}.")
         sheet = sheet.keep(np.flatnonzero(y >= 0))
         y = y[y >= 0]
 
@@ -109,7 +110,6 @@ def label_sheet(
         )
     is_identifier = map_in_threads(looks_like_identifier, predictors.values(), len(y))
     identifiers = list(compress(predictors, is_identifier))
-    warnings += [f"Column {name!r} looks like an identifier. If it is one, drop it." for name in identifiers]
 
     X = _side_by_side([predictor.values for predictor in predictors.values()])
     problem = Problem(
@@ -117,7 +117,7 @@ def label_sheet(
         groups=read_groups(reader, group) if group else None,
         side=side_columns(sheet, {name: numbers.values for name, numbers in cost_numbers.items()}),
         folds=read_folds(reader, fold_column, warnings),
-        times=read_times(reader, time) if time else None,
+        times=read_times(reader, time).ranks if time else None,
         weights=read_weights(reader, weight) if weight else None,
     )
     check_folds(problem, sheet, group, warnings)
@@ -128,9 +128,9 @@ def label_sheet(
         target,
         sheet,
         rows,
+        unlabelled,
         unused=tuple(name for name in sheet.cells if name != target and name not in predictors),
         identifiers=tuple(identifiers),
-        dates=tuple(name for name in sheet.cells if name != target and _has_dates(reader, name, predictors)),
         warnings=tuple(warnings),
         form=TableForm(forms, tuple(missing), sheet.header, sheet.separator),
     )
@@ -174,13 +174,6 @@ def _predictors(
     return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
 
 
-def _has_dates(reader: ColumnReader, name: str, predictors: dict[str, Predictor]) -> bool:
-    predictor = predictors.get(name)
-    if predictor and predictor.column.levels is None:
-        return looks_like_date(name, predictor.values)
-    return reader.kind(name) == DATE
-
-
 def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
     """As `np.column_stack`, but in blocks of rows that fit the processor's cache."""
     X = np.empty((len(columns[0]), len(columns)))
@@ -194,8 +187,9 @@ def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def read_groups(reader: ColumnReader, name: str) -> np.ndarray:
-    """Each row's group, numbered from 0."""
-    groups = reader.codes(name, sorted(reader.names(name)))
-    if (groups < 0).any():
-        raise InputError(f"{reader.sheet.place(name, int(groups.argmin()))}: the row has no group.")
+    """Each row's group, numbered from 0. A row whose identifier is missing is a group of its own."""
+    names = sorted(text for text in reader.names(name) if not is_missing_label(text))
+    groups = reader.codes(name, names)
+    is_alone = groups < 0
+    groups[is_alone] = len(names) + np.arange(is_alone.sum())
     return groups

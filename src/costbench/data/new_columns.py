@@ -10,6 +10,7 @@ from costbench.data.columns import ColumnReader
 from costbench.data.forms import NumberForm
 from costbench.data.missing import is_missing_label, is_missing_level
 from costbench.data.numbers import PERCENT
+from costbench.data.rare_levels import RARE
 from costbench.data.survey import Evidence
 from costbench.errors import InputError, counted, listing
 
@@ -75,6 +76,9 @@ class NewLevels:
         for own, text, at in zip(written, texts, found, strict=True):
             if at >= 0 and text != self._levels[at]:
                 self._respelt[own] = f"{text!r} as {self._levels[at]!r}"
+        if RARE in self._levels:  # Training had rare levels too, so a new one is nothing to remark on.
+            found[is_new] = self._levels.index(RARE)
+            is_new[:] = False
         self._new |= {written[group]: texts[group] for group in np.flatnonzero(is_new)}
         self._n_new += int(groups.counts[is_new].sum())
         self.n_missing += int(groups.counts[is_missing].sum())

@@ -1,7 +1,7 @@
 """Reading new rows as a model's training rows were read, with a warning for all that differs."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -19,6 +19,7 @@ from costbench.names import positions
 
 RANGE_ROWS = 2**14
 _RANGE_CELLS = 2**22
+_SAMPLE_ROWS = 100_000
 _LINES = "lines"
 
 
@@ -73,18 +74,26 @@ class NewRows:
         """Some rows of the columns that cost formulas use."""
         if not names:
             return SideColumns()
-        values = {}
-        for name in names:
-            column = Column(name)
-            if column not in self._keys:
-                self._read_side_column(column)
-            values[name] = self._numbers.read(self._keys[column], rows)
+        values = {name: self.values(Column(name), rows) for name in names}
         lines = self._numbers.read(_LINES, rows).astype(np.int64)
         return SideColumns(values, self.heading.source, self.heading.unit, lines)
 
-    def values(self, column: Column) -> Sequence[np.ndarray]:
-        """A predictor, or a side column that has been read, in parts."""
-        return mapped(partial(self._numbers.read, self._keys[column]), self.ranges())
+    def values(self, column: Column, rows: range) -> np.ndarray:
+        """Some rows of a predictor or a side column."""
+        if column not in self._keys:
+            self._read_side_column(column)
+        return self._numbers.read(self._keys[column], rows)
+
+    def sample(self, column: Column) -> np.ndarray:
+        """A column's values in all of the rows, or in evenly spaced ones if there are very many."""
+        step = 1 + len(self) // _SAMPLE_ROWS
+        return np.concatenate(
+            [self.values(column, rows)[-rows.start % step :: step].copy() for rows in self.ranges()]
+        )
+
+    def line_of(self, row: int) -> str:
+        """Where a row is, within a sentence."""
+        return f"{self.heading.unit} {int(self._numbers.read(_LINES, range(row, row + 1))[0])}"
 
     def texts(self, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
         """Each row's cells in some columns. The user's marks for a missing value stay."""

@@ -65,17 +65,10 @@ def _numbers(column: Any, place: str) -> np.ndarray:
     return numbers
 
 
-def check_split_options(
-    has_test_file: bool, fold_column: str | None, time: str | None, group: str | None
-) -> None:
+def check_split_options(has_test_file: bool, fold_column: str | None) -> None:
     """Refuse the ways to split that contradict each other."""
     if has_test_file and fold_column:
         raise InputError("give a test file or a fold column, not both.")
-    if time and group:
-        raise InputError(
-            "give a time or a group, not both: a group's rows cannot stay together when the earlier "
-            "ones must train and the later ones be tested."
-        )
 
 
 @dataclass(frozen=True)
@@ -85,7 +78,8 @@ class Problem:
     data: Dataset
     groups: np.ndarray | None = None  # numbered from 0; a group's rows are never split
     side: SideColumns = field(default_factory=SideColumns)
-    times: np.ndarray | None = None  # Only their order counts. No row is predicted from later ones.
+    # Only their order counts. No row is predicted from later ones, and one with NaN is in no split.
+    times: np.ndarray | None = None
     folds: np.ndarray | None = None  # the data's own: numbered from 0, or NEVER_TESTED
     weights: np.ndarray | None = None  # positive: how many cases each row stands for, in any unit
 
@@ -93,6 +87,11 @@ class Problem:
     def has_independent_rows(self) -> bool:
         """Whether any row may be held out from the others, as a bootstrap sample does."""
         return self.groups is None and self.times is None
+
+    @property
+    def n_times(self) -> int:
+        """How many distinct times the rows have."""
+        return 0 if self.times is None else len(np.unique(self.times[~np.isnan(self.times)]))
 
     @property
     def row_weights(self) -> np.ndarray:

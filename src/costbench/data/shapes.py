@@ -20,8 +20,13 @@ _UNSEEN = "unseen"  # for the cells of all other shapes
 _SAMPLE_ROWS = 1_000
 _LONGEST_NUMBER = 400
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_YEAR = r"(19|20)\d\d"
+_MONTH_NUMBER = r"(0?[1-9]|1[012])"
+_PERIOD = r"(q[1-4]|[wm]\d\d?)"  # a quarter, a week or a month
 _DATE = re.compile(
-    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d|\d{{4}})|(19|20)\d\d[-/](0\d|1[012])"
+    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d|\d{{4}})"
+    rf"|{_YEAR}[-/]{_MONTH_NUMBER}|{_MONTH_NUMBER}[-/]{_YEAR}|{_YEAR}[- ]{_MONTH}([- ]\d\d?)?"
+    rf"|{_YEAR}[-/ ]?{_PERIOD}|{_PERIOD}[-/ ]{_YEAR}"
     rf"|(\w+, )?(\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}|{_MONTH}([- ]\d\d?(st|nd|rd|th)?)?),?[- ](\d\d|\d{{4}})"
     rf"|\d\d?{_MONTH}(\d\d|\d{{4}})(:\d\d:\d\d.*)?"  # Stata's and SAS's
     rf"|\d\d?:\d\d(:\d\d)?( ?[ap]m)?)([ T,]+\d\d?:\d\d.*)?",

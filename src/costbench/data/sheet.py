@@ -37,6 +37,7 @@ class Sheet:
     kinds: dict[str, str] = field(default_factory=dict)  # the types that the file declares
     declared_levels: dict[str, list[str]] = field(default_factory=dict)
     ignored: dict[str, str] = field(default_factory=dict)  # columns that are no predictors, and why
+    weight: str | None = None  # the column that the file itself marks as its rows' weights
     header: tuple[str, ...] = ()  # the names that a file without a header was given
     empty_lines: Sequence[int] = ()  # among the rows, but without any value
     missing_numbers: tuple[float, ...] = ()  # They stand for a missing value, however they are written.

@@ -76,9 +76,17 @@ class Saving:
     unseen_label: int
     n_units: int
     luck: Luck
+    latest: float = np.inf  # the saving in the last period, where rows were tested forward in time
 
     @classmethod
-    def of(cls, saved: Evaluation, error: UnseenError, uncertainty: Uncertainty, luck: Luck) -> "Saving":
+    def of(
+        cls,
+        saved: Evaluation,
+        error: UnseenError,
+        uncertainty: Uncertainty,
+        luck: Luck,
+        is_forward: bool = False,
+    ) -> "Saving":
         """`saved` is the baseline's evaluation less the method's."""
         losses = -uncertainty.deviations(saved)[0] / uncertainty.n_rows
         return cls(
@@ -89,6 +97,7 @@ class Saving:
             unseen_label=error.label,
             n_units=uncertainty.n_units,
             luck=luck,
+            latest=float(saved.by_split[0, -1]) if is_forward else np.inf,
         )
 
     @property
@@ -97,12 +106,18 @@ class Saving:
         if self.n_units < 2:
             return Interval.around(self.estimate, np.inf)
         high = self.estimate + stdtrit(self.n_units - 1, (1 + LEVEL) / 2) * np.sqrt(self.variance)
-        return Interval(self.estimate, self._least, float(high))
+        # A saving that the latest period lacks has run out, however large it once was.
+        return Interval(self.estimate, min(self._least, self.latest), float(high))
 
     @property
     def is_shown(self) -> bool:
         """Whether the saving may be claimed."""
         return self.interval.low > 0
+
+    @property
+    def has_run_out(self) -> bool:
+        """Whether only the latest period keeps it from being shown."""
+        return self.latest <= 0 and replace(self, latest=np.inf).is_shown
 
     @property
     def without_luck(self) -> float:
@@ -118,6 +133,7 @@ class Saving:
                 third_moment=self.third_moment / growth**2,
                 unseen=self.unseen / growth,
                 n_units=round(self.n_units * growth),
+                latest=np.inf,
             )
             if larger.is_shown:
                 return growth

@@ -53,15 +53,26 @@ class Evaluation:
 
 
 def evaluate(
-    records: Iterable[HeldOut], costs: Costs, y: np.ndarray, weights: np.ndarray | None = None
+    records: Iterable[HeldOut],
+    costs: Costs,
+    y: np.ndarray,
+    weights: np.ndarray | None = None,
+    is_lottery: bool = False,
 ) -> Evaluation:
-    """Charge one method's records, of any number of splits, at the rows' true costs and `weights`."""
+    """Charge one method's records, of any number of splits, at the rows' true costs and `weights`.
+
+    With `is_lottery` the decisions fell to the rows by chance, and each row is charged its expected cost.
+    """
     totals = np.zeros((len(y), len(costs)))  # Whole lines are the quickest to add to.
     times_tested = np.zeros(len(y), int)
     by_split = []
     for record in records:
         rows = np.flatnonzero(record.split.test)
-        paid = costs.for_rows(rows).paid(record.decisions, y[rows])
+        if is_lottery:
+            shares = np.bincount(record.decisions[0], minlength=len(costs.actions)) / len(rows)
+            paid = (costs.for_rows(rows).of_each_action(y[rows]) @ shares)[None]
+        else:
+            paid = costs.for_rows(rows).paid(record.decisions, y[rows])
         totals[rows] += paid.T
         times_tested[rows] += 1
         by_split.append(paid.mean(axis=1) if weights is None else np.average(paid, 1, weights[rows]))

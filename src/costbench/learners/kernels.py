@@ -1,15 +1,19 @@
 """Kernel ridge regression on the classes' indicators: a row's score comes from the training rows near it.
 
-The score that a row would get if it were left out has a closed form. The time grows with
- the cube of the rows, so many rows are first divided into regions.
+The score that a row would get if it were left out has a closed form. The time grows with the cube of the
+rows, so many rows are first divided into regions.
+
+The exact regression needs every training row in order to predict. A model that is to be passed around keeps
+only centres, each the mean of a few neighbouring rows (Nyström's method).
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, lapack
+from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
 
 from costbench.learners.encoded import Step
 from costbench.learners.pool import Member, cross_fitted
@@ -18,8 +22,9 @@ from costbench.learning.threads import checkpoint
 from costbench.learning.training import Training
 from costbench.parts import part
 
-MAX_ROWS = 25_000  # Above this the trees gain little from it, and the model holds every training row.
+MAX_ROWS = 25_000  # Above this the trees gain little from it, and the model grows large.
 REGION_ROWS = 2_500
+ROWS_PER_CENTRE = 3  # at least
 _SHARPNESS = 10.0  # of the bend that keeps a score above 0
 _BATCH = 250  # rows; a kernel takes memory for each row and training row
 
@@ -32,12 +37,20 @@ class Kernel(NamedTuple):
     ridge: float
 
 
+class Solution(NamedTuple):
+    """The result of a regression."""
+
+    points: np.ndarray  # that new rows are compared with
+    pulls: np.ndarray  # [point, class]
+    errors: Callable[[], np.ndarray]  # gives [row, class]: each training row's error, had it been left out
+
+
 @part("kernel_ridge", "rows", "pulls", "shares", "gamma", "is_gaussian")
 @dataclass(frozen=True)
 class KernelRidge:
     """A fitted kernel regression."""
 
-    rows: np.ndarray
+    rows: np.ndarray  # the training rows, or centres
     pulls: np.ndarray  # [row, class]
     shares: np.ndarray  # [class]: the score far from all rows
     gamma: float
@@ -115,15 +128,62 @@ def _fit_ridge(
     indicators = one_hot(training.data.y[rows], len(training.data.classes))
     shares = np.average(indicators, axis=0, weights=weights)
     gamma = kernel.gamma / max(float(X.var(axis=0).sum()), 1e-3)
-    system = _similarities(X, X, gamma, kernel.is_gaussian)
-    np.fill_diagonal(system, 1 + kernel.ridge / weights)
-    factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
-    pulls = cho_solve((factor, True), indicators - shares, check_finite=False)
+    similarities = partial(_similarities, gamma=gamma, is_gaussian=kernel.is_gaussian)
+    solve = _solve_on_rows if training.settings.may_keep_rows else _solve_on_centres
+    kept, pulls, errors = solve(X, indicators - shares, kernel.ridge / weights, similarities)
     if left_out is not None:
+        left_out[rows] = _as_probabilities(indicators - errors())
+    return KernelRidge(kept, pulls, shares, gamma, kernel.is_gaussian)
+
+
+def _solve_on_rows(
+    X: np.ndarray, targets: np.ndarray, ridges: np.ndarray, similarities: Callable
+) -> Solution:
+    system = similarities(X, X)
+    np.fill_diagonal(system, 1 + ridges)
+    factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+    pulls = cho_solve((factor, True), targets, check_finite=False)
+
+    def errors() -> np.ndarray:
         inverse_factor, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-        errors = pulls / np.einsum("ij,ij->j", inverse_factor, inverse_factor)[:, None]
-        left_out[rows] = _as_probabilities(indicators - errors)
-    return KernelRidge(X, pulls, shares, gamma, kernel.is_gaussian)
+        return pulls / np.einsum("ij,ij->j", inverse_factor, inverse_factor)[:, None]
+
+    return Solution(X, pulls, errors)
+
+
+def _solve_on_centres(
+    X: np.ndarray, targets: np.ndarray, ridges: np.ndarray, similarities: Callable
+) -> Solution:
+    centres = _centres(X)
+    features = similarities(X, centres)
+    weighted = features.T / ridges
+    system = weighted @ features + similarities(centres, centres)
+    # Equal centres would make the system singular.
+    system[np.diag_indices_from(system)] *= 1 + 1e-10
+    factor = cholesky(system, lower=True, check_finite=False)
+    pulls = cho_solve((factor, True), weighted @ targets, check_finite=False)
+
+    def errors() -> np.ndarray:
+        whitened = solve_triangular(factor, features.T, lower=True, check_finite=False)
+        leverages = (whitened**2).sum(axis=0) / ridges
+        return (targets - features @ pulls) / (1 - leverages)[:, None]
+
+    return Solution(centres, pulls, errors)
+
+
+def _centres(X: np.ndarray) -> np.ndarray:
+    """The means of small sets of neighbouring rows. The outermost rows pick their neighbours first."""
+    distances = squared_distances(X, X).round(9)
+    is_free = np.ones(len(X), bool)
+    centres = []
+    for row in np.argsort(-distances.sum(axis=1).round(6), kind="stable"):
+        if is_free[row]:
+            free = np.flatnonzero(is_free)
+            size = ROWS_PER_CENTRE if len(free) >= 2 * ROWS_PER_CENTRE else len(free)
+            nearest = free[np.argpartition(distances[row, free], size - 1)[:size]]
+            centres.append(X[nearest].mean(axis=0))
+            is_free[nearest] = False
+    return np.array(centres)
 
 
 def _similarities(X: np.ndarray, others: np.ndarray, gamma: float, is_gaussian: bool) -> np.ndarray:

@@ -10,6 +10,8 @@ from costbench.data.problem import NEVER_TESTED, Problem
 from costbench.errors import InputError
 from costbench.plain import Plain
 
+_EVENLY_TESTED = 0.9  # of the rows, at least, have the same chance to be tested when groups span periods
+
 
 @dataclass(frozen=True)
 class Split:
@@ -101,7 +103,11 @@ class GivenFolds(Splitter):
 
 @dataclass(frozen=True)
 class ForwardFolds(Splitter):
-    """Consecutive blocks of time. Each but the first is tested, after training on all earlier rows."""
+    """Consecutive blocks of time. Each but the first is tested, after training on all earlier rows.
+
+    A group is tested in one block at most, and the model for that block learns from none of its rows. A
+    block that is left with nothing to test, or nothing to learn from, gives no split.
+    """
 
     n_folds: int
 
@@ -111,7 +117,12 @@ class ForwardFolds(Splitter):
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
         blocks = _assign_blocks(problem, [1.0] * (self.n_folds + 1))
-        return _in_turn((blocks < block, blocks == block) for block in range(1, self.n_folds + 1))
+        turns = blocks if problem.groups is None else _turns_of_groups(problem.groups, blocks, seed)
+        masks = [
+            ((blocks < block) & (turns != block), (blocks == block) & (turns == block))
+            for block in range(1, self.n_folds + 1)
+        ]
+        return _in_turn((train, test) for train, test in masks if train.any() and test.any())
 
 
 @dataclass(frozen=True)
@@ -176,6 +187,25 @@ def _in_turn(masks: Iterable[tuple[np.ndarray, np.ndarray]]) -> list[Split]:
     return splits
 
 
+def _turns_of_groups(groups: np.ndarray, blocks: np.ndarray, seed: int) -> np.ndarray:
+    """For each row, the one block in which its group is tested, or -1.
+
+    If each group drew among its own blocks only, a customer who soon left would be tested on a larger
+    share of their rows than one who stayed. So nearly all groups draw from equally many lots, some blank.
+    """
+    n_groups = int(groups.max()) + 1
+    is_testable = blocks > 0
+    is_present = np.zeros((n_groups, int(np.nanmax(blocks)) + 1), bool)
+    is_present[groups[is_testable], blocks[is_testable].astype(int)] = True
+    n_blocks = is_present.sum(axis=1)
+    n_lots = np.quantile(n_blocks[groups[is_testable]], _EVENLY_TESTED, method="higher")
+    if n_lots == 1 and (n_blocks[groups[blocks == 0]] > 0).mean() > 0.5:
+        n_lots = 2  # Testing all the groups would leave too few to learn from.
+    draws = np.random.default_rng(seed).integers(np.maximum(n_blocks, n_lots))
+    is_drawn = is_present & (is_present.cumsum(axis=1) == draws[:, None] + 1)
+    return np.where(is_drawn.any(axis=1), is_drawn.argmax(axis=1), -1)[groups]
+
+
 def _own_splits(problem: Problem) -> list[Split]:
     folds = problem.folds
     if folds is None or folds.min() == folds.max():
@@ -184,10 +214,11 @@ def _own_splits(problem: Problem) -> list[Split]:
 
 
 def _assign_blocks(problem: Problem, sizes: Sequence[float]) -> np.ndarray:
-    """Each row's block of time. Blocks are as near to these relative sizes as equal times allow."""
+    """Each row's block of time, or NaN. Blocks are as near to these relative sizes as equal times allow."""
     if problem.times is None:
         raise InputError("the rows have no times to split them by.")
-    _, ranks, counts = np.unique(problem.times, return_inverse=True, return_counts=True)
+    has_time = ~np.isnan(problem.times)
+    times, counts = np.unique(problem.times[has_time], return_counts=True)
     if len(counts) < len(sizes):
         raise InputError(
             f"{len(counts)} distinct time(s) are too few for {len(sizes) - 1} forward split(s), which "
@@ -200,4 +231,5 @@ def _assign_blocks(problem: Problem, sizes: Sequence[float]) -> np.ndarray:
         n_later = len(sizes) - 1 - block  # Each later block needs a time of its own.
         possible = np.cumsum(left[:-n_later])
         starts.append(starts[-1] + 1 + int(np.abs(possible - wanted).argmin()))
-    return np.searchsorted(starts, ranks, side="right") - 1
+    blocks = np.searchsorted(times[starts], problem.times, side="right") - 1
+    return np.where(has_time, blocks, np.nan)

@@ -37,6 +37,7 @@ class TrainingSettings:
     n_bags: int = 50
     base_learner: TreeSettings | SklearnEstimator = TreeSettings()  # noqa: RUF009 (it is frozen)
     threads: int = 1
+    may_keep_rows: bool = True  # Whether a fitted model may hold training rows.
 
 
 class Training:
@@ -128,9 +129,9 @@ class Training:
         return self._results[key]
 
     def _split(self, n_folds: int) -> list[Split]:
-        times = self.problem.times
-        if times is not None and (n_times := len(np.unique(times))) > 1:
-            return ForwardFolds(min(n_folds, n_times - 1)).split(self.problem, self.seed)
+        n_times = self.problem.n_times
+        if n_times > 1 and (splits := ForwardFolds(min(n_folds, n_times - 1)).split(self.problem, self.seed)):
+            return splits
         n_folds = min(n_folds, count_units(self.problem))
         return KFold(n_folds).split(self.problem, self.seed) if n_folds > 1 else []
 

@@ -24,9 +24,11 @@ class ByExpectedCost:
         return self.decide_from(self.model.probabilities(X), costs)
 
     def decide_from(self, probabilities: np.ndarray, costs: Costs) -> np.ndarray:
-        return policy.decide(
-            probabilities, costs if self.averaged is None else replace(costs, values=self.averaged)
-        )
+        return policy.decide(probabilities, self.as_seen(costs))
+
+    def as_seen(self, costs: Costs) -> Costs:
+        """The costs that it decides by."""
+        return costs if self.averaged is None else replace(costs, values=self.averaged)
 
 
 @part("by_label", "model", "actions")

@@ -70,7 +70,9 @@ class DatasetEntry(Section):
     def _has_one_way_to_split(self) -> Self:
         if self.test_path and not self.path:
             raise InputError("a test_path needs a path, which has the training rows.")
-        check_split_options(bool(self.test_path), self.fold_column, self.time, self.group)
+        check_split_options(bool(self.test_path), self.fold_column)
+        if self.time and self.group:  # The number of splits would be unknown when the jobs are planned.
+            raise InputError("give a time or a group, not both: a study cannot split by the two together.")
         return self
 
     def sources(self, name: str) -> list[Source]:

@@ -28,7 +28,7 @@ class Findings(NamedTuple):
     what_ifs: Sequence[WhatIf]
     budgets: Sequence[BudgetCurve]
     rules: Sequence[RuleText]
-    doubts: Sequence[str]
+    assumptions: Sequence[str]
     warnings: Sequence[str]
 
 
@@ -96,11 +96,11 @@ def _worth_chart(worths: Sequence[Worth], money: Money) -> BarChart | None:
 def _periods(comparison: Comparison) -> list[tuple[str, int, float, float]]:
     """With times, for each tested period: its first and last time, its rows, and both costs."""
     setup = comparison.setup
-    times, column = setup.folding.problem.times, setup.inputs.reading.time
+    times, column = setup.folding.problem.times, setup.inputs.roles.time
     if times is None or column is None or len(setup.splits) < 2:
         return []
     sheet = setup.inputs.labelled.sheet
-    cells = sheet.cells[sheet.find(column)]
+    cells = sheet.cells[column]
     periods = []
     for split in setup.splits:
         (rows,) = split.test.nonzero()

@@ -47,7 +47,7 @@ def read_arff(path: Path) -> Sheet:
         return declared_sheet(path, attributes, records)
 
     records = ((number, [*cells, weights.get(number, "1")]) for number, cells in records)
-    sheet = declared_sheet(path, [*attributes, Attribute(_WEIGHT, NUMERIC)], records)
+    sheet = declared_sheet(path, [*attributes, Attribute(_WEIGHT, NUMERIC, is_weight=True)], records)
     return replace(sheet, ignored={_WEIGHT: "it holds the weights in braces, and every row counts once"})
 
 

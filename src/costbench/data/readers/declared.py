@@ -20,6 +20,7 @@ class Attribute(NamedTuple):
     kind: str  # empty if the cells must show it
     levels: Sequence[str] = ()  # If there are any, no other value is allowed.
     is_ignored: bool = False
+    is_weight: bool = False
 
 
 def declared_sheet(source: object, attributes: Sequence[Attribute], records: Iterable[Record]) -> Sheet:
@@ -41,6 +42,7 @@ def declared_sheet(source: object, attributes: Sequence[Attribute], records: Ite
             name: list(attribute.levels) for name, attribute in by_name.items() if attribute.levels
         },
         ignored={name: "the file marks it as no attribute" for name in names if by_name[name].is_ignored},
+        weight=next((name for name in names if by_name[name].is_weight), None),
     )
     return replace(sheet, cells={name: _as_declared(sheet, name) for name in names})
 

@@ -13,7 +13,8 @@ from costbench.data.sheet import DATE, NOMINAL, NUMERIC, Sheet
 _KINDS = {"": "", "c": NUMERIC, "continuous": NUMERIC, "t": DATE, "time": DATE}
 _TYPE = re.compile(r"|[cdst]|continuous|discrete|string|text|time|.+ .+")
 _FLAGS = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=\S*)( +|$))*")
-_IGNORING_FLAGS = {"meta", "m", "ignore", "i", "weight", "w"}
+_WEIGHT_FLAGS = {"weight", "w"}
+_IGNORING_FLAGS = {"meta", "m", "ignore", "i", *_WEIGHT_FLAGS}
 _MISSING = {"?", "~", ".", "NA", "nan"}
 
 
@@ -35,7 +36,9 @@ def read_orange(path: Path, expected: Sequence[str]) -> Sheet:
     marks = []
     for name, kind, flag in list(zip_longest(header, declared, flags, fillvalue=""))[: len(header)]:
         is_ignored = not name.strip() or bool(_IGNORING_FLAGS & set(flag.split()))
-        attributes.append(Attribute(name, _KINDS.get(kind.strip().lower(), NOMINAL), is_ignored=is_ignored))
+        is_weight = bool(_WEIGHT_FLAGS & set(flag.split()))
+        own_kind = _KINDS.get(kind.strip().lower(), NOMINAL)
+        attributes.append(Attribute(name, own_kind, is_ignored=is_ignored, is_weight=is_weight))
         marks.append(_MISSING - set(kind.split()) | {"?"})  # A listed level is no mark.
 
     def without_marks(cells: list[str]) -> list[str]:

@@ -4,17 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from costbench.analyst import model_file, score_table
-from costbench.analyst.deciding import Deciding, input_warnings, probabilities_of
-from costbench.analyst.drift import Profile
-from costbench.analyst.promise import Promise
+from costbench.analyst import score_table
+from costbench.analyst.model import file as model_file
+from costbench.analyst.model.deciding import Deciding, screened_probabilities
+from costbench.analyst.model.prices import Prices
+from costbench.analyst.model.profile import Profile
+from costbench.analyst.model.promise import Promise
+from costbench.analyst.model.screening import Fallback
 from costbench.analyst.tables import as_frame, as_sheet, is_path
-from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.data.blocks import spooled
 from costbench.data.dataset import Column
@@ -28,15 +30,6 @@ from costbench.names import IDENTIFIER_NAME, positions
 from costbench.parts import CannotSaveError
 
 _PIECE_CELLS = 100_000
-
-
-class Decided(NamedTuple):
-    """A model's answer for some rows."""
-
-    costs: Costs
-    decisions: np.ndarray  # positions among the actions
-    probabilities: np.ndarray | None
-    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,7 @@ class CostModel:
     costs : CostMatrix
         New rows need the columns of its formulas too.
     limits : dict
-        By action, the most rows of each new table that may get it.
+        By action, the most rows that may get it. A few rows at a time get their part, by the limit's price.
     has_probabilities : bool
         Whether it can give class probabilities and expected costs.
     """
@@ -67,11 +60,15 @@ class CostModel:
     decider: Decider
     limits: dict[str, str]
     has_probabilities: bool
+    fallback: Fallback
     form: TableForm = field(default_factory=TableForm)  # how the training table was written
     profile: Profile | None = None  # Files before format 4 have neither of these.
     promise: Promise | None = None
+    prices: Prices | None = None  # for a model with limits, from format 5 on
 
-    def predict(self, data: Any, *, limits: Mapping[Any, Any] | None = None) -> np.ndarray:
+    def predict(
+        self, data: Any, *, limits: Mapping[Any, Any] | None = None, force: bool = False
+    ) -> np.ndarray:
         """The action for each row, as text. It warns if the rows or the decisions are unlike training's.
 
         Parameters
@@ -81,25 +78,29 @@ class CostModel:
             name, and a level that training never saw counts as missing.
         limits : dict, optional
             By action, the most rows that may get it, as in ``{"call": 500}`` or ``{"call": "5%"}``. Each
-            replaces the model's own limit on that action.
+            replaces the model's own limit on that action, and gives it to the best of these rows.
+        force : bool, default=False
+            Decide every row with the model. Otherwise a row that is unlike the training rows gets the
+            decision that needs no model, and a table whose units have changed raises `InputError`.
         """
-        deciding = Deciding(self, self._rows(data), limits)
+        deciding = Deciding(self, self.read_rows(data), limits, force)
         decisions = np.concatenate([part.decisions for part in deciding])
         issue_warnings(deciding.warnings())
         return np.array(deciding.actions, str)[decisions]
 
-    def predict_proba(self, data: Any) -> np.ndarray:
+    def predict_proba(self, data: Any, *, force: bool = False) -> np.ndarray:
         """Each row's class probabilities, with a column for each of ``costs.classes``.
 
         Parameters
         ----------
-        data : DataFrame, dict, str or Path
+        data, force
+            As for `predict`. A row that is unlike the training rows gets their class shares.
         """
         if not self.has_probabilities:
             raise InputError(f"{self.method} has no class probabilities to give.")
-        rows = self._rows(data)
-        issue_warnings(input_warnings(self, rows, ()))
-        return probabilities_of(self, rows, rows.ranges())
+        probabilities, warnings = screened_probabilities(self, self.read_rows(data), force)
+        issue_warnings(warnings)
+        return probabilities
 
     def score(
         self,
@@ -110,12 +111,13 @@ class CostModel:
         limits: Any = None,
         header: Sequence[str] = (),
         missing: Sequence[str] = (),
+        force: bool = False,
     ) -> tuple[pd.DataFrame, list[str]]:
         """The table that ``costbench predict`` writes, and a list of warnings.
 
         Parameters
         ----------
-        data, limits
+        data, limits, force
             As for `predict`.
         keep : list of str
             More columns to copy to the table. Those of a frame keep their types.
@@ -127,11 +129,11 @@ class CostModel:
             More marks for a missing value than training had.
         """
         frame = None if is_path(data) else as_frame(data)
-        rows = self._rows(data if frame is None else frame, decimal, header, missing)
-        deciding = Deciding(self, rows, limits)
-        parts = [score_table.score_columns(*part) for part in deciding]
+        rows = self.read_rows(data if frame is None else frame, decimal, header, missing)
+        deciding = Deciding(self, rows, limits, force)
+        parts = [score_table.score_columns(part) for part in deciding]
         scores = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
-        names = self._columns_to_copy(rows.heading, keep)
+        names = self.columns_to_copy(rows.heading, keep)
         if frame is None:
             copied = _next_cells(rows.texts(names), names, len(rows))
         else:
@@ -147,12 +149,13 @@ class CostModel:
         limits: Any,
         header: Sequence[str],
         missing: Sequence[str],
+        force: bool,
     ) -> tuple[Iterator[dict[str, Any]], list[str]]:
         """As `score`, with the table's columns for some rows at a time. Every row is decided on return."""
-        rows = self._rows(path, decimal, header, missing)
-        deciding = Deciding(self, rows, limits)
-        scores = spooled(piece for part in deciding for piece in _pieces(score_table.score_columns(*part)))
-        names = self._columns_to_copy(rows.heading, keep)
+        rows = self.read_rows(path, decimal, header, missing)
+        deciding = Deciding(self, rows, limits, force)
+        scores = spooled(piece for part in deciding for piece in _pieces(score_table.score_columns(part)))
+        names = self.columns_to_copy(rows.heading, keep)
         texts = rows.texts(names)
         parts = (
             score_table.with_inputs_first(_next_cells(texts, names, len(own["decision"])), own)
@@ -183,7 +186,16 @@ class CostModel:
         # The constant took one action for all rows. Its class shares now meet each row's own costs.
         decider = replace(self.decider, averaged=None)
         profile = self.profile and replace(self.profile, action_shares=np.empty((2, 0)))
-        return replace(self, costs=stated, decider=decider, limits=limits, profile=profile, promise=None)
+        return replace(
+            self,
+            costs=stated,
+            decider=decider,
+            limits=limits,
+            fallback=Fallback(self.fallback.class_shares),
+            profile=profile,
+            promise=None,
+            prices=self.prices and Prices(self.prices.n_rows, {}),
+        )
 
     def save(self, path: Path | str) -> None:
         """Write the model for `load_model` and ``costbench predict``. Only built-in methods can be saved.
@@ -198,18 +210,6 @@ class CostModel:
             raise InputError(f"{self.method} cannot be saved: {cause}.") from cause
 
     def read_rows(
-        self, data: Any, decimal: str | None = None, header: Sequence[str] = (), missing: Sequence[str] = ()
-    ) -> NewRows:
-        """A table as a single sheet, read as the training table was."""
-        return self._rows(data, decimal, header, missing, in_blocks=False)
-
-    def decide_rows(self, rows: NewRows, limits: Any = None) -> Decided:
-        """The answer for all the rows at once."""
-        deciding = Deciding(self, rows, limits, at_once=True)
-        (part,) = deciding
-        return Decided(part.costs, part.decisions, part.probabilities, deciding.warnings())
-
-    def _rows(
         self,
         data: Any,
         decimal: str | None = None,
@@ -217,7 +217,7 @@ class CostModel:
         missing: Sequence[str] = (),
         in_blocks: bool = True,
     ) -> NewRows:
-        """A file without a header has the training file's columns, with or without the target."""
+        """A table, read as the training table was. Without a header it has that one's columns."""
         expected = [column.name for column in self.columns]
         if is_path(data):
             header = header or header_as_trained(Path(data), self.form, self.target)
@@ -227,7 +227,8 @@ class CostModel:
         form = replace(self.form, missing=(*self.form.missing, *missing))
         return NewRows(sheets, self.columns, form, decimal)
 
-    def _columns_to_copy(self, sheet: Sheet, keep: Sequence[str]) -> list[str]:
+    def columns_to_copy(self, sheet: Sheet, keep: Sequence[str]) -> list[str]:
+        """Those of a new table's columns that say which case a row is, and those that the user asks for."""
         asked = {sheet.find(name) for name in keep}
         used = {self.target, *(column.name for column in self.columns)}
         return [
@@ -251,7 +252,7 @@ def load_model(path: Path | str) -> CostModel:
 def _pieces(columns: dict[str, np.ndarray]) -> Iterator[dict[str, np.ndarray]]:
     """Columns in pieces of few enough cells to be turned into text at once."""
     n_rows = max(_PIECE_CELLS // len(columns), 1)
-    for start in range(0, len(columns["decision"]), n_rows):
+    for start in range(0, max(len(columns["decision"]), 1), n_rows):
         yield {name: values[start : start + n_rows] for name, values in columns.items()}
 
 

@@ -1,0 +1,1 @@
+"""What a table must be checked for before a saving can be believed. `checklist.py` lists the checks."""

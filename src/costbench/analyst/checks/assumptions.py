@@ -1,0 +1,57 @@
+"""What no check can see, and a saving therefore assumes. Every verdict says these."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from costbench.analyst.money import percent
+
+if TYPE_CHECKING:
+    from costbench.analyst.setup import Setup
+
+NO_EFFECT = (
+    "The action does not change the outcome: each case would have had the same outcome whichever action it "
+    "got. An offer or a treatment breaks this."
+)
+RIGHT_COSTS = "The costs are right, and are all the costs that matter."
+ALL_CASES = (
+    "The rows are a fair sample of all the cases to be decided, including any that you turn away today."
+)
+
+
+def of_comparison(setup: Setup) -> list[str]:
+    """For `compare`."""
+    inputs = setup.inputs
+    time = inputs.roles.time
+    sentences = [
+        NO_EFFECT,
+        "Every column that the model uses is known when the decision is made.",
+        ALL_CASES,
+        f"The future will be like the periods that were tested, by {time!r}."
+        if time
+        else "New cases will be like these. No dates were used, so a change over time would not show.",
+        _units(inputs.roles.group),
+        RIGHT_COSTS,
+    ]
+    n_rows, per_year = inputs.n_limited_rows, setup.running.units.per_year
+    for action, limit in inputs.limits.items():
+        if per_year and limit.share(n_rows) != limit.share(round(per_year)):
+            share = percent(min(float(limit.share(n_rows)), 1))
+            sentences.append(f"All year, {share} of the cases may get {action}: {limit} in every {n_rows:,}.")
+    return sentences
+
+
+def of_evaluation(group: str | None) -> list[str]:
+    """For `evaluate`."""
+    return [NO_EFFECT, ALL_CASES, _units(group), RIGHT_COSTS]
+
+
+def as_lines(sentences: list[str]) -> list[str]:
+    """For a terminal."""
+    return ["", "This assumes:", *(f"- {sentence}" for sentence in sentences)]
+
+
+def _units(group: str | None) -> str:
+    if group:
+        return f"Rows with the same {group!r} belong together, and other rows are unrelated."
+    return "Each row is a different case: no customer has several."

@@ -1,0 +1,160 @@
+"""What a column's name says of it. The words are mostly English, so the checks look at the values too."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_PEOPLE = _words(
+    "customer cust client patient user member subject person individual borrower applicant employee student "
+    "subscriber participant respondent donor claimant policyholder cardholder debtor buyer shopper player "
+    "visitor guest passenger account acct name fullname username email mail phone telephone msisdn iban ssn "
+    "mrn pid cid uid id uuid guid kunde kunden klant cliente paciente konto"
+)
+# These say who the case is only with a word such as "id". Alone, `loan` is an amount.
+_CASES = _words(
+    "loan policy claim contract case order application card household family device session transaction "
+    "ticket invoice visit encounter admission record company firm business acc driver mobile cookie"
+)
+_PRIVATE = _words("surname lastname firstname forename address street")
+_DESCRIPTIONS = _words(
+    "postcode postal zip zipcode zcta plz cep pincode fips area region district city town county state "
+    "province country location loc site zone territory tract ward neighbourhood neighborhood market shop "
+    "store branch outlet office dealer warehouse merchant mcc vendor supplier seller product prod item sku "
+    "article brand category cat type segment channel campaign plan tariff department dept team agent "
+    "hospital clinic school occupation job industry sector sic naics diagnosis diag icd model route airport "
+    "carrier station restaurant hotel"
+)
+_NOT_ALWAYS_CODES = _words(
+    "area market ward state type cat model plan team agent segment category diag job campaign "
+    "email mail phone telephone"
+)
+_SURE_SUFFIXES = _words("id uuid guid hash")
+_CODE_SUFFIXES = _words("code cd key identifier")
+_NUMBER_SUFFIXES = _words("no nr num number nbr nummer numero ref reference")
+_SUFFIXES = _SURE_SUFFIXES | _CODE_SUFFIXES | _NUMBER_SUFFIXES
+_QUANTITIES = _words(
+    "amount amt income salary price balance value cost revenue sales total limit count score age weight "
+    "population mileage debt spend payment premium"
+)
+# A name with one of these measures something else, as `months_as_customer` and `distance_to_shop` do.
+_MEASURING = _QUANTITIES | _words(
+    "n num number per of to in at as with from since has is years months weeks days time distance avg mean"
+)
+_QUALIFIERS = _words("e full home work mobile contact primary unique hashed anon bank login")
+
+_BIRTH = _words(
+    "birth birthdate birthday birthyear dob yob born bday dateofbirth geburtsdatum geburtstag naissance "
+    "nacimiento nascimento geboortedatum"
+)
+_TIME = _words("date datetime timestamp time ts dt day week month quarter year period when datum fecha")
+_DECISION = _words(
+    "applied application apply decision decided order ordered transaction txn trans purchase created "
+    "submitted received requested request issue issued origination originated booking booked claim contact "
+    "contacted call visit admission admitted event snapshot observation invoice loan sale fiscal report"
+)
+_NOT_THE_DECISION = _words(
+    "closed close closing paid repaid payment default defaulted churn churned cancel cancelled canceled "
+    "cancellation end ended due expiry expires expiration maturity settled resolved outcome shipped ship "
+    "delivered delivery discharge discharged death died updated modified next last first previous prev "
+    "earliest since signup joined join registered registration hire hired built founded opened"
+)
+
+
+class Naming(Enum):
+    """What a name says about a column of codes or whole numbers."""
+
+    IDENTIFIER = auto()  # customer_id, policy_number
+    PERSON = auto()  # customer, email: an identifier if it has many values
+    PRIVATE = auto()  # surname: it must not be saved, but many people share one
+    DESCRIPTION = auto()  # postcode, shop_id
+    CODE = auto()  # xyz_id: no quantity, but who knows what else
+    NUMBER = auto()  # xyz_number: a code, or a count
+    QUANTITY = auto()
+    UNKNOWN = auto()
+
+
+def words_of(name: str) -> list[str]:
+    """`customerID`, `Customer ID` and `customer_id` all have the words "customer" and "id"."""
+    plain = "".join(
+        letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter)
+    )
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain.replace("#", " no "))
+    return [part for word in re.findall(r"[^\W\d_]+", spaced.lower()) for part in _split(word)]
+
+
+def _split(word: str) -> list[str]:
+    """Two known words that are written as one, as in `customerid` or `orderdate`."""
+    for cut in range(3, len(word) - 1):
+        head, tail = word[:cut], word[cut:]
+        is_code = tail in _SUFFIXES and head in _PEOPLE | _CASES | _DESCRIPTIONS
+        if is_code or (tail == "date" and head in _DECISION | _NOT_THE_DECISION):
+            return [head, tail]
+    return [word]
+
+
+def naming_of(name: str) -> Naming:
+    """By the word that the name is about: `customer_region` is a region."""
+    words = words_of(name)
+    if not words:
+        return Naming.UNKNOWN
+    if len(words) > 1 and words[0] in _SURE_SUFFIXES:  # as in ID_CLIENT
+        words = [*words[1:], words[0]]
+    *before, last = words
+    if before and last in _SUFFIXES:
+        return _naming_with_suffix(before[-1], last)
+    if last in _QUANTITIES or _MEASURING & set(before):
+        return Naming.QUANTITY
+    if last == "name" and before and before[-1] not in _PEOPLE | {"full"}:
+        is_private = before[-1] in ("first", "last", "given", "family")
+        return Naming.PRIVATE if is_private else naming_of(" ".join(before))
+    if last in _PRIVATE:
+        return Naming.PERSON if before and before[-1] in _PEOPLE else Naming.PRIVATE
+    if last in _DESCRIPTIONS:
+        return Naming.DESCRIPTION
+    if last in _PEOPLE and set(before) <= _PEOPLE | _QUALIFIERS:
+        return Naming.PERSON
+    return Naming.NUMBER if last in _SUFFIXES else Naming.UNKNOWN
+
+
+def _naming_with_suffix(head: str, suffix: str) -> Naming:
+    if head in _DESCRIPTIONS or head == "post":
+        return Naming.DESCRIPTION
+    if head in _PEOPLE | _CASES and suffix in _SURE_SUFFIXES:
+        return Naming.IDENTIFIER
+    if head in _PEOPLE and suffix not in _CODE_SUFFIXES:
+        return Naming.IDENTIFIER
+    if head in _PEOPLE:
+        return Naming.PERSON
+    # `visit_number` may count one patient's visits, and `transaction_code` is a kind of transaction.
+    return Naming.NUMBER if suffix in _NUMBER_SUFFIXES else Naming.CODE
+
+
+def may_be_a_quantity(name: str) -> bool:
+    """For a column of small whole numbers: `area` may be square metres and `email` a count, unlike `zip`."""
+    return words_of(name)[-1] in _NOT_ALWAYS_CODES
+
+
+def is_birth(name: str) -> bool:
+    """Whether it is named as a date or a year of birth."""
+    return bool(_BIRTH & set(words_of(name))) or name.lower().replace(".", "") == "dob"
+
+
+def names_a_time(name: str) -> bool:
+    """Whether it has a word such as "date" or "applied"."""
+    return bool((_TIME | _DECISION) & set(words_of(name)))
+
+
+def names_another_event(name: str) -> bool:
+    """Whether it is named for something before or after the decision, as `signup_date` and `closed` are."""
+    return bool(_NOT_THE_DECISION & set(words_of(name)))
+
+
+def names_the_decision(name: str) -> bool:
+    """Whether it is named for the case itself, as `applied`, `order_date` and plain `date` are."""
+    words = set(words_of(name))
+    return bool(words) and (bool(words & _DECISION) or words <= _TIME) and not words & _NOT_THE_DECISION

@@ -1,0 +1,155 @@
+"""Finding the time of the decision, so that no model learns from later rows than it is tested on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from costbench.analyst.checks import column_names as named
+from costbench.analyst.checks.table import Roles, Table, Values
+from costbench.data.problem import NEVER_TESTED
+from costbench.data.sheet import DATE
+from costbench.data.times import Times, are_dates_in_digits, read_times
+from costbench.errors import InputError, listing
+from costbench.names import canonical
+
+if TYPE_CHECKING:
+    from costbench.analyst.inputs import Inputs
+
+FEW_MISSING = 0.05  # of the rows. Every case had a decision, so its time is seldom missing.
+LONGEST_HISTORY = 25  # years. Dates that span more, under a name that says nothing, are births.
+SAME_ORDER = 0.95  # rank correlation
+_YEAR = 365.25 * 86_400  # seconds
+_FEWEST_UNNAMED = 10  # distinct numbers. Fewer may all read as dates by chance.
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
+_OFF = "If the order of the rows in time does not matter, give --time none."
+
+
+def find_time(table: Table, roles: Roles) -> None:
+    """A column of dates that is no birth. Of several, the one that is named for the decision."""
+    roles.dates = [name for name in table.open_columns if _holds_dates(table, name)]
+    if table.reading.time is not None:
+        roles.time = table.find(table.reading.time, "time column")
+    else:
+        try:
+            roles.time = _choose(table, [name for name in roles.dates if _may_be_the_time(table, name)])
+        except InputError as question:
+            roles.questions.append(f"{question} {_OFF}")
+        if roles.time:
+            roles.sentences.append(
+                f"Rows are tested forward in time, by {roles.time!r}. --time names another column, and "
+                "--time none shuffles the rows."
+            )
+    for name in roles.dates if roles.time else ():
+        # Every new row would lie beyond the training rows. A birth or a year of building does not.
+        if not (named.is_birth(name) or _are_years(table.sample[name])):
+            roles.left_out[name] = "it holds dates. Turn it into a number, such as an age in days"
+
+
+def test_rows_from_the_past(inputs: Inputs) -> Iterator[str]:
+    """A question if a test file has rows from before the latest training row."""
+    problem = inputs.labelled.problem
+    if problem.folds is None or problem.times is None:
+        return
+    is_training = problem.folds == NEVER_TESTED
+    latest = np.nanmax(problem.times[is_training], initial=0)
+    if n_early := int((problem.times[~is_training] < latest).sum()):
+        yield (
+            f"By {inputs.roles.time!r}, {n_early:,} of the {(~is_training).sum():,} test rows are earlier "
+            "than some training rows, so the models would learn from the future. Test on later rows, or "
+            f"leave --test out. {_OFF}"
+        )
+
+
+def _holds_dates(table: Table, name: str) -> bool:
+    column = table.sample[name]
+    if column.levels is not None:
+        return table.reader.kind(name) == DATE
+    known = np.unique(column.values[~np.isnan(column.values)])
+    if len(known) < 2 or known[0] < 1:
+        return False
+    words = set(named.words_of(name))
+    if _are_years(column):
+        return bool(words & {"year", "yr", "fy", "date"})
+    if words & {"date", "datetime", "timestamp"} and known[0] >= 10_000:  # days or seconds since some start
+        return True
+    if named.names_a_time(name) and all(1e9 <= known[at] / _unit(known[0]) < 4e9 for at in (0, -1)):
+        return True
+    if named.naming_of(name) is not named.Naming.UNKNOWN:
+        return False
+    is_enough = named.names_a_time(name) or len(known) >= _FEWEST_UNNAMED or 190_001 <= known[0] < 210_000
+    return bool(is_enough) and are_dates_in_digits([canonical(value) for value in known.tolist()])
+
+
+def _unit(unix_time: float) -> float:
+    """Whether it counts seconds, milliseconds or less."""
+    return 1000.0 ** max(np.log10(unix_time) // 3 - 3, 0)
+
+
+def _are_years(column: Values) -> bool:
+    known = column.values[~np.isnan(column.values)]
+    return column.levels is None and bool(((known >= 1900) & (known <= 2100) & (known % 1 == 0)).all())
+
+
+def _may_be_the_time(table: Table, name: str) -> bool:
+    column = table.sample[name]
+    is_missing = np.isnan(column.values)
+    if named.is_birth(name) or len(np.unique(column.values[~is_missing])) < 2:
+        return False
+    if column.levels and all(map(_TIME_OF_DAY.fullmatch, column.levels)):
+        return False
+    if named.names_the_decision(name):
+        return True
+    if _are_years(column) or is_missing.mean() > (FEW_MISSING if named.names_another_event(name) else 0.5):
+        return False
+    try:
+        times = read_times(table.reader, name, allow_missing=True)
+    except InputError:
+        return True  # It is asked about if it is chosen.
+    early, late = np.nanquantile(times.values, [0.01, 0.99])
+    return not times.are_dates or late - early <= LONGEST_HISTORY * _YEAR
+
+
+def _choose(table: Table, candidates: list[str]) -> str | None:
+    """Raises an InputError if the user has to choose."""
+    preferences = (
+        lambda name: not named.names_another_event(name),
+        lambda name: not _are_years(table.sample[name]),
+        named.names_the_decision,
+        lambda name: name not in table.dropped,
+    )
+    for is_preferred in preferences:
+        candidates = list(filter(is_preferred, candidates)) or candidates
+    if not candidates:
+        return None
+    times = {name: _read(table, name) for name in candidates}
+    if not all(_are_in_one_order(*pair) for pair in combinations(times.values(), 2)):
+        raise InputError(
+            f"The columns {listing(candidates)} hold dates. Which is the time of the decision? Name it with "
+            "--time, so that no model learns from the future."
+        )
+    # Any of them would do. One that is later may be the outcome's.
+    name = min(times, key=lambda name: np.nanmean(times[name].values))
+    if (missing := np.isnan(times[name].values).mean()) > FEW_MISSING:
+        raise InputError(
+            f"Column {name!r} holds dates, but {missing:.0%} of the rows have none, and so cannot be tested "
+            "forward in time. Fill them in, or name the time of the decision with --time."
+        )
+    return name
+
+
+def _read(table: Table, name: str) -> Times:
+    try:
+        return read_times(table.reader, name, allow_missing=True)
+    except InputError as fault:
+        raise InputError(f"Column {name!r} holds dates, but they cannot be put in order. {fault}") from None
+
+
+def _are_in_one_order(first: Times, second: Times) -> bool:
+    have_both = ~np.isnan(first.values + second.values)
+    ranks = first.ranks[have_both], second.ranks[have_both]
+    return all(len(np.unique(own)) > 1 for own in ranks) and np.corrcoef(ranks)[0, 1] >= SAME_ORDER

@@ -1,0 +1,133 @@
+"""Predictors that give the answer away, as a column does that is filled in once the outcome is known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from costbench.analyst.checks.table import sample_of
+from costbench.data.dataset import Dataset
+from costbench.data.missing import is_missing_label
+
+if TYPE_CHECKING:
+    from costbench.analyst.inputs import Inputs
+
+NEARLY_ALL = 0.9  # of the errors of always guessing the commonest class
+COPY = 0.965  # of each class's rows, on average, that a column of few values tells
+PURE = 0.98  # of the rows that a blank or an unusual value marks, in one class
+_FEWEST_ERRORS = 5
+_FEWEST_MARKED = 20
+_FEW_CLASSES = 5  # Among many, some honest trait will belong to a single class.
+
+
+def leaking_columns(inputs: Inputs) -> Iterator[str]:
+    """A question for each predictor or score that tells the class all by itself, unless it is trusted."""
+    datasets = [inputs.labelled.dataset, *([inputs.scores.data] if inputs.scores else [])]
+    found = {name: why for data in datasets for name, why in leaks(data, inputs.labelled.problem.groups)}
+    for name, evidence in found.items():
+        if name not in inputs.table.trusted:
+            yield (
+                f"Column {name!r} may give the answer away: {evidence}. If it is filled in after the "
+                "decision, leave it out with --drop. If it is known when the decision is made, say so with "
+                "--trust."
+            )
+
+
+def leaks(data: Dataset, groups: np.ndarray | None = None) -> Iterator[tuple[str, str]]:
+    """The name of each such column, and the evidence."""
+    rows = sample_of(len(data.y))
+    for position, column in enumerate(data.columns):
+        values, y = data.X[rows, position], data.y[rows]
+        if groups is not None:  # One customer's rows are no more evidence than the first of them.
+            first = np.unique(
+                [groups[rows], np.nan_to_num(values, nan=np.inf), y], axis=1, return_index=True
+            )[1]
+            values, y = values[first], y[first]
+        marks = [code for code, level in enumerate(column.levels or ()) if is_missing_label(str(level))]
+        is_blank = np.isnan(values) | np.isin(values, marks)
+        evidence = (
+            _blank_for_a_class(is_blank, y, data.classes)
+            or _predicts_alone(values, y, is_nominal=column.levels is not None)
+            or _unusual_for_a_class(values, y, data.classes)
+        )
+        if evidence:
+            yield column.name, evidence
+
+
+def _predicts_alone(values: np.ndarray, y: np.ndarray, is_nominal: bool) -> str | None:
+    """By the commonest class of each level or range."""
+    sizes = np.bincount(y)
+    guessing_errors = len(y) - sizes.max()
+    cells = np.unique(values if is_nominal else _ranges(values, y), return_inverse=True)[1]
+    counts = np.zeros((cells.max() + 1, len(sizes)), int)
+    np.add.at(counts, (cells, y), 1)
+    errors = len(y) - counts.max(axis=1).sum()
+    # A cell of one row is right by construction, so it is no evidence.
+    lone = int((counts.sum(axis=1) == 1).sum())
+    unproven = lone if is_nominal else max(lone - 2 * len(sizes), 0)
+    tells_nearly_all = errors + unproven <= (1 - NEARLY_ALL) * guessing_errors + 1e-9
+    # For a rare class, a few slips in a copy of the outcome are a large share of the errors.
+    is_copy = (
+        len(np.unique(values)) <= len(sizes) + 1
+        and sizes.min() >= _FEWEST_MARKED
+        and (counts / sizes).max(axis=1).sum() >= COPY * len(sizes)
+    )
+    if guessing_errors < _FEWEST_ERRORS or not (tells_nearly_all or is_copy):
+        return None
+    return f"alone it tells the outcome of {np.floor(1000 * (1 - errors / len(y))) / 1000:.1%} of the rows"
+
+
+def _ranges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Numbered ranges, cut where each class begins and ends. Blanks and the commonest value stand apart."""
+    is_known = ~np.isnan(values)
+    cuts = []
+    for label in np.unique(y[is_known]):
+        own = values[is_known & (y == label)]
+        cuts.append(np.nextafter(np.quantile(own, 0.01, method="lower"), -np.inf))
+        cuts.append(np.quantile(own, 0.99, method="higher"))
+    ranges = np.searchsorted(np.unique(cuts), values)
+    is_usual = _is_usual(values)
+    if is_usual.mean() > 0.1:
+        ranges[is_usual] = -2
+    return np.where(is_known, ranges, -1)
+
+
+def _blank_for_a_class(is_blank: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> str | None:
+    """A column that is blank, or is filled in, for one class alone."""
+    for how, is_marked in (("filled in", ~is_blank), ("blank", is_blank)):
+        if found := _only_class(is_marked, y, least_coverage=0.2):
+            return (
+                f"it is {how} for {found[1]:.0%} of the {classes[found[0]]!r} rows, and for hardly any other"
+            )
+    return None
+
+
+def _unusual_for_a_class(values: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> str | None:
+    """A column that is mostly 0, say, and is anything else for one class alone."""
+    found = _only_class(~_is_usual(values), y, least_coverage=0.5)
+    if not found or len(classes) > _FEW_CLASSES:
+        return None
+    label, coverage = found
+    return f"it leaves its usual value in {coverage:.0%} of the {classes[label]!r} rows, and hardly elsewhere"
+
+
+def _only_class(is_marked: np.ndarray, y: np.ndarray, least_coverage: float) -> tuple[int, float] | None:
+    """The class that all marked rows have, and the share of its rows that are marked."""
+    sizes = np.bincount(y)
+    marked = np.bincount(y[is_marked], minlength=len(sizes))
+    label = int(marked.argmax())
+    share, coverage = sizes[label] / len(y), marked[label] / sizes[label]
+    # Most rows have the commonest class anyway, and many an honest value rules a rare one out.
+    is_enough = coverage >= (least_coverage if share <= 0.5 else 0.5)
+    others_by_chance = marked.sum() * (1 - share)
+    others = marked.sum() - marked[label]
+    if is_enough and others_by_chance >= _FEWEST_MARKED / 2 and marked.sum() >= _FEWEST_MARKED:
+        return (label, coverage) if others <= (1 - PURE) * others_by_chance else None
+    return None
+
+
+def _is_usual(values: np.ndarray) -> np.ndarray:
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return codes == counts.argmax()

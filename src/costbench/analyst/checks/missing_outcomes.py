@@ -1,0 +1,124 @@
+"""Outcomes that are missing for a reason, as a declined applicant's is.
+
+The rows that have an outcome are then no fair sample. They cannot show what a model would cost on the rest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import xlogy
+
+from costbench.analyst.checks.table import Values, sample_of
+from costbench.analyst.money import percent
+from costbench.data.dataset import Column, Dataset
+from costbench.data.problem import Problem
+from costbench.errors import listing
+from costbench.learning.training import Training
+
+if TYPE_CHECKING:
+    from costbench.analyst.inputs import Inputs
+
+LARGE_GAP = 0.15  # between the shares of blank outcomes in some rows and in the others
+CHANCE = 1e-3  # that outcomes which are missing at random get a question
+_TAILS = np.array([0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5])
+_MOST_LEVELS = 50
+_FEWEST_FOR_A_FOREST = 20  # blank outcomes
+
+
+def selected_outcomes(inputs: Inputs) -> Iterator[str]:
+    """A question if the other columns can tell which outcomes are blank."""
+    table, labelled = inputs.table, inputs.labelled
+    if not len(labelled.unlabelled):
+        return
+    n_rows = len(table.sheet.lines)
+    is_blank = np.isin(sample_of(n_rows), labelled.unlabelled)
+    known_before = {*(column.name for column in labelled.dataset.columns), table.baseline, *table.special}
+    # The latest outcomes are often not in yet. That says nothing of the cases themselves.
+    passed_over = {table.target, inputs.roles.time, *inputs.roles.dates, *inputs.roles.left_out}
+    columns = {name: column for name, column in table.sample.items() if name not in passed_over}
+    known = {name: column for name, column in columns.items() if name in known_before}
+    dropped = {name: column for name, column in columns.items() if name not in known_before}
+    if evidence := selection(is_blank, known, dropped):
+        yield (
+            f"The outcome {table.target!r} is {evidence}. So the rows that have one are no fair sample, as "
+            "when declined applicants have none, and they cannot show what a model would cost on the others. "
+            "If the model will only decide cases like those that have an outcome, such as the applicants "
+            "whom you approve today, remove the other rows from the table. If you know their outcomes, fill "
+            "them in. --drop and --trust do not help."
+        )
+
+
+def selection(is_blank: np.ndarray, known: Mapping[str, Values], dropped: Mapping[str, Values]) -> str | None:
+    """Which rows lack an outcome far more often than chance allows, in words. None if no column can tell.
+
+    A dropped column may be filled in along with the outcome, so its own blanks are no evidence.
+    """
+    is_case = np.any([~np.isnan(column.values) for column in known.values()], axis=0)
+    n_columns = len(known) + len(dropped)
+    findings = {}
+    for name, column in (dict(known) | dict(dropped)).items():
+        rows = is_case if name in known else is_case & ~np.isnan(column.values)
+        slices = _slices(column._replace(values=column.values[rows]))
+        strengths = {own: _strength(is_blank[rows], slices[own], n_columns * len(slices)) for own in slices}
+        condition = max(strengths, key=strengths.__getitem__)
+        if strengths[condition]:
+            is_inside = slices[condition]
+            inside, outside = (percent(is_blank[rows][own].mean()) for own in (is_inside, ~is_inside))
+            where = f"{name!r} is {condition}"
+            # Of equally telling columns, one of words is the likeliest to be the decision itself.
+            rank = strengths[condition], column.levels is not None
+            findings[rank] = f"blank in {inside} of the rows where {where}, and in {outside} of the rest"
+    if findings:
+        return findings[max(findings)]
+    n_fewest = min(is_blank[is_case].sum(), (~is_blank[is_case]).sum())
+    return _selection_by_several(is_blank, known, is_case) if n_fewest >= _FEWEST_FOR_A_FOREST else None
+
+
+def _slices(column: Values) -> dict[str, np.ndarray]:
+    """Sets of rows, by their condition in words: the blanks, and each common level or each tail."""
+    values = column.values
+    known = values[~np.isnan(values)]
+    slices = {"blank": np.isnan(values), "filled in": ~np.isnan(values)}
+    if column.levels is not None:
+        commonest = np.argsort(-np.bincount(known.astype(int)), kind="stable")[:_MOST_LEVELS]
+        slices |= {repr(column.levels[code]): values == code for code in commonest}
+    elif len(known):
+        lows, highs = (np.quantile(known, shares, method="nearest") for shares in (_TAILS, 1 - _TAILS))
+        slices |= {f"at most {low:g}": values <= low for low in lows}
+        slices |= {f"at least {high:g}": values >= high for high in highs}
+    return slices
+
+
+def _strength(is_blank: np.ndarray, is_inside: np.ndarray, n_tried: int) -> float:
+    """The log likelihood ratio for more blanks inside than outside, if that is large and beyond chance."""
+    sizes = np.bincount(is_inside, minlength=2)
+    blanks = np.bincount(is_inside[is_blank], minlength=2)
+    if not sizes.all() or np.diff(blanks / sizes).item() < LARGE_GAP:
+        return 0.0
+
+    def likelihood(n_blank: np.ndarray, n_rows: np.ndarray) -> float:
+        return np.sum(xlogy(n_blank, n_blank / n_rows) + xlogy(n_rows - n_blank, 1 - n_blank / n_rows))
+
+    ratio = likelihood(blanks, sizes) - likelihood(blanks.sum(), sizes.sum())
+    return ratio if ratio > np.log(n_tried / CHANCE) else 0.0
+
+
+def _selection_by_several(is_blank: np.ndarray, known: Mapping[str, Values], rows: np.ndarray) -> str | None:
+    """A rule over several columns may leave no trace in any one. A small forest finds it."""
+    from costbench.learners.forest import fit_forest
+
+    X = np.column_stack([column.values[rows] for column in known.values()])
+    columns = tuple(
+        Column(name, None if own.levels is None else tuple(own.levels)) for name, own in known.items()
+    )
+    training = Training(Problem(Dataset(X, is_blank[rows].astype(int), columns, ("known", "blank"))), 0)
+    n_tried = round(np.sqrt(len(columns)))
+    forest = fit_forest(training, np.ones(len(X), bool), 30, n_tried, random_cuts=False)
+    slices = _slices(Values(forest.out_of_bag[:, 1]))
+    if not any(_strength(is_blank[rows], is_inside, len(slices)) for is_inside in slices.values()):
+        return None
+    names = listing(columns[position].name for position in np.argsort(-forest.gains)[:3])
+    return f"blank in {percent(is_blank.mean())} of the rows, and {names} together can tell in which"

@@ -1,0 +1,98 @@
+"""A table as the checks see it, with its dropped columns and unlabelled rows, and what they find in it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from costbench.analyst.options import Reading
+from costbench.data.arrow import map_in_threads
+from costbench.data.columns import ColumnReader
+from costbench.data.missing import is_missing_label
+from costbench.data.sheet import NUMERIC, Sheet
+from costbench.errors import InputError
+from costbench.names import positions
+
+SAMPLE_ROWS = 50_000
+
+
+class Values(NamedTuple):
+    """One column, as numbers or as positions among its levels. NaN is missing."""
+
+    values: np.ndarray
+    levels: Sequence[str] | None = None
+
+
+@dataclass
+class Roles:
+    """What the checks have decided about the columns."""
+
+    group: str | None = None  # as found or as given, like `time`
+    time: str | None = None
+    left_out: dict[str, str] = field(default_factory=dict)  # columns that must not predict, and why
+    codes: list[str] = field(default_factory=list)  # whole numbers that are levels
+    dates: list[str] = field(default_factory=list)
+    sentences: list[str] = field(default_factory=list)  # These tell the user what was found.
+    questions: list[str] = field(default_factory=list)
+
+
+class Table:
+    """A sheet with the user's options. `special` names the columns of scores and of cost formulas."""
+
+    def __init__(self, sheet: Sheet, reading: Reading, special: Sequence[str]) -> None:
+        self.sheet = sheet.without(reading.missing)
+        self.reading = replace(reading, group=or_off(reading.group, sheet), time=or_off(reading.time, sheet))
+        self.reader = ColumnReader(self.sheet, reading.decimal)
+        self.target = sheet.find(reading.target, "target column")
+        self.dropped = {sheet.find(name) for name in reading.drop}
+        self.nominal = {sheet.find(name) for name in reading.nominal}
+        self.trusted = {sheet.find(name) for name in reading.trust}
+        self.special = set(special)
+        self.baseline = self.find(reading.baseline, "baseline column")
+        self.weight = self.find(reading.weight, "weight column") or sheet.weight
+
+    def find(self, name: Any, role: str) -> str | None:
+        """The column that an option names, if it names one."""
+        return None if name is None or name is False else self.sheet.find(name, role)
+
+    @property
+    def open_columns(self) -> list[str]:
+        """Those that may be an identifier or a time, since the user has not said what else they hold."""
+        taken = {self.target, self.baseline, self.weight, *self.nominal, *self.special}
+        return [name for name in self.sheet.cells if name not in taken]
+
+    @cached_property
+    def sample(self) -> dict[str, Values]:
+        """Every column, on all of the rows or on a random part of very many."""
+        reader = self.reader
+        if len(self.sheet.lines) > SAMPLE_ROWS:
+            reader = ColumnReader(self.sheet.keep(sample_of(len(self.sheet.lines))), self.reading.decimal)
+        names = list(self.sheet.cells)
+        columns = map_in_threads(lambda name: values_of(reader, name), names, len(reader.sheet.lines))
+        return dict(zip(names, columns, strict=True))
+
+
+def or_off(name: str | bool | None, sheet: Sheet) -> str | bool | None:
+    """An option's value, in which the command line's "none" is False, unless a column has that name."""
+    is_off = isinstance(name, str) and name.lower() == "none"
+    return False if is_off and positions([name], list(sheet.cells)) == [-1] else name
+
+
+def sample_of(n_rows: int) -> np.ndarray:
+    """The positions of the rows that a check looks at, in order."""
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS])
+
+
+def values_of(reader: ColumnReader, name: str) -> Values:
+    """Any column at all. One that cannot be read as numbers is text, since it may have been dropped."""
+    if reader.kind(name) == NUMERIC:
+        with suppress(InputError):
+            return Values(reader.numbers(name).values)
+    codes, distinct = reader.sheet.cells[name].distinct
+    texts = distinct.to_pylist()
+    is_known = np.array([bool(text) and not is_missing_label(text) for text in texts], bool)
+    levels = [text for text, known in zip(texts, is_known, strict=True) if known]
+    return Values(np.where(is_known, is_known.cumsum() - 1, np.nan)[codes], levels)

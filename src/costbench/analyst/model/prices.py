@@ -1,0 +1,79 @@
+"""Keeping a limit when the cases come a few at a time.
+
+"At most 200 calls" was set for a table of some size, and a single row cannot be ranked against that table.
+But there the limit acted as a *price*: only rows that a call would save more than some amount got one.
+Charging that price gives about as many calls however the rows arrive.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from costbench.costs.arrays import Costs, regrets
+from costbench.costs.limits import Limit
+
+FEWEST_PLACES = 10  # A share that gives a file fewer places than this cannot be kept by ranking its rows.
+_TIE_WIDTH = 1e-7  # of a typical mistake's cost
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The prices at which a model's limits bound."""
+
+    n_rows: int  # that the limits were set for
+    by_action: dict[str, float]  # Empty once the model has other costs, in whose units they are unknown.
+    tie_width: float = (
+        0.0  # A row's lot, times this, is added to the price. So only some of those that tie pass.
+    )
+    rows_repeat: bool = False  # Whether the predictors alone are too few to tell the rows apart.
+
+    def is_needed(self, limit: Limit, n_rows: int) -> bool:
+        """Whether so many rows are only a part of those that compete under the limit."""
+        places = limit.share(n_rows) * n_rows
+        return n_rows < self.n_rows and (not limit.is_share or 0 < places < FEWEST_PLACES)
+
+    def cap(self, action: str, limit: Limit, n_rows: int) -> Fraction:
+        """The largest share of such a part that may get the action."""
+        if action not in self.by_action:
+            return limit.share(self.n_rows)
+        return Fraction(1) if limit.is_share else limit.share(n_rows)
+
+    def describe(self, limits: Mapping[str, str]) -> list[str]:
+        """A sentence for each limit on a number of rows, which a smaller file does not get in full."""
+        return [
+            f"The limit of {limit} on {action} is for {self.n_rows:,} rows, and fewer rows get their part of "
+            f"it. For the best {limit} of any file, give --limit {action}={limit}."
+            for action, limit in limits.items()
+            if not Limit(limit).is_share
+        ]
+
+    def as_plain(self) -> dict[str, Any]:
+        return vars(self) | {"by_action": list(self.by_action.items())}
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Prices":
+        by_action = {str(action): float(price) for action, price in plain["by_action"]}
+        return cls(int(plain["n_rows"]), by_action, float(plain["tie_width"]), bool(plain["rows_repeat"]))
+
+
+def tie_width(costs: Costs) -> float:
+    """An amount that settles ties, and is too small to matter otherwise."""
+    return _TIE_WIDTH * float(regrets(costs.values).mean()) if costs.values.size else 0.0
+
+
+def surcharges(costs: Costs, lots: np.ndarray, width: float, prices: Mapping[str, float]) -> np.ndarray:
+    """[row, action]: what a limited action costs beyond its own cost."""
+    extra = np.zeros((len(lots), len(costs.actions)))
+    for turn, action in enumerate(costs.limits, start=1):
+        extra[:, action] = prices.get(str(costs.actions[action]), 0) + width * (lots * turn % 1)
+    return extra
+
+
+def lots_of(row_hashes: np.ndarray) -> np.ndarray:
+    """A number from 0 to 1 for each row, which goes by its content and not by its place in the file."""
+    repeats = pd.Series(row_hashes).groupby(row_hashes).cumcount().to_numpy(np.uint64)
+    return pd.util.hash_array(row_hashes + repeats) / 2.0**64

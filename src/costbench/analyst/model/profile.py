@@ -1,0 +1,124 @@
+"""What a model's training rows were like, column by column. It holds no row."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from costbench.data.dataset import Column
+
+_N_STEPS = 20
+_LEAST_FACTOR = 3.0  # times as far as any training value is always still ordinary
+_CHANCE = 1 / 4000  # that an ordinary row lies outside the bounds, if the tails fall as they did in training
+
+
+class Bounds(NamedTuple):
+    """Where a number stops being ordinary. A *size* is the absolute value of a number that is not 0."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    least_size: float = 0.0
+    # Those of training, by which another unit shows. NaN if there are none.
+    smallest_size: float = np.nan
+    median_size: float = np.nan
+    largest_size: float = np.nan
+
+    @classmethod
+    def of(cls, known: np.ndarray, n_columns: int) -> "Bounds":
+        """Far beyond the training values, and the farther the longer their tails are."""
+        if not len(known) or not np.ptp(known):  # No model heeds a constant column.
+            return cls()
+        # Of n values, one in n is a new record. Each tail length further makes that e times rarer.
+        n_lengths = max(np.log(2 * n_columns / (_CHANCE * len(known))), 4)
+        median = np.quantile(known, 0.5, method="lower")
+        below = _reach(median - known[known < median], n_lengths)
+        above = _reach(known[known > median] - median, n_lengths)
+        sizes = np.abs(known[known != 0])
+        with np.errstate(over="ignore"):
+            least_size = 1 / _reach(1 / sizes, n_lengths) if known.min() * known.max() >= 0 else 0.0
+        low, high = median - (below or above / 10), median + (above or below / 10)
+        return cls(*map(float, (low, high, least_size, sizes.min(), np.median(sizes), sizes.max())))
+
+    def excludes(self, values: np.ndarray) -> np.ndarray:
+        """Which values are not ordinary. 0 and a blank have no size."""
+        is_tiny = (values != 0) & (np.abs(values) < self.least_size)
+        return (values < self.low) | (values > self.high) | is_tiny
+
+
+def _reach(distances: np.ndarray, n_lengths: float) -> float:
+    """The largest of some positive numbers, times a factor that grows with the length of their tail."""
+    if not len(distances):
+        return 0.0
+    logs = np.sort(np.log(distances))[-max(len(distances) // 10, 10) :]
+    # Hill's estimate, in logarithms. A handful of values may hide a long tail.
+    tail_length = (logs - logs[0]).mean() + 2 / len(distances)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return float(distances.max() * np.fmax(_LEAST_FACTOR, np.exp(n_lengths * tail_length)))
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """One column's values in training."""
+
+    values: np.ndarray  # a nominal column's levels; a numeric one's quantiles, from the least to the greatest
+    shares: np.ndarray  # of the known cells: those of each level, or those up to each quantile
+    missing: float
+    n_rows: float  # as many unweighted rows would tell as much
+    bounds: Bounds = Bounds()  # noqa: RUF009 (it is immutable)
+
+    def __post_init__(self) -> None:
+        if self.values.ndim != 1 or self.values.shape != self.shares.shape or not self.n_rows > 0:
+            raise ValueError("a column's summary does not fit together")  # It may come from a file.
+
+    @classmethod
+    def of(cls, values: np.ndarray, column: Column, weights: np.ndarray, n_columns: int) -> "ColumnProfile":
+        is_known = ~np.isnan(values)
+        missing = float(np.average(~is_known, weights=weights))
+        distinct, codes = np.unique(values[is_known], return_inverse=True)
+        shares = np.bincount(codes, weights[is_known]) / (weights[is_known].sum() or 1)
+        if column.levels is not None or not len(distinct):
+            return cls(distinct, shares, missing, effective_rows(weights))
+        up_to = shares.cumsum()
+        steps = np.unique([*np.searchsorted(up_to, np.arange(_N_STEPS) / _N_STEPS), len(distinct) - 1])
+        bounds = Bounds.of(values[is_known], n_columns)
+        return cls(distinct[steps], up_to[steps], missing, effective_rows(weights), bounds)
+
+    @property
+    def median(self) -> float:
+        """Of a numeric column."""
+        return float(self.values[np.searchsorted(self.shares, 0.5 - 1e-9)]) if len(self.values) else np.nan
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The training rows in brief."""
+
+    columns: dict[str, ColumnProfile]  # the predictors, and the costs' columns
+    action_shares: np.ndarray  # [(least, greatest), action]: on held-out rows and on the training rows
+    n_rows: float
+    most_blanks: float  # among the predictors of all but a very few rows
+
+    def as_plain(self) -> dict[str, Any]:
+        columns = [[name, *astuple(own)[:-1], list(own.bounds)] for name, own in self.columns.items()]
+        return vars(self) | {"columns": columns}
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Profile":
+        columns = {
+            str(name): ColumnProfile(
+                np.asarray(values, float),
+                np.asarray(shares, float),
+                float(missing),
+                float(n_rows),
+                Bounds(*map(float, bounds)),
+            )
+            for name, values, shares, missing, n_rows, bounds in plain["columns"]
+        }
+        action_shares = np.asarray(plain["action_shares"], float)
+        return cls(columns, action_shares, float(plain["n_rows"]), float(plain["most_blanks"]))
+
+
+def effective_rows(weights: np.ndarray) -> float:
+    """How many unweighted rows would tell as much."""
+    return float(weights.sum() ** 2 / (weights**2).sum())

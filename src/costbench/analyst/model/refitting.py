@@ -1,0 +1,125 @@
+"""From a comparison to the model that is deployed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from costbench.analyst.comparison import Comparison
+from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.pricing import find_prices
+from costbench.analyst.model.profile import ColumnProfile, Profile, effective_rows
+from costbench.analyst.model.promise import Promise
+from costbench.analyst.model.screening import Fallback
+from costbench.analyst.outcomes import Outcome
+from costbench.analyst.practice import BASELINE, HINDSIGHT, AsGiven
+from costbench.analyst.setup import Setup
+from costbench.data.dataset import Column
+from costbench.data.problem import Problem
+from costbench.evaluation.claims import Saving
+from costbench.evaluation.intervals import Interval
+from costbench.learning.models import Constant
+from costbench.learning.weights import SplitWeights
+from costbench.methods.contracts import Method
+from costbench.methods.deciders import ByExpectedCost, ByLabel, Decider
+
+_SAMPLE = 5_000  # rows, on which the model's shares of the actions are measured
+_RARELY = 0.001  # of the training rows have more blanks than an ordinary row may
+
+
+def fit_model(setup: Setup, method: Method) -> CostModel:
+    """A method, fitted to all of the rows but a test file's."""
+    inputs, labelled = setup.inputs, setup.inputs.labelled
+    training = setup.final_training(method)
+    form = labelled.form
+    if method.reads_scores and inputs.scores:
+        form = replace(form, numbers=form.numbers | inputs.scores.forms)
+    return CostModel(
+        method.name,
+        labelled.target,
+        training.data.columns,
+        labelled.identifiers + labelled.unused,
+        inputs.stated,
+        method.fit(training, inputs.costs.for_rows(setup.final_rows)),
+        {str(action): str(limit) for action, limit in inputs.limits.items()},
+        method.has_probabilities,
+        _fallback(setup, setup.final_rows),
+        form,
+    )
+
+
+def deployable(comparison: Comparison, name: str) -> CostModel:
+    """A compared method or the baseline, as a model that knows its training rows and what it should save."""
+    setup, ledger, outcome = comparison.setup, comparison.ledger, comparison.outcomes[name]
+    method = setup.method("constant" if name in (BASELINE, HINDSIGHT) else name)
+    model = replace(fit_model(setup, method), promise=_promise(comparison, outcome))
+    if name == BASELINE:
+        return _repeating_the_baseline(model, comparison)
+    if name == HINDSIGHT:
+        fallback = _fallback(setup, ledger.rows)
+        decider = ByExpectedCost(Constant(fallback.class_shares), np.asarray(fallback.costs)[None, None])
+        model = replace(model, decider=decider, fallback=fallback)
+    problem = setup.problem_of(method)
+    profile = _profile(setup, problem, model.decider, ledger.action_shares(outcome))
+    prices = find_prices(setup, method, model.decider) if model.limits else None
+    return replace(model, profile=profile, prices=prices)
+
+
+def _repeating_the_baseline(model: CostModel, comparison: Comparison) -> CostModel:
+    """To change nothing is to take each new row's decision from the same column."""
+    current, costs = comparison.setup.inputs.current, comparison.ledger.costs
+    assert current
+    return replace(
+        model,
+        method=BASELINE,
+        columns=(Column(current.column, tuple(map(str, costs.actions))),),
+        decider=ByLabel.of_actions(AsGiven(len(costs.actions)), costs),
+        limits={},
+        has_probabilities=False,
+    )
+
+
+def _fallback(setup: Setup, rows: np.ndarray) -> Fallback:
+    """What the constant decides by, on these rows."""
+    problem = setup.folding.problem
+    y, weights, n_classes = problem.data.y[rows], problem.row_weights[rows], len(problem.data.classes)
+    within_classes = SplitWeights.of(weights, y, n_classes)._replace(by_class=None)
+    costs = within_classes.applied_to(setup.inputs.costs.for_rows(rows)).class_means(y)
+    return Fallback(np.bincount(y, weights, n_classes) / weights.sum(), costs.only[0])
+
+
+def _promise(comparison: Comparison, outcome: Outcome) -> Promise:
+    ledger, inputs = comparison.ledger, comparison.setup.inputs
+
+    def if_shown(saving: Saving | None) -> Interval | None:
+        return saving.interval if saving and saving.is_shown else None
+
+    return Promise(
+        outcome.cost,
+        ledger.class_shares,
+        ledger.action_shares(outcome),
+        ledger.costs.limit_shares,
+        len(ledger.rows),
+        comparison.setup.running.units,
+        over_constant=if_shown(comparison.over_constant.get(outcome.method)),
+        over_baseline=if_shown(comparison.savings.get(outcome.method)) if inputs.current else None,
+        baseline=inputs.current.column if inputs.current else None,
+        group=inputs.roles.group,
+    )
+
+
+def _profile(setup: Setup, problem: Problem, decider: Decider, held_out_shares: np.ndarray) -> Profile:
+    data, rows = problem.data, setup.final_rows
+    weights = problem.row_weights
+    values = {Column(name): own for name, own in problem.side.values.items()}
+    values |= dict(zip(data.columns, data.X.T, strict=True))
+    columns = {
+        column.name: ColumnProfile.of(own[rows], column, weights[rows], len(values))
+        for column, own in values.items()
+    }
+    # The saved model may act more or less often than the folds' models did, so both count as normal.
+    sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE]
+    (decisions,) = decider.decide(data.X[sample], setup.inputs.costs.for_rows(sample))
+    own_shares = np.bincount(decisions, weights[sample], len(held_out_shares)) / weights[sample].sum()
+    most_blanks = np.quantile(np.isnan(data.X).sum(axis=1)[rows], 1 - _RARELY, method="higher")
+    action_shares = np.sort([held_out_shares, own_shares], axis=0)
+    return Profile(columns, action_shares, effective_rows(weights[rows]), float(most_blanks))
