@@ -15,7 +15,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import special  # Not its functions: a worker would look for them in `__main__`.
 
-from costbench import CostMatrix, compare
+from benchmarks.traps import OFFER_COSTS, TRAPS, TWINS, Trap
+from costbench import ComparisonResult, CostMatrix, InputError, compare
 from costbench.data.catalogue import read_catalogue
 from costbench.data.download import fetch
 from costbench.data.frames import decode_frame
@@ -25,6 +26,15 @@ from costbench.files import write_csv
 ROOT = Path(__file__).parents[1]
 FRESH_ROWS = 40_000
 N_COLUMNS = 4
+COUNTED = [
+    "looked_cheaper",
+    "claimed",
+    "false_claims",
+    "overstated",
+    "harmful_models",
+    "asked",
+    "false_claims_unchecked",
+]
 
 
 @dataclass(frozen=True)
@@ -82,20 +92,55 @@ def run_once(setting: Setting, seed: int) -> dict[str, bool]:
     fresh = setting.draw(FRESH_ROWS, setting.share, rng)
     with warnings.catch_warnings(action="ignore"):
         table = pd.concat([table] * setting.copies)
-        result = compare(table, "outcome", costs, drop=["today"], seed=seed, **options)
+        # The columns are honest however much they tell, and it is the arithmetic that is on trial here.
+        result = compare(table, "outcome", costs, drop=["today"], trust=["x0"], seed=seed, **options)
         says_good = result.model.predict(fresh) == "good"
 
     true_costs = setting.true_costs(fresh)
     paid = np.where(says_good, true_costs[:, 1], true_costs[:, 0]).mean()
     constant = true_costs.mean(axis=0).min()
     saving = (true_costs.min(axis=1).mean() if setting.has_baseline else constant) - paid
+    return judged(result, saving) | {"harmful_models": paid > 1.1 * constant}
+
+
+def judged(result: ComparisonResult, true_saving: float) -> dict[str, bool]:
+    """What a comparison said, against what its model really saves."""
+    without_a_model = ("constant", "constant_in_hindsight", "baseline")
     return {
-        "looked_cheaper": result.summary["method"][0] not in ("constant", "baseline"),
+        "looked_cheaper": result.summary["method"][0] not in without_a_model,
         "claimed": result.beats_baseline,
-        "false_claims": result.beats_baseline and saving <= 1e-9,
-        "overstated": result.beats_baseline and saving < result.saving.low,
-        "harmful_models": paid > 1.1 * constant,
+        "false_claims": result.beats_baseline and true_saving <= 1e-9,
+        "overstated": result.beats_baseline and true_saving < result.saving.low,
     }
+
+
+def run_trap(trap: Trap, seed: int) -> dict[str, bool]:
+    """With no option set. Every fifth run is repeated with the check off, to show that it is a trap."""
+    found = _run_on(trap, seed, {})
+    if trap.unchecked and seed % 5 == 0:
+        found["false_claims_unchecked"] = _run_on(trap, seed, trap.unchecked)["false_claims"]
+    return found
+
+
+def _run_on(trap: Trap, seed: int, options: dict[str, Any]) -> dict[str, bool]:
+    rng = np.random.default_rng(seed)
+    table = trap.draw(rng, False).drop(columns="chance")
+    fresh = pd.concat([trap.draw(rng, True) for _ in range(10)])
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            result = compare(table, "outcome", trap.costs, seed=seed, **trap.options, **options)
+        except InputError:
+            return dict.fromkeys(COUNTED[:-1], False) | {"asked": True}
+        decisions = result.model.predict(fresh, force=True)
+
+    true_costs = trap.costs.expected_costs(np.column_stack([fresh["chance"], 1 - fresh["chance"]]))
+    if trap.costs is OFFER_COSTS:  # The customer leaves all the same.
+        true_costs[:, 0] += true_costs[:, 1]
+    paid = true_costs[np.arange(len(fresh)), trap.costs.locate_actions(decisions.tolist())].mean()
+    constant = true_costs.mean(axis=0).min()
+    if "limit" in trap.options:
+        constant = true_costs.mean(axis=0) @ [0.1, 0.9]
+    return judged(result, constant - paid) | {"harmful_models": paid > 1.1 * constant, "asked": False}
 
 
 def claims_on(table: Any, costs: CostMatrix, seed: int) -> dict[str, bool]:
@@ -117,6 +162,8 @@ def experiments(runs: int) -> Iterator[tuple[str, list[Any]]]:
     """Each one's name and jobs."""
     for setting in SETTINGS:
         yield setting.name, [delayed(run_once)(setting, seed) for seed in range(runs)]
+    for trap in [*TRAPS, *TWINS]:
+        yield trap.name, [delayed(run_trap)(trap, seed) for seed in range(runs)]
     credit = CostMatrix([[0, 1], [5, 0]], ["bad", "good"])
     for name, table in {
         "German credit": german_credit(),
@@ -131,13 +178,12 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=100, help="for each setting; default: %(default)s")
     parser.add_argument("--jobs", type=int, default=-1)
     arguments = parser.parse_args()
-    counted = ["looked_cheaper", "claimed", "false_claims", "overstated", "harmful_models"]
     lines = []
     for name, jobs in experiments(arguments.runs):
         runs = pd.DataFrame(Parallel(arguments.jobs)(jobs))
-        lines.append([name, len(runs), *(runs[key].sum() if key in runs else "" for key in counted)])
+        lines.append([name, len(runs), *(int(runs[key].sum()) if key in runs else "" for key in COUNTED)])
         print(*lines[-1], sep="\t", flush=True)
-    write_csv(arguments.out, ["setting", "runs", *counted], lines)
+    write_csv(arguments.out, ["setting", "runs", *COUNTED], lines)
 
 
 if __name__ == "__main__":
