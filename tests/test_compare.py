@@ -193,9 +193,9 @@ def test_class_weights_and_costs_reach_an_own_estimator():
     assert max(found["weighted"], found["nested"]) < found["plain"] - 0.15
 
 
-def test_a_cost_column_that_a_pipeline_rescaled_is_warned_of():
+def test_a_cost_column_that_a_pipeline_rescaled_is_refused():
     scaler = StandardScaler().set_output(transform="pandas")
-    with pytest.warns(UserWarning, match="'amount' looks rescaled"):
+    with pytest.raises(InputError, match="'amount' looks rescaled"):
         make_pipeline(scaler, MinimumExpectedCost(costs=BY_ROW)).fit(X[["income", "amount"]], Y)
 
 

@@ -208,8 +208,11 @@ def test_a_star_never_hides_which_class_is_which(tmp_path):
         assert costs.decide(pd.DataFrame([[0.99, 0.01]], columns=columns)) == [decision]
     with pytest.raises(InputError, match="order of the probabilities is unknown"):
         costs.decide([[0.99, 0.01]])
-    with pytest.warns(UserWarning, match="Are they spelt alike"):
+    with pytest.raises(InputError, match="Are they spelt alike"):
         mean_cost([0, 1], ["approve"] * 2, costs)
+    named = costs.for_classes(["bad", "fair", "good"])
+    assert mean_cost(["fair", "good"], ["approve", "decline"], named) == 0.5
+    assert mean_cost(["good", "good"], ["approve", "decline"], costs) == 0.5
     with pytest.raises(InputError, match="missing"):
         mean_cost(["bad", None], ["approve"] * 2, costs)
 

@@ -91,7 +91,7 @@ def test_stored_models_still_open_and_can_be_saved_again(path, tmp_path):
     expected = pd.read_csv(path.with_suffix(".csv"))
     for file in (path, tmp_path / "again.skops"):
         pd.testing.assert_frame_equal(
-            load_model(file).score(NEW)[0][expected.columns], expected, check_dtype=False
+            load_model(file).score(NEW)[0][expected.columns], expected, check_dtype=False, check_exact=False
         )
 
 

@@ -39,7 +39,19 @@ def test_a_saving_that_has_run_out_is_not_claimed():
     result = compare(table, "outcome", EVEN, methods=["logistic"], folds=10)
     assert result.saving.estimate > 0.2
     assert (result.beats_baseline, result.model.method) == (False, "constant")
-    assert "saved nothing in the latest" in str(result)
+    assert "may have run out" in str(result)
+
+
+@pytest.mark.parametrize(("late_share", "is_shown"), [(0.52, False), (0.75, True)])
+def test_a_saving_that_has_fallen_must_show_in_the_latest_period(late_share, is_shown):
+    """`a` tells the outcome of 85% of the earlier rows. Of the last 200, 104 right may well be luck."""
+    place = np.arange(1200)
+    is_right = place // 2 % 100 < np.where(place < 1000, 85, 100 * late_share)
+    table = gaussian_cases(1200, 0).assign(applied=days_from("2020-01-01", place))
+    table["outcome"] = np.where(place % 2, "bad", "good")
+    table["a"] = (place % 2 == is_right).astype(int)
+    result = compare(table, "outcome", EVEN, methods=["c45"])
+    assert result.beats_baseline is is_shown
 
 
 @pytest.mark.parametrize(
@@ -72,6 +84,8 @@ def test_any_spelling_is_found_and_put_in_order(tmp_path, spelling):
     [
         ({"zq": APPLIED.to_period("Q").astype(str)}, "zq"),
         ({"order_date": 45_000 + DAYS}, "order_date"),
+        ({"order_date": DAYS}, "order_date"),
+        ({"spend_to_date": DAYS, "date": 1 + DAYS % 31}, None),
         ({"created": 1_700_000_000_000 + DAYS * 86_400_000}, "created"),
         ({"year": 2018 + DAYS // 120}, "year"),
         ({"year": APPLIED.year, "zq": APPLIED}, "zq"),

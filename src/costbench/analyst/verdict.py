@@ -207,7 +207,7 @@ class Verdict:
             if saving.has_run_out:
                 return [
                     f"{hopeful} cost {money.by_case(saving.estimate)} less than {self.named(baseline)} over "
-                    "all periods, but saved nothing in the latest. The saving may have run out."
+                    "all periods, but the latest does not bear that out. The saving may have run out."
                 ]
             sentences.append(
                 f"{hopeful} cost {money.by_case(saving.estimate)} less on the rows that were tested, "

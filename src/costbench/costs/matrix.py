@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
-from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -254,11 +253,10 @@ class CostMatrix:
             return self
         if not self.covers_others:
             raise self._mismatch(labels)
-        if self._absent(found):
-            warn(
-                f"The costs of * are used for {listing(unnamed)}, while not all of the named classes occur. "
-                f"Are they spelt alike? The costs have {listing(self._classes)}.",
-                stacklevel=2,
+        if (absent := self._absent(found)) and len(labels) > 1:
+            raise InputError(
+                f"The costs name {listing(absent)}, which no label is, and {listing(unnamed)} would get the "
+                "costs of *. Are they spelt alike? If so, name all classes with costs.for_classes([...])."
             )
         return self.for_classes([name for name in self._classes if name != ANY_OTHER] + unnamed)
 

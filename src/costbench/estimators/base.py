@@ -1,7 +1,6 @@
 """What the cost-sensitive estimators share: meeting the costs with the labels, and deciding."""
 
 from typing import Any
-from warnings import warn
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -11,6 +10,7 @@ from costbench.costs.arrays import Costs
 from costbench.costs.axes import as_labels
 from costbench.costs.matrix import CostMatrix
 from costbench.data.problem import SideColumns
+from costbench.errors import InputError
 from costbench.estimators.inputs import checked_labels, classes_and_costs, with_frozen_classes
 from costbench.learning.models import Model
 
@@ -43,10 +43,10 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
         side = SideColumns.of_table(X, stated.columns, "X")
         for name, column in side.values.items():
             if _looks_rescaled(column):
-                warn(
+                raise InputError(
                     f"The cost column {name!r} looks rescaled, which would make every cost wrong. Put the "
-                    "scaler inside `estimator`, and not before this step.",
-                    stacklevel=2,
+                    "scaler inside `estimator`, and not before this step. If these are its real values, give "
+                    "it times 100, and divide by 100 in the formula."
                 )
         return stated.for_training(side, labels)
 

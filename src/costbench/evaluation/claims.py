@@ -76,7 +76,7 @@ class Saving:
     unseen_label: int
     n_units: int
     luck: Luck
-    latest: float = np.inf  # the saving in the last period, where rows were tested forward in time
+    latest: float = np.inf  # what the last period supports, where rows were tested forward in time
 
     @classmethod
     def of(
@@ -97,7 +97,7 @@ class Saving:
             unseen_label=error.label,
             n_units=uncertainty.n_units,
             luck=luck,
-            latest=float(saved.by_split[0, -1]) if is_forward else np.inf,
+            latest=uncertainty.least_of_late(saved, luck.rare) if is_forward else np.inf,
         )
 
     @property

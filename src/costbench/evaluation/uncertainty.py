@@ -85,6 +85,7 @@ class Uncertainty:
         self._has_known_shares = has_known_shares
         self.n_rows = int(tested.sum())
         self._test_share = test_size / self.n_rows
+        self._is_latest = splits[-1].test[tested]
         self._test_to_train = 0 if is_fixed_model else test_size / train_size
         self._classes = _numbered(problem.data.y[tested])
         self._groups = None if problem.groups is None else _numbered(problem.groups[tested])
@@ -126,6 +127,22 @@ class Uncertainty:
         scale = denominator.means.item()
         ratio = numerator.means.item() / scale
         return Interval.around(ratio, self.margins(numerator - denominator * ratio, unseen).item() / scale)
+
+    def least_of_late(self, values: Evaluation, n_errors: float) -> float:
+        """For splits that go forward in time: the most that the latest period lets a range begin at.
+
+        That is its mean. If it lies clearly below the earlier periods', things have changed, and those are
+        no evidence any more. It is then so many standard errors below its mean.
+        """
+        latest = float(values.by_split[0, -1])
+        if self.n_units < 2 or self._is_latest.all():
+            return latest
+        share = self._weights[self._is_latest].sum() / self.n_rows
+        variance_of_fall = self._variance_of_mean(self.deviations(values)).item() * (1 - share) / share
+        if values.means.item() - latest <= t_quantile(self.n_units - 1, LEVEL) * np.sqrt(variance_of_fall):
+            return latest
+        own_deviations = self._by_unit((values.by_row - latest * self._weights) * self._is_latest)
+        return float(latest - n_errors * np.sqrt(self._variance_of_mean(own_deviations).item()) / share)
 
     def _training_variance(self, values: Evaluation) -> np.ndarray:
         """Nadeau and Bengio's correction: the variance between splits, times test rows over training rows.

@@ -33,6 +33,8 @@ def of_comparison(setup: Setup) -> list[str]:
         _units(inputs.roles.group),
         RIGHT_COSTS,
     ]
+    if inputs.scores:
+        sentences.append("Your scores do not come from a model that learnt from these rows.")
     n_rows, per_year = inputs.n_limited_rows, setup.running.units.per_year
     for action, limit in inputs.limits.items():
         if per_year and limit.share(n_rows) != limit.share(round(per_year)):

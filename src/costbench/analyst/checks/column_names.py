@@ -149,6 +149,12 @@ def names_a_time(name: str) -> bool:
     return bool((_TIME | _DECISION) & set(words_of(name)))
 
 
+def is_called_a_date(name: str) -> bool:
+    """As `order_date` is, but not `days_since_date` or `spend_to_date`."""
+    *before, last = words_of(name) or [""]
+    return last in ("date", "datetime", "timestamp") and not _MEASURING & set(before)
+
+
 def names_another_event(name: str) -> bool:
     """Whether it is named for something before or after the decision, as `signup_date` and `closed` are."""
     return bool(_NOT_THE_DECISION & set(words_of(name)))

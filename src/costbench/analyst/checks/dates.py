@@ -70,12 +70,14 @@ def _holds_dates(table: Table, name: str) -> bool:
     if column.levels is not None:
         return table.reader.kind(name) == DATE
     known = np.unique(column.values[~np.isnan(column.values)])
-    if len(known) < 2 or known[0] < 1:
+    if len(known) < 2 or known[0] < 0:
         return False
     words = set(named.words_of(name))
     if _are_years(column):
         return bool(words & {"year", "yr", "fy", "date"})
     if words & {"date", "datetime", "timestamp"} and known[0] >= 10_000:  # days or seconds since some start
+        return True
+    if named.is_called_a_date(name) and known[-1] > 31:  # a count of days, and no day of the month
         return True
     if named.names_a_time(name) and all(1e9 <= known[at] / _unit(known[0]) < 4e9 for at in (0, -1)):
         return True
@@ -87,7 +89,7 @@ def _holds_dates(table: Table, name: str) -> bool:
 
 def _unit(unix_time: float) -> float:
     """Whether it counts seconds, milliseconds or less."""
-    return 1000.0 ** max(np.log10(unix_time) // 3 - 3, 0)
+    return 1000.0 ** max(np.log10(unix_time + 1) // 3 - 3, 0)
 
 
 def _are_years(column: Values) -> bool:
