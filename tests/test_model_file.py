@@ -89,9 +89,11 @@ def test_stored_models_still_open_and_can_be_saved_again(path, tmp_path):
     """Between them they have every stored part."""
     load_model(path).save(tmp_path / "again.skops")
     expected = pd.read_csv(path.with_suffix(".csv"))
+    own_rows = path.with_suffix(".rows.csv")
+    rows = own_rows if own_rows.exists() else NEW
     for file in (path, tmp_path / "again.skops"):
         pd.testing.assert_frame_equal(
-            load_model(file).score(NEW)[0][expected.columns], expected, check_dtype=False, check_exact=False
+            load_model(file).score(rows)[0][expected.columns], expected, check_dtype=False, check_exact=False
         )
 
 
