@@ -16,20 +16,24 @@ from costbench.workflow.method_entries import MethodEntry
 
 SECTIONS = [Config, DatasetEntry, CostModelEntry, MethodEntry]
 LIBRARY = (ROOT / "docs/reference/library.md").read_text()
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def test_the_commands_and_the_code_run_as_they_stand(tmp_path, monkeypatch):
+def test_the_commands_and_the_code_run_as_they_stand(tmp_path, monkeypatch, capsys):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     text = "".join(blocks("README.md", "sh") + blocks("docs/analyst.md", "sh")).replace("\\\n", "")
     commands = list(dict.fromkeys(re.findall(r"^costbench (.*)", text, re.MULTILINE)))
     assert [costbench(*shlex.split(command)) for command in commands] == [0] * len(commands)
     assert len(commands) > 5
+    (refusal,) = blocks("docs/analyst.md", "console")
+    command, message = refusal.removeprefix("$ costbench ").splitlines()
+    assert costbench(*shlex.split(command)) == 2
+    assert message in capsys.readouterr().err
     for page in ("analyst.md", "reference/library.md", "development.md"):
         for code in blocks(f"docs/{page}", "python"):
             exec(code, {})
