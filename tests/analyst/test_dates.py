@@ -84,6 +84,7 @@ def test_any_spelling_is_found_and_put_in_order(tmp_path, spelling):
     [
         ({"zq": APPLIED.to_period("Q").astype(str)}, "zq"),
         ({"order_date": 45_000 + DAYS}, "order_date"),
+        ({"applied": 45_000 + DAYS, "loan": 45_000 + 50 * DAYS}, "applied"),
         ({"order_date": DAYS}, "order_date"),
         ({"spend_to_date": DAYS, "date": 1 + DAYS % 31}, None),
         ({"created": 1_700_000_000_000 + DAYS * 86_400_000}, "created"),

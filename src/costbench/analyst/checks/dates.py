@@ -24,6 +24,7 @@ FEW_MISSING = 0.05  # of the rows. Every case had a decision, so its time is sel
 LONGEST_HISTORY = 25  # years. Dates that span more, under a name that says nothing, are births.
 SAME_ORDER = 0.95  # rank correlation
 _YEAR = 365.25 * 86_400  # seconds
+_SPREADSHEET_DAYS = 32_874, 51_136  # 1990 to 2040, in a cell that has lost its date format
 _FEWEST_UNNAMED = 10  # distinct numbers. Fewer may all read as dates by chance.
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
 _OFF = "If the order of the rows in time does not matter, give --time none."
@@ -83,6 +84,8 @@ def _holds_dates(table: Table, name: str) -> bool:
         return True
     if named.naming_of(name) is not named.Naming.UNKNOWN:
         return False
+    if named.names_a_time(name) and _SPREADSHEET_DAYS[0] <= known[0] and known[-1] < _SPREADSHEET_DAYS[1]:
+        return True
     is_enough = named.names_a_time(name) or len(known) >= _FEWEST_UNNAMED or 190_001 <= known[0] < 210_000
     return bool(is_enough) and are_dates_in_digits([canonical(value) for value in known.tolist()])
 
