@@ -110,6 +110,8 @@ def test_which_column_is_the_time(columns, chosen):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
+        ({"zq": APPLIED.strftime("%Y年%m月%d日")}, "'zq' holds dates, but they cannot be put in order"),
+        ({"date": APPLIED.strftime("%d-ene-%y")}, "'date' holds dates, but they cannot be put in order"),
         ({"d1": APPLIED, "d2": APPLIED[::-1]}, "'d1', 'd2' hold dates.*--time"),
         ({"applied": APPLIED.where(DAYS % 4 > 0)}, "'applied' holds dates, but 2.% of the rows have none"),
         ({"applied": [f"{day % 12 + 1}/{day // 60 + 1}/2023" for day in DAYS]}, "'applied'.*ambiguous"),

@@ -43,7 +43,9 @@ def test_a_real_saving_survives_the_grouping():
     assert (result.beats_baseline, result.verdict["group"]) == (True, "customer_id")
 
 
-@pytest.mark.parametrize("name", ["PatientID", "Account No.", "member", "ID_CLIENT", "userid", "Kunden-Nr"])
+@pytest.mark.parametrize(
+    "name", ["PatientID", "Account No.", "member", "ID_CLIENT", "userid", "Kunden-Nr", "numero_client"]
+)
 @pytest.mark.parametrize("spell", [int, "{:05}".format, "x{}".format])
 def test_a_name_is_enough(name, spell):
     table = gaussian_cases(400, 0).assign(**{name: [spell(row // 40 + 1) for row in range(400)]})
@@ -69,9 +71,16 @@ def test_a_quantity_stands_in_for_an_identifier_that_the_table_lacks():
     assert [column.name for column in result.model.columns] == ["a", "b", "c"]
 
 
-def test_an_unknown_code_with_few_rows_each_is_grouped_in_doubt():
-    table = gaussian_cases(600, 0).assign(zq=[f"K{row // 4}" for row in range(600)])
+@pytest.mark.parametrize("spell", ["K{}".format, lambda n: f"Ann {chr(65 + n % 26)}{chr(97 + n // 26)}son"])
+def test_an_unknown_code_or_name_with_few_rows_each_is_grouped_in_doubt(spell):
+    table = gaussian_cases(600, 0).assign(zq=[spell(row // 4) for row in range(600)])
     assert set_up_for(table).inputs.roles.group == "zq"
+
+
+def test_strangers_who_share_a_birthday_are_no_group():
+    days = np.random.default_rng(0).integers(18_000, size=1500)
+    table = gaussian_cases(1500, 1).assign(dob=days_from("1950-01-01", days), age=74 - days // 365)
+    assert set_up_for(table).inputs.roles.group is None
 
 
 def test_a_customer_goes_before_their_accounts():

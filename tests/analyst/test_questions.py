@@ -40,6 +40,10 @@ LEAKS = {
     "blank for the bad": lambda y: np.where(y & (LOTS < 0.6), np.nan, NOISE),
     "filled in for most of the good": lambda y: np.where(~y & (LOTS < 0.7), NOISE, np.nan),
     "NULL among words": lambda y: np.where(y & (LOTS < 0.4), "NULL", np.where(NOISE > 1, "x", "y")),
+    "recovered from some": lambda y: (y & (LOTS < 0.4)) * NOISE,
+    "a count with strays": lambda y: np.where(y, 1 + NOISE.round(), LOTS < 0.03) * (LOTS < 0.95),
+    "filled in, with strays": lambda y: np.where(np.where(y, 0.9, 0.02) > LOTS, NOISE, np.nan),
+    "days in arrears": lambda y: np.where(y, 60 + 140 * LOTS, -15 * np.log(LOTS)).round(),
     "profit": lambda y: np.where(y, -NOISE, NOISE),
     "a copy with slips": lambda y: np.where(y ^ (LOTS < 0.02), "closed", "open"),
 }
@@ -75,6 +79,21 @@ def test_a_blank_gives_one_of_several_classes_away():
             TABLE.assign(outcome=outcome, zq=np.where(outcome == "z", NOISE, np.nan)),
             CostMatrix(1 - np.eye(3), list("xyz")),
         )
+
+
+def test_levels_that_only_one_class_has_are_a_leak_in_a_status_and_not_in_a_shop():
+    levels = np.where(RARE & (LOTS < 0.7), "x", np.where(NOISE > 1, "y", "z"))
+    table = with_column(RARE, levels)
+    with pytest.raises(InputError, match=r"'loan_status' may give the answer away: it is 'x' in"):
+        set_up_for(table.rename(columns={"zq": "loan_status"}))
+    assert set_up_for(table.rename(columns={"zq": "shop"})).splits
+
+
+def test_a_count_that_is_0_for_one_of_several_classes_gives_it_away():
+    outcome = np.array(list("xyz"))[(3 * LOTS).astype(int)]
+    table = TABLE.assign(outcome=outcome, zq=(outcome != "z") * np.ceil(5 * NOISE))
+    with pytest.raises(InputError, match="has its usual value in 100% of the 'z' rows"):
+        set_up_for(table, CostMatrix(1 - np.eye(3), list("xyz")))
 
 
 def test_trust_covers_the_columns_of_a_formula():
@@ -119,6 +138,7 @@ def test_outcomes_that_are_missing_at_random_or_not_in_yet_are_harmless():
         table = blank_where(is_blank, lost=np.where(is_blank, np.nan, NOISE))
         assert len(set_up_for(table, drop=["lost"]).final_rows) == (~is_blank).sum()
     latest = blank_where(TABLE.index >= 1800, applied=days_from("2020-01-01", TABLE.index // 3))
+    latest["months_on_book"] = (2000 - TABLE.index) // 90
     assert compare(latest, "outcome", EVEN, methods=["logistic"]).beats_baseline
 
 
@@ -136,6 +156,11 @@ def test_evaluate_stops_if_those_whom_the_model_declined_have_no_outcome():
         {"segment": np.select([LOTS < 0.3, LOTS < 0.6], ["offer", "nothing"], "voucher")},
         {"segment": np.where(LOTS < 0.5, "offer", "")},
         {"offer_sent": LOTS < 0.5},
+        {"offer_sent": np.where(LOTS < 0.5, "ja", "nein")},
+        {"offer_date": days_from("2020-01-01", TABLE.index).where(LOTS < 0.3)},
+        {"segment": np.where(LOTS < 0.5, "Email offer", "No offer")},
+        {"segment": np.where(LOTS < 0.5, "A", "control")},
+        {"treated": 1 * (LOTS < 0.5)},
     ],
 )
 def test_a_column_of_past_actions_is_asked_about_even_if_dropped(column):
@@ -151,6 +176,7 @@ def test_the_baseline_and_columns_that_only_share_a_word_are_not():
     table = TABLE.assign(
         today=np.where(LOTS < 0.5, "offer", "nothing"),
         extras=RNG.choice(["nothing", "tv"], 2000),
+        preferred_contact=RNG.choice(["offer", "letter"], 2000),
         history=RNG.choice(["bad", "good"], 2000),
     )
     result = compare(table, "outcome", OFFERS, baseline="today", methods=["logistic"], folds=3)

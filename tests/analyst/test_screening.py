@@ -32,6 +32,12 @@ def test_an_empty_application_gets_the_decision_that_needs_no_model(loans):
     assert between.predict(empty) != between.predict(empty, force=True)
 
 
+def test_so_does_one_that_a_form_filled_with_zeros(loans):
+    zeros = dict.fromkeys(["income", "amount", "years_employed", "late_payments"], 0)
+    assert "needs no model" in loans.score(zeros | {"housing": "", "purpose": ""})[0]["note"].item()
+    assert not loans.score(NEXT.iloc[0].to_dict() | {"income": 0})[0]["note"].item()
+
+
 def test_amounts_in_thousands_get_a_note_and_the_others_do_not(loans):
     table = pd.read_csv(CASES / "units-mixed.csv")
     scores, forced = (loans.score(table, force=force)[0] for force in (False, True))

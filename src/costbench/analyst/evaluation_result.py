@@ -8,6 +8,7 @@ from costbench.analyst.checks import assumptions
 from costbench.analyst.follow_up import FollowUp
 from costbench.analyst.money import Money
 from costbench.analyst.options import Units
+from costbench.analyst.practice import BASELINE
 from costbench.analyst.verdict import aligned, simple_practice
 from costbench.files import write_text
 
@@ -101,9 +102,12 @@ class EvaluationResult:
         if pledge is None:
             sentences = [self._why_no_promise]
         else:
+            over = simple_practice(pledge.over, found.ledger.costs)
+            if pledge.over.method != BASELINE:  # The promise's may have been another.
+                over = f"the best way to decide with no data, which here is {over}"
             sentences = [
-                f"Both savings are over {simple_practice(pledge.over, found.ledger.costs)} "
-                f"({pledge.over.method}). On these {len(found.ledger.rows):,} rows the range is "
+                f"Both savings are over {over} ({pledge.over.method}). "
+                f"On these {len(found.ledger.rows):,} rows the range is "
                 f"{money.quoted_span(pledge.came.interval)}, and the promise's was "
                 f"{money.quoted_span(pledge.promised)}."
             ]

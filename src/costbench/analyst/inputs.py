@@ -196,5 +196,7 @@ def _first_unknown_label(sheet: Sheet, labelled: Labelled, costs: CostMatrix) ->
         if positions([name], costs.classes) == [-1]:
             for row, cell in enumerate(sheet.cells[labelled.target].to_list()):
                 if canonical(cell) == name:
-                    return f" {name!r} is first on {sheet.line_of(row)}."
+                    return (
+                        f" {name!r} is first on {sheet.line_of(row)}. If it means no outcome, give --missing."
+                    )
     return ""

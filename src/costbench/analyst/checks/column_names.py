@@ -13,7 +13,8 @@ _PEOPLE = _words(
     "customer cust client patient user member subject person individual borrower applicant employee student "
     "subscriber participant respondent donor claimant policyholder cardholder debtor buyer shopper player "
     "visitor guest passenger account acct name fullname username email mail phone telephone msisdn iban ssn "
-    "mrn pid cid uid id uuid guid kunde kunden klant cliente paciente konto"
+    "tenant resident taxpayer voter insured payer mrn pid cid uid id uuid guid kunde kunden klant cliente "
+    "paciente usuario utilisateur konto compte cuenta"
 )
 # These say who the case is only with a word such as "id". Alone, `loan` is an amount.
 _CASES = _words(
@@ -27,7 +28,8 @@ _DESCRIPTIONS = _words(
     "store branch outlet office dealer warehouse merchant mcc vendor supplier seller product prod item sku "
     "article brand category cat type segment channel campaign plan tariff department dept team agent "
     "hospital clinic school occupation job industry sector sic naics diagnosis diag icd model route airport "
-    "carrier station restaurant hotel"
+    "carrier station restaurant hotel filiale ort stadt produkt magasin agence ville produit tienda sucursal "
+    "ciudad producto"
 )
 _NOT_ALWAYS_CODES = _words(
     "area market ward state type cat model plan team agent segment category diag job campaign "
@@ -36,6 +38,7 @@ _NOT_ALWAYS_CODES = _words(
 _SURE_SUFFIXES = _words("id uuid guid hash")
 _CODE_SUFFIXES = _words("code cd key identifier")
 _NUMBER_SUFFIXES = _words("no nr num number nbr nummer numero ref reference")
+_PREFIXES = _SURE_SUFFIXES | _words("code nr numero nummer ref")  # as in ID_CLIENT. `num_` is a count.
 _SUFFIXES = _SURE_SUFFIXES | _CODE_SUFFIXES | _NUMBER_SUFFIXES
 _QUANTITIES = _words(
     "amount amt income salary price balance value cost revenue sales total limit count score age weight "
@@ -46,6 +49,8 @@ _MEASURING = _QUANTITIES | _words(
     "n num number per of to in at as with from since has is years months weeks days time distance avg mean"
 )
 _QUALIFIERS = _words("e full home work mobile contact primary unique hashed anon bank login")
+
+_STATUS = _words("status stage result outcome reason resolution disposition queue estado statut")
 
 _BIRTH = _words(
     "birth birthdate birthday birthyear dob yob born bday dateofbirth geburtsdatum geburtstag naissance "
@@ -102,7 +107,7 @@ def naming_of(name: str) -> Naming:
     words = words_of(name)
     if not words:
         return Naming.UNKNOWN
-    if len(words) > 1 and words[0] in _SURE_SUFFIXES:  # as in ID_CLIENT
+    if len(words) > 1 and words[0] in _PREFIXES:
         words = [*words[1:], words[0]]
     *before, last = words
     if before and last in _SUFFIXES:
@@ -144,6 +149,11 @@ def is_birth(name: str) -> bool:
     return bool(_BIRTH & set(words_of(name))) or name.lower().replace(".", "") == "dob"
 
 
+def names_a_status(name: str) -> bool:
+    """Whether it is named for how a case stands or ended, which is often written over later."""
+    return bool(_STATUS & set(words_of(name)))
+
+
 def names_a_time(name: str) -> bool:
     """Whether it has a word such as "date" or "applied"."""
     return bool((_TIME | _DECISION) & set(words_of(name)))
@@ -152,7 +162,7 @@ def names_a_time(name: str) -> bool:
 def is_called_a_date(name: str) -> bool:
     """As `order_date` is, but not `days_since_date` or `spend_to_date`."""
     *before, last = words_of(name) or [""]
-    return last in ("date", "datetime", "timestamp") and not _MEASURING & set(before)
+    return last in ("date", "datetime", "timestamp", "datum", "fecha") and not _MEASURING & set(before)
 
 
 def names_another_event(name: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,8 @@ _YEAR = 365.25 * 86_400  # seconds
 _SPREADSHEET_DAYS = 32_874, 51_136  # 1990 to 2040, in a cell that has lost its date format
 _FEWEST_UNNAMED = 10  # distinct numbers. Fewer may all read as dates by chance.
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
+_WITH_A_DIGIT = re.compile(r".*\d.*")
+_DAY_MONTH_AND_YEAR = re.compile(r"(19|20)\d\d(\D{1,2}[0-3]?\d){2}\D?|[0-3]?\d\.? \D{3,16} (19|20)\d\d")
 _OFF = "If the order of the rows in time does not matter, give --time none."
 
 
@@ -69,7 +71,7 @@ def test_rows_from_the_past(inputs: Inputs) -> Iterator[str]:
 def _holds_dates(table: Table, name: str) -> bool:
     column = table.sample[name]
     if column.levels is not None:
-        return table.reader.kind(name) == DATE
+        return table.reader.kind(name) == DATE or _are_foreign_dates(name, column.levels)
     known = np.unique(column.values[~np.isnan(column.values)])
     if len(known) < 2 or known[0] < 0:
         return False
@@ -88,6 +90,15 @@ def _holds_dates(table: Table, name: str) -> bool:
         return True
     is_enough = named.names_a_time(name) or len(known) >= _FEWEST_UNNAMED or 190_001 <= known[0] < 210_000
     return bool(is_enough) and are_dates_in_digits([canonical(value) for value in known.tolist()])
+
+
+def _are_foreign_dates(name: str, levels: Sequence[str]) -> bool:
+    """Dates in a spelling that cannot be read. They get a question, and must not pass for levels."""
+    pattern = _WITH_A_DIGIT if named.is_called_a_date(name) else _DAY_MONTH_AND_YEAR
+    sample = levels[:200]
+    return len(sample) >= _FEWEST_UNNAMED and sum(map(bool, map(pattern.fullmatch, sample))) > 0.9 * len(
+        sample
+    )
 
 
 def _unit(unix_time: float) -> float:

@@ -24,6 +24,7 @@ _MOST_COMPARED = 100  # columns
 _IDENTIFIER = "it looks like an identifier"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _CODE = re.compile(r"(?=.*[^\W\d_])[\w.#/-]*\d[\w.#/-]*|\d+(-\d+){2,}|0\d+")
+_FULL_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]+,?( [A-ZÀ-Þ][^\W\d_]*[.'-]?[^\W\d_]*){1,3}")
 
 
 class Evidence(IntEnum):
@@ -89,7 +90,8 @@ def _evidence(column: "_Column", fingerprints: "_Fingerprints") -> Evidence | No
     if column.is_identifier and column.naming is not Naming.PRIVATE:
         return Evidence.NAME if column.repeats_as_identifier else None
     if column.n_sampled_values < MANY_VALUES or not (steady := fingerprints.steady_within(column.name)):
-        is_unsure = column.naming is not Naming.DESCRIPTION and column.looks_like_code
+        may_name_a_case = column.looks_like_code or _mostly(_FULL_NAME, column.values)
+        is_unsure = column.naming is not Naming.DESCRIPTION and may_name_a_case
         return Evidence.UNSURE if is_unsure and column.has_small_groups else None
 
     share = len(steady) / max(len(fingerprints.names) - 1, 1)
@@ -187,6 +189,8 @@ class _Column:
 
     @cached_property
     def looks_like_code(self) -> bool:
+        if is_birth(self.name):  # Strangers share one by chance.
+            return False
         if self.values.levels is not None:
             return self.naming is Naming.CODE or _mostly(_CODE, self.values)
         if not self._is_whole or self.naming is Naming.QUANTITY:

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from costbench.analyst.checks.column_names import names_a_status
 from costbench.analyst.checks.table import sample_of
-from costbench.data.dataset import Dataset
+from costbench.data.dataset import Column, Dataset
 from costbench.data.missing import is_missing_label
+from costbench.errors import listing
 
 if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs
 
 NEARLY_ALL = 0.9  # of the errors of always guessing the commonest class
-COPY = 0.965  # of each class's rows, on average, that a column of few values tells
+COPY = 0.965  # of each class's rows, on average, that a column tells rightly
+MOST, HARDLY_ANY = 0.8, 0.05  # of one class's rows and of all others, that a blank or an amount marks
 PURE = 0.98  # of the rows that a blank or an unusual value marks, in one class
 _FEWEST_ERRORS = 5
 _FEWEST_MARKED = 20
@@ -51,6 +54,7 @@ def leaks(data: Dataset, groups: np.ndarray | None = None) -> Iterator[tuple[str
             _blank_for_a_class(is_blank, y, data.classes)
             or _predicts_alone(values, y, is_nominal=column.levels is not None)
             or _unusual_for_a_class(values, y, data.classes)
+            or _status_of_a_class(values, y, data.classes, column)
         )
         if evidence:
             yield column.name, evidence
@@ -69,11 +73,10 @@ def _predicts_alone(values: np.ndarray, y: np.ndarray, is_nominal: bool) -> str 
     unproven = lone if is_nominal else max(lone - 2 * len(sizes), 0)
     tells_nearly_all = errors + unproven <= (1 - NEARLY_ALL) * guessing_errors + 1e-9
     # For a rare class, a few slips in a copy of the outcome are a large share of the errors.
-    is_copy = (
-        len(np.unique(values)) <= len(sizes) + 1
-        and sizes.min() >= _FEWEST_MARKED
-        and (counts / sizes).max(axis=1).sum() >= COPY * len(sizes)
-    )
+    told = (counts / sizes).max(axis=1).sum()
+    if len(np.unique(values)) > len(sizes) + 1:  # Each cell is fitted to the rows, and so flatters one.
+        told = (np.maximum(counts - 1, 0) / sizes).max(axis=1).sum()
+    is_copy = sizes.min() >= _FEWEST_MARKED and told >= COPY * len(sizes)
     if guessing_errors < _FEWEST_ERRORS or not (tells_nearly_all or is_copy):
         return None
     return f"alone it tells the outcome of {np.floor(1000 * (1 - errors / len(y))) / 1000:.1%} of the rows"
@@ -97,20 +100,60 @@ def _ranges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _blank_for_a_class(is_blank: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> str | None:
     """A column that is blank, or is filled in, for one class alone."""
     for how, is_marked in (("filled in", ~is_blank), ("blank", is_blank)):
-        if found := _only_class(is_marked, y, least_coverage=0.2):
-            return (
-                f"it is {how} for {found[1]:.0%} of the {classes[found[0]]!r} rows, and for hardly any other"
-            )
+        if found := _only_class(is_marked, y, least_coverage=0.2) or _nearly_a_class(is_marked, y):
+            return f"it is {how} for {_rows_of(found, classes)}, and for hardly any other"
     return None
 
 
 def _unusual_for_a_class(values: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> str | None:
     """A column that is mostly 0, say, and is anything else for one class alone."""
-    found = _only_class(~_is_usual(values), y, least_coverage=0.5)
-    if not found or len(classes) > _FEW_CLASSES:
+    if len(classes) > _FEW_CLASSES:
         return None
-    label, coverage = found
-    return f"it leaves its usual value in {coverage:.0%} of the {classes[label]!r} rows, and hardly elsewhere"
+    is_usual = _is_usual(values)
+    # A yes or no that is mostly right may well be an honest test. An amount seldom is.
+    is_amount = len(np.unique(values[~np.isnan(values)])) > 2
+    leaves = _only_class(~is_usual, y, least_coverage=0.2 if is_amount else 0.5)
+    if is_amount:
+        leaves = leaves or _nearly_a_class(~is_usual, y)
+    if leaves:
+        return f"it leaves its usual value in {_rows_of(leaves, classes)}, and hardly elsewhere"
+    keeps = _only_class(is_usual, y, least_coverage=COPY)
+    if keeps and keeps[1] >= COPY:
+        return f"it has its usual value in {_rows_of(keeps, classes)}, and hardly elsewhere"
+    return None
+
+
+def _status_of_a_class(
+    values: np.ndarray, y: np.ndarray, classes: tuple[str, ...], column: Column
+) -> str | None:
+    """Levels such as "written off", which only a smaller class has. A shop may be as pure, and honest."""
+    levels = column.levels
+    if levels is None or not names_a_status(column.name):
+        return None
+    sizes = np.bincount(y)
+    counts = np.zeros((len(levels), len(sizes)), int)
+    is_known = ~np.isnan(values)
+    np.add.at(counts, (values[is_known].astype(int), y[is_known]), 1)
+    is_own = (counts == counts.sum(axis=1, keepdims=True)) & (counts >= _FEWEST_MARKED / 2)
+    for label in np.flatnonzero(sizes < sizes.max()):
+        n_marked = counts[is_own[:, label], label].sum()
+        if n_marked >= max(sizes[label] / 2, _FEWEST_MARKED):
+            names = listing((levels[code] for code in np.flatnonzero(is_own[:, label])), 3)
+            rows = _rows_of((int(label), n_marked / sizes[label]), classes)
+            return f"it is {names} in {rows}, and in no other"
+    return None
+
+
+def _nearly_a_class(is_marked: np.ndarray, y: np.ndarray) -> tuple[int, float] | None:
+    """A class of which most rows are marked while hardly any other is, and the share that is."""
+    sizes = np.bincount(y)
+    marked = np.bincount(y[is_marked], minlength=len(sizes))
+    label = int((marked / np.maximum(sizes, 1)).argmax())
+    n_others = len(y) - sizes[label]
+    if min(sizes[label], n_others) < _FEWEST_MARKED:
+        return None
+    coverage, elsewhere = marked[label] / sizes[label], (marked.sum() - marked[label]) / n_others
+    return (label, coverage) if coverage >= MOST and elsewhere <= HARDLY_ANY else None
 
 
 def _only_class(is_marked: np.ndarray, y: np.ndarray, least_coverage: float) -> tuple[int, float] | None:
@@ -126,6 +169,11 @@ def _only_class(is_marked: np.ndarray, y: np.ndarray, least_coverage: float) -> 
     if is_enough and others_by_chance >= _FEWEST_MARKED / 2 and marked.sum() >= _FEWEST_MARKED:
         return (label, coverage) if others <= (1 - PURE) * others_by_chance else None
     return None
+
+
+def _rows_of(found: tuple[int, float], classes: tuple[str, ...]) -> str:
+    label, coverage = found
+    return f"{coverage:.0%} of the {classes[label]!r} rows"
 
 
 def _is_usual(values: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from costbench.analyst.checks.table import Values, sample_of
 from costbench.analyst.money import percent
 from costbench.data.dataset import Column, Dataset
 from costbench.data.problem import Problem
+from costbench.data.times import read_times
 from costbench.errors import listing
 from costbench.learning.training import Training
 
@@ -33,15 +34,23 @@ def selected_outcomes(inputs: Inputs) -> Iterator[str]:
     table, labelled = inputs.table, inputs.labelled
     if not len(labelled.unlabelled):
         return
-    n_rows = len(table.sheet.lines)
-    is_blank = np.isin(sample_of(n_rows), labelled.unlabelled)
-    known_before = {*(column.name for column in labelled.dataset.columns), table.baseline, *table.special}
+    sample = sample_of(len(table.sheet.lines))
+    is_blank = np.isin(sample, labelled.unlabelled)
     # The latest outcomes are often not in yet. That says nothing of the cases themselves.
+    is_due = np.ones(len(sample), bool)
+    if inputs.roles.time:
+        times = read_times(table.reader, inputs.roles.time, allow_missing=True).values[sample]
+        is_due = ~(times > np.nanmax(times[~is_blank], initial=-np.inf))
+    known_before = {*(column.name for column in labelled.dataset.columns), table.baseline, *table.special}
     passed_over = {table.target, inputs.roles.time, *inputs.roles.dates, *inputs.roles.left_out}
-    columns = {name: column for name, column in table.sample.items() if name not in passed_over}
+    columns = {
+        name: column._replace(values=column.values[is_due])
+        for name, column in table.sample.items()
+        if name not in passed_over
+    }
     known = {name: column for name, column in columns.items() if name in known_before}
     dropped = {name: column for name, column in columns.items() if name not in known_before}
-    if evidence := selection(is_blank, known, dropped):
+    if evidence := selection(is_blank[is_due], known, dropped):
         yield (
             f"The outcome {table.target!r} is {evidence}. So the rows that have one are no fair sample, as "
             "when declined applicants have none, and they cannot show what a model would cost on the others. "

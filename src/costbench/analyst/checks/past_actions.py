@@ -20,9 +20,15 @@ if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs
 
 _MOST_VALUES = 200
+_FEW_ARMS = 6  # values, of a column that says in its own words what each row got
 _ACTION_NAMES = {"action", "decision", "decided", "treatment", "treated", "intervention", "arm", "today"}
-_FILLERS = {"was", "got", "is", "sent", "made", "given", "taken", "flag", "current", "past", "our", "group"}
+_FILLERS = {
+    *("was", "got", "is", "sent", "made", "given", "taken", "received", "current", "past", "our"),
+    *("flag", "group", "type", "date"),
+}
 _DOING_NOTHING = {"none", "nothing", "no", "skip", "control", "ignore", "wait", "keep"}
+_CONTROL_ARMS = {"control", "holdout", "placebo", "untreated"}
+_WISHES = {"preferred", "preference", "favourite", "favorite"}
 
 
 def recorded_actions(inputs: Inputs) -> Iterator[str]:
@@ -45,10 +51,30 @@ def recorded_actions(inputs: Inputs) -> Iterator[str]:
             # A past guess at the class changed nothing, so dropping it is answer enough.
             is_guess = name in table.dropped and set(held) <= set(costs.classes)
             holds_actions = len(held) > 1 and " ".join(words) in _ACTION_NAMES and not is_guess
+        if _WISHES & set(words):
+            continue
         if holds_actions:
             yield _question(name, f"holds the costs' actions ({listing(held)})")
-        elif n_kinds == 2 and all(map(_is_yes_or_no, values)) and (action := _named_for(words, own_words)):
-            yield _question(name, f"seems to say which rows got the action {action!r}")
+        elif own_words and _says_who_got_one(words, column, own_words):
+            yield _question(name, "seems to say which rows got an action")
+
+
+def _says_who_got_one(words: list[str], column: Values, actions: Sequence[str]) -> bool:
+    """In other words than those of the costs, as `offer_sent`, "No offer" or "control" do."""
+    n_kinds = len(np.unique(column.values))
+    is_named = _is_named_for(words, actions)
+    if is_named and column.levels and np.isnan(column.values).mean() > 0.1:  # such as the date of the offer
+        return True
+    if column.levels is None:
+        return n_kinds == 2 and (is_named or words in (["treated"], ["treatment"]))
+    if not 2 <= n_kinds <= _FEW_ARMS:
+        return False
+    levels = [set(words_of(level)) for level in column.levels]
+    active = [set(words_of(action)) for action in actions if loose(action) not in _DOING_NOTHING]
+    names_an_action = any(own and own <= level for own in active for level in levels)
+    names_none = any(level & _DOING_NOTHING for level in levels)
+    is_experiment = words in (["treated"], ["treatment"]) or any(level & _CONTROL_ARMS for level in levels)
+    return is_named or is_experiment or (names_an_action and names_none)
 
 
 def _question(name: str, evidence: str) -> str:
@@ -73,11 +99,7 @@ def _is_yes_or_no(text: str) -> bool:
     return loose(text) in {"yes", "no", "y", "n", "true", "false", loose(0), loose(1)}
 
 
-def _named_for(words: list[str], actions: Sequence[str]) -> str | None:
-    """The action that a column such as `called` or `offer_sent` is named for."""
-    name = " ".join(words)
-    for action in actions:
-        own = " ".join(words_of(action))
-        if own and name in (own, f"{own}ed", f"{own}d"):
-            return action
-    return None
+def _is_named_for(words: list[str], actions: Sequence[str]) -> bool:
+    """Whether a column has an action's name, as `called` and `offer_sent` have."""
+    stems = filter(None, (" ".join(words_of(action)) for action in actions))
+    return any(" ".join(words) in (stem, f"{stem}ed", f"{stem}d") for stem in stems)

@@ -17,6 +17,7 @@ from costbench.costs.arrays import Costs, regrets
 from costbench.costs.limits import Limit
 
 FEWEST_PLACES = 10  # A share that gives a file fewer places than this cannot be kept by ranking its rows.
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _TIE_WIDTH = 1e-7  # of a typical mistake's cost
 
 
@@ -26,9 +27,8 @@ class Prices:
 
     n_rows: int  # that the limits were set for
     by_action: dict[str, float]  # Empty once the model has other costs, in whose units they are unknown.
-    tie_width: float = (
-        0.0  # A row's lot, times this, is added to the price. So only some of those that tie pass.
-    )
+    # A row's lot, times this, is added to the price. So only some of those that tie pass.
+    tie_width: float = 0.0
     rows_repeat: bool = False  # Whether the predictors alone are too few to tell the rows apart.
 
     def is_needed(self, limit: Limit, n_rows: int) -> bool:
@@ -75,5 +75,6 @@ def surcharges(costs: Costs, lots: np.ndarray, width: float, prices: Mapping[str
 
 def lots_of(row_hashes: np.ndarray) -> np.ndarray:
     """A number from 0 to 1 for each row, which goes by its content and not by its place in the file."""
-    repeats = pd.Series(row_hashes).groupby(row_hashes).cumcount().to_numpy(np.uint64)
-    return pd.util.hash_array(row_hashes + repeats) / 2.0**64
+    repeats = pd.Series(row_hashes).groupby(row_hashes).cumcount().to_numpy()
+    # Steps of the golden ratio spread the lots of equal rows evenly, however many there are.
+    return (pd.util.hash_array(row_hashes) / 2.0**64 + repeats * _GOLDEN_RATIO) % 1

@@ -61,9 +61,14 @@ def find_prices(setup: Setup, method: Method, saved: Decider) -> Prices:
 def _prices_on(setup: Setup, method: Method, decider: Decider, rows: np.ndarray, width: float) -> np.ndarray:
     """[action]: the prices at which some of the table's rows just keep the limits."""
     # A few rows count several times each, with other lots, so that the limit is not rounded down.
-    rows = np.tile(rows[sample_of(len(rows))], math.ceil(_N_PROBES / len(rows)))
+    rows = rows[sample_of(len(rows))]
+    n_times = math.ceil(_N_PROBES / len(rows))
+    rows = np.tile(rows, n_times)
     own = _Rows(setup.problem_of(method).data.X[rows], setup.inputs.costs.for_rows(rows))
-    return shadow_prices(_expected(decider, own, width), own.costs.capacities(len(rows)))
+    # The price is that of the best row turned away, which new rows would pass a little too often.
+    places = own.costs.capacities(len(rows))
+    capacities = {action: max(n - n_times // 2, n // 2) for action, n in places.items()}
+    return shadow_prices(_expected(decider, own, width), capacities)
 
 
 def _shares_of_probes(setup: Setup, method: Method, split: Split, width: float) -> np.ndarray:

@@ -87,13 +87,21 @@ class Screen:
                     )
 
         n_columns = len(self._predictors)
-        n_blank = np.sum([np.isnan(self._rows.values(column, rows)) for column in self._predictors], axis=0)
+        n_blank = np.sum([self._is_blank(column, rows) for column in self._predictors], axis=0)
         most_blanks = max(self._profile.most_blanks, n_columns / 2) if self._profile else n_columns - 1
         for row in np.flatnonzero(n_blank > most_blanks):
             reasons[row] = f"Of the model's {n_columns} columns, {n_blank[row]} are blank or new."
         if len(rows) and rows.stop == len(self._rows) and self._ends_in_totals:
             reasons[-1] = "It looks like a row of totals."
         return reasons
+
+    def _is_blank(self, column: Column, rows: range) -> np.ndarray:
+        """Many a program writes 0 for an empty field. So 0 is new, where training's values were all above."""
+        values, trained = self._rows.values(column, rows), self._trained.get(column)
+        is_number = column.levels is None and len(self._predictors) > 1
+        if is_number and trained and len(trained.values) and trained.values[0] > 0:
+            return np.isnan(values) | (values == 0)
+        return np.isnan(values)
 
     def typical_value(self, name: str) -> float:
         """Of a formula's column: its median in training, or else in the new rows."""
