@@ -177,7 +177,7 @@ def test_the_published_simulation_holds_its_bound_and_has_power():
     assert len(real) == 2
     assert (real["claimed"] >= 0.9 * real["runs"]).all()
     # Asking about every table would pass too, and so would a trap that tempts nobody.
-    assert (claims["asked"] == 0).sum() >= 12
+    assert ((claims["asked"] == 0) & (claims["claimed"] >= 0.9 * claims["runs"])).sum() >= 6
     assert (claims["false_claims_unchecked"].dropna() >= 10).all()
 
 
