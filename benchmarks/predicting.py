@@ -23,7 +23,7 @@ def run() -> Findings:
         yield "`predict` on 100 rows, which is its imports", str(_predict(folder, 100))
         for n_rows in SIZES:
             ours = _predict(folder, n_rows)
-            theirs = measure([sys.executable, "-c", _COPY, "new.csv", "out.csv"], folder)
+            theirs = measure([sys.executable, "-c", _COPY, "new.csv", "copy.csv"], folder)
             yield (
                 f"`predict` on {n_rows:,} rows by 20, against a copy by pandas",
                 f"{ours}, against {theirs}",

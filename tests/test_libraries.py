@@ -127,7 +127,8 @@ def test_lightgbms_class_weight_may_name_a_class_that_a_bag_lacks(lgbm):
 def test_compare_takes_a_search_by_cost_around_a_booster(booster):
     table = pd.DataFrame({"x": [0, 1] * 60, "y": ["bad", "good"] * 60})
     search = GridSearchCV(booster, {"min_child_weight": [999, 1]}, scoring=cost_scorer(CREDIT), cv=2)
-    summary = compare(table, "y", CREDIT, methods={"plain": booster, "search": search}, folds=2).summary
+    methods = {"plain": booster, "search": search}
+    summary = compare(table, "y", CREDIT, methods=methods, folds=2, trust=["x"]).summary
     assert summary.set_index("method")["cost"][["plain", "search"]].tolist() == [0, 0]
 
 
