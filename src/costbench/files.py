@@ -162,10 +162,10 @@ def _write_cells(file: TextIO, rows: Iterable[Sequence[str]], separator: str) ->
 
 
 @contextmanager
-def csv_file(path: Path | str, header: Sequence[str], guard: bool = True) -> Iterator[TextIO]:
+def csv_file(path: Path | str, header: Sequence[str]) -> Iterator[TextIO]:
     """An open CSV file with its header written, which appears at `path` if the block succeeds."""
     with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        write_rows(file, [header], guard)
+        write_rows(file, [header])
         yield file
 
 

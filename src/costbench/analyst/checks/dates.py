@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from costbench.analyst.checks import column_names as named
 from costbench.analyst.checks.table import Roles, Table, Values
 from costbench.data.problem import NEVER_TESTED
 from costbench.data.sheet import DATE
-from costbench.data.times import Times, are_dates_in_digits, read_times
+from costbench.data.times import Times, are_dates_in_digits
 from costbench.errors import InputError, listing
 from costbench.names import canonical
 
@@ -71,8 +71,8 @@ def test_rows_from_the_past(inputs: Inputs) -> Iterator[str]:
 def _holds_dates(table: Table, name: str) -> bool:
     column = table.sample[name]
     if column.levels is not None:
-        return table.reader.kind(name) == DATE or _are_foreign_dates(name, column.levels)
-    known = np.unique(column.values[~np.isnan(column.values)])
+        return table.reader.kind(name) == DATE or _are_foreign_dates(name, column)
+    known = np.unique(column.known)
     if len(known) < 2 or known[0] < 0:
         return False
     words = set(named.words_of(name))
@@ -92,13 +92,10 @@ def _holds_dates(table: Table, name: str) -> bool:
     return bool(is_enough) and are_dates_in_digits([canonical(value) for value in known.tolist()])
 
 
-def _are_foreign_dates(name: str, levels: Sequence[str]) -> bool:
+def _are_foreign_dates(name: str, column: Values) -> bool:
     """Dates in a spelling that cannot be read. They get a question, and must not pass for levels."""
     pattern = _WITH_A_DIGIT if named.is_called_a_date(name) else _DAY_MONTH_AND_YEAR
-    sample = levels[:200]
-    return len(sample) >= _FEWEST_UNNAMED and sum(map(bool, map(pattern.fullmatch, sample))) > 0.9 * len(
-        sample
-    )
+    return len(column.levels or ()) >= _FEWEST_UNNAMED and column.share_matching(pattern) > 0.9
 
 
 def _unit(unix_time: float) -> float:
@@ -107,14 +104,14 @@ def _unit(unix_time: float) -> float:
 
 
 def _are_years(column: Values) -> bool:
-    known = column.values[~np.isnan(column.values)]
+    known = column.known
     return column.levels is None and bool(((known >= 1900) & (known <= 2100) & (known % 1 == 0)).all())
 
 
 def _may_be_the_time(table: Table, name: str) -> bool:
     column = table.sample[name]
     is_missing = np.isnan(column.values)
-    if named.is_birth(name) or len(np.unique(column.values[~is_missing])) < 2:
+    if named.is_birth(name) or len(np.unique(column.known)) < 2:
         return False
     if column.levels and all(map(_TIME_OF_DAY.fullmatch, column.levels)):
         return False
@@ -123,7 +120,7 @@ def _may_be_the_time(table: Table, name: str) -> bool:
     if _are_years(column) or is_missing.mean() > (FEW_MISSING if named.names_another_event(name) else 0.5):
         return False
     try:
-        times = read_times(table.reader, name, allow_missing=True)
+        times = table.times(name)
     except InputError:
         return True  # It is asked about if it is chosen.
     early, late = np.nanquantile(times.values, [0.01, 0.99])
@@ -160,7 +157,7 @@ def _choose(table: Table, candidates: list[str]) -> str | None:
 
 def _read(table: Table, name: str) -> Times:
     try:
-        return read_times(table.reader, name, allow_missing=True)
+        return table.times(name)
     except InputError as fault:
         raise InputError(f"Column {name!r} holds dates, but they cannot be put in order. {fault}") from None
 

@@ -115,7 +115,7 @@ class _Column:
         self.name = name
         self.naming = naming_of(name)
         self.values = table.sample[name]
-        self._known = self.values.values[~np.isnan(self.values.values)]
+        self._known = self.values.known
         self._distinct = np.unique(self._known)
         self.n_sampled_values = len(self._distinct)
         self._is_whole = self.values.levels is None and len(self._known) > 0 and not (self._known % 1).any()
@@ -220,8 +220,7 @@ class _Column:
 
 
 def _mostly(pattern: re.Pattern[str], column: Values) -> bool:
-    levels = (column.levels or [])[:200]
-    return sum(bool(pattern.fullmatch(level)) for level in levels) > 0.8 * len(levels)
+    return column.share_matching(pattern) > 0.8
 
 
 class _Fingerprints:
@@ -282,7 +281,7 @@ def _ranks(column: Values) -> np.ndarray:
     """Numbers as ranks from 0 to 1. Different levels, like a number and a blank, are at least 1 apart."""
     values = column.values
     if column.levels is None:
-        known = np.sort(values[~np.isnan(values)])
+        known = np.sort(column.known)
         below, up_to = known.searchsorted(values), known.searchsorted(values, "right")
         values = np.where(np.isnan(values), np.nan, (below + up_to) / (2 * len(known) or 1))
     return np.nan_to_num(values, nan=-1)

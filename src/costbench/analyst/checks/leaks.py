@@ -65,8 +65,7 @@ def _predicts_alone(values: np.ndarray, y: np.ndarray, is_nominal: bool) -> str 
     sizes = np.bincount(y)
     guessing_errors = len(y) - sizes.max()
     cells = np.unique(values if is_nominal else _ranges(values, y), return_inverse=True)[1]
-    counts = np.zeros((cells.max() + 1, len(sizes)), int)
-    np.add.at(counts, (cells, y), 1)
+    counts = _counts(cells, y, len(sizes))
     errors = len(y) - counts.max(axis=1).sum()
     # A cell of one row is right by construction, so it is no evidence.
     lone = int((counts.sum(axis=1) == 1).sum())
@@ -131,9 +130,8 @@ def _status_of_a_class(
     if levels is None or not names_a_status(column.name):
         return None
     sizes = np.bincount(y)
-    counts = np.zeros((len(levels), len(sizes)), int)
     is_known = ~np.isnan(values)
-    np.add.at(counts, (values[is_known].astype(int), y[is_known]), 1)
+    counts = _counts(values[is_known].astype(int), y[is_known], len(sizes))
     is_own = (counts == counts.sum(axis=1, keepdims=True)) & (counts >= _FEWEST_MARKED / 2)
     for label in np.flatnonzero(sizes < sizes.max()):
         n_marked = counts[is_own[:, label], label].sum()
@@ -169,6 +167,13 @@ def _only_class(is_marked: np.ndarray, y: np.ndarray, least_coverage: float) -> 
     if is_enough and others_by_chance >= _FEWEST_MARKED / 2 and marked.sum() >= _FEWEST_MARKED:
         return (label, coverage) if others <= (1 - PURE) * others_by_chance else None
     return None
+
+
+def _counts(cells: np.ndarray, y: np.ndarray, n_classes: int) -> np.ndarray:
+    """[cell, class]: how many rows there are."""
+    counts = np.zeros((cells.max(initial=0) + 1, n_classes), int)
+    np.add.at(counts, (cells, y), 1)
+    return counts
 
 
 def _rows_of(found: tuple[int, float], classes: tuple[str, ...]) -> str:

@@ -15,7 +15,6 @@ from costbench.analyst.checks.table import Values, sample_of
 from costbench.analyst.money import percent
 from costbench.data.dataset import Column, Dataset
 from costbench.data.problem import Problem
-from costbench.data.times import read_times
 from costbench.errors import listing
 from costbench.learning.training import Training
 
@@ -39,7 +38,7 @@ def selected_outcomes(inputs: Inputs) -> Iterator[str]:
     # The latest outcomes are often not in yet. That says nothing of the cases themselves.
     is_due = np.ones(len(sample), bool)
     if inputs.roles.time:
-        times = read_times(table.reader, inputs.roles.time, allow_missing=True).values[sample]
+        times = table.times(inputs.roles.time).values[sample]
         is_due = ~(times > np.nanmax(times[~is_blank], initial=-np.inf))
     known_before = {*(column.name for column in labelled.dataset.columns), table.baseline, *table.special}
     passed_over = {table.target, inputs.roles.time, *inputs.roles.dates, *inputs.roles.left_out}
@@ -88,8 +87,7 @@ def selection(is_blank: np.ndarray, known: Mapping[str, Values], dropped: Mappin
 
 def _slices(column: Values) -> dict[str, np.ndarray]:
     """Sets of rows, by their condition in words: the blanks, and each common level or each tail."""
-    values = column.values
-    known = values[~np.isnan(values)]
+    values, known = column.values, column.known
     slices = {"blank": np.isnan(values), "filled in": ~np.isnan(values)}
     if column.levels is not None:
         commonest = np.argsort(-np.bincount(known.astype(int)), kind="stable")[:_MOST_LEVELS]

@@ -41,6 +41,8 @@ def recorded_actions(inputs: Inputs) -> Iterator[str]:
         if name in {table.target, table.baseline, table.weight, *table.trusted}:
             continue
         words = [word for word in words_of(name) if word not in _FILLERS]
+        if _WISHES & set(words):
+            continue
         values = _distinct_values(column)
         held = [actions[at] for at in dict.fromkeys(positions(values, actions)) if at >= 0]
         n_kinds = len(np.unique(column.values))  # A blank is a kind too.
@@ -51,30 +53,28 @@ def recorded_actions(inputs: Inputs) -> Iterator[str]:
             # A past guess at the class changed nothing, so dropping it is answer enough.
             is_guess = name in table.dropped and set(held) <= set(costs.classes)
             holds_actions = len(held) > 1 and " ".join(words) in _ACTION_NAMES and not is_guess
-        if _WISHES & set(words):
-            continue
         if holds_actions:
             yield _question(name, f"holds the costs' actions ({listing(held)})")
-        elif own_words and _says_who_got_one(words, column, own_words):
+        elif own_words and _says_who_got_one(words, column, n_kinds, own_words):
             yield _question(name, "seems to say which rows got an action")
 
 
-def _says_who_got_one(words: list[str], column: Values, actions: Sequence[str]) -> bool:
+def _says_who_got_one(words: list[str], column: Values, n_kinds: int, actions: Sequence[str]) -> bool:
     """In other words than those of the costs, as `offer_sent`, "No offer" or "control" do."""
-    n_kinds = len(np.unique(column.values))
     is_named = _is_named_for(words, actions)
+    is_treatment = words in (["treated"], ["treatment"])
     if is_named and column.levels and np.isnan(column.values).mean() > 0.1:  # such as the date of the offer
         return True
     if column.levels is None:
-        return n_kinds == 2 and (is_named or words in (["treated"], ["treatment"]))
+        return n_kinds == 2 and (is_named or is_treatment)
     if not 2 <= n_kinds <= _FEW_ARMS:
         return False
     levels = [set(words_of(level)) for level in column.levels]
     active = [set(words_of(action)) for action in actions if loose(action) not in _DOING_NOTHING]
     names_an_action = any(own and own <= level for own in active for level in levels)
     names_none = any(level & _DOING_NOTHING for level in levels)
-    is_experiment = words in (["treated"], ["treatment"]) or any(level & _CONTROL_ARMS for level in levels)
-    return is_named or is_experiment or (names_an_action and names_none)
+    has_control_arm = any(level & _CONTROL_ARMS for level in levels)
+    return is_named or is_treatment or has_control_arm or (names_an_action and names_none)
 
 
 def _question(name: str, evidence: str) -> str:
@@ -89,7 +89,7 @@ def _question(name: str, evidence: str) -> str:
 
 def _distinct_values(column: Values) -> Sequence[str]:
     """Empty if there are too many to be actions."""
-    known = np.unique(column.values[~np.isnan(column.values)])
+    known = np.unique(column.known)
     if len(known) > _MOST_VALUES:
         return []
     return column.levels or [canonical(value) for value in known.tolist()]

@@ -1,5 +1,6 @@
 """A table as the checks see it, with its dropped columns and unlabelled rows, and what they find in it."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,10 +14,12 @@ from costbench.data.arrow import map_in_threads
 from costbench.data.columns import ColumnReader
 from costbench.data.missing import is_missing_label
 from costbench.data.sheet import NUMERIC, Sheet
+from costbench.data.times import Times, read_times
 from costbench.errors import InputError
 from costbench.names import positions
 
 SAMPLE_ROWS = 50_000
+_SAMPLE_LEVELS = 200
 
 
 class Values(NamedTuple):
@@ -24,6 +27,16 @@ class Values(NamedTuple):
 
     values: np.ndarray
     levels: Sequence[str] | None = None
+
+    @property
+    def known(self) -> np.ndarray:
+        """The values that are not missing, in the order of their rows."""
+        return self.values[~np.isnan(self.values)]
+
+    def share_matching(self, pattern: re.Pattern[str]) -> float:
+        """Of the first levels. It is 0 for numbers."""
+        levels = (self.levels or [])[:_SAMPLE_LEVELS]
+        return sum(bool(pattern.fullmatch(level)) for level in levels) / max(len(levels), 1)
 
 
 @dataclass
@@ -53,10 +66,17 @@ class Table:
         self.special = set(special)
         self.baseline = self.find(reading.baseline, "baseline column")
         self.weight = self.find(reading.weight, "weight column") or sheet.weight
+        self._times: dict[str, Times] = {}
 
     def find(self, name: Any, role: str) -> str | None:
         """The column that an option names, if it names one."""
         return None if name is None or name is False else self.sheet.find(name, role)
+
+    def times(self, name: str) -> Times:
+        """A column as times, on all of the rows. Parsing is slow, and several checks ask."""
+        if name not in self._times:
+            self._times[name] = read_times(self.reader, name, allow_missing=True)
+        return self._times[name]
 
     @property
     def open_columns(self) -> list[str]:
