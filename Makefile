@@ -30,7 +30,7 @@ test-slow: compile
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -m slow
 
 compile: $(READY)
-	$(BIN)/python -m costbench.binned.warm_up
+	$(BIN)/python -m costbench.trees.warm_up
 
 lint: $(READY)
 	$(BIN)/ruff check .

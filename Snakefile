@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-from costbench.workflow.running import closing_line, lift_rate_limit, plan_study
+from costbench.workflow.snakefile import closing_line, lift_rate_limit, plan_study
 
 min_version("9.20")
 

@@ -17,11 +17,11 @@ from scipy import special  # Not its functions: a worker would look for them in 
 
 from benchmarks.traps import OFFER_COSTS, TRAPS, TWINS, Trap
 from costbench import ComparisonResult, CostMatrix, InputError, compare
+from costbench.common.files import write_csv
 from costbench.data.catalogue import read_catalogue
 from costbench.data.download import fetch
-from costbench.data.frames import decode_frame
 from costbench.data.load import load_source
-from costbench.files import write_csv
+from costbench.problems.frames import decode_frame
 
 ROOT = Path(__file__).parents[1]
 FRESH_ROWS = 40_000

@@ -20,12 +20,11 @@ import yaml
 
 from costbench.cli.init import run as write_study
 from costbench.data.catalogue import read_catalogue
-from costbench.data.dataset import Column, Dataset
 from costbench.data.download import fetch
 from costbench.data.load import load_source
-from costbench.data.problem import Problem
-from costbench.learning.splits import KFold, Split
-from costbench.learning.training import Training
+from costbench.learners.training import Training
+from costbench.problems.problem import Column, Dataset, Problem
+from costbench.problems.splits import KFold, Split
 
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text())

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import RELEASE, ROOT, Findings, Usage, catalogue_set, measure, released_source
-from costbench.binned.warm_up import warm_up
-from costbench.data.frames import decode_frame
+from costbench.problems.frames import decode_frame
+from costbench.trees.warm_up import warm_up
 
 
 def run() -> Findings:

@@ -8,7 +8,7 @@ import numpy as np
 import yaml
 
 from benchmarks.common import CONFIG, ROOT, Findings, run_study, synthetic_set
-from costbench.workflow.planning import Plan
+from costbench.workflow.planning.plan import Plan
 
 
 def run() -> Findings:

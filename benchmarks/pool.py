@@ -7,7 +7,7 @@ from statistics import geometric_mean
 from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.common import Findings, Fold, default_folds, seconds
-from costbench.learning.training import Training
+from costbench.learners.training import Training
 from costbench.methods.built_in import METHODS
 
 SMALL = 1_000  # rows

@@ -5,7 +5,7 @@ import io
 import pandas as pd
 
 from benchmarks.common import CONFIG, RELEASE, ROOT, Findings, git
-from costbench.study.contrasts import geometric_mean
+from costbench.study.results.contrasts import geometric_mean
 
 TABLE = "docs/results/full/summary.csv"
 COST_MODEL = "uniform_zero_diagonal"

@@ -13,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 
 from benchmarks.common import Findings
-from costbench.data.dataset import Dataset
-from costbench.data.formats import read_sheet
-from costbench.data.labelled import label_sheet
+from costbench.columns.labelled import label_sheet
+from costbench.problems.problem import Dataset
+from costbench.readers.formats import read_sheet
 
 N_ROWS = 200_000
 ROUNDS = 7  # Each side's best counts, because a shared machine's speed comes and goes.

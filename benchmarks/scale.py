@@ -8,9 +8,9 @@ from pathlib import Path
 
 from benchmarks.common import Findings, catalogue_set, first_fold, run_study, seconds, synthetic_set
 from costbench import BagCost
-from costbench.data.problem import Problem
-from costbench.learning.training import Training
-from costbench.tree.warm_up import warm_up
+from costbench.learners.training import Training
+from costbench.problems.problem import Problem
+from costbench.trees.c45.fit import warm_up
 
 
 def run() -> Findings:

@@ -7,11 +7,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.common import CONFIG, Findings, Fold, default_folds, seconds
 from costbench.costs.arrays import Costs
-from costbench.costs.models import RANDOM_MODELS
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.learning.training import TrainingSettings
+from costbench.learners.training import TrainingSettings
 from costbench.methods.built_in import METHODS
-from costbench.tree.warm_up import warm_up
+from costbench.study.experiments.cost_models import RANDOM_MODELS
+from costbench.trees.c45.fit import warm_up
 
 
 def peer(X: np.ndarray, y: np.ndarray, test: np.ndarray, matrices: np.ndarray) -> list[np.ndarray]:

@@ -8,12 +8,12 @@ import numpy as np
 
 from benchmarks.common import CONFIG, Findings, default_folds, measure, run_study
 from benchmarks.weka import warm_weka
-from costbench.binned.warm_up import warm_up
 from costbench.study.questions import PAPER_QUESTIONS, Contents
-from costbench.workflow.drawings import drawings
+from costbench.trees.warm_up import warm_up
+from costbench.workflow.planning.drawings import drawings
 
 _START = "from costbench.workflow.__main__ import import_step"
-_LOAD_TREE = "; import costbench.learning.training; from costbench.tree.warm_up import warm_up; warm_up()"
+_LOAD_TREE = "; import costbench.learners.training; from costbench.trees.c45.fit import warm_up; warm_up()"
 # What a job imports or loads only after it has begun.
 _LATE = {
     "train": _LOAD_TREE,

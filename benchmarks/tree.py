@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.common import CONFIG, RELEASE, Findings, default_folds, measure, released_source, seconds
 from benchmarks.weka import warm_weka
-from costbench.tree.warm_up import warm_up
+from costbench.trees.c45.fit import warm_up
 
 ROUNDS = 9  # Each side's best counts, because a shared machine's speed comes and goes.
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import default_folds
-from costbench.data.dataset import Dataset
+from costbench.problems.problem import Dataset
 
 JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 

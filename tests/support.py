@@ -20,15 +20,14 @@ from costbench import CostMatrix
 from costbench.cli.main import main
 from costbench.costs.arrays import Costs
 from costbench.data.catalogue import read_catalogue
-from costbench.data.dataset import Dataset
 from costbench.data.download import fetch
-from costbench.data.frames import columns_of, encode_frame
 from costbench.data.load import load_source
-from costbench.data.problem import Problem
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.learning.splits import Split
-from costbench.learning.training import TrainingSettings
-from costbench.study.results import Results
+from costbench.learners.training import TrainingSettings
+from costbench.problems.frames import columns_of, encode_frame
+from costbench.problems.problem import Dataset, Problem
+from costbench.problems.splits import Split
+from costbench.study.results.folder import Results
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -210,8 +209,8 @@ def days_from(start, days):
 
 def set_up_for(table, costs=EVEN, target="outcome", **options):
     """All that `compare` does before it trains."""
+    from costbench.analyst.compare.setup import set_up
     from costbench.analyst.inputs import read_inputs
     from costbench.analyst.options import Reading, Running
-    from costbench.analyst.setup import set_up
 
     return set_up(read_inputs(table, costs, Reading(target, **options)), None, Running())

@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.peers.drawing import draw, summarise
 from benchmarks.peers.measuring import COLUMNS, measure
-from costbench.files import write_csv
+from costbench.common.files import write_csv
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.peers")
 parser.add_argument("folder", type=Path)

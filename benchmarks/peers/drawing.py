@@ -9,7 +9,7 @@ from costbench.figures.panels import grid, plain_ticks
 from costbench.figures.saving import save
 from costbench.figures.style import INK, PALE, house_style, method_style
 from costbench.methods.built_in import METHODS
-from costbench.study.contrasts import geometric_mean
+from costbench.study.results.contrasts import geometric_mean
 
 PEER_LABELS = {"catboost": "CatBoost", "autogluon": "AutoGluon"}
 

@@ -9,15 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import CONFIG, FULL_CONFIG, catalogue_set
-from costbench.binned.warm_up import warm_up
 from costbench.costs.arrays import Costs
-from costbench.costs.models import RANDOM_MODELS
 from costbench.costs.policy import decide
-from costbench.data.dataset import level_counts
-from costbench.data.problem import Problem
-from costbench.learning.splits import KFold, Split
-from costbench.learning.training import Training
+from costbench.learners.training import Training
 from costbench.methods.built_in import METHODS
+from costbench.problems.problem import Problem, level_counts
+from costbench.problems.splits import KFold, Split
+from costbench.study.experiments.cost_models import RANDOM_MODELS
+from costbench.trees.warm_up import warm_up
 
 OURS = ("bagcost", "logistic", "forest", "boosting", "recommended")
 PEERS = ("catboost", "autogluon")

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from costbench.analyst.api import compare, evaluate
-    from costbench.analyst.evaluation_result import EvaluationResult
+    from costbench.analyst.compare.result import ComparisonResult
+    from costbench.analyst.evaluate.result import EvaluationResult
     from costbench.analyst.model.cost_model import CostModel, load_model
-    from costbench.analyst.result import ComparisonResult
+    from costbench.common.errors import InputError
     from costbench.costs.matrix import CostMatrix
-    from costbench.errors import InputError
     from costbench.estimators.c45 import C45Classifier
     from costbench.estimators.cost_sensitive import BagCost, MetaCost, MinimumExpectedCost
     from costbench.estimators.recommended import RecommendedClassifier
@@ -44,11 +44,11 @@ __all__ = [
 # Imported on first use: scikit-learn alone takes longer to import than most workflow jobs take to run.
 _HOMES = {
     "analyst.api": ["compare", "evaluate"],
-    "analyst.evaluation_result": ["EvaluationResult"],
+    "analyst.evaluate.result": ["EvaluationResult"],
     "analyst.model.cost_model": ["CostModel", "load_model"],
-    "analyst.result": ["ComparisonResult"],
+    "analyst.compare.result": ["ComparisonResult"],
     "costs.matrix": ["CostMatrix"],
-    "errors": ["InputError"],
+    "common.errors": ["InputError"],
     "estimators.c45": ["C45Classifier"],
     "estimators.cost_sensitive": ["BagCost", "MetaCost", "MinimumExpectedCost"],
     "estimators.recommended": ["RecommendedClassifier"],

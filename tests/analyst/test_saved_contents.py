@@ -9,9 +9,9 @@ import skops.io
 from support import CREDIT, EVEN, EXAMPLES, ROOT, costbench, gaussian_cases
 
 from costbench import InputError, compare, load_model
-from costbench.learners.kernels import KernelRidge, _similarities, _solve_on_centres
-from costbench.learners.scaling import scaled
-from costbench.parts import parts_within
+from costbench.common.parts import parts_within
+from costbench.learners.pool.features import scaled
+from costbench.learners.pool.kernels import KernelRidge, _similarities, _solve_on_centres
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -122,6 +122,6 @@ def test_a_sound_file_is_not_called_damaged(saved, monkeypatch):
         def fail(*_, fault=fault):
             raise fault("of this machine")
 
-        monkeypatch.setattr("costbench.learning.calibration.Calibrated.probabilities", fail)
+        monkeypatch.setattr("costbench.learners.calibration.Calibrated.probabilities", fail)
         with pytest.raises(fault, match=r"^of this machine"):
             load_model(saved)

@@ -5,21 +5,21 @@
 set -euo pipefail
 
 tests=(
-    tests/test_libraries.py
-    tests/test_estimators.py
-    tests/test_base_learner_labels.py
-    tests/test_base_learner_kinds.py
-    tests/test_sample_weight.py
-    tests/test_data_files.py
-    tests/test_cost_files.py
-    tests/test_cases.py
-    tests/test_round_trips.py
-    tests/test_new_rows.py
-    tests/test_text.py
-    tests/test_compare.py
-    tests/test_jobs.py
-    tests/test_deploying.py
-    tests/test_model_file.py
+    tests/estimators/test_libraries.py
+    tests/estimators/test_estimators.py
+    tests/learners/test_base_learner_labels.py
+    tests/learners/test_base_learner_kinds.py
+    tests/estimators/test_sample_weight.py
+    tests/readers/test_data_files.py
+    tests/costs/test_cost_files.py
+    tests/readers/test_cases.py
+    tests/readers/test_round_trips.py
+    tests/columns/test_new_rows.py
+    tests/readers/test_text.py
+    tests/analyst/test_compare.py
+    tests/analyst/test_jobs.py
+    tests/analyst/test_deploying.py
+    tests/analyst/test_model_file.py
 )
 
 scratch=$(mktemp -d)

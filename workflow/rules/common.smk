@@ -1,12 +1,12 @@
 import os
 import sys
 
-from costbench.study.tables import COLUMNS, DESCRIPTIONS, SIMULATED, SUMMARY_TABLES, SYNTHETIC, TRAINED
-from costbench.workflow.drawings import drawings
-from costbench.workflow.fingerprint import code_fingerprint
-from costbench.workflow.planning import ANY_COSTS
-from costbench.workflow.running import Command, check_results_folder, reminder
-from costbench.workflow.sizing import doubled
+from costbench.study.results.tables import COLUMNS, DESCRIPTIONS, SIMULATED, SUMMARY_TABLES, SYNTHETIC, TRAINED
+from costbench.workflow.planning.drawings import drawings
+from costbench.workflow.planning.fingerprint import code_fingerprint
+from costbench.workflow.planning.plan import ANY_COSTS
+from costbench.workflow.snakefile import Command, check_results_folder, reminder
+from costbench.workflow.planning.packing import doubled
 
 CONTENTS = plan.study.contents
 DRAWINGS = drawings(CONTENTS)

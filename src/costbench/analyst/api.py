@@ -8,19 +8,19 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from costbench.analyst.comparison import run_comparison
-from costbench.analyst.contenders import named_methods
-from costbench.analyst.evaluation_result import EvaluationResult
-from costbench.analyst.follow_up import Checking, follow_up
+from costbench.analyst.compare.candidates import named_methods
+from costbench.analyst.compare.comparison import run_comparison
+from costbench.analyst.compare.result import ComparisonResult
+from costbench.analyst.compare.setup import Setup, set_up
+from costbench.analyst.evaluate.monitoring import Checking, follow_up
+from costbench.analyst.evaluate.result import EvaluationResult
 from costbench.analyst.inputs import read_inputs
 from costbench.analyst.model.cost_model import CostModel, load_model
 from costbench.analyst.options import Reading, Running, Units
-from costbench.analyst.out_folder import check_out_folder, make_out_folder, output_drafts
-from costbench.analyst.result import ComparisonResult
-from costbench.analyst.setup import Setup, set_up
-from costbench.analyst.tables import is_path
+from costbench.analyst.report.out_folder import check_out_folder, make_out_folder, output_drafts
+from costbench.common.errors import issue_warnings
 from costbench.costs.matrix import CostMatrix
-from costbench.errors import issue_warnings
+from costbench.readers.formats import is_path
 
 
 def compare(

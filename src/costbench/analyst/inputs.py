@@ -9,21 +9,21 @@ import numpy as np
 
 from costbench.analyst.checks.checklist import find_roles
 from costbench.analyst.checks.table import Roles, Table
+from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
 from costbench.analyst.options import Reading
-from costbench.analyst.practice import CurrentDecisions, Scores, score_columns
-from costbench.analyst.tables import as_sheet
+from costbench.columns.column_reader import ColumnReader
+from costbench.columns.labelled import Labelled, label_sheet, read_groups
+from costbench.columns.times import read_times
+from costbench.columns.weights import read_shares, with_shares
+from costbench.common.errors import InputError, listing
+from costbench.common.names import canonical, positions
 from costbench.costs.arrays import Costs
 from costbench.costs.limits import Limit, read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.words import cost_sentences, cost_warnings
-from costbench.data.columns import ColumnReader
-from costbench.data.joined import join
-from costbench.data.labelled import Labelled, label_sheet, read_groups
-from costbench.data.sheet import Sheet
-from costbench.data.times import read_times
-from costbench.data.weights import read_shares, with_shares
-from costbench.errors import InputError, listing
-from costbench.names import canonical, positions
+from costbench.readers.formats import as_sheet
+from costbench.readers.joined import join
+from costbench.readers.sheet import Sheet
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from costbench.errors import InputError
+from costbench.common.errors import InputError
 
 DEFAULT_METHODS = ("rules", "c45", "weighting", "metacost", "bagcost", "logistic", "forest", "recommended")
 BOUNDS = {"folds": (2, 1000), "bags": (1, 10_000), "seed": (0, 2**32 - 1), "jobs": (1, 1000)}

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from costbench.errors import InputError
-from costbench.study.reading import may_be_absent, read_table
-from costbench.study.tables import SUMMARY_TABLES, TIME_COLUMN, required_columns
+from costbench.common.errors import InputError
+from costbench.study.results.reading import may_be_absent, read_table
+from costbench.study.results.tables import SUMMARY_TABLES, TIME_COLUMN, required_columns
 
 
 def run(first: Path, second: Path, tolerance: float) -> int:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from costbench.analyst.api import run_evaluation
-from costbench.analyst.follow_up import Checking
+from costbench.analyst.evaluate.monitoring import Checking
 from costbench.analyst.options import Units
-from costbench.analyst.out_folder import OUTPUTS
+from costbench.analyst.report.out_folder import OUTPUTS
 from costbench.cli.terminal import say, warn
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from costbench.errors import InputError, listing
-from costbench.files import check_outputs
+from costbench.common.errors import InputError, listing
+from costbench.common.files import check_outputs
 from costbench.workflow import HOME
-from costbench.workflow.quoting import command_line
+from costbench.workflow.snakefile import command_line
 
 _COPIED = ("config/*.yaml", "config/README.md", "config/costs/*.csv", "profiles/*/*")
 _SNAKEFILE = """\

@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from costbench.errors import InputError
+from costbench.common.errors import InputError
+from costbench.common.files import check_outputs, write_text
 from costbench.figures.drawing import draw_figures
-from costbench.files import check_outputs, write_text
 from costbench.reports.findings import write_page
 from costbench.reports.latex import latex_table
-from costbench.study.consistency import check_study, naming_unfit_tables
-from costbench.study.joining import join_leaderboards
-from costbench.study.ownership import check_pages, check_tables
 from costbench.study.questions import LEADERBOARD
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
+from costbench.study.results.folder_checks import check_pages, check_study, check_tables, naming_unfit_tables
+from costbench.study.results.leaderboard import join_leaderboards
 from costbench.workflow import HOME
 
 PUBLISHED = HOME / "docs/results/leaderboard"

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from costbench import __version__
 from costbench.analyst.options import BOUNDS, DEFAULT_METHODS
-from costbench.cli.signals import exit_on_signals
-from costbench.errors import InputError
+from costbench.cli.terminal import exit_on_signals
+from costbench.common.errors import InputError
 
 
 def whole(least: int, most: int) -> Callable[[str], int]:

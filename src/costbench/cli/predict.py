@@ -6,8 +6,8 @@ from pathlib import Path
 from costbench.analyst.model.cost_model import load_model
 from costbench.analyst.model.table_file import format_of, write_table, write_text_table
 from costbench.cli.terminal import say, warn
+from costbench.common.files import check_outputs
 from costbench.costs.matrix import CostMatrix
-from costbench.files import check_outputs
 
 
 def run(

@@ -8,7 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from costbench.cli.terminal import say
-from costbench.workflow.progress import Progress
+from costbench.workflow.runner.progress import Progress
 
 _LEAST_SECONDS_APART = 5
 _SECONDS_OF_SILENCE = 30

@@ -5,10 +5,9 @@ from pathlib import Path
 from costbench.figures.drawing import draw_figures
 from costbench.reports.findings import write_findings
 from costbench.reports.latex import write_latex_tables
-from costbench.study.consistency import check_study, naming_unfit_tables
-from costbench.study.ownership import check_pages
-from costbench.study.results import Results
-from costbench.study.tables import SUMMARY_TABLES
+from costbench.study.results.folder import Results
+from costbench.study.results.folder_checks import check_pages, check_study, naming_unfit_tables
+from costbench.study.results.tables import SUMMARY_TABLES
 
 
 def run(results: Path, out: Path) -> None:

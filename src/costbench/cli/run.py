@@ -9,10 +9,10 @@ from pathlib import Path
 
 from costbench.cli.progress import showing
 from costbench.cli.terminal import say
-from costbench.errors import InputError
-from costbench.workflow.process import Line, Snakemake
-from costbench.workflow.progress import Progress
-from costbench.workflow.transcript import Transcript
+from costbench.common.errors import InputError
+from costbench.workflow.runner.process import Line, Snakemake
+from costbench.workflow.runner.progress import Progress
+from costbench.workflow.runner.transcript import Transcript
 
 _LOGS = Path(".snakemake/log")
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from costbench.errors import InputError
+from costbench.common.errors import InputError
 
 
 def assign(expected: np.ndarray, preferred: np.ndarray, capacities: Mapping[int, int]) -> np.ndarray:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from costbench.errors import InputError, listing
-from costbench.names import canonical, positions
+from costbench.common.errors import InputError, listing
+from costbench.common.names import canonical, positions
 
 
 def as_labels(names: Sequence[Any]) -> np.ndarray:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from costbench.common.errors import InputError
 from costbench.costs.formula import Formula
-from costbench.data.missing import is_missing_number
-from costbench.data.numbers import resembles_number
-from costbench.data.problem import SideColumns
-from costbench.errors import InputError
+from costbench.problems.problem import SideColumns
+from costbench.readers.missing import is_missing_number
+from costbench.readers.numbers import resembles_number
 
 LARGEST_COST = 1e100
 ANY_OTHER = "anything else"  # In place of a class: every outcome that is not named. A file writes *.

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from costbench.data.numbers import readings
+from costbench.readers.numbers import readings
 
 MAX_LENGTH = 2_000  # characters
 MAX_DEPTH = 40  # of brackets and signs

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from costbench.common.errors import InputError
 from costbench.costs.formula import Formula
-from costbench.data.problem import SideColumns
-from costbench.errors import InputError
+from costbench.problems.problem import SideColumns
 
 CHANCE = 1e-6  # A pattern counts only if a column that is unrelated to the label shows it more rarely.
 NEARLY_ALL = 0.98  # Real files have a few stray rows.

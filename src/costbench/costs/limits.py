@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from costbench.errors import InputError, unknown
-from costbench.names import canonical, positions
+from costbench.common.errors import InputError, unknown
+from costbench.common.names import canonical, positions
 
 
 @dataclass(frozen=True)

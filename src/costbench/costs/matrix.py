@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from costbench.common.errors import InputError, listing
+from costbench.common.names import positions
 from costbench.costs import degeneracy, policy
 from costbench.costs.arrays import Costs
 from costbench.costs.axes import as_labels, checked_names, is_named, order_by_name, spelt_as
@@ -15,9 +17,7 @@ from costbench.costs.cells import ANY_OTHER, LARGEST_COST, Cell, as_cell, comput
 from costbench.costs.formula import Formula
 from costbench.costs.leaks import refuse_leaks
 from costbench.costs.limits import read_limits
-from costbench.data.problem import SideColumns
-from costbench.errors import InputError, listing
-from costbench.names import positions
+from costbench.problems.problem import SideColumns
 
 MAX_ROW_COSTS = 50_000_000  # rows times actions times classes
 _RENUMBERED = (

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from costbench.costs.cells import Cell, as_cell, cost_phrase
-from costbench.costs.entries import Entry, as_table
-from costbench.data.limits import MAX_CLASSES, check_limit
-from costbench.data.numbers import (
+from costbench.common.errors import InputError, listing
+from costbench.common.files import from_cell
+from costbench.common.names import canonical, loose, positions
+from costbench.common.size_limits import MAX_CLASSES, check_limit
+from costbench.costs.cells import ANY_OTHER, Cell, as_cell, cost_phrase
+from costbench.readers.numbers import (
     PERCENT,
     DecimalMarks,
     StoredNumber,
@@ -18,18 +21,99 @@ from costbench.data.numbers import (
     normalised,
     not_a_number,
 )
-from costbench.data.readers.records import Record, read_delimited, records_of, tidied
-from costbench.data.readers.workbook import is_workbook, workbook_records
-from costbench.data.text import check_file, format_suffix, lines_of, read_utf8
-from costbench.errors import InputError, listing
-from costbench.files import from_cell
-from costbench.names import canonical, loose, positions
+from costbench.readers.records import Record, read_delimited, records_of, tidied
+from costbench.readers.text import check_file, format_suffix, lines_of, read_utf8
+from costbench.readers.workbook import is_workbook, workbook_records
+
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 _MAX_RECORDS = MAX_CLASSES**2 + 100
 _MAX_BYTES = 10 * 2**20
 _LIST_COLUMNS = ("predicted", "actual", "cost")
 _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description", "reason")
 _CORNER = re.compile(r"(predicted|action) ?\\ ?actual|(actual) ?\\ ?(?:predicted|action)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One stated cost, and where in the file it stands."""
+
+    place: str
+    action: str
+    actual: str
+    cost: Cell
+
+
+def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
+    """The costs as `CostMatrix.from_plain` takes them, with the classes and the actions sorted."""
+    entries = _with_one_spelling(_with_wildcards(entries))
+    classes, actions = _classes_and_actions(entries)
+    if ANY_OTHER in classes and all(entry.actual != ANY_OTHER for entry in entries):
+        raise InputError(f"{path}: the costs name only one actual class, {entries[0].actual!r}.")
+    check_limit(path, len(classes), MAX_CLASSES, "classes")
+    check_limit(path, len(actions), MAX_CLASSES, "actions")
+    stated: dict[tuple[str, str], Cell] = {}
+    for entry in entries:
+        if entry.action not in classes and loose(entry.action) in _TOTALS:
+            raise InputError(f"{entry.place}: {entry.action!r} looks like a row of totals. Remove it.")
+        if (entry.action, entry.actual) in stated:
+            raise InputError(
+                f"{entry.place}: a second cost for {cost_phrase(entry.action, entry.actual, classes)}."
+            )
+        stated[entry.action, entry.actual] = entry.cost
+
+    def cost(action: str, actual: str) -> Cell:
+        found = stated.get((action, actual), stated.get((action, ANY_OTHER)))
+        if found is None and action != actual:
+            raise InputError(
+                f"{path}: the cost of {cost_phrase(action, actual, classes)} is missing. Only an action that "
+                f"has the class's name may be left out. The classes are {listing(classes)}."
+            )
+        return 0.0 if found is None else found
+
+    return {
+        "values": [[cost(action, actual) for actual in classes] for action in actions],
+        "classes": classes,
+        "actions": actions,
+        "otherwise": [(action, cell) for (action, actual), cell in stated.items() if actual == ANY_OTHER],
+    }
+
+
+def _with_wildcards(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """A * stands for any other class, unless it can be predicted too and so is a class's own name."""
+    predicted = {entry.action for entry in entries}
+    if "*" not in predicted:
+        return [replace(entry, actual=ANY_OTHER) if entry.actual == "*" else entry for entry in entries]
+    if predicted != {entry.actual for entry in entries}:
+        place = next(entry.place for entry in entries if entry.action == "*")
+        raise InputError(f"{place}: * stands for any outcome. An action needs a name.")
+    return entries
+
+
+def _with_one_spelling(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """`Good` and `good` become one, unless the file gives costs for both and so tells them apart."""
+    first: dict[str, str] = {}
+    for name in (name for entry in entries for name in (entry.action, entry.actual)):
+        first.setdefault(loose(name), name)
+    merged = [
+        replace(entry, action=first[loose(entry.action)], actual=first[loose(entry.actual)])
+        for entry in entries
+    ]
+    pairs_before, pairs_after = ({(e.action, e.actual) for e in version} for version in (entries, merged))
+    return merged if len(pairs_after) == len(pairs_before) else entries
+
+
+def _classes_and_actions(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+    actions = {entry.action for entry in entries}
+    classes = {entry.actual for entry in entries} - {ANY_OTHER}
+    with_default = {entry.action for entry in entries if entry.actual == ANY_OTHER}
+    if len(actions) == 1 and not with_default:  # Half a matrix: name the other half as missing.
+        actions |= classes
+    if len(classes) < 2:
+        # The second class is either left to *, or is an action whose correct decision was left out.
+        without_default = actions - with_default - classes
+        classes |= without_default if len(without_default) == 1 else {ANY_OTHER}
+    return sorted(classes - {ANY_OTHER}) + sorted(classes & {ANY_OTHER}), sorted(actions)
 
 
 def read_costs(

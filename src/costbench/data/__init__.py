@@ -1,1 +1,1 @@
-"""From a file, as people save it, to a typed data set."""
+"""The study's data sets: their catalogue, downloading them, and loading them."""

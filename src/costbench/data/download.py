@@ -8,10 +8,10 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from costbench.data.cache import cache_folder, cache_path, cached_copy
+from costbench.common.errors import InputError
+from costbench.common.files import atomic, sha256
 from costbench.data.catalogue import Source
-from costbench.errors import InputError
-from costbench.files import atomic, sha256
+from costbench.data.network import cache_folder, cache_path, cached_copy
 
 # Orange 2 has wheels for this platform only. They are opened as archives, never installed.
 _PIP_OPTIONS = {

@@ -6,15 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from costbench.columns.labelled import Labelled, label_sheet
+from costbench.common.errors import InputError
 from costbench.data.catalogue import Source
-from costbench.data.dataset import Column, Dataset
-from costbench.data.formats import read_sheet
-from costbench.data.joined import join
-from costbench.data.labelled import Labelled, label_sheet
-from costbench.data.numbers import readings
-from costbench.data.problem import Problem, SideColumns
-from costbench.data.sheet import Sheet
-from costbench.errors import InputError
+from costbench.problems.problem import Column, Dataset, Problem, SideColumns
+from costbench.readers.formats import read_sheet
+from costbench.readers.joined import join
+from costbench.readers.numbers import readings
+from costbench.readers.sheet import Sheet
 
 
 def load_source(

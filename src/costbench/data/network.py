@@ -1,6 +1,7 @@
-"""Copying a URL to a file, and trying again after a failure that may pass."""
+"""Copying a URL to the cache of downloads, and trying again after a failure that may pass."""
 
 import ftplib
+import os
 import ssl
 import sys
 from collections.abc import Callable
@@ -15,7 +16,9 @@ import tenacity
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
-from costbench.data.limits import MAX_BYTES
+from costbench.common.files import sha256
+from costbench.common.size_limits import MAX_BYTES
+from costbench.data.catalogue import Source
 
 Result = TypeVar("Result")
 
@@ -24,6 +27,23 @@ _LONGEST_WAIT = 60  # seconds, whatever the server asks for
 _BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
 _CUT_OFF = (IncompleteRead, ConnectionResetError, ConnectionAbortedError, BrokenPipeError, ssl.SSLEOFError)
 _BACK_OFF = tenacity.wait_exponential() + tenacity.wait_random(0, 1)  # Parallel jobs should not keep step.
+
+
+def cache_folder() -> Path:
+    """The folder that COSTBENCH_CACHE names, or else ours among the user's caches."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "costbench"
+    return Path(os.environ.get("COSTBENCH_CACHE") or default).expanduser()
+
+
+def cache_path(source: Source) -> Path:
+    """Where the file belongs in the cache."""
+    return cache_folder() / source.sha256[:16] / source.file
+
+
+def cached_copy(source: Source) -> Path | None:
+    """The file's path in the cache, if it is there and whole."""
+    cached = cache_path(source)
+    return cached if cached.is_file() and sha256(cached) == source.sha256 else None
 
 
 class DamagedReply(OSError):

@@ -9,12 +9,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from costbench.data.cache import cache_path
+from costbench.common.errors import InputError, listing
+from costbench.common.files import atomic, sha256
 from costbench.data.catalogue import Source
-from costbench.data.network import DamagedReply, cause, copy_url, with_retries
-from costbench.data.readers.arff import read_arff
-from costbench.errors import InputError, listing
-from costbench.files import atomic, sha256
+from costbench.data.network import DamagedReply, cache_path, cause, copy_url, with_retries
+from costbench.readers.arff import read_arff
 
 
 def copy_set(data_id: int, path: Path) -> dict[str, Any]:

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
+from costbench.common.errors import InputError
 from costbench.costs import policy
 from costbench.costs.arrays import Costs
 from costbench.costs.axes import as_labels
 from costbench.costs.matrix import CostMatrix
-from costbench.data.problem import SideColumns
-from costbench.errors import InputError
 from costbench.estimators.inputs import checked_labels, classes_and_costs, with_frozen_classes
-from costbench.learning.models import Model
+from costbench.learners.models import Model
+from costbench.problems.problem import SideColumns
 
 
 class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):

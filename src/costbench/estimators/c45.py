@@ -9,14 +9,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from costbench.common.errors import InputError
 from costbench.costs.policy import likeliest
-from costbench.data.dataset import Column, level_counts
-from costbench.errors import InputError
-from costbench.estimators.inputs import checked_labels, new_rows, training_rows
-from costbench.estimators.weights import as_row_counts, checked_weights
-from costbench.tree.fit import TreeLearner, TreeSettings
-from costbench.tree.model import Tree
-from costbench.tree.text import tree_as_text
+from costbench.estimators.inputs import (
+    as_row_counts,
+    checked_labels,
+    checked_weights,
+    new_rows,
+    training_rows,
+)
+from costbench.problems.problem import Column, level_counts
+from costbench.trees.c45.fit import TreeLearner, TreeSettings
+from costbench.trees.c45.model import Tree, tree_as_text
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):

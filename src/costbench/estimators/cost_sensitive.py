@@ -5,14 +5,14 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from costbench.common.errors import InputError
 from costbench.costs.matrix import CostMatrix
-from costbench.errors import InputError
 from costbench.estimators.base import ProbabilisticClassifier
-from costbench.estimators.weights import without_absent_rows
+from costbench.estimators.inputs import without_absent_rows
 from costbench.estimators.wrapper import BaggingWrapper, Wrapper
-from costbench.learning.abilities import gives_probabilities
-from costbench.learning.ensemble import Voting
-from costbench.learning.models import labels_from
+from costbench.learners.ensemble import Voting
+from costbench.learners.models import labels_from
+from costbench.learners.wrapped.inspection import gives_probabilities
 
 
 class MinimumExpectedCost(Wrapper, ProbabilisticClassifier):

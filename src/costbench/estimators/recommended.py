@@ -8,13 +8,17 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from costbench.costs.matrix import CostMatrix
-from costbench.data.dataset import Dataset
-from costbench.data.problem import Problem
 from costbench.estimators.base import ProbabilisticClassifier
-from costbench.estimators.inputs import new_rows, seed_from, training_rows
-from costbench.estimators.weights import checked_weights, without_absent_rows
-from costbench.learning.training import Training, TrainingSettings
+from costbench.estimators.inputs import (
+    checked_weights,
+    new_rows,
+    seed_from,
+    training_rows,
+    without_absent_rows,
+)
+from costbench.learners.training import Training, TrainingSettings
 from costbench.methods.built_in import METHODS
+from costbench.problems.problem import Dataset, Problem
 
 
 class RecommendedClassifier(ProbabilisticClassifier):

@@ -12,19 +12,23 @@ from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from costbench.common.errors import InputError
 from costbench.costs.arrays import Costs
-from costbench.data.dataset import level_counts
-from costbench.errors import InputError
 from costbench.estimators.base import CostSensitiveClassifier
 from costbench.estimators.c45 import C45Classifier
-from costbench.estimators.inputs import new_rows, seed_from, training_rows
-from costbench.estimators.weights import as_row_counts, checked_weights
-from costbench.learning.abilities import frozen_classes, is_predictor, learns_nothing, weight_parameter
-from costbench.learning.ensemble import Ensemble
-from costbench.learning.models import Learner, Model, labels_from
-from costbench.learning.wrapped import Wrapped, WrappedLearner
-from costbench.tree.fit import TreeLearner
-from costbench.tree.model import Tree
+from costbench.estimators.inputs import as_row_counts, checked_weights, new_rows, seed_from, training_rows
+from costbench.learners.ensemble import Ensemble
+from costbench.learners.models import Learner, Model, labels_from
+from costbench.learners.wrapped.inspection import (
+    frozen_classes,
+    is_predictor,
+    learns_nothing,
+    weight_parameter,
+)
+from costbench.learners.wrapped.learner import Wrapped, WrappedLearner
+from costbench.problems.problem import level_counts
+from costbench.trees.c45.fit import TreeLearner
+from costbench.trees.c45.model import Tree
 
 
 @dataclass(frozen=True)

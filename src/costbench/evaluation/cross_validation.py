@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from costbench.common.errors import InputError
+from costbench.common.seeds import derive_seed
+from costbench.common.threads import checkpoint
 from costbench.costs.arrays import Costs
-from costbench.data.problem import Problem
-from costbench.errors import InputError
 from costbench.evaluation.held_out import HeldOut
-from costbench.learning.models import Model, chosen_settings, labels_from
-from costbench.learning.splits import Split
-from costbench.learning.threads import checkpoint
-from costbench.learning.training import Training, TrainingSettings
+from costbench.learners.models import Model, chosen_settings, labels_from
+from costbench.learners.training import Training, TrainingSettings
 from costbench.methods.contracts import CostFreeMethod, Method, ProbabilityMethod
-from costbench.seeds import derive_seed
+from costbench.problems.problem import Problem
+from costbench.problems.splits import Split
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,16 @@
-"""What a method decided on rows that it did not train on, and what that cost."""
+"""What a method decided on rows that it did not train on, what that cost, and its replay under new costs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from costbench.costs.arrays import Costs
-from costbench.learning.splits import Split
+from costbench.methods.contracts import CostFreeMethod
+from costbench.problems.splits import Split
+
+ESTIMATES = "estimates"  # the task in which all errors cost the same, so that a decision is a label
 
 
 @dataclass(frozen=True)
@@ -86,3 +89,25 @@ def evaluate(
 def evaluate_fixed(decisions: np.ndarray, splits: Sequence[Split], costs: Costs, y: np.ndarray) -> Evaluation:
     """Charge decisions that need no training, [scenario, row], on the same test rows as a method's."""
     return evaluate((HeldOut("", "", split, decisions[:, split.test]) for split in splits), costs, y)
+
+
+@dataclass(frozen=True)
+class _Recorded:
+    """A record in place of the model that made it, on the same test rows."""
+
+    record: HeldOut
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        assert self.record.probabilities is not None
+        return self.record.probabilities
+
+    def labels(self, X: Any) -> np.ndarray:
+        return self.record.decisions[0]
+
+
+def replay(estimates: HeldOut, method: CostFreeMethod, costs: Costs, y: np.ndarray) -> HeldOut:
+    """What `cross_predict` would record under `costs`. These, and `y`, are for all of the problem's rows."""
+    split = estimates.split
+    decider = method.decider(_Recorded(estimates), y[split.train], costs.for_rows(split.train))
+    decisions = decider.decide(None, costs.for_rows(split.test, split.tested_before))
+    return replace(estimates, method=method.name, decisions=decisions)

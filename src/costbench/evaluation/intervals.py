@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costbench.common.errors import InputError
 from costbench.costs.arrays import Costs
-from costbench.errors import InputError
 
 SMOOTHING = 0.1  # Added to each confusion count, so that an expensive error that was not seen still counts.
 _FEW_ROWS = 4_000

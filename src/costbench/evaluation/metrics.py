@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from costbench.common.errors import InputError
 from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
-from costbench.data.problem import SideColumns
-from costbench.errors import InputError
 from costbench.evaluation.intervals import Bootstrap, Interval
+from costbench.problems.problem import SideColumns
 
 
 def mean_cost(

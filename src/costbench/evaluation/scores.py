@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from costbench.learning.models import one_hot
+from costbench.learners.models import one_hot
 
 LOG_LOSS_FLOOR = 1e-6  # A vote of 0 for the true class would otherwise make the mean infinite.
 

@@ -9,16 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from costbench.common.errors import InputError
 from costbench.costs.arrays import Costs
-from costbench.errors import InputError
 from costbench.evaluation.scores import brier_score
-from costbench.learning.models import Model, labels_from
-from costbench.learning.splits import Split
-from costbench.methods.contracts import CostFittedMethod, Method, ProbabilityMethod
-from costbench.methods.deciders import ByLabel
+from costbench.learners.models import Model, labels_from
+from costbench.methods.contracts import ByLabel, CostFittedMethod, Method, ProbabilityMethod
+from costbench.problems.splits import Split
 
 if TYPE_CHECKING:
-    from costbench.learning.training import Training
+    from costbench.learners.training import Training
 
 INNER_FOLDS = 5
 

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from costbench.costs.arrays import Costs, regrets
-from costbench.data.problem import Problem
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.student import t_quantile
-from costbench.learning.splits import Split
+from costbench.problems.problem import Problem
+from costbench.problems.splits import Split
 
 LEVEL = 0.95
 # Folds share most of their training rows, and so show too little of what other rows would change. With a

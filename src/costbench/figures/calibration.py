@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from costbench.figures.intervals import draw_differences, ratio_axis
 from costbench.figures.panels import grid, legend_above, notice, wrapped
 from costbench.figures.style import GREY, INK, PALE, ROW
-from costbench.study.contrasts import Contrast
-from costbench.study.results import Results, select
+from costbench.study.results.contrasts import Contrast
+from costbench.study.results.folder import Results, select
 
 MIN_BIN = 5  # A share of fewer rows than this is noise.
 _SCORE_LABELS = {"brier": "Brier score", "log_loss": "Log loss"}

@@ -13,8 +13,8 @@ from costbench.figures.fitting import room_for_names
 from costbench.figures.intervals import ratio_axis
 from costbench.figures.panels import grid, legend_above, name_rows, notice, stacked, wrapped
 from costbench.figures.style import BLUE, GREY, ROW, WIDTH, method_style, page_width
-from costbench.study.labels import model_label
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label
 
 
 def metacost_vs_bagcost(results: Results) -> Figure:

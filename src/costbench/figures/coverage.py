@@ -6,8 +6,8 @@ from matplotlib.ticker import PercentFormatter
 
 from costbench.figures.panels import grid, label_row, legend_above
 from costbench.figures.style import BLUE, GREY, ORANGE
-from costbench.study.results import Results
-from costbench.study.tables import OWN_COST
+from costbench.study.results.folder import Results
+from costbench.study.results.tables import OWN_COST
 
 
 def interval_coverage(results: Results) -> Figure:

@@ -4,10 +4,10 @@ from matplotlib.figure import Figure
 
 from costbench.figures.panels import grid, legend_above, notice, plain_ticks, wrapped
 from costbench.figures.style import ROW, method_style, page_width
-from costbench.study.contrasts import geometric_mean
-from costbench.study.labels import model_label
-from costbench.study.results import Results, select
-from costbench.study.scenarios import BAG_COUNT_MODEL
+from costbench.study.experiments.scenarios import BAG_COUNT_MODEL
+from costbench.study.results.contrasts import geometric_mean
+from costbench.study.results.folder import Results, select
+from costbench.study.results.labels import model_label
 
 
 def cost_against_bags(results: Results) -> Figure:

@@ -11,8 +11,8 @@ from costbench.costs.policy import cheapest
 from costbench.figures.intervals import draw_series, ratio_axis
 from costbench.figures.panels import grid, legend_above, name_rows, notice, plain_ticks, wrapped
 from costbench.figures.style import BLUE, GREY, INK, ORANGE, ROW, is_narrow
-from costbench.study.labels import model_label
-from costbench.study.results import Results, select
+from costbench.study.results.folder import Results, select
+from costbench.study.results.labels import model_label
 from costbench.study.subsets import comparable_models
 
 _NONE_DEGENERATE = "No matrix in this study is degenerate."

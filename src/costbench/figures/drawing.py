@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from costbench.figures.saving import save
 from costbench.figures.style import WIDTH, house_style
 from costbench.study.questions import FIGURE_MODULES
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 
 _LONGEST_UNWRAPPED = 24  # characters of a label
 

@@ -21,7 +21,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedLocator
 from matplotlib.transforms import Bbox
 
-from costbench.study.markup import wrap
+from costbench.study.results.markup import wrap
 
 PAGE_HEIGHT = 8.5  # which leaves room for a caption
 _MOST_FOR_PANELS = PAGE_HEIGHT - 2.5

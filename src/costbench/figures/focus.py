@@ -8,8 +8,8 @@ from costbench.figures.intervals import draw_differences, ratio_axis
 from costbench.figures.panels import legend_above, notice, stacked, wrapped
 from costbench.figures.style import BLUE, ROW
 from costbench.study.focus import Focus, focus_by_cost_model
-from costbench.study.labels import model_label
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label
 
 
 def focus_method(results: Results) -> Figure:

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from costbench.figures.panels import grid, legend_above, notice, plain_ticks
 from costbench.figures.style import PALE, method_style
-from costbench.study.labels import model_label
-from costbench.study.results import Results, main_model
+from costbench.study.results.folder import Results, main_model
+from costbench.study.results.labels import model_label
 
 SHORTEST = 0.001  # seconds. A shorter time is drawn as this.
 

@@ -8,8 +8,8 @@ from matplotlib.ticker import PercentFormatter
 from costbench.figures.intervals import draw_differences
 from costbench.figures.panels import legend_above, name_rows, notice, stacked, wrapped
 from costbench.figures.style import BLUE, INK, PALE, ROW, page_width
-from costbench.study.labels import model_label, under
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label, under
 
 _NO_PAIRS = "This study has one method only, so there is no pair to compare."
 

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from costbench.figures.panels import notice, wrapped
 from costbench.figures.style import INK, PALE, ROW, method_style
-from costbench.study.labels import model_label
-from costbench.study.results import ALPHA, Results
+from costbench.study.results.folder import ALPHA, Results
+from costbench.study.results.labels import model_label
 
 
 def cliques(ordered: list[str], tests: pd.DataFrame) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from costbench.figures.intervals import draw_differences
 from costbench.figures.panels import legend_above, name_rows, notice, wrapped
 from costbench.figures.style import BLUE, GREY, INK, ORANGE, ROW
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 from costbench.study.stated import StatedResults
 
 

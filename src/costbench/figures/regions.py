@@ -11,9 +11,9 @@ from matplotlib.patches import Patch
 
 from costbench.figures.panels import grid, label_row, legend_above, stacked
 from costbench.figures.style import GREY, INK
-from costbench.study.domains import EXTENT
-from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
-from costbench.study.results import Results, select
+from costbench.study.experiments.domains import EXTENT
+from costbench.study.results.folder import Results, select
+from costbench.study.results.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
 
 _REGION_COLOURS = ["#f2f2f2", "#88ccee", "#ddcc77"]
 

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator
 
+from costbench.common.files import atomic
 from costbench.figures.fitting import fit
 from costbench.figures.style import page_markup, page_width
-from costbench.files import atomic
 
 
 def lay_out(figure: Figure) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib as mpl
 
 from costbench.figures.palette import Palette
-from costbench.study.markup import Markup
+from costbench.study.results.markup import Markup
 
 WIDTH = 7.2  # inches: the text width of a two-column paper
 _NARROW = 5  # inches: a page narrower than this gets smaller type

@@ -12,9 +12,9 @@ from costbench.evaluation.intervals import Interval
 from costbench.figures.panels import grid, label_row, legend_above, notice, plain_ticks
 from costbench.figures.style import GREEN, GREY, method_style
 from costbench.study.known_truth import KnownTruth
-from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
-from costbench.study.results import Results, select
-from costbench.study.tables import SINGLE_MODEL
+from costbench.study.results.folder import Results, select
+from costbench.study.results.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
+from costbench.study.results.tables import SINGLE_MODEL
 
 _PREDATES = "These results predate this experiment. Run the study again."
 _KINDS = {"bagcost_hard": "Hard votes", "bagcost": "Soft votes"}

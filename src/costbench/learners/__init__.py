@@ -1,1 +1,1 @@
-"""The learners of the calibrated methods, one to a file, each with its own export to plain arrays."""
+"""Whatever fits a model: bagging, MetaCost, reweighting, rules, the pool and wrapped estimators."""

@@ -10,16 +10,16 @@ from itertools import islice
 
 import numpy as np
 
-from costbench.binned.boosting import Booster, mean_model
-from costbench.binned.growing import Growth
+from costbench.common.threads import checkpoint
 from costbench.costs.arrays import Costs
-from costbench.learners.encoded import TreeModel, binned
-from costbench.learners.level_effects import with_level_effects
-from costbench.learners.pool import SideBySide
-from costbench.learning.models import Constant, Model
-from costbench.learning.softmax import softmax
-from costbench.learning.threads import checkpoint
-from costbench.learning.training import Training
+from costbench.learners.calibration import softmax
+from costbench.learners.models import Constant, Model
+from costbench.learners.pool.features import TreeModel, binned
+from costbench.learners.pool.level_effects import with_level_effects
+from costbench.learners.pool.pooling import SideBySide
+from costbench.learners.training import Training
+from costbench.trees.histogram.boosting import Booster, mean_model
+from costbench.trees.histogram.growing import Growth
 
 MAX_TREES = 100
 LEARNING_RATE = 0.2

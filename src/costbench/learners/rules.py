@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from costbench.common.parts import part
 from costbench.costs.arrays import Costs
-from costbench.data.dataset import Column
-from costbench.learning.models import one_hot
-from costbench.learning.training import Training
-from costbench.parts import part
+from costbench.learners.models import one_hot
+from costbench.learners.training import Training
+from costbench.problems.problem import Column
 
 MAX_RULES = 8
 MAX_DEPTH = 4  # conditions in one rule

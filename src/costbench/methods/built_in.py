@@ -12,26 +12,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from costbench.costs.arrays import CostFeature, Costs
-from costbench.learning.bagging import Bag
-from costbench.learning.calibration import calibrate
-from costbench.learning.ensemble import Voting
-from costbench.learning.models import Constant, Model
-from costbench.learning.reweighting import oversampled, row_weights, undersampled
-from costbench.methods.contracts import CostBlindMethod, CostFittedMethod, Method, ProbabilityMethod
-from costbench.methods.deciders import ByLabel
+from costbench.learners.bagging import Bag
+from costbench.learners.calibration import calibrate
+from costbench.learners.ensemble import Voting
+from costbench.learners.models import Constant, Model
+from costbench.learners.reweighting import oversampled, row_weights, undersampled
+from costbench.methods.contracts import ByLabel, CostBlindMethod, CostFittedMethod, Method, ProbabilityMethod
 
 if TYPE_CHECKING:
-    from costbench.learning.training import Training
+    from costbench.learners.training import Training
 
 CALIBRATION_FOLDS = 3
 RECOMMENDED_POOL = (
-    "costbench.learners.logistic",
-    "costbench.learners.boosting",
-    "costbench.learners.random_boosting",
-    "costbench.learners.extra_trees",
-    "costbench.learners.gaussian_kernel",
-    "costbench.learners.relevance_kernel",
-    "costbench.learners.bagged_c45",
+    "costbench.learners.pool.logistic",
+    "costbench.learners.pool.boosting",
+    "costbench.learners.pool.random_boosting",
+    "costbench.learners.pool.extra_trees",
+    "costbench.learners.pool.gaussian_kernel",
+    "costbench.learners.pool.relevance_kernel",
+    "costbench.learners.pool.bagged_c45",
 )
 
 
@@ -122,7 +121,7 @@ def pooled(name: str, *learners: str) -> Method:
 
 
 def _fit_pool(learners: tuple[str, ...], training: Training) -> Model:
-    from costbench.learners.pool import fit_pool
+    from costbench.learners.pool.pooling import fit_pool
 
     return fit_pool(training, learners)
 
@@ -163,9 +162,9 @@ METHODS: dict[str, Method] = {
         reweighted("weighting", lambda costs, y, _: row_weights(costs, y)),
         reweighted("undersampling", undersampled),
         reweighted("oversampling", oversampled),
-        pooled("logistic", "costbench.learners.logistic"),
-        pooled("forest", "costbench.learners.forest"),
-        pooled("boosting", "costbench.learners.boosting"),
+        pooled("logistic", "costbench.learners.pool.logistic"),
+        pooled("forest", "costbench.learners.pool.forest"),
+        pooled("boosting", "costbench.learners.pool.boosting"),
         CostFittedMethod(
             "cost_boosting",
             "Cost boosting",

@@ -1,24 +1,69 @@
-"""What a method is: it gives probabilities, ignores the costs, or is fitted to them."""
+"""What a method is: it gives probabilities, ignores the costs, or is fitted to them.
+
+A fitted method is a decider: a model, and the way that its output becomes actions.
+"""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from costbench.common.parts import part
+from costbench.costs import policy
 from costbench.costs.arrays import CostFeature, Costs
-from costbench.learning.models import Model
-from costbench.methods.deciders import ByExpectedCost, ByLabel, Decider
+from costbench.learners.models import Model, labels_from
 
 if TYPE_CHECKING:
-    from costbench.learning.training import Training
+    from costbench.learners.training import Training
 
 ALL_FEATURES = frozenset(CostFeature)
 # To meet a limit, rows must be ranked by what they would lose, and a label alone does not say.
 ALL_BUT_LIMITS = ALL_FEATURES - {CostFeature.LIMITS}
+
+
+@part("by_expected_cost", "model", "averaged")
+@dataclass(frozen=True)
+class ByExpectedCost:
+    """The model's probabilities go to the policy."""
+
+    model: Model
+    averaged: np.ndarray | None = None  # cost values to decide by, in place of the rows' own
+
+    def decide(self, X: Any, costs: Costs) -> np.ndarray:
+        """[scenario, row]"""
+        return self.decide_from(self.model.probabilities(X), costs)
+
+    def decide_from(self, probabilities: np.ndarray, costs: Costs) -> np.ndarray:
+        return policy.decide(probabilities, self.as_seen(costs))
+
+    def as_seen(self, costs: Costs) -> Costs:
+        """The costs that it decides by."""
+        return costs if self.averaged is None else replace(costs, values=self.averaged)
+
+
+@part("by_label", "model", "actions")
+@dataclass(frozen=True)
+class ByLabel:
+    """The model's own label settles the action. The costs had their say in training, or have none."""
+
+    model: Model
+    actions: np.ndarray  # [scenario, label]
+
+    @classmethod
+    def of_actions(cls, model: Model, costs: Costs) -> ByLabel:
+        """For a model whose labels are the actions."""
+        return cls(model, np.arange(len(costs.actions))[None])
+
+    def decide(self, X: Any, costs: Costs) -> np.ndarray:
+        """[scenario, row]"""
+        return self.actions[:, labels_from(self.model, X)]
+
+
+Decider = ByExpectedCost | ByLabel
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from costbench.reports.phrases import joined, less_or_more, opening
 from costbench.reports.tables import Table, with_ends
-from costbench.study.contrasts import Contrast
-from costbench.study.labels import model_label, under
-from costbench.study.results import Results, select
-from costbench.study.smoothing import LAPLACE, SMOOTHINGS, Smoothing
+from costbench.study.experiments.smoothing import LAPLACE, SMOOTHINGS, Smoothing
+from costbench.study.results.contrasts import Contrast
+from costbench.study.results.folder import Results, select
+from costbench.study.results.labels import model_label, under
 
 _BEYOND_ENSEMBLE = {
     -1: "BagCost's lead over MetaCost is more than an ensemble's over one model",

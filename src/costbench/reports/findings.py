@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from costbench.common.files import relative_path, write_text
 from costbench.evaluation.scores import LOG_LOSS_FLOOR
-from costbench.files import relative_path, write_text
 from costbench.reports import (
     causes,
     focus,
@@ -22,11 +22,11 @@ from costbench.reports import (
 from costbench.reports.latex import build_table
 from costbench.reports.markdown import Markdown
 from costbench.reports.phrases import counted
-from costbench.study.contrasts import SMALLEST_COST
-from costbench.study.domains import PICKING_MODELS
-from costbench.study.labels import model_label, under
+from costbench.study.experiments.domains import PICKING_MODELS
 from costbench.study.questions import SECTIONS
-from costbench.study.results import Results
+from costbench.study.results.contrasts import SMALLEST_COST
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label, under
 from costbench.study.stated import StatedResults
 
 # What the templates use, whatever the results.

@@ -3,8 +3,8 @@
 from costbench.reports.phrases import counted, joined, opening
 from costbench.reports.tables import Table, p_value, record, with_ends
 from costbench.study.focus import Focus, focus_by_cost_model
-from costbench.study.labels import under
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import under
 
 _VERDICTS = {-1: "is clearly cheaper than", 0: "ties with", 1: "is clearly dearer than"}
 

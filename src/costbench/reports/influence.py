@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from costbench.reports import causes, methods, votes
 from costbench.reports.phrases import counted, joined
 from costbench.reports.tables import Table, number
-from costbench.study.contrasts import Contrast
-from costbench.study.labels import model_label
-from costbench.study.results import Results
-from costbench.study.smoothing import LAPLACE
+from costbench.study.experiments.smoothing import LAPLACE
+from costbench.study.results.contrasts import Contrast
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label
 from costbench.study.subsets import comparable_models
 
 LEAST_DATASETS = 3  # so that the rest still have an interval

@@ -4,8 +4,8 @@ import pandas as pd
 
 from costbench.reports.phrases import counted
 from costbench.reports.tables import Table, number
-from costbench.study.results import Results, select
-from costbench.study.tables import OWN_COST
+from costbench.study.results.folder import Results, select
+from costbench.study.results.tables import OWN_COST
 
 _SECONDS = {"metacost": "MetaCost", "c45": "C4.5", "constant": "the constant"}
 

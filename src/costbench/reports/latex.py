@@ -6,12 +6,12 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-from costbench.files import write_text
+from costbench.common.files import write_text
 from costbench.reports import tables
 from costbench.reports.latex_text import escape, printed_length, stand_ins
-from costbench.study.markup import Markup, wrap
 from costbench.study.questions import TABLE_MODULES
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
+from costbench.study.results.markup import Markup, wrap
 
 PAGE_WIDTH = 469  # points: 6.5 inches
 # By font size: about the width of a character, and the space on each side of a column, in points.

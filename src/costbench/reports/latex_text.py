@@ -5,7 +5,7 @@
 import re
 import unicodedata
 
-from costbench.study.markup import atoms, is_formula
+from costbench.study.results.markup import atoms, is_formula
 
 _TEXT = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

@@ -2,7 +2,7 @@
 
 from costbench.evaluation.intervals import Interval
 from costbench.reports.tables import Table, number, with_ends
-from costbench.study.results import Results, main_model
+from costbench.study.results.folder import Results, main_model
 
 
 def cost_models(results: Results) -> list[str]:

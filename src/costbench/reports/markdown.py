@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from costbench.reports.tables import Table
-from costbench.study.markup import Markup, atoms, is_formula
+from costbench.study.results.markup import Markup, atoms, is_formula
 
 _SIGNS = re.compile(r"([\\`*\[\]|$~]|(?<!\w)_|_(?!\w))")  # Underscores inside a word are safe as they are.
 _IN_FORMULAS = str.maketrans({"|": r"\vert ", "<": r"\lt ", "*": r"\ast "})

@@ -4,8 +4,8 @@ from itertools import combinations
 
 from costbench.reports.phrases import counted, joined, less_or_more, opening
 from costbench.reports.tables import Table, percent, with_ends
-from costbench.study.labels import model_label, under
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label, under
 from costbench.study.subsets import LikeWithLike, Shift, comparable_models
 
 _COMPARED = {-1: "cheaper than", 0: "a tie with", 1: "dearer than"}

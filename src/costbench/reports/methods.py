@@ -3,9 +3,9 @@
 from costbench.evaluation.significance import MIN_DATASETS
 from costbench.reports.phrases import counted, joined, less_or_more, opening
 from costbench.reports.tables import Table, number, p_value, record, with_ends
-from costbench.study.contrasts import geometric_mean
-from costbench.study.labels import model_label, under
-from costbench.study.results import ALPHA, Pair, Results
+from costbench.study.results.contrasts import geometric_mean
+from costbench.study.results.folder import ALPHA, Pair, Results
+from costbench.study.results.labels import model_label, under
 
 HEADLINE_PAIRS = [("bagcost", "metacost"), ("recommended", "bagcost")]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from costbench.study.contrasts import Contrast
+from costbench.study.results.contrasts import Contrast
 
 
 def counted(count: int | str, noun: str, plural: str = "") -> str:

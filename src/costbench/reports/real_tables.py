@@ -1,7 +1,7 @@
 """The tables of the question about real costs."""
 
 from costbench.reports.tables import Table, number, percent, with_margin
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 from costbench.study.stated import StatedResults
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from costbench.evaluation.intervals import Interval
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 
 Cell = tuple[int, int]  # row and column
 

@@ -7,11 +7,17 @@ from itertools import product
 
 from costbench.reports.phrases import counted, joined
 from costbench.reports.tables import Table, number, percent, with_ends, with_margin
-from costbench.study.domains import DOMAINS, EXTREME_DOMAIN
+from costbench.study.experiments.domains import DOMAINS, EXTREME_DOMAIN
 from costbench.study.known_truth import KnownTruth, interval_of
-from costbench.study.labels import LEARNER_LABELS, VOTE_LABELS, domain_label, method_phrase, model_label
-from costbench.study.results import Pair, Results, select
-from costbench.study.tables import SINGLE_MODEL
+from costbench.study.results.folder import Pair, Results, select
+from costbench.study.results.labels import (
+    LEARNER_LABELS,
+    VOTE_LABELS,
+    domain_label,
+    method_phrase,
+    model_label,
+)
+from costbench.study.results.tables import SINGLE_MODEL
 
 LEARNER = "pruned"  # The verdict is for the learner that the real data sets are bagged with by default.
 HARD_PAIRS = [("bagcost_hard", "bagcost"), ("metacost_hard", "metacost")]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from costbench.evaluation.intervals import Interval
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 
 
 @dataclass(frozen=True)

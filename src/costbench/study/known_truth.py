@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from costbench.evaluation.intervals import Interval
-from costbench.study.labels import LEARNER_LABELS
-from costbench.study.results import Results, select
-from costbench.study.tables import SINGLE_MODEL
+from costbench.study.results.folder import Results, select
+from costbench.study.results.labels import LEARNER_LABELS
+from costbench.study.results.tables import SINGLE_MODEL
 
 
 def interval_of(rows: pd.DataFrame, score: str) -> Interval:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from costbench.evaluation.intervals import Interval
 from costbench.methods.contracts import averaged_name
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 
 # The pairs of methods that the question turns on.
 CONTRASTS = (

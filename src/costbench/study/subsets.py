@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from costbench.study.contrasts import Contrast
-from costbench.study.results import Pair, Results
+from costbench.study.results.contrasts import Contrast
+from costbench.study.results.folder import Pair, Results
 
 ENOUGH_MATRICES = 10  # non-degenerate ones. With fewer, a set's figure is mostly the luck of its matrices.
 

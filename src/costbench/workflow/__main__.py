@@ -11,8 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, get_type_hints
 
-from costbench.errors import InputError
-from costbench.files import sha256
+from costbench.common.errors import InputError
+from costbench.common.files import sha256
 
 # These libraries would each take the whole machine, and not only the job's threads.
 _THREAD_LIMITS = [

@@ -8,20 +8,18 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
-from costbench.errors import InputError, check_choice, listing
+from costbench.common.errors import InputError, check_choice, listing
 from costbench.evaluation.held_out import HeldOut
-from costbench.learning.splits import rows_tested
 from costbench.methods.contracts import CostFreeMethod
-from costbench.study.by_split import split_names
-from costbench.study.consistency import check_study
-from costbench.study.recipes import Recipe
-from costbench.study.results import Results
-from costbench.study.scenarios import Batch, Experiment
-from costbench.study.tables import COLUMNS, WORK_INDEX
-from costbench.workflow.archive import read_notes
-from costbench.workflow.prepared import Prepared
-from costbench.workflow.stored_batches import read_batches
-from costbench.workflow.stored_records import StoredRecords
+from costbench.problems.splits import rows_tested
+from costbench.study.experiments.by_split import split_names
+from costbench.study.experiments.recipes import Recipe
+from costbench.study.experiments.scenarios import Batch, Experiment
+from costbench.study.results.folder import Results
+from costbench.study.results.folder_checks import check_study
+from costbench.study.results.tables import COLUMNS, WORK_INDEX
+from costbench.workflow.work_files.archive import Prepared, read_notes
+from costbench.workflow.work_files.records import StoredRecords, read_batches
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from costbench.errors import InputError
+from costbench.common.errors import InputError
 from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS, Contents
-from costbench.study.tables import COLUMNS, SUMMARY_TABLES
-from costbench.workflow.fingerprint import fingerprint
-from costbench.workflow.planning import Plan, Settings
-from costbench.workflow.running import check_results_folder, exit_on_bad_input
+from costbench.study.results.tables import COLUMNS, SUMMARY_TABLES
+from costbench.workflow.planning.fingerprint import fingerprint
+from costbench.workflow.planning.plan import Plan, Settings
+from costbench.workflow.snakefile import check_results_folder, exit_on_bad_input
 
 # Those rules want a caption for each figure that they name, and their folders have none for these. The
 # drawing step writes them all the same.
@@ -37,7 +37,7 @@ _MOVED_NAMES: dict[str, dict[str, Any]] = {
         "LATEX_TABLES": Contents(PAPER_QUESTIONS, has_leaderboard=False).latex_tables
     },
     # A module's fingerprint covers its templates.
-    "costbench.workflow.fingerprint": {"template_fingerprint": lambda _: ""},
+    "costbench.workflow.planning.fingerprint": {"template_fingerprint": lambda _: ""},
 }
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from costbench.analyst.money import percent
+from costbench.analyst.report.money import percent
 
 if TYPE_CHECKING:
-    from costbench.analyst.setup import Setup
+    from costbench.analyst.compare.setup import Setup
 
 NO_EFFECT = (
     "The action does not change the outcome: each case would have had the same outcome whichever action it "

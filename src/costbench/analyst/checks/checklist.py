@@ -14,7 +14,7 @@ from costbench.analyst.checks.leaks import leaking_columns
 from costbench.analyst.checks.missing_outcomes import selected_outcomes
 from costbench.analyst.checks.past_actions import recorded_actions
 from costbench.analyst.checks.table import Roles, Table
-from costbench.errors import InputError
+from costbench.common.errors import InputError
 
 if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs

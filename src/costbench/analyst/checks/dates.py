@@ -11,11 +11,11 @@ import numpy as np
 
 from costbench.analyst.checks import column_names as named
 from costbench.analyst.checks.table import Roles, Table, Values
-from costbench.data.problem import NEVER_TESTED
-from costbench.data.sheet import DATE
-from costbench.data.times import Times, are_dates_in_digits
-from costbench.errors import InputError, listing
-from costbench.names import canonical
+from costbench.columns.times import Times, are_dates_in_digits
+from costbench.common.errors import InputError, listing
+from costbench.common.names import canonical
+from costbench.problems.problem import NEVER_TESTED
+from costbench.readers.sheet import DATE
 
 if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs

@@ -12,8 +12,8 @@ import numpy as np
 
 from costbench.analyst.checks.column_names import Naming, is_birth, may_be_a_quantity, naming_of
 from costbench.analyst.checks.table import Roles, Table, Values
-from costbench.data.limits import MAX_LEVELS
-from costbench.data.missing import is_missing_label
+from costbench.common.size_limits import MAX_LEVELS
+from costbench.readers.missing import is_missing_label
 
 MANY_VALUES = 10
 SMALL_GROUP = 20  # rows, on average

@@ -9,9 +9,9 @@ import numpy as np
 
 from costbench.analyst.checks.column_names import names_a_status
 from costbench.analyst.checks.table import sample_of
-from costbench.data.dataset import Column, Dataset
-from costbench.data.missing import is_missing_label
-from costbench.errors import listing
+from costbench.common.errors import listing
+from costbench.problems.problem import Column, Dataset
+from costbench.readers.missing import is_missing_label
 
 if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs

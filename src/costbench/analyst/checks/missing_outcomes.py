@@ -12,11 +12,10 @@ import numpy as np
 from scipy.special import xlogy
 
 from costbench.analyst.checks.table import Values, sample_of
-from costbench.analyst.money import percent
-from costbench.data.dataset import Column, Dataset
-from costbench.data.problem import Problem
-from costbench.errors import listing
-from costbench.learning.training import Training
+from costbench.analyst.report.money import percent
+from costbench.common.errors import listing
+from costbench.learners.training import Training
+from costbench.problems.problem import Column, Dataset, Problem
 
 if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs
@@ -115,7 +114,7 @@ def _strength(is_blank: np.ndarray, is_inside: np.ndarray, n_tried: int) -> floa
 
 def _selection_by_several(is_blank: np.ndarray, known: Mapping[str, Values], rows: np.ndarray) -> str | None:
     """A rule over several columns may leave no trace in any one. A small forest finds it."""
-    from costbench.learners.forest import fit_forest
+    from costbench.learners.pool.forest import fit_forest
 
     X = np.column_stack([column.values[rows] for column in known.values()])
     columns = tuple(

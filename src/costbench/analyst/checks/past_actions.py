@@ -13,8 +13,8 @@ import numpy as np
 
 from costbench.analyst.checks.column_names import words_of
 from costbench.analyst.checks.table import Values
-from costbench.errors import listing
-from costbench.names import canonical, loose, positions
+from costbench.common.errors import listing
+from costbench.common.names import canonical, loose, positions
 
 if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs

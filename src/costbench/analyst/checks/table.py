@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from costbench.analyst.options import Reading
-from costbench.data.arrow import map_in_threads
-from costbench.data.columns import ColumnReader
-from costbench.data.missing import is_missing_label
-from costbench.data.sheet import NUMERIC, Sheet
-from costbench.data.times import Times, read_times
-from costbench.errors import InputError
-from costbench.names import positions
+from costbench.columns.column_reader import ColumnReader
+from costbench.columns.times import Times, read_times
+from costbench.common.errors import InputError
+from costbench.common.names import positions
+from costbench.readers.cells import map_in_threads
+from costbench.readers.missing import is_missing_label
+from costbench.readers.sheet import NUMERIC, Sheet
 
 SAMPLE_ROWS = 50_000
 _SAMPLE_LEVELS = 200

@@ -9,25 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from costbench.analyst import score_table
 from costbench.analyst.model import file as model_file
-from costbench.analyst.model.deciding import Deciding, screened_probabilities
+from costbench.analyst.model import score_table
+from costbench.analyst.model.predictions import Deciding, screened_probabilities
 from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Profile
 from costbench.analyst.model.promise import Promise
 from costbench.analyst.model.screening import Fallback
-from costbench.analyst.tables import as_frame, as_sheet, is_path
+from costbench.columns.column_reader import TableForm
+from costbench.columns.new_rows import NewRows
+from costbench.common.errors import InputError, issue_warnings
+from costbench.common.names import IDENTIFIER_NAME, positions
+from costbench.common.parts import CannotSaveError
 from costbench.costs.matrix import CostMatrix
-from costbench.data.blocks import spooled
-from costbench.data.dataset import Column
-from costbench.data.formats import header_as_trained, read_sheets
-from costbench.data.forms import TableForm
-from costbench.data.new_rows import NewRows
-from costbench.data.sheet import Sheet
-from costbench.errors import InputError, issue_warnings
-from costbench.methods.deciders import ByExpectedCost, Decider
-from costbench.names import IDENTIFIER_NAME, positions
-from costbench.parts import CannotSaveError
+from costbench.methods.contracts import ByExpectedCost, Decider
+from costbench.problems.problem import Column
+from costbench.readers.blocks import spooled
+from costbench.readers.formats import as_frame, as_sheet, header_as_trained, is_path, read_sheets
+from costbench.readers.sheet import Sheet
 
 _PIECE_CELLS = 100_000
 
@@ -220,7 +219,9 @@ class CostModel:
         """A table, read as the training table was. Without a header it has that one's columns."""
         expected = [column.name for column in self.columns]
         if is_path(data):
-            header = header or header_as_trained(Path(data), self.form, self.target)
+            header = header or header_as_trained(
+                Path(data), self.form.header, self.form.separator, self.target
+            )
             sheets = read_sheets(Path(data), expected, header, in_blocks)
         else:
             sheets = [as_sheet(data, expected, header)]

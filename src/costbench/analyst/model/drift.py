@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 
 from costbench.analyst.model.profile import ColumnProfile, Profile, effective_rows
-from costbench.analyst.money import percent, plain_number
-from costbench.data.dataset import Column
-from costbench.errors import counted
+from costbench.analyst.report.money import percent, plain_number
+from costbench.common.errors import counted
+from costbench.problems.problem import Column
 
 LARGE_INDEX = 0.2
 LARGE_CHANGE = 0.15  # of the rows, for an action or for blanks; or else a factor of three

@@ -17,24 +17,24 @@ from typing import Any
 import numpy as np
 import skops.io
 
-from costbench import learners
 from costbench.analyst.model.migrations import MIGRATIONS
 from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Profile
 from costbench.analyst.model.promise import Promise
 from costbench.analyst.model.screening import Fallback
+from costbench.columns.column_reader import TableForm
+from costbench.common.errors import InputError
+from costbench.common.files import atomic
+from costbench.common.parts import UnknownPartError, as_plain, from_plain, parts_within
+from costbench.common.size_limits import MAX_BYTES
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
-from costbench.data.dataset import Column
-from costbench.data.forms import TableForm
-from costbench.data.limits import MAX_BYTES
-from costbench.data.text import check_file
-from costbench.errors import InputError
-from costbench.files import atomic
-from costbench.learners.level_effects import WithLevelEffects
-from costbench.methods.deciders import ByLabel
-from costbench.parts import UnknownPartError, as_plain, from_plain, parts_within
-from costbench.tree.model import Tree
+from costbench.learners import pool
+from costbench.learners.pool.level_effects import WithLevelEffects
+from costbench.methods.contracts import ByLabel
+from costbench.problems.problem import Column
+from costbench.readers.text import check_file
+from costbench.trees.c45.model import Tree
 
 FORMAT_VERSION = 5
 
@@ -65,10 +65,12 @@ def write(model: Mapping[str, Any], path: Path) -> None:
 def read(path: Path) -> dict[str, Any]:
     """The fields of a `CostModel`, from a file of any released format."""
     check_file(path)
-    for learner in pkgutil.iter_modules(learners.__path__):  # Each registers its own parts.
-        import_module(f"{learners.__name__}.{learner.name}")
-    import_module("costbench.methods.scores")
-    import_module("costbench.analyst.practice")
+    for learner in pkgutil.iter_modules(pool.__path__):  # Each registers its own parts.
+        import_module(f"{pool.__name__}.{learner.name}")
+    import_module("costbench.learners.cost_boosting")
+    import_module("costbench.learners.rules")
+    import_module("costbench.methods.user_scores")
+    import_module("costbench.analyst.current_policy")
 
     # A file that cannot be opened, or a kernel that cannot be compiled, is no sign of damage.
     with path.open("rb") as file, _blaming(path):

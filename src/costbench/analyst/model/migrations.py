@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from costbench.analyst.model.profile import Bounds
+from costbench.columns.column_reader import TableForm
 from costbench.costs.matrix import CostMatrix
-from costbench.data.forms import TableForm
-from costbench.data.problem import SideColumns
+from costbench.problems.problem import SideColumns
 
 
 def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:

@@ -18,15 +18,14 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from costbench.analyst.checks.table import sample_of
+from costbench.analyst.compare.setup import Setup
 from costbench.analyst.model.prices import Prices, surcharges, tie_width
-from costbench.analyst.setup import Setup
+from costbench.common.names import positions
 from costbench.costs.arrays import Costs
 from costbench.costs.assignment import shadow_prices
 from costbench.costs.policy import expected_costs
-from costbench.learning.splits import Split
-from costbench.methods.contracts import Method
-from costbench.methods.deciders import ByExpectedCost, Decider
-from costbench.names import positions
+from costbench.methods.contracts import ByExpectedCost, Decider, Method
+from costbench.problems.splits import Split
 
 _N_PROBES = 10_000
 _MOST_DONORS = 20_000  # rows

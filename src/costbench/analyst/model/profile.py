@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costbench.data.dataset import Column
+from costbench.problems.problem import Column
 
 _N_STEPS = 20
 _LEAST_FACTOR = 3.0  # times as far as any training value is always still ordinary

@@ -4,23 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from costbench.analyst.comparison import Comparison
+from costbench.analyst.compare.comparison import Comparison
+from costbench.analyst.compare.setup import Setup
+from costbench.analyst.current_policy import BASELINE, HINDSIGHT, AsGiven
+from costbench.analyst.ledger import Outcome
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.pricing import find_prices
 from costbench.analyst.model.profile import ColumnProfile, Profile, effective_rows
 from costbench.analyst.model.promise import Promise
 from costbench.analyst.model.screening import Fallback
-from costbench.analyst.outcomes import Outcome
-from costbench.analyst.practice import BASELINE, HINDSIGHT, AsGiven
-from costbench.analyst.setup import Setup
-from costbench.data.dataset import Column
-from costbench.data.problem import Problem
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
-from costbench.learning.models import Constant
-from costbench.learning.weights import SplitWeights
-from costbench.methods.contracts import Method
-from costbench.methods.deciders import ByExpectedCost, ByLabel, Decider
+from costbench.learners.models import Constant
+from costbench.learners.sample_weights import SplitWeights
+from costbench.methods.contracts import ByExpectedCost, ByLabel, Decider, Method
+from costbench.problems.problem import Column, Problem
 
 _SAMPLE = 5_000  # rows, on which the model's shares of the actions are measured
 _RARELY = 0.001  # of the training rows have more blanks than an ordinary row may

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from costbench.analyst.model.profile import ColumnProfile, Profile
-from costbench.analyst.money import plain_number
+from costbench.analyst.report.money import plain_number
+from costbench.columns.new_rows import NewRows
+from costbench.common.errors import InputError
 from costbench.costs.matrix import CostMatrix
-from costbench.data.dataset import Column
-from costbench.data.new_rows import NewRows
-from costbench.data.problem import SideColumns
-from costbench.errors import InputError
+from costbench.problems.problem import Column, SideColumns
 
 OTHER_UNIT = 5.0  # times larger or smaller, in the median
 _FEWEST_TO_REFUSE = 5  # values. With fewer, each row gets a note.

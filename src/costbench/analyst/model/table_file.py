@@ -11,8 +11,8 @@ from typing import Any, TextIO
 import numpy as np
 import pyarrow as pa
 
-from costbench.errors import InputError
-from costbench.files import atomic, check_replaceable, write_columns, write_rows
+from costbench.common.errors import InputError
+from costbench.common.files import atomic, check_replaceable, write_columns, write_rows
 
 Columns = dict[str, Any]  # some rows of the table: lists of text, or arrays
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from costbench.analyst.budget import BudgetCurve
-from costbench.analyst.money import Money, percent, three_digits
-from costbench.analyst.reliability import Reliability
+from costbench.analyst.explain.budget import BudgetCurve
+from costbench.analyst.explain.reliability import Reliability
+from costbench.analyst.report.money import Money, percent, three_digits
 from costbench.evaluation.intervals import Interval
 
 _PROBABILITY_TICKS = [1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999]

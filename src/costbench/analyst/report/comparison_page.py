@@ -3,22 +3,62 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from costbench.analyst.budget import BudgetCurve
-from costbench.analyst.comparison import Comparison
-from costbench.analyst.contenders import WITHOUT_A_MODEL
-from costbench.analyst.importance import MAX_COLUMNS, Worth, column_worths
-from costbench.analyst.money import Money
-from costbench.analyst.outcomes import Outcome
-from costbench.analyst.reliability import reliabilities
+from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
+from costbench.analyst.compare.comparison import Comparison
+from costbench.analyst.compare.setup import Setup
+from costbench.analyst.current_policy import BASELINE, HINDSIGHT
+from costbench.analyst.explain.budget import BudgetCurve
+from costbench.analyst.explain.importance import MAX_COLUMNS, Worth, column_worths
+from costbench.analyst.explain.reliability import reliabilities
+from costbench.analyst.explain.rule_text import RuleText
+from costbench.analyst.explain.sensitivity import WhatIf
+from costbench.analyst.ledger import Outcome
 from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliability_plot
-from costbench.analyst.report.descriptions import describe
+from costbench.analyst.report.money import Money
 from costbench.analyst.report.page import render
-from costbench.analyst.rule_text import RuleText
-from costbench.analyst.sensitivity import WhatIf
-from costbench.analyst.verdict import Verdict
+from costbench.analyst.report.verdict import Verdict
 from costbench.costs.words import threshold_sentence
 
+_METACOST = "One decision tree, trained to copy the cheapest decisions of many"
+_BAGCOST = "Many decision trees vote, and the action of least expected cost is taken"
+_THEN_COSTS = "gives probabilities, and the action of least expected cost is taken."
+DESCRIPTIONS = {
+    "constant": "The same action for every case, or a limit filled at random. It ignores the data.",
+    "costs_only": "No model: each case's own costs, and how common each outcome is overall.",
+    "scores": "Your scores, taken for probabilities as they are.",
+    "scores_recalibrated": "Your scores, first corrected to match how often each outcome occurred.",
+    "rules": "At most eight rules that a person can apply, chosen for cost.",
+    "c45": "One decision tree that aims at accuracy, and ignores the costs.",
+    "bagging": "Many decision trees vote for the likeliest outcome, and ignore the costs.",
+    "metacost": f"{_METACOST}.",
+    "metacost_hard": f"{_METACOST}, each of which has one vote.",
+    "metacost_oob": f"{_METACOST} that had not seen the row.",
+    "metacost_hard_oob": f"{_METACOST} that had not seen the row, each with one vote.",
+    "bagcost": f"{_BAGCOST}.",
+    "bagcost_hard": f"{_BAGCOST}. Each tree has one vote.",
+    "bagcost_laplace": f"{_BAGCOST}. The trees are large, with smoothed leaves.",
+    "bagcost_calibrated": f"{_BAGCOST}. The votes are first corrected on held-out rows.",
+    "laplace_tree": f"One large tree with smoothed leaves {_THEN_COSTS}",
+    "weighting": "One decision tree, trained with more weight on the cases whose mistakes cost most.",
+    "undersampling": "One decision tree, trained on fewer of the cases whose mistakes are cheap.",
+    "oversampling": "One decision tree, trained on repeats of the cases whose mistakes cost most.",
+    "logistic": f"A weighted sum of the columns (logistic regression) {_THEN_COSTS}",
+    "forest": f"A random forest of many trees {_THEN_COSTS}",
+    "boosting": f"A sequence of small trees (boosting) {_THEN_COSTS}",
+    "cost_boosting": "A sequence of small trees, trained directly to lower the cost of its decisions.",
+    "recommended": f"A blend of up to seven models {_THEN_COSTS}",
+}
+
 MAX_BARS = 12
+
+
+def describe(name: str, setup: Setup) -> str:
+    """For a built-in method, the user's decisions, or the user's estimator."""
+    if name == BASELINE and setup.inputs.current:
+        return f"Your current decisions, in the column {setup.inputs.current.column!r}."
+    if name == HINDSIGHT:
+        return "The one action that turned out cheapest on the tested rows. Training pointed to another."
+    return DESCRIPTIONS[name] if setup.method(name).can_be_saved else "Your own estimator."
 
 
 class Findings(NamedTuple):

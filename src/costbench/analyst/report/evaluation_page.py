@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from costbench.analyst.follow_up import FollowUp, Pledge
-from costbench.analyst.money import Money
-from costbench.analyst.reliability import reliabilities
+from costbench.analyst.evaluate.monitoring import FollowUp, Pledge
+from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.report.charts import Bar, BarChart, reliability_plot
+from costbench.analyst.report.money import Money
 from costbench.analyst.report.page import render
-from costbench.analyst.verdict import simple_practice
+from costbench.analyst.report.verdict import simple_practice
 from costbench.costs.words import cost_sentences
 
 

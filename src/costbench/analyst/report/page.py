@@ -5,7 +5,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from costbench import __version__
-from costbench.analyst.money import cases, percent, three_digits
+from costbench.analyst.report.money import cases, percent, three_digits
 
 
 def render(command: str, **values: Any) -> str:

@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from costbench.errors import InputError
-from costbench.files import relative_path, write_text
-from costbench.study.leaderboard import leaderboard_rows
-from costbench.study.ranking import ranking_tables
-from costbench.study.reading import read_table
-from costbench.study.tables import ACROSS_DATASETS, WORK_INDEX, write_table
-from costbench.workflow.archive import join_parts
+from costbench.common.errors import InputError
+from costbench.common.files import relative_path, write_text
+from costbench.study.results.leaderboard import leaderboard_rows
+from costbench.study.results.ranking import ranking_tables
+from costbench.study.results.reading import read_table
+from costbench.study.results.tables import ACROSS_DATASETS, WORK_INDEX, write_table
+from costbench.workflow.work_files.archive import join_parts
 
 
 def run(

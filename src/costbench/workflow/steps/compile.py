@@ -4,8 +4,8 @@ import logging
 import sys
 from pathlib import Path
 
-from costbench.binned.warm_up import warm_up
-from costbench.files import write_text
+from costbench.common.files import write_text
+from costbench.trees.warm_up import warm_up
 
 
 def run(out: Path) -> None:

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from costbench.common.files import atomic
 from costbench.data.catalogue import Source
 from costbench.data.download import fetch
-from costbench.files import atomic
 
 
 def run(source: dict[str, Any], out: Path) -> None:

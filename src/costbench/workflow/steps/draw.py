@@ -4,7 +4,7 @@ import gc
 from pathlib import Path
 
 from costbench.figures.drawing import draw_figures
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 
 
 def run(figures: list[str], width: float | None, trained: bool, folder: Path, out: Path) -> None:

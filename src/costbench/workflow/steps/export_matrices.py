@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from costbench.common.files import csv_file, write_columns, write_csv
 from costbench.costs.matrix import CostMatrix
-from costbench.files import csv_file, write_columns, write_csv
-from costbench.study.scenarios import Batch, Experiment
-from costbench.workflow.prepared import Prepared
-from costbench.workflow.stored_batches import read_batches
+from costbench.study.experiments.scenarios import Batch, Experiment
+from costbench.workflow.work_files.archive import Prepared
+from costbench.workflow.work_files.records import read_batches
 
 HEADER = ["matrix", "predicted", "actual", "cost"]
 

@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from costbench.learning.splits import Splitter
-from costbench.seeds import derive_seed
-from costbench.study.coverage import CoverageTrial
-from costbench.workflow.archive import archive_writer
-from costbench.workflow.prepared import Prepared
+from costbench.common.seeds import derive_seed
+from costbench.problems.splits import Splitter
+from costbench.study.experiments.coverage import CoverageTrial
+from costbench.workflow.work_files.archive import Prepared, archive_writer
 
 
 def run(

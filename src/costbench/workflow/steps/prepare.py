@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from costbench.common.errors import InputError
+from costbench.common.seeds import derive_seed
 from costbench.data.catalogue import Source
-from costbench.errors import InputError
-from costbench.learning.splits import Splitter, repeated
-from costbench.seeds import derive_seed
-from costbench.workflow.prepared import Prepared
-from costbench.workflow.raw_files import read_raw
+from costbench.problems.splits import Splitter, repeated
+from costbench.workflow.work_files.archive import Prepared
+from costbench.workflow.work_files.raw_files import read_raw
 
 
 def run(

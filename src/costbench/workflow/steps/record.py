@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from costbench.files import write_text
+from costbench.common.files import write_text
 
 
 def run(out: Path, **record: Any) -> None:

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from costbench.errors import InputError
-from costbench.study.tables import COLUMNS, WORK_INDEX
+from costbench.common.errors import InputError
+from costbench.study.results.tables import COLUMNS, WORK_INDEX
 
 
 def run(stamp: Path, staged: Path, folder: Path) -> None:

@@ -4,14 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import costbench.study.generated_costs  # noqa: F401 (it is one of the kinds that `from_plain` knows)
-from costbench.costs.models import CostSource, Draws
+import costbench.study.experiments.cost_models  # noqa: F401 (it is one of the kinds that `from_plain` knows)
 from costbench.data.catalogue import Source
-from costbench.study.description import Description
-from costbench.study.scenarios import comparison_batches, side_batches
-from costbench.workflow.archive import archive_writer
-from costbench.workflow.prepared import Prepared
-from costbench.workflow.stored_batches import write_batch
+from costbench.study.experiments.cost_models import CostSource, Draws
+from costbench.study.experiments.description import Description
+from costbench.study.experiments.scenarios import comparison_batches, side_batches
+from costbench.workflow.work_files.archive import Prepared, archive_writer
+from costbench.workflow.work_files.records import write_batch
 
 
 def run(
@@ -30,7 +29,7 @@ def run(
     sources = {name: CostSource.from_plain(plain) for name, plain in cost_models}
     # Read here, and not with the predictors, so that a formula on a new column retrains nothing.
     if columns := sorted({name for costs in sources.values() for name in costs.columns}):
-        from costbench.workflow.raw_files import read_raw  # The readers are slow to import.
+        from costbench.workflow.work_files.raw_files import read_raw  # The readers are slow to import.
 
         problem = replace(problem, side=read_raw(Source(**source), raw, columns).problem.side)
     draws = Draws(matrices, seed, sound_only)

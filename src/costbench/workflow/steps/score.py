@@ -4,14 +4,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from costbench.files import relative_path
-from costbench.study.recipes import Recipe
-from costbench.study.scoring import Scoring
-from costbench.study.variants import side_variants
-from costbench.workflow.archive import archive_writer
-from costbench.workflow.prepared import Prepared
-from costbench.workflow.stored_batches import read_batches
-from costbench.workflow.stored_records import StoredRecords
+from costbench.common.files import relative_path
+from costbench.study.experiments.recipes import Recipe
+from costbench.study.experiments.scoring import Scoring
+from costbench.study.experiments.variants import side_variants
+from costbench.workflow.work_files.archive import Prepared, archive_writer
+from costbench.workflow.work_files.records import StoredRecords, read_batches
 
 
 def run(

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from costbench.study.simulations import coverage, degeneracy_sweep
-from costbench.workflow.archive import archive_writer
+from costbench.study.experiments.simulations import coverage, degeneracy_sweep
+from costbench.workflow.work_files.archive import archive_writer
 
 
 def run(simulations: int, seed: int, out: Path) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from costbench.study.votes import synthetic_tables
-from costbench.workflow.archive import archive_writer
+from costbench.study.experiments.votes import synthetic_tables
+from costbench.workflow.work_files.archive import archive_writer
 
 
 def run(synthetic_sizes: list[int], synthetic_repeats: int, bags: int, seed: int, out: Path) -> None:

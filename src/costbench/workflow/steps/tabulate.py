@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from costbench.workflow.archive import join_parts
+from costbench.workflow.work_files.archive import join_parts
 
 
 def run(parts: list[Path], out: list[Path]) -> None:

@@ -11,20 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from costbench.binned.warm_up import warm_up
+from costbench.common.errors import InputError
 from costbench.costs.arrays import Costs
-from costbench.errors import InputError
 from costbench.evaluation.cross_validation import MethodError, Task, cross_predict
-from costbench.evaluation.replay import ESTIMATES
-from costbench.learning.training import TrainingSettings
+from costbench.evaluation.held_out import ESTIMATES
+from costbench.learners.training import TrainingSettings
 from costbench.methods.contracts import CostFreeMethod
-from costbench.study.recipes import Recipe
-from costbench.study.variants import methods_for, side_variants
-from costbench.tree import warm_up as c45
-from costbench.tree.fit import TreeSettings
-from costbench.workflow.prepared import Prepared
-from costbench.workflow.stored_batches import read_batches
-from costbench.workflow.stored_records import write_records
+from costbench.study.experiments.recipes import Recipe
+from costbench.study.experiments.variants import methods_for, side_variants
+from costbench.trees.c45 import fit as c45
+from costbench.trees.c45.fit import TreeSettings
+from costbench.trees.warm_up import warm_up
+from costbench.workflow.work_files.archive import Prepared
+from costbench.workflow.work_files.records import read_batches, write_records
 
 
 def run(
@@ -77,7 +76,7 @@ def _load_code(family: list[Recipe]) -> None:
             import_module(module)
         if recipe.plugin:
             recipe.plugin.module()
-    if "costbench.learners.pool" in sys.modules:
+    if "costbench.learners.pool.pooling" in sys.modules:
         warm_up()
     elif family[0].built_in or "costbench.estimators.c45" in sys.modules:
         c45.warm_up()

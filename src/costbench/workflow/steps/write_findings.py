@@ -4,7 +4,7 @@ from pathlib import Path
 
 from costbench.reports.findings import write_findings
 from costbench.reports.latex import write_latex_tables
-from costbench.study.results import Results
+from costbench.study.results.folder import Results
 
 
 def run(folder: Path, figures: Path) -> None:

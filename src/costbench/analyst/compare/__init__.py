@@ -1,0 +1,1 @@
+"""`compare`: from the options to the folds, the comparison and its result."""

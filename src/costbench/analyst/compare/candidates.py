@@ -1,0 +1,152 @@
+"""Which methods a comparison runs."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from costbench.analyst.current_policy import BASELINE, HINDSIGHT
+from costbench.analyst.inputs import Inputs
+from costbench.analyst.options import DEFAULT_METHODS
+from costbench.common.errors import InputError, listing, unknown
+from costbench.common.names import positions
+from costbench.common.user_code import UserCode
+from costbench.learners.sample_weights import SplitWeights
+from costbench.methods.built_in import METHODS
+from costbench.methods.contracts import Method
+from costbench.methods.user_estimators import method_of
+
+WITHOUT_A_MODEL = ("constant", "costs_only")
+
+
+def named_methods(methods: Iterable[str] | Mapping[str, Any] | str | None) -> list[Method] | None:
+    """The methods for a list of names, or for a dict of names and estimators. None stays the default."""
+    if methods is None:
+        return None
+    if isinstance(methods, Mapping):
+        found = [_own_method(str(name), estimator) for name, estimator in methods.items()]
+    else:
+        names = methods.split(",") if isinstance(methods, str) else list(methods)
+        found = [_named(name, names) for name in names]
+    if not found:
+        raise InputError(f"methods: list at least one of {listing(METHODS)}.")
+    return found
+
+
+def suitable_methods(
+    inputs: Inputs, asked: list[Method] | None, save: str | None
+) -> tuple[list[Method], list[str]]:
+    """The methods, simplest first, and warnings.
+
+    A default method that cannot honour the costs is left out, and one that was asked for is refused.
+    """
+    required = {method.name: method for method in asked or ()}
+    if save is not None and save.lower() in METHODS and save not in required:
+        required.setdefault(save.lower(), METHODS[save.lower()])
+    defaults = DEFAULT_METHODS if asked is None and not inputs.has_only_scores else ()
+    wanted = {name: METHODS[name] for name in defaults} | required
+
+    features = inputs.costs.features
+    objections = {name: why for name, method in wanted.items() if (why := method.objection(features))}
+    if refused := [why for name, why in objections.items() if name in required]:
+        able = [name for name, method in METHODS.items() if not method.objection(features)]
+        raise InputError(f"methods: {'; '.join(refused)}. These can: {listing(able)}.")
+    _check_weights(inputs, wanted.values())
+
+    chosen = {name: METHODS[name] for name in WITHOUT_A_MODEL[: 1 + inputs.costs.by_row]}
+    chosen |= {name: method for name, method in wanted.items() if name not in objections}
+    ordered = [name for name in METHODS if name in chosen] + [name for name in chosen if name not in METHODS]
+    methods = [chosen[name] for name in ordered]
+    position = sum(name in WITHOUT_A_MODEL for name in ordered)
+    methods[position:position] = _score_methods(inputs, chosen)
+
+    warnings = [f"{why}, so it is left out." for why in objections.values()]
+    if unsaveable := [method.name for method in methods if not method.can_be_saved]:
+        warnings.append(
+            f"{listing(unsaveable)} can be compared, but not saved to a file: a model file holds only "
+            "the plain arrays of built-in methods."
+        )
+    return methods, warnings
+
+
+def method_to_save(name: str, methods: list[Method]) -> str:
+    """The name of one of the methods, which must be able to be saved."""
+    if name == BASELINE:
+        raise InputError("save: the baseline is a column of past decisions, with no model to save.")
+    names = [method.name for method in methods]
+    (position,) = positions([name], names)
+    if position < 0:
+        raise unknown("method", name, dict.fromkeys([*names, *METHODS]), "save")
+    if not methods[position].can_be_saved:
+        raise InputError(
+            f"save: {name} cannot be saved: a model file holds only the plain arrays of built-in methods."
+        )
+    return names[position]
+
+
+def _score_methods(inputs: Inputs, others: Iterable[str]) -> list[Method]:
+    methods = []
+    if inputs.scores:
+        from costbench.methods.user_scores import score_methods
+
+        methods = score_methods(inputs.scores.data.X, inputs.scores.labels)
+    taken = [method.name for method in methods] + ([BASELINE] if inputs.current else [])
+    if clashing := [name for name in others if name in taken]:
+        raise InputError(f"methods: the name {listing(clashing)} is kept for your column. Choose another.")
+    return methods
+
+
+def _check_weights(inputs: Inputs, methods: Iterable[Method]) -> None:
+    problem = inputs.labelled.problem
+    if SplitWeights.of(problem.weights, problem.data.y, len(problem.data.classes)).by_row is None:
+        return
+    if unable := [method.name for method in methods if not method.takes_weights]:
+        raise InputError(
+            f"methods: {listing(unable)} cannot learn from the weights, since `fit` takes no sample_weight. "
+            "Any method can use shares, or weights that are the same within each class."
+        )
+
+
+def _named(name: object, all_names: list[Any]) -> Method:
+    """A built-in method, or an estimator by its import path or file. That is named by its last part."""
+    if not isinstance(name, str):
+        raise InputError(f"methods: give an estimator a name, as in methods={{'mine': {name!r}}}.")
+    if "." not in name and ":" not in name:
+        if name.lower() not in METHODS:
+            raise unknown("method", name.lower(), METHODS, "methods")
+        return METHODS[name.lower()]
+    short = _last_part(name)
+    is_taken = short.lower() in METHODS or sum(_last_part(str(other)) == short for other in all_names) > 1
+    # Loaded anew in each worker, where a class from a file could not be unpickled.
+    return method_of(name if is_taken else short, partial(_load_estimator, name))
+
+
+def _last_part(path: str) -> str:
+    return path.replace(":", ".").rpartition(".")[2]
+
+
+def _load_estimator(path: str) -> Any:
+    """An estimator, or what a class or a function makes without arguments."""
+    try:
+        found = UserCode(path).load("estimator")
+    except InputError as error:
+        raise InputError(f"methods: {error}") from error
+    if not (inspect.isclass(found) or inspect.isfunction(found)):
+        return found
+    try:
+        arguments = {"costs": None} if "costs" in inspect.signature(found).parameters else {}
+        return found(**arguments)
+    except Exception as error:
+        raise InputError(
+            f"methods: cannot create {path}: {error}. To give it arguments, make the estimator in a file, "
+            "and name that as file.py:NAME."
+        ) from error
+
+
+def _own_method(name: str, estimator: Any) -> Method:
+    """A dict may hold a built-in method too, as its name twice."""
+    if isinstance(estimator, str) and estimator == name:
+        return _named(name, [name])
+    if name in (*WITHOUT_A_MODEL, HINDSIGHT):
+        raise InputError(f"methods: the name {name!r} is kept for a baseline. Choose another.")
+    return method_of(name, lambda: estimator)

@@ -1,0 +1,176 @@
+"""Cross-validating several methods on shared folds, side by side, and choosing one of them."""
+
+import multiprocessing
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from sklearn.utils.parallel import Parallel, delayed
+
+from costbench.analyst.compare.setup import Setup
+from costbench.analyst.current_policy import BASELINE, HINDSIGHT
+from costbench.analyst.ledger import Ledger, Outcome, records_of
+from costbench.common.threads import Item, Result, map_in_threads, one_blas_thread
+from costbench.evaluation.claims import Saving
+from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.evaluation.held_out import HeldOut
+from costbench.evaluation.intervals import Interval
+from costbench.evaluation.uncertainty import Uncertainty
+from costbench.learners.training import TrainingSettings
+from costbench.problems.problem import Problem
+from costbench.problems.splits import Split
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
+) -> list[Result]:
+    """`work` on each item, in order. Our own methods release Python's lock as they work."""
+    with one_blas_thread():
+        return map_in_threads(work, items, at_once, one_done)
+
+
+def in_processes(
+    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
+) -> list[Result]:
+    """The same for any code. The processes end with the one that started them, however that one ends."""
+    reading_end, _ = _lifeline()
+    parallel = Parallel(at_once, return_as="generator", initializer=_watch_parent, initargs=(reading_end,))
+    results = []
+    for result in parallel(delayed(work)(item) for item in items):
+        results.append(result)
+        one_done()
+    return results
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that is never written to. The system closes it when this process ends, even by SIGKILL.
+
+    One serves all pools, since joblib keeps its workers between them.
+    """
+    return multiprocessing.Pipe(duplex=False)
+
+
+def _watch_parent(lifeline: Any) -> None:
+    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
+
+
+def _exit_when_closed(lifeline: Any) -> None:
+    with suppress(EOFError):
+        lifeline.recv_bytes()
+    os._exit(1)  # sys.exit would end only this thread.
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The results of a setup."""
+
+    setup: Setup
+    ledger: Ledger
+    outcomes: dict[str, Outcome]  # cheapest first
+    baseline: Outcome  # the user's decisions, or else a constant
+    savings: Mapping[str, Saving]  # over the baseline
+    over_constant: Mapping[str, Saving]  # over the best single action, whatever the baseline is
+
+    @property
+    def cheapest(self) -> Outcome:
+        return next(iter(self.outcomes.values()))
+
+    @property
+    def chosen(self) -> Outcome:
+        """The method that the verdict is about."""
+        return self.outcomes[self.setup.save or self.choose(method.name for method in self.setup.methods)]
+
+    @property
+    def saving(self) -> Saving:
+        return self.savings[self.chosen.method]
+
+    @property
+    def over_costs_only(self) -> Saving:
+        """What the chosen method's model adds, where the costs differ by row."""
+        tried = [self.outcomes[method.name] for method in self.setup.methods]
+        return self.ledger.savings(tried, self.outcomes["costs_only"])[self.chosen.method]
+
+    def choose(self, allowed: Iterable[str]) -> str:
+        """The cheapest method whose saving is shown, or else the one that saves most once luck is deducted.
+
+        A model should beat the constant too, even where there is a baseline: to beat a poor rule is no
+        reason to take a model's risks. The constant saves 0 with no luck, so it is chosen if no other has
+        anything left.
+        """
+        wanted = {"constant", *allowed}
+        names = [name for name in self.outcomes if name in wanted]
+        shown = [name for name in names if self.savings[name].is_shown]
+        for name in shown or names:
+            if self.over_constant[name].is_shown or (shown and name == "constant"):
+                return name
+        return max(shown or ["constant", *names], key=lambda name: self.over_constant[name].without_luck)
+
+    def advice(self, allowed: Iterable[str] | None = None) -> str:
+        """What to use from now on: a method whose saving is shown, the user's own choice, or the baseline."""
+        name = self.chosen.method if allowed is None or self.setup.save else self.choose(allowed)
+        return name if self.setup.save or self.savings[name].is_shown else self.baseline.method
+
+    def above_cheapest(self, outcome: Outcome) -> Interval:
+        return self.ledger.difference(outcome.paid, self.cheapest.paid)
+
+
+def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
+    """Cross-validate the methods, and charge their decisions."""
+    inputs, folding = setup.inputs, setup.folding
+    records = _held_out_records(setup, fold_done)
+    counted = replace(folding.problem, groups=folding.units)
+    uncertainty = Uncertainty(
+        counted, setup.splits, is_fixed_model=folding.has_test_file, has_known_shares=inputs.has_known_shares
+    )
+    ledger = Ledger(counted, setup.splits, inputs.costs, uncertainty)
+
+    tried = [ledger.outcome(records[method.name], method.has_probabilities) for method in setup.methods]
+    constant = tried[0]
+    if not folding.is_random:
+        # Where the classes' shares have moved, even a model of noise can beat a constant that is out of date.
+        constant = min(constant, ledger.best_constant(HINDSIGHT), key=_rounded_cost)
+    baseline = constant
+    if inputs.current:
+        baseline = ledger.outcome(records_of(BASELINE, inputs.current.actions, setup.splits))
+    outcomes = tried if baseline is tried[0] else [baseline, *tried]
+    over_constant = ledger.savings(tried, constant)
+    savings = over_constant if baseline is constant else ledger.savings(tried, baseline)
+    ranked = sorted(outcomes, key=_rounded_cost)
+    return Comparison(setup, ledger, {each.method: each for each in ranked}, baseline, savings, over_constant)
+
+
+def _rounded_cost(outcome: Outcome) -> float:
+    """So that the order of adding does not settle a tie."""
+    return float(f"{outcome.cost.estimate:.12g}")
+
+
+def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str, list[HeldOut]]:
+    """By method, a record for each split."""
+    by_input = [
+        [method for method in setup.methods if method.reads_scores == reads] for reads in (False, True)
+    ]
+    work = [(setup.problem_of(alike[0]), Task("", setup.inputs.costs, alike)) for alike in by_input if alike]
+    seed = int(setup.running.seed)
+    at_once = min(setup.cores, len(setup.splits))
+    settings = replace(setup.settings, threads=setup.cores // at_once)
+    run = in_threads if setup.has_only_our_methods else in_processes
+    records = defaultdict(list)
+    for batch in run(partial(_run_split, work, settings, seed), setup.splits, at_once, fold_done):
+        for record in batch:
+            records[record.method].append(record)
+    return records
+
+
+def _run_split(
+    work: list[tuple[Problem, Task]], settings: TrainingSettings, seed: int, split: Split
+) -> list[HeldOut]:
+    records: list[HeldOut] = []
+    for problem, task in work:
+        records += cross_predict(problem, [split], [task].copy, settings, [seed])
+    return records

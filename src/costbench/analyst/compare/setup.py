@@ -1,0 +1,131 @@
+"""What a comparison will run. All that can be refused or warned of is found here, before any training."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from joblib import cpu_count
+
+from costbench.analyst.checks.checklist import ask_questions
+from costbench.analyst.compare.candidates import method_to_save, suitable_methods
+from costbench.analyst.compare.split_plan import Folding, fold
+from costbench.analyst.inputs import Inputs
+from costbench.analyst.model.drift import differs
+from costbench.analyst.options import Running
+from costbench.analyst.report.money import percent
+from costbench.common.errors import counted
+from costbench.evaluation.cross_validation import split_seed
+from costbench.learners.training import Training, TrainingSettings
+from costbench.methods.contracts import Decider, Method
+from costbench.problems.problem import Problem
+from costbench.problems.splits import Split, rows_tested
+
+_FEWEST_TESTED = 10
+_FEWEST_CELLS_TO_SHARE = 10_000  # With fewer, threads mostly wait for Python.
+_MOST_CELLS_AT_ONCE = 50_000_000  # Each fold that runs needs memory of its own.
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A comparison that is ready to run."""
+
+    inputs: Inputs
+    running: Running
+    methods: list[Method]  # An exact tie goes to the earlier, which is the simpler.
+    folding: Folding
+    save: str | None  # the method that the user has chosen
+    warnings: list[str]
+
+    @property
+    def splits(self) -> list[Split]:
+        return self.folding.splits
+
+    @property
+    def settings(self) -> TrainingSettings:
+        """For a model that is trained while no other is."""
+        return TrainingSettings(int(self.running.bags), threads=self.cores, may_keep_rows=False)
+
+    @property
+    def has_only_our_methods(self) -> bool:
+        return all(method.can_be_saved for method in self.methods)
+
+    @cached_property
+    def cores(self) -> int:
+        """How many to use. Nobody knows whether a user's own method can share a process with itself."""
+        if self.running.jobs is not None:
+            return int(self.running.jobs)
+        data = self.folding.problem.data
+        cells = len(data.y) * (len(data.columns) + len(data.classes))
+        if cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_our_methods:
+            return 1
+        return min(cpu_count(), max(_MOST_CELLS_AT_ONCE // cells, 1))
+
+    def method(self, name: str) -> Method:
+        return next(method for method in self.methods if method.name == name)
+
+    def problem_of(self, method: Method) -> Problem:
+        """The rows as a method sees them."""
+        if method.reads_scores and self.inputs.scores:
+            return replace(self.folding.problem, data=self.inputs.scores.data)
+        return self.folding.problem
+
+    @property
+    def final_rows(self) -> np.ndarray:
+        return self.folding.final_rows
+
+    def fit_on(self, method: Method, split: Split) -> Decider:
+        """The method, trained on one split's training rows as the cross-validation would."""
+        seed = split_seed([int(self.running.seed)], split.number)
+        training = Training(self.problem_of(method).for_training(split.train), seed, self.settings)
+        return method.fit(training, self.inputs.costs.for_rows(split.train))
+
+    def final_training(self, method: Method) -> Training:
+        """With a test file it gives the very model that was tested."""
+        problem, seed = self.problem_of(method), int(self.running.seed)
+        if self.folding.has_test_file:
+            return Training(problem.for_training(self.final_rows), split_seed([seed], 0), self.settings)
+        return Training(problem, seed, self.settings)
+
+
+def set_up(inputs: Inputs, asked: list[Method] | None, running: Running) -> Setup:
+    """Choose the methods, ask any questions about the table, and split its rows."""
+    methods, method_warnings = suitable_methods(inputs, asked, running.save)
+    save = None if running.save is None else method_to_save(running.save, methods)
+    ask_questions(inputs)
+    folding = fold(inputs, running.folds, int(running.seed))
+
+    warnings = inputs.warnings + folding.warnings + method_warnings + _class_warnings(folding)
+    if inputs.current:
+        warnings += inputs.current.warnings(inputs.costs, rows_tested(folding.splits))
+    return Setup(inputs, running, methods, folding, save, list(dict.fromkeys(warnings)))
+
+
+def _class_warnings(folding: Folding) -> list[str]:
+    """Of classes that are seldom tested, or have another share among the tested rows than in training."""
+    problem, tested = folding.problem, rows_tested(folding.splits)
+    y, classes = problem.data.y, problem.data.classes
+    among, fewest = (
+        ("", len(folding.splits)) if folding.is_random else (" among those tested", _FEWEST_TESTED)
+    )
+    warnings = [
+        f"The class {name!r} has {'only ' + counted(count, 'row') if count else 'no rows'}{among}, "
+        "so the cost of its mistakes is poorly measured."
+        for name, count in zip(classes, np.bincount(y[tested], minlength=len(classes)), strict=True)
+        if count < fewest
+    ]
+    if folding.is_random:
+        return warnings
+    weights = problem.row_weights
+    first = np.flatnonzero(folding.splits[0].train)
+    before, after = (
+        np.bincount(y[rows], weights[rows], len(classes)) / weights[rows].sum() for rows in (first, tested)
+    )
+    for label in np.argsort(before + after, kind="stable"):
+        if differs(after[label], len(tested), before[label], len(first)):
+            warnings.append(
+                f"The class {classes[label]!r} is {percent(after[label])} of the tested cases, but "
+                f"{percent(before[label])} of those that were only trained on. "
+                "The costs are for the first share."
+            )
+            break
+    return warnings

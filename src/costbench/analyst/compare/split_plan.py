@@ -1,0 +1,160 @@
+"""How a comparison holds rows out: at random, forward in time, or in a test file.
+
+No model is tested on a row after training on one of its group, or on a copy of it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costbench.analyst.inputs import Inputs
+from costbench.common.errors import InputError, counted
+from costbench.common.seeds import derive_seed
+from costbench.problems.copies import find_copies
+from costbench.problems.problem import Problem
+from costbench.problems.rare_levels import without_rare_levels
+from costbench.problems.splits import FixedSplit, ForwardFolds, KFold, Split, count_units
+
+FOLDS = 10
+FORWARD_FOLDS = 5  # With ten, the first models would learn from too few rows to be like the saved one.
+_FEW_FOLDS = 3
+_MANY_REPEATS = 0.05  # of the rows. Fewer hardly move the inner folds, which are slower with groups.
+_WORTH_A_WARNING = 0.01  # of the rows
+_FEWEST_ORIGINALS = 20  # Below this, or a twentieth of the rows, equal rows are more likely kinds of case.
+
+
+@dataclass(frozen=True)
+class Folding:
+    """The splits of a comparison."""
+
+    problem: Problem  # as the methods get it
+    splits: list[Split]
+    few_splits: list[Split]  # of the same kind, for work that cannot afford them all
+    units: np.ndarray | None  # the groups, or else the sets of copies: what the intervals count as one
+    description: str
+    warnings: list[str]
+
+    @property
+    def is_random(self) -> bool:
+        """Whether the tested rows are like the training rows by construction."""
+        return self.problem.folds is None and self.problem.times is None
+
+    @property
+    def has_test_file(self) -> bool:
+        return self.problem.folds is not None
+
+    @property
+    def final_rows(self) -> np.ndarray:
+        """The positions of the rows that a saved model learns from: all, or those that a test file tested."""
+        split = self.splits[0]
+        return np.flatnonzero(split.train) if self.has_test_file else np.arange(len(split.train))
+
+
+def fold(inputs: Inputs, n_folds: int | None, seed: int) -> Folding:
+    """Split the rows as their columns and files ask."""
+    problem, copies = inputs.labelled.problem, _copies(inputs)
+    units = copies if problem.groups is None else problem.groups
+    dealt = replace(problem, groups=units)
+    try:
+        if problem.folds is not None:
+            folding = _by_test_file(dealt, inputs.test_source, n_folds)
+        elif problem.times is not None:
+            folding = _forward(dealt, n_folds, seed)
+        else:
+            folding = _at_random(dealt, n_folds, seed)
+        if problem.groups is not None and folding.has_test_file:
+            advice = "If that column does not say who the case is, give --group none."
+            folding = _purged(folding, problem.groups, f"have the {inputs.roles.group!r} of", advice)
+        if copies is not None:
+            folding = _purged(folding, copies, "are copies of", "Remove the copies.")
+            folding.warnings.extend(_copy_warnings(inputs, copies))
+    except InputError as error:
+        raise InputError(f"{inputs.source}: {error}") from None
+
+    n_repeats = len(problem.data.y) - count_units(dealt)
+    return replace(
+        folding,
+        problem=replace(
+            problem,
+            data=without_rare_levels(problem.data, folding.final_rows, units),
+            groups=units if n_repeats >= _MANY_REPEATS * len(problem.data.y) else None,
+        ),
+    )
+
+
+def _copies(inputs: Inputs) -> np.ndarray | None:
+    """A number for each row that only its copies share. None if there are no copies.
+
+    A copy may have been given an identifier of its own. Scores alone are too few columns to tell.
+    """
+    data = inputs.labelled.dataset
+    compared = [column.name not in inputs.labelled.identifiers for column in data.columns]
+    if not any(compared) or inputs.has_only_scores:
+        return None
+    copies = find_copies(data.X if all(compared) else data.X[:, compared])
+    n_originals = int(copies.max()) + 1
+    return copies if max(_FEWEST_ORIGINALS, len(copies) / 20) <= n_originals < len(copies) else None
+
+
+def _by_test_file(problem: Problem, source: str, n_folds: int | None) -> Folding:
+    splits = FixedSplit().split(problem, 0)
+    warnings = [] if n_folds is None else ["The number of folds is not used: the test file is the one split."]
+    return Folding(problem, splits, splits, problem.groups, f"testing on {source}", warnings)
+
+
+def _forward(problem: Problem, n_folds: int | None, seed: int) -> Folding:
+    n_folds = n_folds or max(min(FORWARD_FOLDS, problem.n_times - 1), 1)
+    try:
+        splits = ForwardFolds(n_folds).split(problem, derive_seed(seed, "folds"))
+    except InputError as error:
+        raise InputError(f"{error} Give fewer --folds, or --time none.") from None
+    if not splits:
+        raise InputError("there are too few groups to test forward in time. Give --time none.")
+    description = f"testing on {counted(len(splits), 'period')}, each after training on earlier rows"
+    warnings = []
+    if n_undated := int(np.isnan(np.asarray(problem.times)).sum()):
+        warnings.append(f"Only the saved model learns from the {counted(n_undated, 'row')} without a time.")
+    return Folding(problem, splits, splits[::-1][:_FEW_FOLDS], problem.groups, description, warnings)
+
+
+def _at_random(problem: Problem, n_folds: int | None, seed: int) -> Folding:
+    n_folds = n_folds or max(min(FOLDS, count_units(problem)), 2)
+    splits = KFold(n_folds).split(problem, derive_seed(seed, "folds"))
+    few_splits = (
+        splits if n_folds <= _FEW_FOLDS else KFold(_FEW_FOLDS).split(problem, derive_seed(seed, "few"))
+    )
+    return Folding(problem, splits, few_splits, problem.groups, f"{n_folds}-fold cross-validation", [])
+
+
+def _purged(folding: Folding, cases: np.ndarray, relation: str, advice: str) -> Folding:
+    """Without the training rows that are the same case as a test row. `cases` has a number for each row."""
+
+    def purged(split: Split) -> Split:
+        train = split.train & ~np.isin(cases, cases[split.test])
+        if train.sum() < split.train.sum() / 2:
+            raise InputError(
+                f"most training rows {relation} a test row, so a test would only show what the models "
+                f"remember. {advice}"
+            )
+        return replace(split, train=train)
+
+    splits = [purged(split) for split in folding.splits]
+    warnings = list(folding.warnings)
+    if folding.has_test_file and (n_purged := int(folding.splits[0].train.sum() - splits[0].train.sum())):
+        warnings.append(f"No model learns from the {n_purged:,} training rows that {relation} a test row.")
+    return replace(
+        folding, splits=splits, few_splits=list(map(purged, folding.few_splits)), warnings=warnings
+    )
+
+
+def _copy_warnings(inputs: Inputs, copies: np.ndarray) -> list[str]:
+    originals = np.unique(copies, return_index=True)[1][copies]
+    repeats = np.flatnonzero(originals != np.arange(len(copies)))
+    if len(repeats) < _WORTH_A_WARNING * len(copies):
+        return []
+    line_of = inputs.labelled.sheet.line_of
+    return [
+        f"{len(repeats):,} of {len(copies):,} rows are copies of an earlier row (duplicates in every "
+        f"predictor), such as {line_of(repeats[0])}, which repeats {line_of(originals[repeats[0]])}. "
+        "None was tested after a copy was trained on."
+    ]

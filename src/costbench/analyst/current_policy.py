@@ -1,0 +1,112 @@
+"""What a user does today: a column of decisions, or columns of scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from costbench.columns.column_reader import ColumnReader, NumberForm, read_choices
+from costbench.common.errors import InputError, counted, listing, unknown
+from costbench.common.names import positions
+from costbench.common.parts import part
+from costbench.costs.arrays import Costs
+from costbench.learners.models import one_hot
+from costbench.problems.problem import Column, Dataset
+from costbench.readers.sheet import Sheet
+
+BASELINE = "baseline"  # the name of the user's decisions among the methods
+HINDSIGHT = "constant_in_hindsight"  # and of the one action that was cheapest on the tested rows
+_SCORES_EXAMPLE = "write COLUMN:CLASS, as in risk:bad for a column 'risk' that scores the class 'bad'"
+
+
+@dataclass(frozen=True)
+class CurrentDecisions:
+    """The action that each row gets today."""
+
+    column: str
+    actions: np.ndarray
+
+    @classmethod
+    def read(cls, sheet: Sheet, name: str, costs: Costs) -> "CurrentDecisions":
+        column = sheet.find(name, "baseline column")
+        actions = read_choices(sheet, column, [str(action) for action in costs.actions], "costs' actions")
+        if (actions < 0).any():
+            raise InputError(f"{sheet.place(column, int(actions.argmin()))}: the row has no decision.")
+        return cls(column, actions)
+
+    def warnings(self, costs: Costs, rows: np.ndarray) -> list[str]:
+        """For each limit that the decisions on some rows do not keep."""
+        taken = np.bincount(self.actions[rows], minlength=len(costs.actions))
+        return [
+            f"Column {self.column!r} has {costs.actions[action]} {taken[action]:,} times, where the limit "
+            f"allows the methods {capacity:,}. So they are not compared on equal terms."
+            for action, capacity in costs.capacities(len(rows)).items()
+            if taken[action] > 1.05 * capacity + 1
+        ]
+
+
+@part("as_given", "n_actions")
+@dataclass(frozen=True)
+class AsGiven:
+    """The model that changes nothing. Its one column is today's decision, and that is its answer."""
+
+    n_actions: int
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return one_hot(X[:, 0], self.n_actions)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Columns that each score one class."""
+
+    data: Dataset  # with those columns as its only predictors
+    labels: list[int]  # each column's class
+    forms: dict[str, NumberForm]
+
+    @classmethod
+    def read(cls, reader: ColumnReader, named: Mapping[str, str], data: Dataset) -> "Scores":
+        """`named` has each column's class, and `data` the same rows as the reader's sheet."""
+        labels = positions(named.values(), data.classes)
+        for name, label in zip(named.values(), labels, strict=True):
+            if label < 0:
+                raise unknown("class", name, data.classes, "scores")
+        if len(set(labels)) < len(labels):
+            raise InputError("scores: give a class only one column.")
+        if len(labels) < len(data.classes) - 1:
+            raise InputError(f"scores: give a column for all of {listing(data.classes)}, or all but one.")
+        columns = [reader.sheet.find(name, "score column") for name in named]
+        numbers = {name: reader.numbers(name, "It is a column of scores.") for name in columns}
+        X = np.column_stack([column.values for column in numbers.values()])
+        if np.isnan(X).any(axis=1).all():
+            raise InputError(f"{reader.sheet.source}: no row has a score in {listing(columns)}.")
+        forms = {name: column.form for name, column in numbers.items()}
+        return cls(replace(data, X=X, columns=tuple(map(Column, numbers))), labels, forms)
+
+    def warnings(self) -> list[str]:
+        X = self.data.X
+        names = listing(column.name for column in self.data.columns)
+        warnings = []
+        if n_missing := int(np.isnan(X).any(axis=1).sum()):
+            rows = counted(n_missing, "row")
+            warnings.append(f"No score in {names} for {rows}, for which the class shares stand in.")
+        if np.nanmin(X) < 0 or np.nanmax(X) > 1:
+            warnings.append(
+                f"The scores in {names} run from {np.nanmin(X):.6g} to {np.nanmax(X):.6g}, so they are no "
+                "probabilities. They are judged only after recalibration."
+            )
+        return warnings
+
+
+def score_columns(given: Mapping[Any, Any] | Sequence[str] | str | None) -> dict[str, str]:
+    """Each column's class, from ``{"risk": "bad"}`` or ``"risk:bad"``."""
+    if isinstance(given, Mapping):
+        return {str(column): str(name) for column, name in given.items()}
+    texts = given.split(",") if isinstance(given, str) else () if given is None else given
+    if not isinstance(texts, Sequence) or not all(":" in str(text) for text in texts):
+        raise InputError(f"scores: {_SCORES_EXAMPLE}, not {given!r}.")
+    named = dict(text.rsplit(":", 1) for text in texts)
+    if len(named) < len(texts):
+        raise InputError("scores: a column can score only one class.")
+    return named

@@ -1,0 +1,1 @@
+"""`evaluate`: a saved model on newly labelled rows."""

@@ -1,0 +1,227 @@
+"""A saved model on newly labelled rows: what it saved there, against what it promised."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from costbench.analyst.checks.missing_outcomes import selection
+from costbench.analyst.checks.table import Values, or_off, sample_of, values_of
+from costbench.analyst.current_policy import BASELINE, CurrentDecisions
+from costbench.analyst.inputs import check_limits_and_weights
+from costbench.analyst.ledger import Ledger, Outcome, records_of
+from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.drift import differs
+from costbench.analyst.model.predictions import Deciding, Part
+from costbench.analyst.model.promise import Promise
+from costbench.analyst.report.money import percent
+from costbench.columns.column_reader import ColumnReader, read_choices
+from costbench.columns.labelled import read_groups
+from costbench.columns.new_rows import NewRows
+from costbench.columns.weights import read_shares, read_weights, with_shares
+from costbench.common.errors import InputError, counted
+from costbench.common.names import positions
+from costbench.evaluation.claims import Saving
+from costbench.evaluation.intervals import Interval
+from costbench.evaluation.uncertainty import Uncertainty
+from costbench.problems.problem import Dataset, Problem
+from costbench.problems.splits import Split
+from costbench.readers.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Checking:
+    """How to read the new rows, and what to hold the model against. These are `evaluate`'s options."""
+
+    limit: Any = None
+    baseline: str | None = None
+    weight: str | None = None
+    shares: Any = None
+    group: str | bool | None = None
+    decimal: str | None = None
+    header: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class FollowUp:
+    """The results of a model on new rows."""
+
+    model: CostModel
+    source: str
+    ledger: Ledger
+    outcomes: list[Outcome]  # cheapest first
+    own: Outcome
+    baseline: Outcome
+    saving: Saving
+    group: str | None
+    pledge: "Pledge | None"
+    warnings: list[str]
+
+    @property
+    def promise(self) -> Promise | None:
+        return _promise_for(self.model, self.ledger)
+
+
+class Pledge(NamedTuple):
+    """A promised saving, and the saving that came over the same way of deciding."""
+
+    promised: Interval
+    came: Saving
+    over: Outcome
+
+    @property
+    def status(self) -> str:
+        """`broken` if the saving is clearly smaller, `kept` if it is not and is shown, and else `too_few`."""
+        promised, came = self.promised, self.came.interval
+        # Each has its own rows, so their margins add in squares.
+        margin = np.hypot(came.high - came.estimate, promised.estimate - promised.low)
+        if came.estimate + margin < promised.estimate:
+            return "broken"
+        return "kept" if self.came.is_shown else "too_few"
+
+
+def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
+    """Decide all of the rows, as `predict` would, and charge those whose outcome is known."""
+    rows = model.read_rows(data, checking.decimal, checking.header, checking.missing, in_blocks=False)
+    checking = _with_defaults(checking, model, rows.heading)
+    is_weighted = checking.weight is not None or checking.shares is not None
+    check_limits_and_weights(bool(checking.limit or model.limits), is_weighted)
+    deciding = Deciding(model, rows, checking.limit, checking.force, at_once=True)
+    (decided,) = deciding
+    left_out: list[str] = []
+    known, problem = _known_rows(model, rows, checking, left_out)
+    _refuse_selected_outcomes(model, rows, decided, checking)
+    weights = np.bincount(known, problem.weights, len(rows))
+    warnings = deciding.warnings((decided.decisions, weights) if is_weighted else None) + left_out
+
+    costs = decided.costs.for_rows(known)
+    splits = [Split(np.zeros(len(known), bool), np.ones(len(known), bool))]
+    uncertainty = Uncertainty(
+        problem, splits, is_fixed_model=True, has_known_shares=checking.shares is not None
+    )
+    ledger = Ledger(problem, splits, costs, uncertainty)
+
+    (record,) = records_of(model.method, decided.decisions[known], splits)
+    has_probabilities = decided.probabilities is not None
+    if decided.probabilities is not None:
+        record = replace(record, probabilities=decided.probabilities[known])
+    own = ledger.outcome([record], has_probabilities)
+    constant = None if model.method == "constant" else ledger.best_constant("constant")
+    current = None
+    if checking.baseline is not None:
+        decisions = CurrentDecisions.read(rows.sheets[0].keep(known), checking.baseline, costs)
+        warnings += decisions.warnings(costs, ledger.rows)
+        current = ledger.outcome(records_of(BASELINE, decisions.actions, splits))
+    baseline = current or constant or own
+
+    pledge = None
+    if promise := _promise_for(model, ledger):
+        for promised, over in ((promise.over_baseline, current), (promise.over_constant, constant)):
+            if promised and over and not pledge:
+                pledge = Pledge(promised, ledger.savings([own], over)[own.method], over)
+    by_name = {outcome.method: outcome for outcome in (constant, current, own) if outcome}
+    return FollowUp(
+        model,
+        Path(rows.heading.source).name,
+        ledger,
+        sorted(by_name.values(), key=lambda outcome: outcome.cost.estimate),
+        own,
+        baseline,
+        ledger.savings([own], baseline)[own.method],
+        checking.group if isinstance(checking.group, str) else None,
+        pledge,
+        warnings + _class_warnings(model, ledger),
+    )
+
+
+def _with_defaults(checking: Checking, model: CostModel, sheet: Sheet) -> Checking:
+    """A promise is checked as it was made: against the same baseline, and with the same groups."""
+
+    def if_present(name: str | None) -> str | None:
+        return name if name and positions([name], list(sheet.cells)) != [-1] else None
+
+    promise, group = model.promise, or_off(checking.group, sheet)
+    baseline = promise.baseline if promise and promise.over_baseline else None
+    return replace(
+        checking,
+        baseline=checking.baseline or if_present(baseline),
+        group=if_present(promise.group) if promise and group is None else group,
+        weight=checking.weight or sheet.weight,
+    )
+
+
+def _promise_for(model: CostModel, ledger: Ledger) -> Promise | None:
+    """The model's, unless a limit allows another share of these rows than when it was tested."""
+    promise = model.promise
+    holds = promise and np.allclose(ledger.costs.limit_shares, promise.limit_shares, rtol=0.1)
+    return promise if holds else None
+
+
+def _refuse_selected_outcomes(model: CostModel, rows: NewRows, decided: Part, checking: Checking) -> None:
+    """Once a model is in use, the cases that it declines often have no outcome."""
+    sheet, sample = rows.sheets[0], sample_of(len(rows))
+    sample = sample[~decided.is_set_aside[sample]]
+    is_blank = _labels(model, sheet)[sample] < 0
+    if not is_blank.any():
+        return
+    columns = {
+        "the model's decision": Values(decided.decisions[sample], list(map(str, decided.costs.actions)))
+    }
+    for column in model.columns:
+        columns[column.name] = Values(rows.values(column, range(len(rows)))[sample], column.levels)
+    if checking.baseline is not None:
+        name = sheet.find(checking.baseline, "baseline column")
+        columns[name] = values_of(ColumnReader(sheet.keep(sample)), name)
+    if evidence := selection(is_blank, columns, {}):
+        raise InputError(
+            f"{sheet.source}: the outcome {model.target!r} is {evidence}. So the rows that have one are no "
+            "fair sample, and cannot show what the model saved. Evaluate on cases whose outcome is known "
+            "whatever was decided, such as a random share of them that were all approved."
+        )
+
+
+def _labels(model: CostModel, sheet: Sheet) -> np.ndarray:
+    return read_choices(
+        sheet, sheet.find(model.target, "target column"), model.costs.classes, "model's classes"
+    )
+
+
+def _known_rows(
+    model: CostModel, rows: NewRows, checking: Checking, warnings: list[str]
+) -> tuple[np.ndarray, Problem]:
+    """The positions of the rows that have an outcome and any weight, and those rows without predictors."""
+    sheet, classes = rows.sheets[0], tuple(model.costs.classes)
+    y = _labels(model, sheet)
+    known = np.flatnonzero(y >= 0)
+    if n_unknown := len(y) - len(known):
+        first = sheet.line_of(int(y.argmin()))
+        warnings.append(f"Left out {counted(n_unknown, 'row')} without a label; the first is {first}.")
+    weights = None
+    if checking.weight is not None:
+        weights = read_weights(ColumnReader(sheet.keep(known), checking.decimal), sheet.find(checking.weight))
+        known, weights = known[weights > 0], weights[weights > 0]
+    if len(known) < 2:
+        raise InputError(f"{sheet.source}: at least two rows need an outcome in {model.target!r}.")
+    groups = None
+    if isinstance(checking.group, str):
+        groups = read_groups(ColumnReader(sheet.keep(known)), sheet.find(checking.group, "group column"))
+    problem = Problem(Dataset(np.empty((len(known), 0)), y[known], (), classes), groups, weights=weights)
+    if checking.shares is not None:
+        problem = with_shares(problem, read_shares(checking.shares, classes))
+    return known, problem
+
+
+def _class_warnings(model: CostModel, ledger: Ledger) -> list[str]:
+    if model.promise is None:
+        return []
+    now, before = ledger.class_shares, model.promise.class_shares
+    return [
+        f"The class {model.costs.classes[label]!r} is {percent(now[label])} of these cases, against "
+        f"{percent(before[label])} when it was tested. If these rows are a sample, give the true shares."
+        for label in np.argsort(before - now, kind="stable")
+        if differs(now[label], len(ledger.rows), before[label], model.promise.n_rows)
+    ][:1]

@@ -1,0 +1,1 @@
+"""The evidence beside a verdict. Each module works out one part of the report."""

@@ -1,0 +1,82 @@
+"""What is lost by deciding with the stated costs, if the true ones are others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from costbench.analyst.compare.comparison import Comparison
+from costbench.costs.arrays import Costs, regrets
+from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.evaluation.held_out import HeldOut, replay
+from costbench.methods.contracts import CostBlindMethod, ProbabilityMethod
+
+FACTORS = (0.25, 0.5, 2, 4)
+MAX_VARIED_CLASSES = 5
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """The mistakes on one class really cost `factor` times what was stated. Amounts are by the row."""
+
+    actual: str
+    factor: float
+    saving: float  # of the decisions as they were made, over the baseline's
+    loss: float  # against the same method, had it been given the true costs
+
+
+class Variation(NamedTuple):
+    """The mistakes on one class cost `factor` times as much."""
+
+    label: int
+    factor: float
+
+    def applied_to(self, costs: Costs) -> Costs:
+        is_varied = np.arange(len(costs.classes)) == self.label
+        return replace(costs, values=costs.values + (self.factor - 1) * regrets(costs.values) * is_varied)
+
+
+def what_ifs(comparison: Comparison) -> list[WhatIf]:
+    """For the chosen method."""
+    stated, ledger = comparison.setup.inputs.costs, comparison.ledger
+    variations = _variations(comparison)
+    found = []
+    for variation, informed in zip(variations, _decided_again(comparison, variations), strict=True):
+        true_costs = variation.applied_to(stated)
+        paid, baseline_paid, informed_paid = (
+            ledger.charge(records, true_costs).means.item()
+            for records in (comparison.chosen.records, comparison.baseline.records, informed)
+        )
+        actual = stated.classes[variation.label]
+        found.append(WhatIf(actual, variation.factor, baseline_paid - paid, paid - informed_paid))
+    return found
+
+
+def _variations(comparison: Comparison) -> list[Variation]:
+    """For the classes with most at stake. With two costs to trade off, the rarer class will do."""
+    ledger = comparison.ledger
+    (typical,) = ledger.costs.class_means(ledger.y).only
+    at_stake = np.argsort(-ledger.class_shares * regrets(typical).sum(axis=0), kind="stable")
+    varied = [ledger.class_shares.argmin()] if typical.shape == (2, 2) else at_stake[:MAX_VARIED_CLASSES]
+    return [Variation(int(label), factor) for label, factor in product(varied, FACTORS)]
+
+
+def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[Sequence[HeldOut]]:
+    """The chosen method's records under each variation. Only one that is fitted to costs trains again."""
+    setup, chosen = comparison.setup, comparison.chosen
+    method, stated = setup.method(chosen.method), setup.inputs.costs
+    if isinstance(method, CostBlindMethod):
+        return [chosen.records] * len(variations)
+    if isinstance(method, ProbabilityMethod) and not method.summarise_costs:
+        y = setup.folding.problem.data.y
+        all_costs = (variation.applied_to(stated) for variation in variations)
+        return [[replay(record, method, costs, y) for record in chosen.records] for costs in all_costs]
+
+    def tasks() -> Iterator[Task]:
+        return (Task(repr(variation), variation.applied_to(stated), [method]) for variation in variations)
+
+    seed_names = [int(setup.running.seed)]
+    records = list(cross_predict(setup.problem_of(method), setup.splits, tasks, setup.settings, seed_names))
+    return [records[position :: len(variations)] for position in range(len(variations))]

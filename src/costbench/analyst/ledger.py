@@ -1,0 +1,138 @@
+"""Charging held-out decisions: each method's cost, and what it saves over another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costbench.analyst.current_policy import HINDSIGHT
+from costbench.costs.arrays import Costs, regrets
+from costbench.costs.policy import decide
+from costbench.evaluation.claims import Luck, Saving, UnseenError
+from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
+from costbench.evaluation.intervals import Interval
+from costbench.evaluation.uncertainty import Uncertainty, error_stakes
+from costbench.learners.sample_weights import SplitWeights
+from costbench.problems.problem import Problem
+from costbench.problems.splits import Split, rows_tested
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one method did. Its arrays have the tested rows, in the table's order."""
+
+    method: str
+    cost: Interval
+    paid: Evaluation
+    records: Sequence[HeldOut]
+    decisions: np.ndarray
+    probabilities: np.ndarray | None
+
+
+class Ledger:
+    """The tested rows of some splits, with their true classes and costs. `problem.groups` are the units."""
+
+    def __init__(
+        self, problem: Problem, splits: Sequence[Split], costs: Costs, uncertainty: Uncertainty
+    ) -> None:
+        self._problem = problem
+        self._all_costs = costs
+        self._splits = splits
+        self._order = rows_tested(splits).argsort()
+        self.uncertainty = uncertainty
+        self.rows = rows_tested(splits)[self._order]
+        self.folds = np.concatenate([np.full(split.test.sum(), split.number) for split in splits])[
+            self._order
+        ]
+        self.y = problem.data.y[self.rows]
+        self.costs = costs.for_rows(self.rows)
+        weights = problem.row_weights[self.rows]
+        self.is_weighted = problem.weights is not None
+        self.weights = weights / weights.mean()
+        weighted = SplitWeights.of(self.weights, self.y, len(costs.classes)).applied_to(self.costs)
+        self._stakes = error_stakes(weighted, self.y)
+        # Not what these rows would cost at best: other rows may hold larger gains.
+        self._floor = float(self.costs.values.min())
+        self._case_sizes = self._sizes_of_a_case()
+
+    def charge(self, records: Sequence[HeldOut], costs: Costs | None = None) -> Evaluation:
+        """What one method's records cost, under the stated costs or under others for all of the rows."""
+        costs = self._all_costs if costs is None else costs
+        is_lottery = bool(costs.limits) and records[0].method in ("constant", HINDSIGHT)
+        return evaluate(records, costs, self._problem.data.y, self._problem.weights, is_lottery)
+
+    def outcome(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> Outcome:
+        """From one method's records, which follow the splits."""
+        paid = self.charge(records)
+        decisions = np.concatenate([record.decisions[0] for record in records])[self._order]
+        cost = self.uncertainty.of_cost(paid, self._stake_of(decisions), self._floor)
+        probabilities = None
+        if has_probabilities:
+            probabilities = np.concatenate([np.asarray(record.probabilities) for record in records])
+            probabilities = probabilities[self._order]
+        return Outcome(records[0].method, cost, paid, records, decisions, probabilities)
+
+    def best_constant(self, name: str) -> Outcome:
+        """The one action that is cheapest on these very rows. It fills a limit at random."""
+        weights = SplitWeights.of(self.weights, self.y, len(self.costs.classes))._replace(by_class=None)
+        typical = replace(self._all_costs, values=weights.applied_to(self.costs).class_means(self.y).values)
+        records = []
+        for split in self._splits:
+            probabilities = np.tile(self.class_shares, (int(split.test.sum()), 1))
+            decisions = decide(probabilities, typical.for_rows(split.test, split.tested_before))
+            records.append(HeldOut(name, "", split, decisions))
+        return self.outcome(records)
+
+    def difference(self, first: Evaluation, second: Evaluation) -> Interval:
+        """The first's cost less the second's, for two that were not picked for their results."""
+        return self.uncertainty.of_difference(first - second, self._stakes)
+
+    def savings(self, tried: Sequence[Outcome], reference: Outcome) -> Mapping[str, Saving]:
+        """What each method saves over the reference, allowing for all the others having been tried."""
+        saved = {outcome.method: reference.paid - outcome.paid for outcome in tried}
+        luck = Luck.among([self.uncertainty.deviations(each)[0] for each in saved.values()])
+        is_forward = self._problem.times is not None
+        savings = {}
+        for outcome in tried:
+            error = UnseenError.of(outcome.decisions, reference.decisions, self.costs, self._case_sizes)
+            savings[outcome.method] = Saving.of(
+                saved[outcome.method], error, self.uncertainty, luck, is_forward
+            )
+        return savings
+
+    def action_shares(self, outcome: Outcome) -> np.ndarray:
+        """[action]: the share of the cases that get it."""
+        return np.bincount(outcome.decisions, self.weights, len(self.costs.actions)) / len(self.rows)
+
+    def confusion(self, outcome: Outcome) -> np.ndarray:
+        """[action, class]: the rows as they were counted, without weights."""
+        counts = np.zeros((len(self.costs.actions), len(self.costs.classes)), int)
+        np.add.at(counts, (outcome.decisions, self.y), 1)
+        return counts
+
+    @property
+    def class_shares(self) -> np.ndarray:
+        return np.bincount(self.y, self.weights, len(self.costs.classes)) / len(self.rows)
+
+    def _stake_of(self, decisions: np.ndarray) -> float:
+        """What an unseen error could cost. Whoever always declines cannot approve a bad loan."""
+        highest = self._stakes.highest.item()
+        if np.ptp(decisions):
+            return highest
+        own = regrets(self.costs.only)[:, decisions[0]]  # [row or 1, class]
+        return min(highest, float((np.sqrt((own**2).mean(axis=0)) * self._case_sizes).max()))
+
+    def _sizes_of_a_case(self) -> np.ndarray:
+        """[class]: the weight of its rows in one unit, as a root mean square. 1 for a class without rows."""
+        groups = self._problem.groups
+        units = np.arange(len(self.rows)) if groups is None else groups[self.rows]
+        sizes = np.ones(len(self.costs.classes))
+        for label in np.unique(self.y):
+            totals = np.bincount(units[self.y == label], self.weights[self.y == label])
+            sizes[label] = np.sqrt(np.mean(totals[totals > 0] ** 2))
+        return sizes
+
+
+def records_of(name: str, decisions: np.ndarray, splits: Sequence[Split]) -> list[HeldOut]:
+    """Decisions that needed no training, one for each of the problem's rows, as a method's records."""
+    return [HeldOut(name, "", split, decisions[None, split.test]) for split in splits]

@@ -1,0 +1,70 @@
+"""The columns that describe each row's decision, in `predict`'s output and in held_out.csv."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from costbench.costs.arrays import Costs
+from costbench.costs.policy import expected_costs, tie_order
+
+if TYPE_CHECKING:
+    from costbench.analyst.model.predictions import Part
+
+
+def score_columns(part: "Part") -> dict[str, Any]:
+    """All the columns that `predict` adds to the user's own."""
+    costs, decisions, probabilities = part.costs, part.decisions, part.probabilities
+    columns = {"decision": np.array(costs.actions, str)[decisions]}
+    if probabilities is not None:
+        # What a row that was set aside would cost is unknown.
+        known = np.where(part.is_set_aside[:, None], np.nan, probabilities)
+        columns |= expected_cost_columns(known, decisions, costs)
+        columns |= probability_columns(probabilities, costs.classes)
+        columns |= rank_columns(known, decisions, costs, part.lots)
+    return columns | {"note": part.notes}
+
+
+def expected_cost_columns(probabilities: np.ndarray, decisions: np.ndarray, costs: Costs) -> dict[str, Any]:
+    """The expected cost of the decision, and then of each action."""
+    expected = expected_costs(probabilities, costs)
+    by_action = {f"expected_cost_{name}": own for name, own in zip(costs.actions, expected.T, strict=True)}
+    return {"expected_cost": expected[np.arange(len(decisions)), decisions]} | by_action
+
+
+def probability_columns(probabilities: np.ndarray, classes: Sequence[Any]) -> dict[str, Any]:
+    """One column for each class."""
+    return {f"probability_{name}": own for name, own in zip(classes, probabilities.T, strict=True)}
+
+
+def expected_savings(probabilities: np.ndarray, costs: Costs, action: int) -> np.ndarray:
+    """[row]: what a limited action is expected to save over the cheapest one that has no limit."""
+    expected = expected_costs(probabilities, costs)
+    others = [other for other in range(len(costs.actions)) if other not in costs.limits]
+    if not others:
+        others = [other for other in range(len(costs.actions)) if other != action]
+    return expected[:, others].min(axis=1) - expected[:, action]
+
+
+def rank_columns(
+    probabilities: np.ndarray, decisions: np.ndarray, costs: Costs, lots: np.ndarray | None = None
+) -> dict[str, Any]:
+    """For each limited action, each row's place in the queue for it, from 1, and its expected saving.
+
+    A row without probabilities comes last.
+    """
+    columns: dict[str, Any] = {}
+    for action in costs.limits:
+        savings = expected_savings(probabilities, costs, action)
+        # Of rows that tie, those that got the action come first.
+        rounded = np.round(savings / (np.nanmax(np.abs(savings), initial=0) or 1), 12)
+        turns = -tie_order(len(savings)).argsort() if lots is None else lots
+        queue = np.lexsort((turns, decisions != action, -rounded))
+        suffix = f"_{costs.actions[action]}" if len(costs.limits) > 1 else ""
+        columns |= {f"rank{suffix}": queue.argsort() + 1, f"expected_saving{suffix}": savings}
+    return columns
+
+
+def with_inputs_first(copied: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Columns from the user's table, and then ours. One of theirs that has a name of ours is renamed."""
+    return {f"input_{name}" if name in own else name: column for name, column in copied.items()} | own

@@ -1,0 +1,313 @@
+"""A comparison in words. The terminal and the report both show these."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from costbench.analyst.compare.comparison import Comparison
+from costbench.analyst.current_policy import BASELINE, HINDSIGHT
+from costbench.analyst.explain.sensitivity import WhatIf
+from costbench.analyst.ledger import Outcome
+from costbench.analyst.report.money import Money, cases, percent
+from costbench.common.errors import counted
+from costbench.costs.arrays import Costs
+from costbench.costs.cells import action_phrase
+from costbench.evaluation.claims import MOST_GROWTH, Saving
+
+
+class Verdict:
+    """What to do, and why. `saved` is the method in the model file, if there is one."""
+
+    def __init__(self, comparison: Comparison, saved: str | None) -> None:
+        self._comparison = comparison
+        self._saved = saved
+        costs = (outcome.cost.estimate for outcome in comparison.outcomes.values())
+        self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.running.units)
+
+    @property
+    def headline(self) -> str:
+        comparison, money = self._comparison, self.money
+        if not comparison.saving.is_shown:
+            advice = "Change nothing." if comparison.baseline.method == BASELINE else "Use no model."
+            advice = "" if comparison.setup.save else f" {advice}"
+            return f"No saving is shown over {self.practice(comparison.baseline)}.{advice}"
+        new, old = self.practice(comparison.chosen), self.practice(comparison.baseline)
+        amount = f"{money.quoted(comparison.saving.estimate)} {money.period}"
+        return f"Switch to {new}: it saves about {amount} over {old}."
+
+    def summary(self) -> list[str]:
+        """The sentences under the headline."""
+        is_shown = self._comparison.saving.is_shown
+        sentences = [*(self._claim() if is_shown else self._no_claim()), *self._without_a_model()]
+        return sentences + (self._stand_in() if is_shown else self._what_is_kept())
+
+    def _stand_in(self) -> list[str]:
+        """If the chosen method cannot be saved, what the file holds in its place."""
+        comparison, money = self._comparison, self.money
+        if self._saved in (None, comparison.chosen.method):
+            return []
+        opening = f"The saved model is {self._saved}, the best that can be saved."
+        saving = comparison.savings.get(str(self._saved))
+        if not (saving and saving.is_shown):
+            return [f"{opening} It saves nothing."]
+        return [
+            f"{opening} Its own saving is {money.quoted(saving.estimate)} {money.period} "
+            f"({money.quoted_span(saving.interval)})."
+        ]
+
+    def _what_is_kept(self) -> list[str]:
+        """Where no saving is shown: what the model does, and how to take a chance on another."""
+        setup = self._comparison.setup
+        if setup.save:
+            return [f"The model is {setup.save}, as you asked, but it promises no saving."]
+        if current := setup.inputs.current:
+            kept = f"The model only repeats the decisions in the column {current.column!r}."
+        else:
+            kept = "The model is therefore constant, which ignores the data."
+        if not (bet := self.best_bet):
+            return [kept]
+        opening = "The best bet is" if self._comparison.savings[bet].estimate > 0 else "The nearest was"
+        return [kept, f"{opening} {bet}. To keep it all the same, run again with --save {bet}."]
+
+    @property
+    def best_bet(self) -> str | None:
+        """Where no saving is shown, the method that `--save` would best be given."""
+        comparison = self._comparison
+        if comparison.saving.is_shown or comparison.setup.save:
+            return None
+        saveable = {method.name for method in comparison.setup.methods if method.can_be_saved}
+        names = [name for name in (comparison.chosen.method, *comparison.outcomes) if name in saveable]
+        return next((name for name in names if name != "constant"), None)
+
+    def actions(self) -> str:
+        """How many cases get each action."""
+        comparison, per_year = self._comparison, self.money.units.per_year
+        shares = comparison.ledger.action_shares(comparison.chosen)
+        parts = [
+            f"{action} for {percent(share)}" + (f" ({cases(share * per_year)} a year)" if per_year else "")
+            for action, share in zip(comparison.ledger.costs.actions, shares, strict=True)
+            if share
+        ]
+        return f"The decisions of {comparison.chosen.method}: {', '.join(parts)}."
+
+    def choice(self) -> list[str]:
+        """Why the chosen method was chosen, and which one was saved."""
+        comparison = self._comparison
+        chosen, cheapest = comparison.chosen.method, comparison.cheapest.method
+        lowest = next(name for name in comparison.outcomes if name in comparison.savings)
+        if comparison.setup.save:
+            sentences = [f"You chose {chosen}." + (f" The cheapest was {cheapest}." * (cheapest != chosen))]
+        elif lowest == chosen:
+            sentences = [f"{chosen} had the lowest cost{' of the methods' * (cheapest != chosen)}."]
+        else:
+            sentences = [
+                f"{lowest} had the lowest cost, but that may be luck or an expensive mistake that happened "
+                f"not to occur. Allowing for both, {chosen} is the safer choice."
+            ]
+        tied = [name for name, each in comparison.outcomes.items() if name != cheapest and self.ties(each)]
+        if tied:
+            sentences.append(f"It is too close to call between {_joined([cheapest, *tied])}.")
+        if self._saved == chosen:
+            sentences.append(f"The saved model is {chosen}.")
+        return sentences
+
+    def ties(self, outcome: Outcome) -> bool:
+        """Whether a method cannot be told from the cheapest."""
+        return self._comparison.above_cheapest(outcome).low <= 0
+
+    def ranking(self) -> list[list[str]]:
+        """The table of methods, with its header."""
+        comparison, money = self._comparison, self.money
+        rows = [["Method", "Cost per row", "95% interval", "Above the cheapest"]]
+        rows[0].append(f"Saving over {comparison.baseline.method}")
+        for name, outcome in comparison.outcomes.items():
+            above = comparison.above_cheapest(outcome)
+            rows.append(
+                [
+                    name,
+                    money.number(outcome.cost.estimate),
+                    money.span(outcome.cost),
+                    "" if outcome is comparison.cheapest else money.with_span(above, "+"),
+                    ""
+                    if outcome is comparison.baseline
+                    else money.with_span(comparison.savings[name].interval),
+                ]
+            )
+        return rows
+
+    def sensitivity(self, what_ifs: Sequence[WhatIf]) -> str:
+        """The worst line of the table of wrong costs."""
+        money = self.money
+        worst = max(what_ifs, key=lambda what_if: what_if.loss)
+        opening = "If the cost of one class's mistakes is off by a factor of two or four,"
+        if money.quoted(max(worst.loss, 0)) == money.quoted(0):
+            sentence = f"{opening} giving {self._comparison.chosen.method} the true costs would gain nothing."
+        else:
+            sentence = (
+                f"{opening} deciding with the stated costs loses at most {money.quoted(worst.loss)} "
+                f"{money.period}, when mistakes on {worst.actual} cost {worst.factor:g} times as much."
+            )
+        if not self._comparison.saving.is_shown:
+            return sentence
+        n_kept = sum(what_if.saving > 0 for what_if in what_ifs)
+        return f"{sentence} A saving remains in {n_kept} of the {len(what_ifs)} variations."
+
+    def price_of_simplicity(self) -> str:
+        """What the rules cost, against the cheapest model."""
+        comparison, money = self._comparison, self.money
+        rules = comparison.outcomes["rules"]
+        cost = f"On held-out rows, rules like these cost {money.by_case(rules.cost.estimate)}"
+        if rules is comparison.cheapest:
+            return f"{cost}, and no method cost less."
+        above = comparison.above_cheapest(rules)
+        clearly = "" if above.low > 0 else ", which may be chance"
+        return (
+            f"{cost}. The price of simplicity is {money.quoted(above.estimate)} {money.period} more than "
+            f"{comparison.cheapest.method} ({money.quoted_span(above)}){clearly}."
+        )
+
+    def practice(self, outcome: Outcome) -> str:
+        """A way of deciding, as a reader would call it."""
+        comparison = self._comparison
+        if outcome is comparison.baseline or outcome.method == "constant":
+            return simple_practice(outcome, comparison.ledger.costs)
+        if outcome.method == "costs_only":
+            return "deciding by each case's costs alone"
+        method = comparison.setup.method(outcome.method)
+        if method.reads_scores:
+            return "deciding by your scores" + (", recalibrated" if outcome.method != "scores" else "")
+        return "a few rules" if method.label == "Rules" else "the model"
+
+    def _claim(self) -> list[str]:
+        comparison, money = self._comparison, self.money
+        chosen, baseline = comparison.chosen, comparison.baseline
+        saving, n_rows = comparison.saving.interval, len(comparison.ledger.rows)
+        total = f", and came to {money.total(saving.estimate, n_rows)} on the {n_rows:,} tested rows"
+        if money.units.per_year or comparison.ledger.is_weighted:
+            total = ""
+        return [
+            f"The saving is likely to lie between {money.quoted(saving.low)} and "
+            f"{money.quoted(saving.high)} {money.period}{total}.",
+            f"On rows that it had not seen, {chosen.method} cost {money.by_case(chosen.cost.estimate)}, "
+            f"against {money.priced(baseline.cost.estimate)} for {self.named(baseline)}.",
+        ]
+
+    def _no_claim(self) -> list[str]:
+        comparison, money = self._comparison, self.money
+        baseline = comparison.baseline
+        against = f"{self.named(baseline)}, at {money.by_case(baseline.cost.estimate)}"
+        shown = [name for name in comparison.outcomes if name != baseline.method]
+        shown = [name for name in shown if comparison.savings[name].is_shown]
+        if shown:
+            return [f"{comparison.chosen.method} is not clearly better than {against}, though {shown[0]} is."]
+        sentences = [f"No method is clearly better than {against}."]
+        if hopeful := self.hopeful:
+            saving = comparison.savings[hopeful]
+            if saving.has_run_out:
+                return [
+                    f"{hopeful} cost {money.by_case(saving.estimate)} less than {self.named(baseline)} over "
+                    "all periods, but the latest does not bear that out. The saving may have run out."
+                ]
+            sentences.append(
+                f"{hopeful} cost {money.by_case(saving.estimate)} less on the rows that were tested, "
+                f"but on new ones it could cost up to {money.priced(-saving.interval.low)} more."
+            )
+            sentences.append(self._what_it_would_take(saving))
+        return sentences
+
+    @property
+    def hopeful(self) -> str | None:
+        """Where no saving is shown, the method that measured one and is worth more data."""
+        comparison = self._comparison
+        names = (comparison.chosen.method, *comparison.outcomes)
+        measured = (
+            name for name in names if name in comparison.savings and comparison.savings[name].estimate > 0
+        )
+        return None if comparison.saving.is_shown else next(measured, None)
+
+    def more_cases(self, saving: Saving) -> tuple[str, int, int] | None:
+        """A rare class, its tested rows, and how many more would show the saving.
+
+        It is the class of the costliest error, unless that is the commonest.
+        """
+        ledger = self._comparison.ledger
+        growth = saving.growth_needed()
+        if growth is None or saving.has_run_out:
+            return None
+        counts = np.bincount(ledger.y, minlength=len(ledger.costs.classes))
+        label = saving.unseen_label if counts[saving.unseen_label] < counts.max() else int(counts.argmin())
+        n_tested = int(counts[label])
+        n_more = float(f"{(growth - 1) * max(n_tested, 1):.2g}")
+        return ledger.costs.classes[label], n_tested, math.ceil(n_more)
+
+    def _what_it_would_take(self, saving: Saving) -> str:
+        needed = self.more_cases(saving)
+        if needed is None:
+            return f"Even {MOST_GROWTH:,} times as many rows would not show so small a saving."
+        name, n_tested, n_more = needed
+        return (
+            f"To know would take about {counted(n_more, 'more case')} of {name} than the {n_tested:,} "
+            "tested, with the other rows in proportion and the same results."
+        )
+
+    def _without_a_model(self) -> list[str]:
+        """What the costs alone achieve, where they differ by row."""
+        comparison, money = self._comparison, self.money
+        costs_only = comparison.outcomes.get("costs_only")
+        if costs_only is None or costs_only is comparison.chosen:
+            return []
+        sentence = f"With no model, {self.named(costs_only)} cost {money.by_case(costs_only.cost.estimate)}."
+        if not comparison.saving.is_shown:
+            return [sentence]
+        added = comparison.over_costs_only
+        clearly = "" if added.is_shown else ", so it is not shown that a model is needed"
+        return [
+            sentence,
+            f"Beyond that, {comparison.chosen.method} is worth {money.quoted(added.estimate)} {money.period} "
+            f"({money.quoted_span(added.interval)}){clearly}.",
+        ]
+
+    def named(self, outcome: Outcome) -> str:
+        """The same, with the method's name."""
+        return f"{self.practice(outcome)} ({outcome.method})"
+
+
+def simple_practice(outcome: Outcome, costs: Costs) -> str:
+    """The user's own decisions or the constant's, as a reader would call them."""
+    if outcome.method == BASELINE:
+        return "the current decisions"
+    used = np.bincount(outcome.decisions, minlength=len(costs.actions))
+    if used[list(costs.limits)].any():
+        return "filling the limits at random"
+    if np.count_nonzero(used) > 1:
+        return "one action for all, as each fold's training rows suggested"
+    return f"always {action_phrase(costs.actions[used.argmax()], costs.classes)}"
+
+
+def method_warnings(comparison: Comparison) -> list[str]:
+    """Of methods that always say the same, or lose to the constant."""
+    constant = comparison.outcomes["constant"]
+    warnings = []
+    for name, outcome in comparison.outcomes.items():
+        if name in ("constant", HINDSIGHT):
+            continue
+        if len(np.unique(outcome.decisions)) == 1:
+            warnings.append(
+                f"{name} always says the same: {comparison.ledger.costs.actions[outcome.decisions[0]]}."
+            )
+        above = comparison.ledger.difference(outcome.paid, constant.paid)
+        if above.estimate > 0:
+            how = "is worse than" if above.low > 0 else "is worse, though not clearly, than"
+            warnings.append(f"{name} {how} constant, which ignores the data.")
+    return warnings
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table as lines for a terminal."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
+
+
+def _joined(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}"

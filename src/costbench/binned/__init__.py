@@ -1,1 +1,0 @@
-"""Compiled binary trees on binned columns, of which the forests and the boosted models are made."""

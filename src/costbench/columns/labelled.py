@@ -1,0 +1,192 @@
+"""From a sheet to a labelled data set, with an account of all that was decided on the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from costbench.columns.column_reader import ColumnReader, TableForm
+from costbench.columns.folds import check_folds, read_folds
+from costbench.columns.labels import read_labels
+from costbench.columns.predictors import (
+    Predictor,
+    UselessColumnError,
+    looks_like_identifier,
+    read_predictor,
+)
+from costbench.columns.times import read_times
+from costbench.columns.weights import read_weights, rows_with_weight
+from costbench.common.errors import InputError, counted
+from costbench.problems.problem import Dataset, Problem, SideColumns, check_split_options
+from costbench.readers.cells import map_in_threads
+from costbench.readers.missing import is_missing_label
+from costbench.readers.sheet import Sheet, refuse_totals
+
+_BLOCK_ROWS = 4096
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A problem as it was read from a table, and what became of the table's other columns."""
+
+    problem: Problem
+    target: str
+    sheet: Sheet  # with the problem's rows only
+    rows: np.ndarray  # each row's position among its file's data rows, from 0
+    unlabelled: Sequence[int] = ()  # the positions, in the sheet as it was given, of rows without a label
+    unused: tuple[str, ...] = ()  # the other columns, which are no predictors
+    identifiers: tuple[str, ...] = ()  # predictors that look like identifiers
+    warnings: tuple[str, ...] = ()
+    form: TableForm = field(default_factory=TableForm)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.problem.data
+
+
+def label_sheet(
+    sheet: Sheet,
+    target: str,
+    *,
+    drop: Sequence[str] = (),
+    nominal: Sequence[str] = (),
+    group: str | None = None,
+    fold_column: str | None = None,
+    time: str | None = None,
+    weight: str | None = None,
+    spare: Sequence[str] = (),
+    decimal: str | None = None,
+    missing: Sequence[str] = (),
+    spellings: Sequence[object] = (),
+    cost_columns: Sequence[str] = (),
+) -> Labelled:
+    """Type the sheet's columns.
+
+    Labels that match the same one of `spellings` are one class. The `spare` columns predict only if no
+    other can.
+    """
+    check_split_options(sheet.is_test is not None, fold_column)
+    target = sheet.find(target, "target column")
+    group = None if group is None else sheet.find(group, "group column")
+    fold_column = None if fold_column is None else sheet.find(fold_column, "fold column")
+    time = None if time is None else sheet.find(time, "time column")
+    weight = None if weight is None else sheet.find(weight, "weight column")
+    spare = [sheet.find(name) for name in spare]
+    forced = {sheet.find(name) for name in nominal}
+    unused = {sheet.find(name) for name in [*drop, *spare, *filter(None, (group, fold_column, time, weight))]}
+    _check_target(sheet, target, unused, cost_columns)
+
+    sheet = sheet.without(missing)
+    labels = sheet.cells[target]
+    refuse_totals(sheet, lambda _, row: bool(labels[row]) and labels.to_list().count(labels[row]) > 1)
+    warnings = list(sheet.warnings)
+    rows = np.concatenate([np.arange(len(own)) for own in sheet.rows_by_file()])
+    kept = np.arange(len(rows))
+    if weight:
+        kept = rows_with_weight(ColumnReader(sheet, decimal), weight, warnings)
+        sheet, rows = sheet.keep(kept), rows[kept]
+    classes, y = read_labels(ColumnReader(sheet), target, spellings, target in forced, warnings)
+    rows, unlabelled = rows[y >= 0], kept[y < 0].tolist()
+    if unlabelled:
+        first = sheet.line_of(int(y.argmin()))
+        warnings.append(f"Left out {counted(len(unlabelled), 'row')} without a label; the first is {first}.")
+        sheet = sheet.keep(np.flatnonzero(y >= 0))
+        y = y[y >= 0]
+
+    reader = ColumnReader(sheet, decimal)
+    cost_numbers = {
+        name: reader.numbers(sheet.find(name, "cost column"), "A cost formula uses it.")
+        for name in cost_columns
+    }
+    candidates = [name for name in sheet.cells if name != target and name not in unused]
+    predictors = _predictors(reader, candidates, forced, warnings) or _predictors(reader, spare, set(), [])
+    if not predictors:
+        raise InputError(
+            f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
+        )
+    is_identifier = map_in_threads(looks_like_identifier, predictors.values(), len(y))
+    identifiers = list(compress(predictors, is_identifier))
+
+    X = _side_by_side([predictor.values for predictor in predictors.values()])
+    problem = Problem(
+        Dataset(X, y, tuple(predictor.column for predictor in predictors.values()), classes),
+        groups=read_groups(reader, group) if group else None,
+        side=side_columns(sheet, {name: numbers.values for name, numbers in cost_numbers.items()}),
+        folds=read_folds(reader, fold_column, warnings),
+        times=read_times(reader, time).ranks if time else None,
+        weights=read_weights(reader, weight) if weight else None,
+    )
+    check_folds(problem, sheet, group, warnings)
+    forms = {name: predictor.form for name, predictor in predictors.items() if predictor.form}
+    forms |= {name: numbers.form for name, numbers in cost_numbers.items()}
+    return Labelled(
+        problem,
+        target,
+        sheet,
+        rows,
+        unlabelled,
+        unused=tuple(name for name in sheet.cells if name != target and name not in predictors),
+        identifiers=tuple(identifiers),
+        warnings=tuple(warnings),
+        form=TableForm(forms, tuple(missing), sheet.header, sheet.separator),
+    )
+
+
+def side_columns(sheet: Sheet, values: dict[str, np.ndarray]) -> SideColumns:
+    """The columns that cost formulas use, with the places of their rows."""
+    if not values:
+        return SideColumns()
+    first_rows = np.cumsum([0, *map(len, sheet.rows_by_file())]).tolist()
+    files = list(zip(first_rows, sheet.files, strict=False))
+    return SideColumns(values, sheet.source, sheet.unit, sheet.lines, files)
+
+
+def _check_target(sheet: Sheet, target: str, unused: set[str], cost_columns: Sequence[str]) -> None:
+    if target in unused:
+        raise InputError(
+            f"{sheet.source}: the target {target!r} cannot also be dropped or have another role."
+        )
+    if target in {sheet.find(name, "cost column") for name in cost_columns}:
+        raise InputError(
+            f"{sheet.source}: a cost formula uses the target {target!r}, which is not known when the "
+            "decision is made. Give each outcome a line of its own in the cost file."
+        )
+
+
+def _predictors(
+    reader: ColumnReader, names: Sequence[str], nominal: set[str], warnings: list[str]
+) -> dict[str, Predictor]:
+    def attempt(name: str) -> tuple[Predictor | None, list[str]]:
+        own_warnings: list[str] = []
+        try:
+            if name in reader.sheet.ignored and name not in nominal:
+                raise UselessColumnError(reader.sheet.ignored[name])
+            return read_predictor(reader, name, name in nominal, own_warnings), own_warnings
+        except UselessColumnError as cause:
+            return None, [f"Left out column {name!r}: {cause}."]
+
+    attempts = map_in_threads(attempt, names, len(reader.sheet.lines))
+    warnings += [warning for _, own_warnings in attempts for warning in own_warnings]
+    return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
+
+
+def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """As `np.column_stack`, but in blocks of rows that fit the processor's cache."""
+    X = np.empty((len(columns[0]), len(columns)))
+
+    def fill(start: int) -> None:
+        block = slice(start, start + _BLOCK_ROWS)
+        X[block] = np.array([column[block] for column in columns]).T
+
+    map_in_threads(fill, range(0, len(X), _BLOCK_ROWS), len(X))
+    return X
+
+
+def read_groups(reader: ColumnReader, name: str) -> np.ndarray:
+    """Each row's group, numbered from 0. A row whose identifier is missing is a group of its own."""
+    names = sorted(text for text in reader.names(name) if not is_missing_label(text))
+    groups = reader.codes(name, names)
+    is_alone = groups < 0
+    groups[is_alone] = len(names) + np.arange(is_alone.sum())
+    return groups

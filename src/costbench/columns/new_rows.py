@@ -1,0 +1,269 @@
+"""Reading new rows as a model's training rows were read, with a warning for all that differs."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise, takewhile
+
+import numpy as np
+
+from costbench.columns.column_reader import ColumnReader, NumberForm, TableForm, level_positions
+from costbench.columns.survey import Evidence, Survey
+from costbench.common.errors import InputError, counted, listing
+from costbench.common.names import positions
+from costbench.problems.problem import Column, SideColumns
+from costbench.problems.rare_levels import RARE
+from costbench.readers.blocks import NumberColumns, mapped
+from costbench.readers.missing import is_missing_label, is_missing_level
+from costbench.readers.numbers import PERCENT
+from costbench.readers.sheet import Sheet, refuse_totals
+
+RANGE_ROWS = 2**14
+_RANGE_CELLS = 2**22
+_SAMPLE_ROWS = 100_000
+_LINES = "lines"
+
+
+class NewNumbers:
+    """A numeric column. `marks` is the decimal mark to take if it shows none, or both if that is in doubt."""
+
+    def __init__(self, name: str, trained: NumberForm, marks: str, evidence: Evidence) -> None:
+        self._name = name
+        self._trained = trained
+        self._marks = marks
+        self._evidence = evidence
+        self.n_missing = 0
+        self._first_given: tuple[str, str] | None = None  # the place and the text of the first that is not 0
+
+    def read(self, block: ColumnReader) -> np.ndarray:
+        values = block.values(self._name, self._marks)
+        self.n_missing += int(np.isnan(values).sum())
+        if self._first_given is None:
+            for row in np.flatnonzero(np.nan_to_num(values))[:1]:
+                self._first_given = block.sheet.place(self._name, row), block.sheet.cells[self._name][row]
+        return values
+
+    def finish(self) -> Iterator[str]:
+        """A currency may come or go. Another one, or a percent sign, changes what a number means."""
+        unit = self._evidence.first_unit.unit if self._evidence.first_unit else ""
+        units = {unit, self._trained.unit}
+        if len(units) == 1 or self._first_given is None or ("" in units and PERCENT not in units):
+            return
+        place, text = self._first_given
+        had = repr(self._trained.unit) if self._trained.unit else "no unit"
+        difference = f"{text!r} is not written as in training, which had {had}"
+        is_stored = self._evidence.has_stored and not self._evidence.truths
+        is_stored_share = self._trained.stored if unit else is_stored
+        if "" not in units or not is_stored_share:
+            raise InputError(f"{place}: {difference}.")
+        yield f"Column {self._name!r}: {difference}. A stored 0.5 is taken for 50%."
+
+
+class NewLevels:
+    """A nominal column, which training knew as `trained_name`."""
+
+    def __init__(self, name: str, trained_name: str, levels: Sequence[str]) -> None:
+        self._name = name
+        self._trained_name = trained_name
+        self._levels = levels
+        self.n_missing = 0  # A new level does not count.
+        self._n_new = 0
+        # Both by the file's own text, in the order of their first rows.
+        self._respelt: dict[str, str] = {}
+        self._new: dict[str, str] = {}
+
+    def read(self, block: ColumnReader) -> np.ndarray:
+        """Each cell's position among the levels, or NaN."""
+        groups = block.sheet.cells[self._name].distinct
+        written = groups.texts.to_pylist()
+        texts = [unicodedata.normalize("NFC", text) for text in written]
+        found = np.array(level_positions(texts, self._levels), np.int64)
+        is_missing = np.array([is_missing_level(text) or is_missing_label(text) for text in texts], bool)
+        is_missing &= found < 0
+        is_new = (found < 0) & ~is_missing
+
+        for own, text, at in zip(written, texts, found, strict=True):
+            if at >= 0 and text != self._levels[at]:
+                self._respelt[own] = f"{text!r} as {self._levels[at]!r}"
+        if RARE in self._levels:  # Training had rare levels too, so a new one is nothing to remark on.
+            found[is_new] = self._levels.index(RARE)
+            is_new[:] = False
+        self._new |= {written[group]: texts[group] for group in np.flatnonzero(is_new)}
+        self._n_new += int(groups.counts[is_new].sum())
+        self.n_missing += int(groups.counts[is_missing].sum())
+        return np.where(found < 0, np.nan, found)[groups.codes]
+
+    def finish(self) -> Iterator[str]:
+        """The warnings on levels that are spelt otherwise, or new."""
+        name = self._trained_name
+        if respelt := list(self._respelt.values()):
+            more = f" and {len(respelt) - 3} more" if len(respelt) > 3 else ""
+            yield f"Column {name!r}: read {', '.join(respelt[:3])}{more}."
+        if self._new:
+            new = listing(self._new.values(), 5)
+            rows = counted(self._n_new, "row")
+            yield f"Column {name!r} has a new level in {rows}, treated as missing: {new}."
+
+
+class NewRows:
+    """Rows for a model with these `columns`, whose training table had this `form`.
+
+    They come as `sheets`, one below the other. A fault in any predictor raises an InputError at once.
+    """
+
+    def __init__(
+        self, sheets: Sequence[Sheet], columns: Sequence[Column], form: TableForm, decimal: str | None
+    ) -> None:
+        self.heading = sheets[0].keep(np.arange(0))  # no rows, but all that the sheets have in common
+        self.warnings = [*self.heading.warnings, *_empty_row_warnings(sheets)]
+        self._columns = dict(zip(_own_names(self.heading, columns), columns, strict=True))
+        self._form = form
+        self._as_written = sheets
+
+        sizes = [len(sheet.lines) for sheet in sheets]
+        self._n_rows = sum(sizes)
+        filled = np.flatnonzero(sizes).tolist() or [0]
+        self.sheets = mapped(lambda position: sheets[position].without(form.missing), filled)
+        above = mapped(sheets.__getitem__, filled[:-1])
+        refuse_totals(sheets[filled[-1]], self._is_trained_level, above)
+
+        self._survey = Survey(self.sheets, decimal)
+        self._numbers = NumberColumns(self._n_rows, on_disk=len(sheets) > 1)
+        self._keys = {column: _key(name, column) for name, column in self._columns.items()}
+        self.n_missing = self._read(self._columns)  # by predictor. A new level does not count.
+
+    def __len__(self) -> int:
+        return self._n_rows
+
+    def ranges(self) -> list[range]:
+        """All rows, a bounded number at a time.
+
+        The cuts do not depend on the sheets, and the last range takes the remainder, since a product of
+        matrices can round otherwise for a few rows than for many.
+        """
+        step = min(RANGE_ROWS, _RANGE_CELLS >> len(self._columns).bit_length())
+        starts = range(0, max(len(self) - step, 0) + 1, step)
+        return [range(start, stop) for start, stop in pairwise([*starts, len(self)])]
+
+    def predictors(self, rows: range) -> np.ndarray:
+        """Some rows, as the model takes them."""
+        X = np.empty((len(rows), len(self._columns)))
+        for position, (name, column) in enumerate(self._columns.items()):
+            X[:, position] = self._numbers.read(_key(name, column), rows)
+        return X
+
+    def side_columns(self, names: Sequence[str], rows: range) -> SideColumns:
+        """Some rows of the columns that cost formulas use."""
+        if not names:
+            return SideColumns()
+        values = {name: self.values(Column(name), rows) for name in names}
+        lines = self._numbers.read(_LINES, rows).astype(np.int64)
+        return SideColumns(values, self.heading.source, self.heading.unit, lines)
+
+    def values(self, column: Column, rows: range) -> np.ndarray:
+        """Some rows of a predictor or a side column."""
+        if column not in self._keys:
+            self._read_side_column(column)
+        return self._numbers.read(self._keys[column], rows)
+
+    def sample(self, column: Column) -> np.ndarray:
+        """A column's values in all of the rows, or in evenly spaced ones if there are very many."""
+        step = 1 + len(self) // _SAMPLE_ROWS
+        return np.concatenate(
+            [self.values(column, rows)[-rows.start % step :: step].copy() for rows in self.ranges()]
+        )
+
+    def line_of(self, row: int) -> str:
+        """Where a row is, within a sentence."""
+        return f"{self.heading.unit} {int(self._numbers.read(_LINES, range(row, row + 1))[0])}"
+
+    def texts(self, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """Each row's cells in some columns. The user's marks for a missing value stay."""
+        for sheet in self._as_written:
+            yield from zip(*(sheet.cells[name].to_list() for name in names), strict=True)
+
+    def _is_trained_level(self, name: str, row: int) -> bool:
+        levels = self._columns[name].levels if name in self._columns else None
+        return positions([self.sheets[-1].cells[name][row]], levels or ()) != [-1]
+
+    def _read_side_column(self, column: Column) -> None:
+        name = self.heading.find(column.name, "cost column")
+        if _key(name, column) not in self._numbers:  # A predictor may have another spelling.
+            self._read({name: column})
+        self._keys[column] = _key(name, column)
+
+    def _read(self, columns: dict[str, Column]) -> dict[str, int]:
+        """Read columns, which are by the table's own names, and count the missing cells of each."""
+        self._survey.look_at(name for name, column in columns.items() if column.levels is None)
+        readers = {name: self._reader_for(name, column) for name, column in columns.items()}
+        faults: dict[str, InputError] = {}
+        first_row = 0
+        for block in self._survey.readers():
+            self._numbers.write(_LINES, first_row, block.sheet.lines)
+            for name in takewhile(lambda name: name not in faults, columns):
+                try:
+                    self._numbers.write(_key(name, columns[name]), first_row, readers[name].read(block))
+                except InputError as fault:
+                    # The columns before it are read on, since a fault in one of those is named first.
+                    faults[name] = fault
+                    break
+            first_row += len(block.sheet.lines)
+
+        for name in columns:
+            if name in faults:
+                raise faults[name]
+            self.warnings += readers[name].finish()
+        return {column.name: readers[name].n_missing for name, column in columns.items()}
+
+    def _reader_for(self, name: str, column: Column) -> NewLevels | NewNumbers:
+        if column.levels is not None:
+            return NewLevels(name, column.name, column.levels)
+        trained = self._form.numbers.get(column.name, NumberForm())
+        return NewNumbers(name, trained, self._expected_marks(trained), self._survey.of(name))
+
+    def _expected_marks(self, trained: NumberForm) -> str:
+        """The mark for a column that shows none: that of training, unless the file is saved otherwise."""
+        if self._changed_mark:
+            return self._changed_mark
+        if self.heading.separator == self._form.separator or len(self.heading.cells) == 1:
+            return trained.decimal
+        # Another separator often comes with another mark, so the file's own numbers must settle it.
+        return ".," if trained.decimal == "," and self._survey.marks_in_file != {","} else ""
+
+    @cached_property
+    def _changed_mark(self) -> str:
+        """A decimal mark that one of the model's columns shows, and did not have in training."""
+        names = list(self.heading.cells)
+        for at, trained in zip(
+            positions(self._form.numbers, names), self._form.numbers.values(), strict=True
+        ):
+            shown = self._survey.of(names[at]).marks if at >= 0 else set()
+            if trained.decimal and len(shown) == 1 and trained.decimal not in shown:
+                return next(iter(shown))
+        return ""
+
+
+def _key(own_name: str, column: Column) -> tuple[str, bool]:
+    """A nominal predictor may be a formula's column too, and is then kept both as codes and as numbers."""
+    return own_name, column.levels is None
+
+
+def _empty_row_warnings(sheets: Sequence[Sheet]) -> list[str]:
+    n_empty = 0
+    first = ""
+    for sheet in sheets:
+        if len(sheet.empty_lines) and not first:
+            first = f"{sheet.unit} {sheet.empty_lines[0]}"
+        n_empty += len(sheet.empty_lines)
+    return [f"No decision for {counted(n_empty, 'empty row')}; the first is {first}."] if n_empty else []
+
+
+def _own_names(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
+    """The sheet's own name for each of a model's columns."""
+    names = list(sheet.cells)
+    found = positions((column.name for column in columns), names)
+    if absent := [c.name for c, at in zip(columns, found, strict=True) if at < 0 or found.count(at) > 1]:
+        raise InputError(
+            f"{sheet.source}: missing the model's column(s) {listing(absent)}. It has {listing(names)}."
+        )
+    return [names[at] for at in found]

@@ -1,0 +1,167 @@
+"""Which of a table's columns can predict, as numbers or as levels, and which deserve a warning."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from costbench.columns.column_reader import ColumnReader, NumberForm
+from costbench.common.errors import listing
+from costbench.common.names import IDENTIFIER_NAME, loose
+from costbench.common.size_limits import MAX_LEVELS, check_limit
+from costbench.problems.problem import Column
+from costbench.readers.missing import is_missing_label, is_missing_level
+from costbench.readers.numbers import INFINITE, readings
+from costbench.readers.sheet import DATE, NOMINAL
+
+_ADVICE = "Correct it, name it as a mark with --missing, mark the column nominal, or drop the column."
+_FEW_VALUES = 30  # A scale such as 2, 3, 4, 5+ has no more steps than this.
+
+
+class Predictor(NamedTuple):
+    """A column that a model can use."""
+
+    column: Column
+    values: np.ndarray  # numbers, or positions among the levels
+    form: NumberForm | None = None  # for a numeric one
+
+
+class UselessColumnError(Exception):
+    """A column cannot predict. The message says why."""
+
+
+def read_predictor(reader: ColumnReader, name: str, is_nominal: bool, warnings: list[str]) -> Predictor:
+    """A column as a predictor. `is_nominal` says that the user has marked it so."""
+    is_declared = name in reader.sheet.kinds
+    if not is_declared and _is_empty(reader, name):
+        raise UselessColumnError("it is empty")
+    if is_nominal:
+        return _nominal(reader, name, warnings)
+
+    kind = reader.kind(name)
+    if kind == DATE:
+        raise UselessColumnError(
+            "it holds dates or times. Turn it into a number, such as an age in days, or mark it nominal"
+        )
+    if kind == NOMINAL:
+        if _hardly_repeats(reader, name):
+            raise UselessColumnError("it looks like an identifier, with hardly a value twice")
+        predictor = _nominal(reader, name, warnings)
+        if not is_declared:
+            _warn_of_measurements(predictor.column, warnings)
+        return predictor
+    if not is_declared and (codes := _codes_among_numbers(reader, name)):
+        warnings.append(f"Column {name!r} is used as levels: among its numbers are {listing(codes, 3)}.")
+        return _nominal(reader, name, warnings)
+    return _numeric(reader, name, warnings)
+
+
+def looks_like_identifier(predictor: Predictor) -> bool:
+    """By a telling name, or as whole numbers that never repeat and that count up or are of one length."""
+    values = predictor.values
+    if IDENTIFIER_NAME.fullmatch(predictor.column.name):
+        return len(np.unique(values)) > len(values) / 10
+    if predictor.column.levels is not None or len(values) < 20 or not (values == np.floor(values)).all():
+        return False
+    same_length = values.min() >= 10_000 and values.max() < 2 * values.min()
+    is_regular = np.ptp(values) < 2 * len(values) or (np.diff(values) > 0).all() or same_length
+    return bool(is_regular and np.ptp(values) >= len(values) - 1 and len(np.unique(values)) == len(values))
+
+
+def warn_of_twins(name: str, levels: Sequence[str], warnings: list[str]) -> None:
+    """Name the first two levels that may be meant as one."""
+    first: dict[str, str] = {}
+    for level in levels:
+        if (twin := first.setdefault(loose(level).rstrip("."), level)) != level:
+            warnings.append(
+                f"Column {name!r} has both {twin!r} and {level!r}, which differ only in letter case or "
+                "spelling. They are kept apart."
+            )
+            return
+
+
+def _is_empty(reader: ColumnReader, name: str) -> bool:
+    shapes = reader.shapes(name)
+    return (
+        all(not shape.example or is_missing_label(shape.example) for shape in shapes) and not shapes.n_stored
+    )
+
+
+def _hardly_repeats(reader: ColumnReader, name: str) -> bool:
+    cells = reader.sheet.cells[name]
+    is_filled = cells.is_filled()
+    n_distinct = len(cells.distinct.texts) - (not is_filled.all())
+    return bool(n_distinct >= max(20, 0.95 * is_filled.sum()))
+
+
+def _codes_among_numbers(reader: ColumnReader, name: str) -> list[str]:
+    """The cells that show a column of mostly numbers to be one of codes. A stray word does not."""
+    shapes = reader.shapes(name)
+    odd_shapes = [shape for shape in shapes if shape.kind and not shape.numeral]
+    if not odd_shapes or reader.is_true_or_false(name):
+        return []
+    cells = reader.sheet.cells[name]
+    odd = cells.take(np.flatnonzero(shapes.rows(odd_shapes))).distinct
+    words = odd.texts.to_pylist()
+    n_values = len(cells.distinct.texts)
+    if n_values <= _FEW_VALUES and odd.counts.max() > 1 and not any(map(INFINITE.fullmatch, words)):
+        return words
+
+    n_filled = cells.is_filled().sum()
+    codes = [word for word in words if re.search(r"\d", word) and not re.match(r"[<>≤≥~]", word)]
+    if len(codes) < (3 if len(odd.codes) >= n_filled / 20 else 10):
+        return []
+    if n_values > min(n_filled / 5, MAX_LEVELS):
+        raise UselessColumnError(
+            f"it mixes numbers with codes such as {listing(codes[:3])}, and its values seldom repeat. "
+            "Correct them, or mark it nominal"
+        )
+    return codes
+
+
+def _numeric(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
+    numbers = reader.numbers(name, _ADVICE)
+    if looks_like_date(name, numbers.values):
+        warnings.append(f"Column {name!r} looks like dates written as numbers. It is used as numbers.")
+    padded = [shape.example for shape in reader.shapes(name) if re.fullmatch(r"0\d+", shape.example)]
+    if padded and name not in reader.sheet.kinds:
+        warnings.append(
+            f"Column {name!r} is used as numbers, but {padded[0]!r} looks like a code. Is it nominal?"
+        )
+    return Predictor(Column(name), numbers.values, numbers.form)
+
+
+def _nominal(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
+    """Each spelling is a level of its own, since 250.0 and 250.00 are different diagnoses."""
+    codes, distinct = reader.sheet.cells[name].distinct
+    texts = [unicodedata.normalize("NFC", text) for text in distinct.to_pylist()]
+    levels = tuple(sorted({text for text in texts if not is_missing_level(text)}))
+    place = f"{reader.sheet.source}, column {name!r}"
+    check_limit(place, len(levels), MAX_LEVELS, "levels", "Group its values, or drop the column.")
+    warn_of_twins(name, levels, warnings)
+    position_of = {level: position for position, level in enumerate(levels)}
+    values = np.array([position_of.get(text, np.nan) for text in texts], float)
+    return Predictor(Column(name, levels), values[codes])
+
+
+def _warn_of_measurements(column: Column, warnings: list[str]) -> None:
+    levels = column.levels or ()
+    measured = [level for level in levels if re.fullmatch(r"[-+]?\d[\d.,]* ?[^\d\s]{0,6}", level)]
+    if len(measured) > max(10, len(levels) / 2):
+        word = next((level for level in levels if not readings(level)), "")
+        warnings.append(
+            f"Column {column.name!r} is used as levels, though most look like numbers. "
+            f"See values such as {word!r}."
+        )
+
+
+def looks_like_date(name: str, values: np.ndarray) -> bool:
+    """As 20240301, or as a spreadsheet's day number under a telling name."""
+    if "date" in re.split(r"[\W_]", name.lower()):
+        return True
+    if (values < 19_000_101).any() or (values > 21_001_231).any():
+        return False
+    known = values[~np.isnan(values)]
+    return bool(len(known) and (known % 10_000 <= 1231).all() and (known % 100 <= 31).all())

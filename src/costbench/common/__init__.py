@@ -1,0 +1,1 @@
+"""What every package uses: errors, names, seeds, threads and safe writing."""

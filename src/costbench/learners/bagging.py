@@ -1,0 +1,107 @@
+"""Bootstrap ensembles and their votes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from costbench.common.parts import part
+from costbench.common.seeds import derive_seed
+from costbench.common.threads import map_in_threads
+from costbench.learners.models import BatchLearner, Learner, Model, count_rows, labels_from, one_hot
+
+_FEW_ROWS = 5_000
+
+
+def bootstrap_counts(n_rows: int, seed: int, member: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """How often each row is in a member's bag. A larger ensemble starts with a smaller one's bags.
+
+    Rows are drawn in proportion to their `weights`, and a bag has as many rows as have any weight.
+    """
+    if weights is None or np.ptp(weights) == 0:  # Equal weights give the very bags of no weights.
+        draw = _remembered_counts if n_rows <= _FEW_ROWS else _even_counts
+        return draw(n_rows, seed, member).astype(int)
+    rng = np.random.default_rng([seed, member])
+    drawn = rng.choice(n_rows, size=np.count_nonzero(weights), p=weights / weights.sum())
+    return np.bincount(drawn, minlength=n_rows)
+
+
+def _even_counts(n_rows: int, seed: int, member: int) -> np.ndarray:
+    """As bytes: the chance that one row is drawn 256 times is below 1e-500."""
+    drawn = np.random.default_rng([seed, member]).integers(n_rows, size=n_rows)
+    return np.bincount(drawn, minlength=n_rows).astype(np.uint8)
+
+
+# Several learners use the same bags, and so do out-of-bag votes. A small bag costs as much to draw as to fit.
+_remembered_counts = lru_cache(maxsize=2048)(_even_counts)
+
+
+def fit_members(
+    learner: Learner,
+    y: np.ndarray,
+    n_members: int,
+    seed: int,
+    threads: int = 1,
+    weights: np.ndarray | None = None,
+) -> list[Model]:
+    """One model for each bootstrap sample of the rows."""
+
+    def fit(member: int) -> Model:
+        return learner.fit(y, bootstrap_counts(len(y), seed, member, weights), derive_seed(seed, member))
+
+    if isinstance(learner, BatchLearner):
+        return _fit_in_batches(learner, y, n_members, seed, threads, weights)
+    return map_in_threads(fit, range(n_members), threads)
+
+
+def _fit_in_batches(
+    learner: BatchLearner, y: np.ndarray, n_members: int, seed: int, threads: int, weights: np.ndarray | None
+) -> list[Model]:
+    def fit(members: np.ndarray) -> Sequence[Model]:
+        counts = [bootstrap_counts(len(y), seed, member, weights) for member in members.tolist()]
+        return learner.fit_batch(y[None], np.array(counts))
+
+    each_thread = math.ceil(n_members / (learner.batch_size * threads))
+    batches = np.array_split(np.arange(n_members), min(each_thread * threads, n_members))
+    return [model for batch in map_in_threads(fit, batches, threads) for model in batch]
+
+
+def total_votes(
+    members: Sequence[Model], X: Any, hard: bool, abstains: np.ndarray | None = None
+) -> np.ndarray:
+    """[row, class]: the sum of the members' votes, but for the [member, row] on which one `abstains`."""
+    kind = type(members[0])
+    if hasattr(kind, "total_votes") and all(type(member) is kind for member in members):
+        return kind.total_votes(members, X, hard, abstains)
+    total = np.zeros(())
+    for position, member in enumerate(members):
+        vote = member.probabilities(X)
+        if hard:
+            vote = one_hot(labels_from(member, X), vote.shape[1])
+        total = total + (vote if abstains is None else vote * ~abstains[position, :, None])
+    return total
+
+
+@part("bag", "members", "hard")
+@dataclass(frozen=True)
+class Bag:
+    """Models that vote: each with its probabilities, or if `hard`, for its one label."""
+
+    members: Sequence[Model]
+    hard: bool = False
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        return total_votes(self.members, X, self.hard) / len(self.members)
+
+    def out_of_bag(self, X: Any, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
+        """Votes for the training rows from the members that did not see them, or from all if none."""
+        n_rows = count_rows(X)
+        saw = np.array(
+            [bootstrap_counts(n_rows, seed, member, weights) > 0 for member in range(len(self.members))]
+        )
+        saw[:, saw.all(axis=0)] = False
+        votes = total_votes(self.members, X, self.hard, abstains=saw)
+        return votes / votes.sum(axis=1, keepdims=True)

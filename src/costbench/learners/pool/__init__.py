@@ -1,0 +1,1 @@
+"""The calibrated pool behind `recommended`, and its members."""

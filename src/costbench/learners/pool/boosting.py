@@ -1,0 +1,78 @@
+"""Gradient boosting on the log loss.
+
+One model is fitted to each inner fold, and all stop together when the held-out loss no longer falls. Their
+mean is the result. With times, it is instead a model of all rows that stops when they do.
+"""
+
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from costbench.common.threads import checkpoint
+from costbench.learners.calibration import FLOOR, softmax
+from costbench.learners.pool.features import TreeModel, binned, from_logits, half_of_the_columns
+from costbench.learners.pool.pooling import Member, SideBySide, inner_folds
+from costbench.learners.training import Training
+from costbench.trees.histogram.boosting import Booster, mean_model
+from costbench.trees.histogram.growing import Growth
+
+MANY_ROWS = 2_000  # Above this, trees may be deeper, and more.
+MIN_ROUNDS = 5
+PATIENCE = 10  # rounds without a new best
+_LEAST_CURVATURE = 1e-6
+
+
+class Boosted(NamedTuple):
+    """Boosted trees, and their log loss on held-out rows."""
+
+    member: Member
+    loss: float
+
+
+def member(training: Training) -> Member:
+    """Boosted trees, fitted for a pool."""
+    # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
+    depths = (3, 5) if len(training.data.y) > MANY_ROWS else (4,)
+    fits = [boost(training, depth, learning_rate=0.15, random_cuts=False) for depth in depths]
+    return min(fits, key=lambda fit: fit.loss).member
+
+
+def boost(training: Training, depth: int, learning_rate: float, random_cuts: bool) -> Boosted:
+    """Any boosted trees."""
+    data = training.data
+    n_rows, n_classes = len(data.y), len(data.classes)
+    max_rounds = 200 if n_rows > MANY_ROWS else 100
+    growth = Growth(half_of_the_columns(training), depth, min_weight=0.5, ridge=1.0, random_cuts=random_cuts)
+    booster = Booster(growth, learning_rate, subsample=0.7)
+
+    # No fold that goes forward in time learns from the latest rows, so a model of all rows runs beside them.
+    is_forward = training.problem.times is not None
+    folds = SideBySide.of(training, inner_folds(training), with_all_rows=is_forward)
+    baseline = np.log(np.bincount(data.y, training.weights, n_classes) + 0.5)
+    truth = np.eye(n_classes)[:, None, data.y]
+    if n_classes == 2:
+        baseline, truth = np.diff(baseline), truth[1:]
+    scores = np.tile(baseline[:, None, None], (1, *folds.weights.shape))
+
+    def derivatives(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        p = 1 / (1 + np.exp(-scores)) if n_classes == 2 else softmax(scores)
+        return truth - p, p * (1 - p) + _LEAST_CURVATURE
+
+    binner, bins = training.once(binned)
+    rng = np.random.default_rng([training.seed, random_cuts])
+    boosting = booster.rounds(bins, binner.is_nominal, folds.weights, scores, derivatives, rng)
+    actual = np.arange(len(folds.rows)), data.y[folds.rows]
+    weights = training.row_weights[folds.rows]
+    rounds, n_best, least = [], 0, np.inf
+    for latest in islice(boosting, max_rounds):
+        checkpoint()
+        rounds.append(latest)
+        held_out = from_logits(folds.held_out(scores))
+        loss = -weights @ np.log(held_out[actual] + FLOOR)
+        if loss < least or len(rounds) <= MIN_ROUNDS:
+            n_best, least, best_held_out = len(rounds), loss, held_out
+        if len(rounds) == n_best + PATIENCE:
+            break
+    sums = mean_model(rounds[:n_best], first_model=-1 if is_forward else 0)
+    return Boosted(Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out)), least)

@@ -1,0 +1,160 @@
+"""The rows as a pool's members see them: as bins, or as numbers on a scale that outliers do not distort."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from costbench.common.parts import part
+from costbench.learners.calibration import softmax
+from costbench.learners.encoding import Encoder
+from costbench.learners.training import Training
+from costbench.problems.problem import level_counts
+from costbench.trees.histogram.bins import Binner
+from costbench.trees.histogram.model import LeafSums
+
+Step = Callable[[np.ndarray], np.ndarray]
+MAX_TRIED = 100
+
+BEND = 3.0  # Beyond so many spreads from the median, a value grows only as its logarithm.
+FARTHEST = 8.0  # and there it stops
+N_KNOTS = 65
+_NORMAL_RANGE = 3.3  # standard deviations between the 5th and the 95th percentile
+
+
+@part("scored", "encoder", "scorer")
+@dataclass(frozen=True)
+class Scored:
+    """A model that encodes its rows, and hands them to a scorer of all classes."""
+
+    encoder: Step
+    scorer: Step
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.scorer(self.encoder(X))
+
+
+@part("tree_model", "binner", "sums", "baseline")
+@dataclass(frozen=True)
+class TreeModel:
+    """Trees whose leaves add up to probabilities, or with a `baseline` to logits."""
+
+    binner: Binner
+    sums: LeafSums
+    baseline: np.ndarray | None = None  # [logit]
+
+    def __post_init__(self) -> None:
+        if not self.sums.is_well_formed(len(self.binner.edges)):  # It may come from a file.
+            raise ValueError("a tree's nodes do not fit together")
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        total = self.sums.for_rows(self.binner(X))
+        return total if self.baseline is None else from_logits(total + self.baseline)
+
+
+class Binned(NamedTuple):
+    """The training rows as trees see them."""
+
+    binner: Binner
+    bins: np.ndarray  # [column, row]
+
+
+def binned(training: Training) -> Binned:
+    """For `Training.once`, since all trees share the bins."""
+    binner = Binner.fit(training.data.X, level_counts(training.data.columns) > 0)
+    return Binned(binner, binner(training.data.X))
+
+
+def half_of_the_columns(training: Training) -> int:
+    """How many columns a tree tries at each node, if that is half of them."""
+    return min((len(training.data.columns) + 1) // 2, MAX_TRIED)
+
+
+def from_logits(logits: np.ndarray) -> np.ndarray:
+    """Probabilities from [row, logit]. A single column is the second class's log odds."""
+    by_class = np.ascontiguousarray(logits.T)  # In this order, numpy's sums are many times faster.
+    if len(by_class) == 1:
+        by_class = np.vstack([np.zeros_like(by_class), by_class])
+    return softmax(by_class).T
+
+
+@part("scaler", "encoder", "means", "scales")
+@dataclass(frozen=True)
+class Scaler:
+    """The encoder's numbers with their tails drawn in, and its indicators; then shifted and scaled."""
+
+    encoder: Encoder
+    means: np.ndarray
+    scales: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return (_bent(self.encoder, X) - self.means) * self.scales
+
+
+@part("with_ranks", "scaler", "knots", "ranks")
+@dataclass(frozen=True)
+class WithRanks:
+    """The scaler's columns, followed by each number's standardised rank among the training rows."""
+
+    scaler: Scaler
+    knots: np.ndarray  # [number, knot]
+    ranks: np.ndarray
+
+    @classmethod
+    def fit(cls, scaler: Scaler, scaled_rows: np.ndarray) -> "WithRanks":
+        n_rows = len(scaled_rows)
+        ordered = np.sort(scaled_rows[:, : len(scaler.encoder.numeric)].T)
+        knots = ordered[:, np.linspace(0, n_rows - 1, N_KNOTS).round().astype(int)]
+        ranks = np.zeros(knots.shape)
+        for values, own_knots, own_ranks in zip(ordered, knots, ranks, strict=True):
+            own_ranks[:] = np.searchsorted(values, own_knots) + np.searchsorted(values, own_knots, "right")
+            all_ranks = np.interp(values, own_knots, own_ranks)
+            own_ranks[:] = (own_ranks - all_ranks.mean()) / (all_ranks.std() or 1)
+        return cls(scaler, knots, ranks)
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return self.added_to(self.scaler(X))
+
+    def added_to(self, scaled_rows: np.ndarray) -> np.ndarray:
+        by_number = zip(scaled_rows.T, self.knots, self.ranks, strict=False)
+        return np.column_stack([scaled_rows, *(np.interp(*own) for own in by_number)])
+
+
+class Scaled(NamedTuple):
+    """The training rows, centred, with numbers of variance 1."""
+
+    scaler: Scaler
+    rows: np.ndarray
+
+
+def scaled(training: Training) -> Scaled:
+    """For `Training.once`, since several learners share the rows."""
+    X, plain = training.data.X, training.encoder
+    spreads = [
+        _spread(X[:, column], median) for column, median in zip(plain.numeric, plain.medians, strict=True)
+    ]
+    encoder = replace(plain, means=plain.medians, scales=np.array(spreads))
+    bent = _bent(encoder, X)
+    means, scales = bent.mean(axis=0), np.ones(bent.shape[1])
+    numbers = bent[:, : len(spreads)]
+    scales[: len(spreads)] = 1 / np.where(np.ptp(numbers, axis=0) > 0, numbers.std(axis=0), np.inf)
+    return Scaled(Scaler(encoder, means, scales), (bent - means) * scales)
+
+
+def _spread(values: np.ndarray, median: float) -> float:
+    """About the standard deviation of a normal column, whatever is in the tails."""
+    ordered = np.sort(values[~np.isnan(values)])
+    tail = len(ordered) // 20
+    if ordered[tail] < ordered[-1 - tail]:
+        return float(ordered[-1 - tail] / _NORMAL_RANGE - ordered[tail] / _NORMAL_RANGE)
+    # The column is nearly all one value, so the others set the scale. Halving first cannot overflow.
+    distances = np.abs(ordered / 2 - median / 2)
+    return float(np.quantile(distances[distances > 0], 0.5, method="lower")) if distances.any() else 1.0
+
+
+def _bent(encoder: Encoder, X: np.ndarray) -> np.ndarray:
+    encoded = encoder(X)
+    numbers = encoded[:, : len(encoder.numeric)]
+    numbers[:] = np.clip(BEND * np.arcsinh(numbers / BEND), -FARTHEST, FARTHEST)
+    return encoded

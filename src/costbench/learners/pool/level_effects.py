@@ -1,0 +1,127 @@
+"""Nominal columns with many levels, as numbers: how much each level favours each class.
+
+One indicator for each of a thousand postcodes would be mostly noise. An effect is shrunk by how much the
+column's levels really differ, so that a useless column comes to nothing.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costbench.common.parts import part
+from costbench.learners.models import Model
+from costbench.learners.training import Training
+from costbench.problems.problem import Column
+
+MANY_LEVELS = 17
+MAX_EFFECTS = 12  # numbers for one column
+COMMON_ROWS, COMMON_SHARE = 100, 0.05  # A level with both stays a level, besides.
+FOLDS = 5
+
+
+@part("level_effects", "column", "merged", "effects")
+@dataclass(frozen=True)
+class LevelEffects:
+    """One column's tables. The last line of each is for a gap."""
+
+    column: int
+    merged: np.ndarray  # [level]: its place among the common levels, from 1, or 0 for all the rest
+    effects: np.ndarray  # [level, effect]
+
+
+@part("with_level_effects", "columns", "model")
+@dataclass(frozen=True)
+class WithLevelEffects:
+    """A model of rows whose rare levels are merged, and which have the effects as further columns."""
+
+    columns: Sequence[LevelEffects]
+    model: Model
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        effects = [own.effects[_lines(X[:, own.column])] for own in self.columns]
+        return self.model.probabilities(_recoded(X, self.columns, effects))
+
+
+def with_level_effects(training: Training, fit: Callable[[Training], Model]) -> Model:
+    """What `fit` makes of the recoded training rows, as a model of the original columns."""
+    columns, recoded = training.once(_recode)
+    return WithLevelEffects(columns, fit(recoded)) if recoded else fit(training)
+
+
+def _recode(training: Training) -> tuple[list[LevelEffects], Training | None]:
+    data = training.data
+    nominal = [position for position, column in enumerate(data.columns) if column.levels is not None]
+    many = [position for position in nominal if len(np.unique(data.X[:, position])) >= MANY_LEVELS]
+    if not many:
+        return [], None
+    tables, effects = zip(*(_fit_column(training, position) for position in many), strict=True)
+    X = _recoded(data.X, tables, effects)
+    columns = list(data.columns) + [Column("effect")] * (X.shape[1] - len(data.columns))
+    for own in tables:
+        columns[own.column] = Column("merged", tuple(range(own.merged.max() + 1)))
+    problem = replace(training.problem, data=replace(data, X=X, columns=tuple(columns)))
+    return list(tables), Training(problem, training.seed, training.settings, training.weights)
+
+
+def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarray]:
+    """The column's tables, and the training rows' own effects, which must not give their labels away."""
+    data, weights = training.data, training.row_weights
+    n_lines = len(data.columns[column].levels or ()) + 1
+    lines = _lines(data.X[:, column]) % n_lines
+    targets = _class_codes(len(data.classes))[data.y]
+    targets -= np.average(targets, axis=0, weights=weights)
+
+    def sums(own_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        totals = [np.bincount(lines, own_weights * target, n_lines) for target in targets.T]
+        return np.transpose(totals), np.bincount(lines, own_weights, n_lines)[:, None]
+
+    totals, sizes = sums(weights)
+    prior_rows = _prior_rows(totals, sizes, weights @ (targets**2).sum(axis=1))
+    effects = totals / (sizes + prior_rows)
+
+    held_out = np.zeros(targets.shape)
+    for split in training.inner_splits(FOLDS):
+        totals, sizes = sums(weights * split.train)
+        held_out[split.test] = (totals / (sizes + prior_rows))[lines[split.test]]
+
+    # A model that can tell a level by name could read a fold's labels from how its effect differs between
+    # folds. So a common level gets one effect, in which a single row weighs next to nothing.
+    is_common = np.bincount(lines, minlength=n_lines) >= max(COMMON_ROWS, COMMON_SHARE * len(lines))
+    is_common &= training.problem.has_independent_rows
+    own_effects = np.where(is_common[lines, None], effects[lines], held_out)
+    return LevelEffects(column, np.cumsum(is_common) * is_common, effects), own_effects
+
+
+def _prior_rows(totals: np.ndarray, sizes: np.ndarray, squares: float) -> float:
+    """The variance within levels over that between them, by one-way analysis of variance."""
+    seen = sizes[:, 0] > 0
+    n_rows, n_levels = sizes.sum(), seen.sum()
+    explained = (totals[seen] ** 2 / sizes[seen]).sum()
+    if n_rows - n_levels < 1:
+        return np.inf
+    within = (squares - explained) / (n_rows - n_levels)
+    excess = explained - (n_levels - 1) * within
+    # However small, an effect gets a column of its own. So it must be two standard errors beyond chance.
+    if excess <= 2 * np.sqrt(2 * (n_levels - 1)) * within:
+        return np.inf
+    between = excess / (n_rows - (sizes**2).sum() / n_rows)
+    return max(within / between, 1.0)
+
+
+def _class_codes(n_classes: int) -> np.ndarray:
+    """[class, effect]: an effect for each class, or for many classes a few that mix them at random."""
+    if n_classes > MAX_EFFECTS:
+        return np.random.default_rng(0).normal(size=(n_classes, MAX_EFFECTS))
+    return np.eye(n_classes)[:, 1:] if n_classes == 2 else np.eye(n_classes)
+
+
+def _lines(levels: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(levels, nan=-1).astype(int)
+
+
+def _recoded(X: np.ndarray, columns: Sequence[LevelEffects], effects: Sequence[np.ndarray]) -> np.ndarray:
+    recoded = np.hstack([X, *effects])
+    for own in columns:
+        recoded[:, own.column] = own.merged[_lines(X[:, own.column])]
+    return recoded

@@ -1,0 +1,97 @@
+"""A calibrated pool of learners. `recommended` pools several, and `logistic` is a pool of one.
+
+A learner is a module with a function `member(training)`, which returns a `Member`, or None where the
+learner does not suit the data. The pool's weights come from scores on rows that a member did not train
+on, so everything is tuned within the training rows.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from costbench.common.threads import map_in_threads, one_blas_thread
+from costbench.learners.calibration import calibrate
+from costbench.learners.models import Constant, Model
+from costbench.learners.pool.level_effects import with_level_effects
+from costbench.learners.training import Training
+from costbench.problems.splits import Split, count_units
+
+FEW_ROWS = 500  # Above this, three inner folds and fewer trees in a forest save time.
+
+
+@dataclass(frozen=True)
+class Member:
+    """One model of a pool."""
+
+    model: Model  # for new rows
+    held_out: np.ndarray  # [training row, class]: scores from fits that did not see the row, or NaN if none
+
+
+def fit_pool(training: Training, learners: Sequence[str]) -> Model:
+    """Fit the learners, which are named by their modules, and calibrate them together."""
+    if len(np.unique(training.data.y)) == 1 or count_units(training.problem) == 1:
+        return _class_shares(training, np.ones(len(training.data.y), bool))
+    fits = [import_module(learner).member for learner in learners]
+
+    def fit(recoded: Training) -> Model:
+        members = [
+            member for member in map_in_threads(recoded.once, fits, recoded.settings.threads) if member
+        ]
+        models = [member.model for member in members]
+        pool = calibrate(models, [member.held_out for member in members], recoded.data.y, recoded.weights)
+        if pool.slopes.max() > 0:
+            return pool
+        # A model that is worse than chance on held-out rows has learned noise, and so has its opposite.
+        # With times those rows are the later ones, whose class shares are the better guess.
+        return _class_shares(recoded, ~np.isnan(members[0].held_out[:, 0]))
+
+    with one_blas_thread():
+        return with_level_effects(training, fit)
+
+
+def _class_shares(training: Training, rows: np.ndarray) -> Constant:
+    totals = np.bincount(training.data.y, training.row_weights * rows, len(training.data.classes))
+    return Constant(totals / totals.sum())
+
+
+def inner_folds(training: Training) -> list[Split]:
+    """The folds that give a member's held-out scores."""
+    return training.inner_splits(5 if len(training.data.y) <= FEW_ROWS else 3)
+
+
+def cross_fitted(training: Training, fit: Callable[[np.ndarray], Model]) -> Member:
+    """A member whose held-out scores come from inner folds. `fit` takes a mask of the rows to use."""
+    data = training.data
+    held_out = np.full((len(data.y), len(data.classes)), np.nan)
+    for split in inner_folds(training):
+        held_out[split.test] = fit(split.train).probabilities(data.X[split.test])
+    return Member(fit(np.ones(len(data.y), bool)), held_out)
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """The inner folds, for a learner that fits all of their models at once."""
+
+    weights: np.ndarray  # [model, row]: 0 outside its training rows
+    rows: np.ndarray  # those that some model holds out
+    models: np.ndarray  # and for each of them, that model
+
+    @classmethod
+    def of(cls, training: Training, splits: list[Split], with_all_rows: bool) -> "SideBySide":
+        """`with_all_rows` adds a last model that holds nothing out."""
+        masks = [split.train for split in splits] + [np.ones(len(training.data.y), bool)] * with_all_rows
+        tested = np.reshape([split.test for split in splits], (len(splits), len(training.data.y)))
+        models, rows = np.nonzero(tested)
+        return cls(np.array(masks) * training.row_weights, rows, models)
+
+    def held_out(self, scores: np.ndarray) -> np.ndarray:
+        """[held-out row, output], from [output, model, row]"""
+        return scores[:, self.models, self.rows].T
+
+    def for_all_rows(self, held_out: np.ndarray) -> np.ndarray:
+        """With NaN for the rows that are never held out."""
+        result = np.full((self.weights.shape[1], held_out.shape[1]), np.nan)
+        result[self.rows] = held_out
+        return result

@@ -1,0 +1,153 @@
+"""One training set, and the work on it that methods and scenarios share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from costbench.learners.encoding import Encoder
+from costbench.learners.ensemble import Ensemble
+from costbench.learners.models import Learner, Model
+from costbench.learners.sample_weights import Shifted, SplitWeights
+from costbench.problems.problem import Problem, level_counts
+from costbench.problems.splits import ForwardFolds, KFold, Split, count_units
+from costbench.trees.c45.fit import TreeLearner, TreeSettings
+
+if TYPE_CHECKING:
+    from costbench.learners.wrapped.learner import WrappedLearner
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class SklearnEstimator:
+    """An unfitted scikit-learn classifier, and whether it gets a DataFrame or encoded numbers."""
+
+    estimator: Any
+    takes_frame: bool = False
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    """What all methods of a comparison are trained with."""
+
+    n_bags: int = 50
+    base_learner: TreeSettings | SklearnEstimator = TreeSettings()  # noqa: RUF009 (it is frozen)
+    threads: int = 1
+    may_keep_rows: bool = True  # Whether a fitted model may hold training rows.
+
+
+class Training:
+    """Training rows with a seed. Whatever is made from them is made on first use, and kept.
+
+    Learners heed `weights`, which are positive, with a mean of 1. By default they are the problem's own,
+    less the part that each class shares, which methods apply afterwards.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        seed: int,
+        settings: TrainingSettings | None = None,
+        weights: np.ndarray | None = None,
+    ) -> None:
+        self.problem = problem
+        self.data = problem.data
+        self.seed = seed
+        self.settings = settings or TrainingSettings()
+        self.split_weights = SplitWeights.of(problem.weights, problem.data.y, len(problem.data.classes))
+        self.weights = self.split_weights.by_row if weights is None else weights
+        self._results: dict[object, Any] = {}
+
+    def once(self, work: Callable[["Training"], Result]) -> Result:
+        """`work(self)`, computed only for the first method that asks."""
+        if work not in self._results:
+            self._results[work] = work(self)
+        return self._results[work]
+
+    def within(self, rows: np.ndarray) -> "Training":
+        """Some of the rows as a training set of their own, such as an inner split's."""
+        weights = None if self.weights is None else self.weights[rows]
+        return Training(self.problem.for_training(rows), self.seed, self.settings, weights)
+
+    def in_population(self, model: Model) -> Model:
+        """A model of the training rows, moved to the class shares that the problem's weights give."""
+        factors = self.split_weights.by_class
+        if factors is None:
+            return model
+        return self._results.setdefault(id(model), Shifted(model, factors))
+
+    @cached_property
+    def row_weights(self) -> np.ndarray:
+        """`weights`, with 1 for every row in place of None."""
+        return np.ones(len(self.data.y)) if self.weights is None else self.weights
+
+    @cached_property
+    def trees(self) -> TreeLearner:
+        """Default C4.5, on rows that are sorted once."""
+        data = self.data
+        return TreeLearner.on(data.X, level_counts(data.columns), len(data.classes), TreeSettings())
+
+    @cached_property
+    def learner(self) -> Learner:
+        """The base learner."""
+        base = self.settings.base_learner
+        return self.wrap(base) if isinstance(base, SklearnEstimator) else replace(self.trees, settings=base)
+
+    @cached_property
+    def laplace_learner(self) -> Learner:
+        """Unpruned C4.5 with smoothed leaves, whatever the base learner is."""
+        base = self.settings.base_learner
+        settings = base if isinstance(base, TreeSettings) else TreeSettings()
+        return replace(self.trees, settings=replace(settings, prune=False, laplace=True))
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        """The base learner, bagged."""
+        return self.bagged(self.learner)
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.fit(self.data.X, self.data.columns)
+
+    def bagged(self, learner: Learner) -> Ensemble:
+        """Any learner's ensemble. All ensembles of a training set use the same bootstrap samples."""
+        data, settings = self.data, self.settings
+        return Ensemble(learner, data.X, data.y, settings.n_bags, self.seed, settings.threads, self.weights)
+
+    def inner_splits(self, n_folds: int) -> list[Split]:
+        """Folds within the training rows, for tuning and calibration. Empty if there is but one group.
+
+        With times they go forward, so the earliest rows are never tested. Rows that all have the same time
+        cannot look ahead, and get ordinary folds.
+        """
+        if (key := ("inner_splits", n_folds)) not in self._results:
+            self._results[key] = self._split(n_folds)
+        return self._results[key]
+
+    def _split(self, n_folds: int) -> list[Split]:
+        n_times = self.problem.n_times
+        if n_times > 1 and (splits := ForwardFolds(min(n_folds, n_times - 1)).split(self.problem, self.seed)):
+            return splits
+        n_folds = min(n_folds, count_units(self.problem))
+        return KFold(n_folds).split(self.problem, self.seed) if n_folds > 1 else []
+
+    def transform_for(self, estimator: SklearnEstimator) -> Callable[[np.ndarray], Any]:
+        """What turns our rows into the estimator's input."""
+        if not estimator.takes_frame:
+            return self.encoder
+        from costbench.problems.frames import decode_frame
+
+        return partial(decode_frame, columns=self.data.columns)
+
+    def wrap(self, estimator: SklearnEstimator) -> "WrappedLearner":
+        """A scikit-learn classifier as a learner on these rows."""
+        from costbench.learners.wrapped.learner import WrappedLearner
+
+        transform = self.transform_for(estimator)
+        classes = np.array(self.data.classes)
+        return WrappedLearner(
+            estimator.estimator, transform(self.data.X), classes, transform, from_table=True
+        )

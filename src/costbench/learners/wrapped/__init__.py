@@ -1,0 +1,1 @@
+"""Any scikit-learn classifier or Pipeline as a learner."""

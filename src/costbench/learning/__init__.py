@@ -1,1 +1,0 @@
-"""What methods are built from: splits, bagging, relabelling, reweighting and calibration."""

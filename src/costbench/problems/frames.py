@@ -1,0 +1,109 @@
+"""The data frames of pandas and polars, to and from rows of numbers. It never imports polars."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from costbench.common.errors import InputError
+from costbench.common.names import positions
+from costbench.common.size_limits import MAX_LEVELS, check_limit
+from costbench.problems.problem import Column
+
+
+def is_date(series: pd.Series) -> bool:
+    return types.infer_dtype(series).startswith(("date", "time", "period"))
+
+
+def is_numeric(series: pd.Series) -> bool:
+    return types.infer_dtype(series) in ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+
+
+def floats(series: pd.Series) -> np.ndarray:
+    return series.to_numpy(np.float64, na_value=np.nan)
+
+
+def columns_of(frame: pd.DataFrame) -> tuple[Column, ...]:
+    """A description of each of a DataFrame's columns. Categorical, text and boolean ones are nominal."""
+    columns = []
+    for name, series in frame.items():
+        levels = None
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            levels = tuple(series.cat.categories.tolist())
+        elif is_date(series):
+            raise InputError(f"Column {name!r} holds dates or times. Turn it into numbers, or drop it.")
+        elif not is_numeric(series):
+            levels = tuple(sorted(series.dropna().unique().tolist(), key=str))
+        check_limit(f"Column {name!r}", len(levels or ()), MAX_LEVELS, "levels")
+        columns.append(Column(str(name), levels))
+    return tuple(columns)
+
+
+def encode_frame(frame: pd.DataFrame, columns: Sequence[Column]) -> np.ndarray:
+    """The rows as numbers. A level that `columns` lacks is missing."""
+    X = np.empty(frame.shape)
+    for j, (column, (_, series)) in enumerate(zip(columns, frame.items(), strict=True)):
+        if column.levels is None:
+            try:
+                X[:, j] = floats(series)
+            except (TypeError, ValueError) as error:
+                raise InputError(f"Column {column.name!r} should be numeric: {error}") from error
+            if np.isinf(X[:, j]).any():
+                raise InputError(f"Column {column.name!r} holds an infinite value.")
+        else:
+            X[:, j] = _level_codes(series, column.levels)
+    return X
+
+
+def _level_codes(series: pd.Series, levels: Sequence[object]) -> np.ndarray:
+    """Each value's position in `levels`, or NaN."""
+    codes, distinct = pd.factorize(series)
+    by_value = {level: i for i, level in enumerate(levels)}  # True equals 1, although their names differ.
+    by_name = positions(distinct, levels)
+    lookup = [by_value.get(value, position) for value, position in zip(distinct, by_name, strict=True)]
+    lookup.append(-1)  # A missing value has the code -1, which picks this last entry.
+    found = np.array(lookup)[codes]
+    return np.where(found < 0, np.nan, found)
+
+
+def decode_frame(X: np.ndarray, columns: Sequence[Column]) -> pd.DataFrame:
+    """The inverse of `encode_frame`: a DataFrame in which the nominal columns are categorical."""
+    decoded = {}
+    for column, values in zip(columns, X.T, strict=True):
+        if column.levels is None:
+            decoded[column.name] = values
+        else:
+            codes = np.nan_to_num(values, nan=-1).astype(int)
+            decoded[column.name] = pd.Categorical.from_codes(codes, list(column.levels))
+    return pd.DataFrame(decoded)
+
+
+def from_polars(table: Any) -> Any:
+    """A polars DataFrame or Series as pandas' own. Anything else is returned as it is."""
+    polars = sys.modules.get("polars")  # Whoever has such an object has imported it.
+    if polars is None:
+        return table
+    if isinstance(table, polars.LazyFrame):
+        raise InputError("A LazyFrame has no rows yet. Call its collect() first.")
+    if isinstance(table, polars.DataFrame):
+        return pd.DataFrame({column.name: _series(column, polars) for column in table.get_columns()})
+    return _series(table, polars) if isinstance(table, polars.Series) else table
+
+
+def _series(column: Any, polars: Any) -> pd.Series:
+    dtype = column.dtype
+    if dtype.is_nested():
+        raise InputError(f"Column {column.name!r} holds lists or records, which are not supported.")
+    # Only an Enum declares its levels. A Categorical may share its categories with other columns.
+    if dtype == polars.Enum:
+        return pd.Series(pd.Categorical(column.to_list(), categories=list(dtype.categories)))
+    if dtype == polars.Null:
+        return pd.Series(np.full(len(column), np.nan))
+    if dtype == polars.Decimal:
+        return pd.Series(column.cast(polars.Float64).to_numpy())
+    if dtype.is_numeric() or (dtype == polars.Boolean and not column.null_count()):
+        return pd.Series(column.to_numpy())
+    return pd.Series(column.to_list(), dtype=object)

@@ -1,0 +1,186 @@
+"""A learning problem: rows as numbers, their labels, and the side columns that costs and splits need."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from costbench.common.errors import InputError, listing, unknown
+from costbench.common.files import atomic
+from costbench.common.names import positions
+
+NEVER_TESTED = -1  # the fold of a fixed split's training rows
+
+
+@dataclass(frozen=True)
+class Column:
+    """A predictor: numeric, or nominal with these levels."""
+
+    name: str
+    levels: tuple[Any, ...] | None = None  # None when numeric
+
+
+def level_counts(columns: Sequence[Column]) -> np.ndarray:
+    """0 for a numeric column. A nominal one without any known value counts as one level."""
+    return np.array([0 if column.levels is None else max(len(column.levels), 1) for column in columns])
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Predictors and labels."""
+
+    X: np.ndarray  # float; a nominal cell is its level's position, and NaN is missing
+    y: np.ndarray  # positions in `classes`
+    columns: tuple[Column, ...]
+    classes: tuple[str, ...]  # sorted
+
+    @property
+    def frequencies(self) -> np.ndarray:
+        """Each class's share of the rows."""
+        return np.bincount(self.y, minlength=len(self.classes)) / len(self.y)
+
+    def with_missing_as_level(self) -> "Dataset":
+        """The same rows, in which a nominal column's missing cells are a level of their own."""
+        X = self.X.copy()
+        columns = list(self.columns)
+        for position, column in enumerate(self.columns):
+            missing = np.isnan(X[:, position])
+            if column.levels is not None and missing.any():
+                X[missing, position] = len(column.levels)
+                columns[position] = Column(column.name, (*column.levels, "?"))
+        return replace(self, X=X, columns=tuple(columns))
+
+    def counts(self) -> dict[str, int]:
+        """What the catalogue records of a data set."""
+        return {
+            "rows": len(self.y),
+            "attributes": len(self.columns),
+            "nominal": sum(column.levels is not None for column in self.columns),
+            "classes": len(self.classes),
+            "missing_cells": int(np.isnan(self.X).sum()),
+        }
+
+
+@dataclass(frozen=True)
+class SideColumns:
+    """Numeric columns that cost formulas use, whether or not they are predictors too."""
+
+    values: dict[str, np.ndarray] = field(default_factory=dict)  # under the formulas' own spelling
+    source: str = "rows"
+    unit: str = "row"
+    lines: np.ndarray | None = None  # each row's number in the source, if not 1, 2, 3, ...
+    files: Sequence[tuple[int, str]] = ()  # if the source is several files, each one's first row and name
+
+    @classmethod
+    def of_table(cls, table: Any, names: Sequence[str], source: str = "rows") -> "SideColumns":
+        """The named columns of a DataFrame, or of a dict of columns."""
+        if not names:
+            return cls()
+        if not (isinstance(table, dict) or hasattr(table, "columns")):
+            raise InputError(
+                f"The costs use the columns {listing(names)}, so {source} must be a DataFrame that has them."
+            )
+        present = list(table if isinstance(table, dict) else table.columns)
+        values = {}
+        for name, position in zip(names, positions(names, present), strict=True):
+            if position < 0:
+                raise unknown("cost column", name, map(str, present), source)
+            values[name] = _numbers(table[present[position]], f"{source}, column {name!r}")
+        if len({column.shape for column in values.values()}) > 1:
+            raise InputError(f"{source}: the columns {listing(names)} differ in length.")
+        return cls(values, source)
+
+    def place(self, row: int) -> str:
+        """Where a row is, for a message."""
+        file = next((name for first, name in reversed(self.files) if first <= row), self.source)
+        return f"{file}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
+
+
+def _numbers(column: Any, place: str) -> np.ndarray:
+    if np.asarray(column).dtype.kind in "mM":
+        raise InputError(f"{place}: a cost needs numbers, not dates or times.")
+    try:
+        # Only pandas itself can turn its missing value into NaN.
+        numbers = column.to_numpy(float, na_value=np.nan) if hasattr(column, "iloc") else column
+        numbers = np.atleast_1d(np.asarray(numbers, float))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{place}: a cost needs numbers ({error}).") from error
+    if numbers.ndim != 1:
+        raise InputError(f"{place}: expected one column of that name.")
+    return numbers
+
+
+def check_split_options(has_test_file: bool, fold_column: str | None) -> None:
+    """Refuse the ways to split that contradict each other."""
+    if has_test_file and fold_column:
+        raise InputError("give a test file or a fold column, not both.")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that is known about some labelled rows."""
+
+    data: Dataset
+    groups: np.ndarray | None = None  # numbered from 0; a group's rows are never split
+    side: SideColumns = field(default_factory=SideColumns)
+    # Only their order counts. No row is predicted from later ones, and one with NaN is in no split.
+    times: np.ndarray | None = None
+    folds: np.ndarray | None = None  # the data's own: numbered from 0, or NEVER_TESTED
+    weights: np.ndarray | None = None  # positive: how many cases each row stands for, in any unit
+
+    @property
+    def has_independent_rows(self) -> bool:
+        """Whether any row may be held out from the others, as a bootstrap sample does."""
+        return self.groups is None and self.times is None
+
+    @property
+    def n_times(self) -> int:
+        """How many distinct times the rows have."""
+        return 0 if self.times is None else len(np.unique(self.times[~np.isnan(self.times)]))
+
+    @property
+    def row_weights(self) -> np.ndarray:
+        """The weights, or 1 for each row if there are none."""
+        return np.ones(len(self.data.y)) if self.weights is None else self.weights
+
+    def for_training(self, rows: np.ndarray) -> "Problem":
+        """Some of the rows, as a method may see them. It gets their costs apart, already computed."""
+        data = replace(self.data, X=self.data.X[rows], y=self.data.y[rows])
+        groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
+        times = None if self.times is None else self.times[rows]
+        return Problem(
+            data, groups, times=times, weights=None if self.weights is None else self.weights[rows]
+        )
+
+    def save(self, path: Path | str, **extras: Any) -> None:
+        """Write an .npz file. `extras` are other arrays to keep in it."""
+        names = {
+            "columns": [(column.name, column.levels) for column in self.data.columns],
+            "classes": self.data.classes,
+            "side": [list(self.side.values), self.side.source, self.side.unit, self.side.files],
+        }
+        optional = {"groups": self.groups, "lines": self.side.lines, "times": self.times, "folds": self.folds}
+        optional["weights"] = self.weights
+        arrays: dict[str, Any] = {
+            name: array for name, array in optional.items() if array is not None
+        } | extras
+        side = np.array(list(self.side.values.values()))
+        with atomic(path) as draft:
+            np.savez(draft, X=self.data.X, y=self.data.y, side=side, names=json.dumps(names), **arrays)
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Problem":
+        with np.load(path) as stored:
+            names = json.loads(stored["names"].item())
+            columns = [
+                Column(name, None if levels is None else tuple(levels)) for name, levels in names["columns"]
+            ]
+            data = Dataset(stored["X"], stored["y"], tuple(columns), tuple(names["classes"]))
+            side_names, source, unit, files = names["side"]
+            side_values = dict(zip(side_names, stored["side"], strict=True))
+            side = SideColumns(side_values, source, unit, stored.get("lines"), files)
+            groups, times, folds, weights = map(stored.get, ("groups", "times", "folds", "weights"))
+            return cls(data, groups, side, times, folds, weights)

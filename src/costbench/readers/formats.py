@@ -1,0 +1,119 @@
+"""Any table that a user may hand over, as a sheet: which reader a file or a data frame gets."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from costbench.common.errors import InputError
+from costbench.common.names import loose
+from costbench.readers.arff import read_arff
+from costbench.readers.c45_names import read_c45
+from costbench.readers.orange import read_orange
+from costbench.readers.sheet import Sheet
+from costbench.readers.tables import read_table, separator_without_header
+from costbench.readers.text import format_suffix, utf8_pieces
+
+
+def read_sheet(path: Path | str, expected: Sequence[str], header: Sequence[str] = ()) -> Sheet:
+    """Read a data file in any supported format, which its ending tells.
+
+    `expected` names help to find the header; `header` names the columns of a file that has none.
+    """
+    (sheet,) = read_sheets(Path(path), expected, header, in_blocks=False)
+    return sheet
+
+
+def read_sheets(
+    path: Path, expected: Sequence[str], header: Sequence[str], in_blocks: bool
+) -> Sequence[Sheet]:
+    """As `read_sheet`. With `in_blocks`, long delimited text or Parquet is one sheet below another.
+
+    They have the same columns and warnings, and each has its own lines and empty lines.
+    """
+    is_parquet, is_arff = _is_parquet(path), _is_arff(path)
+    if header and (is_parquet or is_arff):
+        raise InputError(f"{path}: this kind of file names its own columns, so it takes no header.")
+    if header:
+        return read_table(path, expected, header, in_blocks)
+    if is_parquet:
+        from costbench.readers.parquet import read_parquet  # Here, since pandas is slow to import.
+
+        return read_parquet(path, in_blocks)
+    if is_arff:
+        return [read_arff(path)]
+    if format_suffix(path) == ".tab":
+        return [read_orange(path, expected)]
+    if sheet := read_c45(path, expected):
+        return [sheet]
+    return read_table(path, expected, in_blocks=in_blocks)
+
+
+def header_as_trained(path: Path, header: Sequence[str], separator: str, target: str) -> Sequence[str]:
+    """The names that a training file was given, with or without the target, if a new file needs them too."""
+    if not header or _is_parquet(path) or _is_arff(path):
+        return ()
+    predictors = [name for name in header if loose(name) != loose(target)]
+    with_target = separator_without_header(path, header)
+    if with_target == separator:
+        return header
+    # Before another separator, since `1,5` may be one number.
+    if separator_without_header(path, predictors) is not None:
+        return predictors
+    return () if with_target is None else header
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.is_dir() or bool(re.search(r"\.(parquet|pq)(\.(gz|gzip|snappy|zstd))?$", path.name.lower()))
+
+
+def _is_arff(path: Path) -> bool:
+    suffix = format_suffix(path)
+    if suffix != ".dat":
+        return suffix == ".arff"
+    opening = next(filter(None, map(bytes.lstrip, utf8_pieces(path, in_blocks=True))))
+    return opening.startswith((b"@", b"%"))
+
+
+def is_path(data: Any) -> bool:
+    """Whether data or costs are given as a file."""
+    return isinstance(data, str | os.PathLike)
+
+
+def as_sheet(
+    data: Any, expected: Sequence[str], header: Sequence[str] = (), name: str = "the DataFrame"
+) -> Sheet:
+    """A file or a frame as a table. `expected` names help to find a file's header; `name` is a frame's."""
+    if is_path(data):
+        return read_sheet(Path(data), expected, header)
+    from costbench.readers.frame import sheet_of
+
+    frame = as_frame(data)
+    if header:
+        raise InputError("header is for a file without one. A DataFrame names its own columns.")
+    return sheet_of(frame, name)
+
+
+def as_frame(data: Any) -> Any:
+    """A pandas DataFrame, from one of pandas' or polars', a dict of columns, or rows as dicts."""
+    import pandas as pd
+
+    from costbench.problems.frames import from_polars
+
+    data = from_polars(data)
+    if isinstance(data, Mapping) and all(np.ndim(value) == 0 for value in data.values()):
+        data = [data]  # one row
+    if isinstance(data, list) and all(isinstance(row, Mapping) for row in data):
+        return pd.DataFrame([dict(row) for row in data])
+    if isinstance(data, Mapping):
+        try:
+            return pd.DataFrame({name: from_polars(column) for name, column in data.items()})
+        except ValueError as error:
+            raise InputError(f"The dict is no table: {error}.") from error
+    if not isinstance(data, pd.DataFrame):
+        kind = type(data).__name__
+        raise InputError(f"The data must be a DataFrame, a dict of columns or a file's path, not a {kind}.")
+    return data

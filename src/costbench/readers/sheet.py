@@ -1,0 +1,121 @@
+"""A sheet: a table with a header, whose cells have no meaning yet."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from costbench.common.errors import InputError, unknown
+from costbench.common.names import canonical, positions
+from costbench.common.size_limits import MAX_COLUMNS, check_limit
+from costbench.readers.cells import Cells, map_in_threads
+from costbench.readers.numbers import values_of
+
+NUMERIC = "numeric"
+NOMINAL = "nominal"
+DATE = "date"
+OLD_INDEX = re.compile(r"Unnamed: 0(\.\d+)*|\.\.\.1|__index_level_\d+__")  # as pandas and readr name one
+UNNAMED_INDEX = "it has no name, like the row names or numbers that R and pandas write"
+
+_TOTAL = re.compile(r"((grand )?(totals?|sum)( \(.*\))?|(?-i:All)):?", re.IGNORECASE)  # All is pandas' word.
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table as a file holds it: named columns of cells, and where in the file each row is.
+
+    Every format's reader returns one. `ColumnReader` then gives the cells their types.
+    """
+
+    source: str  # the file, as messages name it
+    cells: dict[str, Cells]  # by column
+    lines: np.ndarray  # each row's number in the file
+    unit: str = "line"  # what messages call a row
+    separator: str = ""  # empty unless the file is a delimited table
+    decimal: str | None = None  # the mark that the format itself prescribes
+    kinds: dict[str, str] = field(default_factory=dict)  # the types that the file declares
+    declared_levels: dict[str, list[str]] = field(default_factory=dict)
+    ignored: dict[str, str] = field(default_factory=dict)  # columns that are no predictors, and why
+    weight: str | None = None  # the column that the file itself marks as its rows' weights
+    header: tuple[str, ...] = ()  # the names that a file without a header was given
+    empty_lines: Sequence[int] = ()  # among the rows, but without any value
+    missing_numbers: tuple[float, ...] = ()  # They stand for a missing value, however they are written.
+    warnings: tuple[str, ...] = ()
+    # For a training file with a test file below it: their names, and which rows are the second's.
+    files: tuple[str, ...] = ()
+    is_test: np.ndarray | None = None
+
+    def find(self, name: str, role: str = "column") -> str:
+        """The sheet's own spelling of a column's name. `role` is what the error calls an unknown one."""
+        names = list(self.cells)
+        (position,) = positions([name], names)
+        if position < 0:
+            raise unknown(role, name, names, self.source)
+        return names[position]
+
+    def place(self, name: str, row: int) -> str:
+        """Where a cell is in its file, as the start of a message."""
+        file = self.source if self.is_test is None else self.files[int(self.is_test[row])]
+        return f"{file}, {self.unit} {self.lines[row]}, column {name!r}"
+
+    def line_of(self, row: int) -> str:
+        """Where a row is, within a sentence."""
+        line = f"{self.unit} {self.lines[row]}"
+        return line if self.is_test is None else f"{line} of {self.files[int(self.is_test[row])]}"
+
+    def rows_by_file(self) -> list[np.ndarray]:
+        """The positions of each file's rows."""
+        rows = np.arange(len(self.lines))
+        return [rows] if self.is_test is None else [rows[~self.is_test], rows[self.is_test]]
+
+    def keep(self, rows: np.ndarray) -> "Sheet":
+        """A copy with only the rows at the given positions."""
+        kept = {name: cells.take(rows) for name, cells in self.cells.items()}
+        is_test = None if self.is_test is None else self.is_test[rows]
+        return replace(self, cells=kept, lines=self.lines[rows], is_test=is_test)
+
+    def without(self, marks: Sequence[str]) -> "Sheet":
+        """A copy in which the cells that hold one of the marks are missing."""
+        if not marks:
+            return self
+        columns = map_in_threads(lambda cells: cells.without(marks), self.cells.values(), len(self.lines))
+        cells = dict(zip(self.cells, columns, strict=True))
+        return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *values_of(marks)))
+
+
+def checked_names(source: object, header: Iterable[object]) -> list[str]:
+    """A header's column names, tidied. A blank one is named by its position, and duplicates are refused."""
+    names = [" ".join(canonical(name).split()) for name in header]
+    check_limit(source, len(names), MAX_COLUMNS, "columns")
+    names = [name or f"column {i}" for i, name in enumerate(names, start=1)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            first = names.index(name) + 1
+            second = names.index(name, first) + 1
+            raise InputError(
+                f"{source}: duplicate column name {name!r}, in columns {first} and {second} of the header."
+            )
+    return names
+
+
+def refuse_totals(sheet: Sheet, is_data: Callable[[str, int], bool], above: Sequence[Sheet] = ()) -> None:
+    """Refuse a file whose last row alone starts with "Total", unless `is_data(column, row)` knows better.
+
+    `above` are the file's earlier blocks, if `sheet` is its last.
+    """
+    for rows in sheet.rows_by_file():
+        if len(rows) < 2 and not above:
+            continue
+        last = int(rows[-1])
+        filled = ((name, cells[last]) for name, cells in sheet.cells.items() if cells[last])
+        for name, text in islice(filled, 2):
+            if name in sheet.kinds or not _TOTAL.fullmatch(text):
+                continue
+            is_above = any(block.cells[name].is_in([text]).any() for block in above)
+            if not is_above and sheet.cells[name].is_in([text])[rows].sum() == 1 and not is_data(name, last):
+                raise InputError(
+                    f"{sheet.place(name, last)}: {text!r} looks like a row of totals. Remove it."
+                )

@@ -1,0 +1,1 @@
+"""What a study runs: its cost models, methods and side experiments, and their scoring."""

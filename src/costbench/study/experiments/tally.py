@@ -1,0 +1,118 @@
+"""Running totals for one data set and one cost model, fed a batch of scenarios at a time."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from costbench.evaluation.held_out import Evaluation
+from costbench.evaluation.intervals import Interval
+from costbench.evaluation.scores import relative_cost
+from costbench.evaluation.uncertainty import Stakes, Uncertainty, unseen_errors
+from costbench.study.results.tables import Row
+
+SUBSETS = ("all", "sound", "degenerate")
+_ALL = SUBSETS.index("all")
+
+
+class Tally:
+    """Each method's cost, and each pair's wins, ties and losses, for each subset of the scenarios."""
+
+    def __init__(
+        self, methods: Sequence[str], pairs: Sequence[Sequence[str]], uncertainty: Uncertainty
+    ) -> None:
+        self._methods = methods
+        self._pairs = [(first, second) for first, second in pairs]
+        self._uncertainty = uncertainty
+        self._highest_stakes = 0.0
+        self._n_scenarios = np.zeros(len(SUBSETS), int)
+        self._floors = np.zeros(len(SUBSETS))
+        self._costs: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(SUBSETS)))
+        self._outcomes = {pair: np.zeros((len(SUBSETS), 3), int) for pair in self._pairs}
+        self._totals: dict[str, Evaluation] = {}  # by method: its cost above the floor, over all scenarios
+        self._unseen = dict.fromkeys(self._pairs, 0.0)
+
+    def add(
+        self, degenerate: Sequence[bool], stakes: Stakes, floor: Evaluation, paid: Mapping[str, Evaluation]
+    ) -> list[Row]:
+        """Count a batch, and return its rows of costs.csv. `floor` is what perfect decisions cost."""
+        first_number = self._n_scenarios[_ALL]
+        flags = np.array(degenerate)
+        membership = np.array([np.ones_like(flags), ~flags, flags], int)  # [subset, scenario]
+        self._highest_stakes += stakes.highest.sum()
+        self._n_scenarios += membership.sum(axis=1)
+        self._floors += (membership * floor.means).sum(axis=1)
+        means = {method: evaluation.means for method, evaluation in paid.items()}
+        for method, mean in means.items():
+            self._costs[method] += (membership * mean).sum(axis=1)
+            total = (paid[method] - floor).summed()
+            self._totals[method] = self._totals[method] + total if method in self._totals else total
+        for first, second in self._pairs:
+            difference = paid[first] - paid[second]
+            unseen = unseen_errors(difference, stakes)
+            self._unseen[first, second] += unseen.sum()
+            margins = self._uncertainty.margins(difference, unseen)
+            wins = difference.means < -margins
+            losses = difference.means > margins
+            self._outcomes[first, second] += membership @ np.column_stack([wins, ~(wins | losses), losses])
+        return [
+            {
+                "matrix": first_number + i,
+                "method": method,
+                "cost": means[method][i],
+                "degenerate": bool(degenerate[i]),
+            }
+            for i in range(len(degenerate))
+            for method in self._methods
+        ]
+
+    def tables(self) -> dict[str, list[Row]]:
+        """The rows of the tables that sum over scenarios, without the data set and the cost model."""
+        filled = np.flatnonzero(self._n_scenarios).tolist()
+        return {
+            "summary": [self._mean_costs(method, _ALL) for method in self._methods],
+            "subsets": [self._mean_costs(method, subset) for subset in filled for method in self._costs],
+            "pairs": [self._record(pair, subset) for subset in filled for pair in self._pairs],
+            "differences": [self._difference_row(pair) for pair in self._pairs],
+        }
+
+    def standing(self, method: str) -> Row:
+        """A method's relative cost over all scenarios, with its interval. That of the constant is just 1."""
+        low = high = estimate = self._relative_cost(method, _ALL)
+        if method != "constant" and not np.isnan(estimate):
+            total, constant = self._totals[method], self._totals["constant"]
+            # An error that was not seen can only raise the cost.
+            low = max(self._uncertainty.of_ratio(total, constant, 0).low, 0)
+            high = self._uncertainty.of_ratio(total, constant, self._highest_stakes).high
+        return {"method": method, "relative_cost": estimate, "ci_low": low, "ci_high": high}
+
+    def _mean_costs(self, method: str, subset: int) -> Row:
+        return {
+            "subset": SUBSETS[subset],
+            "method": method,
+            "matrices": self._n_scenarios[subset],
+            "cost": self._costs[method][subset] / self._n_scenarios[subset],
+            "relative_cost": self._relative_cost(method, subset),
+        }
+
+    def _relative_cost(self, method: str, subset: int) -> float:
+        """It divides sums over the scenarios, since one scenario's denominator can be 0."""
+        return relative_cost(
+            self._costs[method][subset], self._costs["constant"][subset], self._floors[subset]
+        )
+
+    def _record(self, pair: tuple[str, str], subset: int) -> Row:
+        wins, ties, losses = self._outcomes[pair][subset]
+        names = {"subset": SUBSETS[subset], "first": pair[0], "second": pair[1]}
+        return {**names, "wins": wins, "ties": ties, "losses": losses}
+
+    def _difference_row(self, pair: tuple[str, str]) -> Row:
+        estimate, low, high = self._relative_difference(*pair)
+        return {"first": pair[0], "second": pair[1], "difference": estimate, "ci_low": low, "ci_high": high}
+
+    def _relative_difference(self, first: str, second: str) -> Interval:
+        """The first method's relative cost less the second's. It is NaN where the constant is perfect."""
+        if np.isnan(self._relative_cost("constant", _ALL)):
+            return Interval(np.nan, np.nan, np.nan)
+        difference = self._totals[first] - self._totals[second]
+        return self._uncertainty.of_ratio(difference, self._totals["constant"], self._unseen[first, second])

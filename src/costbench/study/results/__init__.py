@@ -1,0 +1,1 @@
+"""A study's result tables: their columns, reading them, and comparisons across data sets."""

@@ -1,0 +1,83 @@
+"""The study's result tables and their columns. docs/reference/outputs.md says what the columns mean."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from costbench.common.files import write_csv
+
+RESULTS_FORMAT = 2  # In format 1, intervals left out the variation of the training rows.
+OWN_COST = "none"  # as method_coverage's `second`: the interval is on one cost, and not on a difference
+SINGLE_MODEL = "single_model"  # as a synthetic table's `method`: one unbagged model's label
+Row = Mapping[str, object]  # by column
+WORK_INDEX = "work/index.json"  # by data set: the file from which its estimates and decisions are found
+DESCRIPTIONS = {
+    "datasets": "dataset rows attributes nominal classes missing_cells imbalance",
+    "degeneracy": "dataset cost_model matrices dominated degenerate",
+    "checksums": "dataset cost_model data folds costs",
+}
+PER_DATASET = {
+    "costs": "dataset cost_model matrix method cost degenerate",
+    "summary": "dataset cost_model method cost relative_cost",
+    "folds": "dataset cost_model method repeat fold cost fit_seconds",
+    "standings": "dataset cost_model method relative_cost ci_low ci_high fit_seconds",
+    "tuning": "dataset method repeat fold cost_model matrix parameter value",
+    "subsets": "dataset cost_model subset method matrices cost relative_cost",
+    "pairs": "dataset cost_model subset first second wins ties losses",
+    "differences": "dataset cost_model first second difference ci_low ci_high",
+    "probability_scores": "dataset method brier log_loss",
+    "reliability": "dataset method count predicted observed",
+    "bag_counts": "dataset method bags relative_cost",
+    "cost_curves": "dataset method probability_cost normalised_cost",
+    "smoothing": "dataset cost_model added towards relative_cost bagcost_relative_cost",
+    "method_coverage": "dataset rows costs first second samples coverage width test_rows_coverage",
+}
+STATED_COSTS = {
+    "savings": "dataset method cost savings ci_low ci_high cost_model splits split_error averaged_savings "
+    "ruled_out",
+    "savings_differences": "dataset cost_model first second difference ci_low ci_high split_error",
+    "single_actions": "dataset cost_model action total_cost",
+}
+ACROSS_DATASETS = {
+    "methods": "method label kind compared math",
+    "ranks": "cost_model method datasets mean_rank relative_cost ci_low ci_high",
+    "leaderboard": "cost_model rank method datasets relative_cost ci_low ci_high mean_rank fit_seconds",
+    "friedman": "cost_model datasets methods statistic p",
+    "wilcoxon": "cost_model first second first_cheaper second_cheaper p p_holm",
+}
+SYNTHETIC = {
+    "synthetic": "domain learner rows method probability_error excess_cost pick_error one_class "
+    "probability_error_margin excess_cost_margin pick_error_margin",
+    "synthetic_ratios": "domain learner rows cost_ratio method flagged excess_cost unanimous "
+    "flagged_margin excess_cost_margin",
+    "synthetic_votes": "domain learner rows method truth vote low high",
+    "synthetic_regions": "domain learner rows method decisions",
+}
+SIMULATED = {
+    "degeneracy_sweep": "cost_model classes imbalance draws dominated degenerate",
+    "coverage": "cost_ratio rows simulations cost_coverage difference_coverage",
+}
+TRAINED = PER_DATASET | STATED_COSTS | ACROSS_DATASETS
+_ALL = TRAINED | DESCRIPTIONS | SYNTHETIC | SIMULATED
+COLUMNS = {name: columns.split() for name, columns in _ALL.items()}
+# A results folder of an earlier release lacks these tables and columns, which is as if they were empty.
+# Published results of any format may lack the optional ones.
+OPTIONAL_TABLES = {"checksums", "folds", "standings", "tuning", "leaderboard"}
+ADDED_TABLES = {*STATED_COSTS, "smoothing", "method_coverage", "synthetic_ratios", *OPTIONAL_TABLES}
+ADDED_COLUMNS = {"ranks": COLUMNS["ranks"][5:], "synthetic": COLUMNS["synthetic"][6:], "methods": ["math"]}
+SUMMARY_TABLES = [name for name in COLUMNS if name != "costs"]  # All that figures and findings need.
+TIME_COLUMN = "fit_seconds"  # the only one that differs between two runs of a study
+
+
+def required_columns(name: str) -> list[str]:
+    """The columns that a table has had in every release."""
+    return [column for column in COLUMNS[name] if column not in ADDED_COLUMNS.get(name, [])]
+
+
+def in_column_order(name: str, rows: Iterable[Row]) -> Iterator[list[object]]:
+    """The cells of a table's rows."""
+    return ([row[column] for column in COLUMNS[name]] for row in rows)
+
+
+def write_table(folder: Path, name: str, rows: Iterable[Row]) -> None:
+    """Write a whole result table."""
+    write_csv(folder / f"{name}.csv", COLUMNS[name], in_column_order(name, rows))

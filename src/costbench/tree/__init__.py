@@ -1,1 +1,0 @@
-"""C4.5, compiled with numba."""

@@ -1,0 +1,1 @@
+"""The compiled decision trees, and their one cache."""

@@ -1,0 +1,221 @@
+"""Choosing a node's test by gain ratio, among the nominal and the numeric attributes."""
+
+import numpy as np
+
+from costbench.trees.c45.cuts import (
+    INVALID,
+    Scratch,
+    Search,
+    cut_fractional,
+    cut_packed,
+    cut_two_classes,
+    cut_whole,
+    lay_out_fields,
+    xlogx,
+)
+from costbench.trees.c45.presort import ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presorted
+from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, zero
+
+_MANY_ROWS = 100  # Below this, listing the cuts takes longer than scoring them all.
+
+
+@inlined_helper
+def count_levels(
+    data: Presorted, rows: np.ndarray, weights: np.ndarray, n_present: int, scratch: Scratch
+) -> None:
+    """Fill `scratch.table` and `scratch.slot_weights` for a node's rows."""
+    table, slot_weights = scratch.table, scratch.slot_weights
+    n_slots = table.shape[1]
+    for c in range(n_present):
+        for slot in range(n_slots):
+            table[c, slot] = 0.0
+    for i in range(len(rows)):
+        slots, of_class, weight = data.slots[rows[i]], table[scratch.labels[i]], weights[i]
+        for j in range(len(slots)):
+            of_class[slots[j]] += weight
+    for slot in range(n_slots):
+        slot_weights[slot] = 0.0
+    for c in range(n_present):
+        for slot in range(n_slots):
+            slot_weights[slot] += table[c, slot]
+
+
+@inlined_helper
+def score_nominal(
+    data: Presorted,
+    attribute: int,
+    total: float,
+    node_info: float,
+    n_present: int,
+    whole: bool,
+    min_leaf: float,
+    scratch: Scratch,
+) -> None:
+    """Score a test with a branch for each level, and leave the scores in `scratch`."""
+    table, slot_weights = data.xlogx, scratch.slot_weights
+    first = np.uint64(data.first_slot[np.uint64(data.position[attribute])])
+    unknown = first + np.uint64(data.levels[attribute])
+    large_branches = 0
+    for slot in range(first, unknown):
+        large_branches += slot_weights[slot] >= min_leaf - TOLERANCE
+    if large_branches < 2:
+        return
+    known_weight, branch_terms, cell_terms = 0.0, 0.0, 0.0
+    for slot in range(first, unknown):
+        known_weight += slot_weights[slot]
+        branch_terms += xlogx(slot_weights[slot], table, whole)
+        for c in range(n_present):
+            cell_terms += xlogx(scratch.table[c, slot], table, whole)
+    known_info = node_info
+    if slot_weights[unknown] > 0:
+        known_info = xlogx(known_weight, table, whole)
+        for c in range(n_present):
+            known_info -= xlogx(scratch.totals[c] - scratch.table[c, unknown], table, whole)
+    saved = known_info - (branch_terms - cell_terms)
+    scratch.gain[attribute] = saved / total if saved > TOLERANCE else 0.0
+    parts = branch_terms + xlogx(slot_weights[unknown], table, whole)
+    scratch.split_info[attribute] = (xlogx(total, table, whole) - parts) / total
+
+
+@inlined_helper
+def score_numeric(
+    data: Presorted,
+    attribute: int,
+    keys: np.ndarray,
+    weights: np.ndarray,
+    total: float,
+    n_present: int,
+    whole: bool,
+    packed: bool,
+    min_leaf: float,
+    scratch: Scratch,
+) -> None:
+    """Find a numeric attribute's best cut, and leave its scores in `scratch`."""
+    table, labels, sides, terms = data.xlogx, scratch.labels, scratch.sides, scratch.terms[:n_present]
+    for c in range(n_present):
+        sides[c, 0], sides[c, 1] = 0.0, scratch.totals[c]
+    n_known, known_weight = len(keys), total
+    while keys[n_known - 1] >> ROW_BITS == UNKNOWN_RANK:
+        n_known -= 1
+        i = keys[n_known] & ROW_MASK
+        sides[labels[i], 1] -= weights[i]
+        known_weight -= weights[i]
+    known_info = xlogx(known_weight, table, whole)
+    for c in range(n_present):
+        scratch.whole_sides[c, 0], scratch.whole_sides[c, 1] = 0, sides[c, 1]
+        terms[c] = xlogx(sides[c, 1], table, whole)
+        known_info -= terms[c]
+
+    j = data.position[attribute]
+    search = Search(
+        keys=keys[:n_known],
+        labels=labels,
+        values=data.values[data.first_value[j] :],
+        close_ranks=data.close_ranks[j],
+        xlogx=table,
+        weight=known_weight,
+        info=known_info,
+        min_side=max(min(0.1 * known_weight / len(sides), 25.0), min_leaf) - TOLERANCE,
+        margin=TOLERANCE * total,
+    )
+    if not whole:
+        found = cut_fractional(search, weights, sides, terms)
+    elif n_present == 2:
+        found = cut_two_classes(search, scratch.whole_weights, scratch.whole_sides[1, 1])
+    elif packed:
+        found = cut_packed(
+            search, scratch.packed_rows, scratch.fields[:n_present], scratch.lefts, scratch.places
+        )
+    else:
+        found = cut_whole(search, scratch.whole_weights, scratch.whole_sides, terms)
+    info, at, left_weight, n_cuts = found
+    if at == 0:
+        return
+    gain = (known_info - info - table[n_cuts] / n_cuts) / total  # less log2(n_cuts)
+    if gain > TOLERANCE:
+        parts = xlogx(left_weight, table, whole) + xlogx(known_weight - left_weight, table, whole)
+        parts += xlogx(total - known_weight, table, whole)
+        scratch.gain[attribute], scratch.cut_at[attribute] = gain, at
+        scratch.split_info[attribute] = (xlogx(total, table, whole) - parts) / total
+
+
+@inlined_helper
+def best_attribute(data: Presorted, many_levels: float, scratch: Scratch) -> int:
+    """The first attribute of highest gain ratio among those of at least average gain, or -1."""
+    gains, n_gains = 0.0, 0
+    for attribute in range(len(data.levels)):
+        if scratch.gain[attribute] != INVALID and data.levels[attribute] < many_levels:
+            gains += scratch.gain[attribute]
+            n_gains += 1
+    best, best_ratio = -1, 0.0
+    if n_gains:
+        for attribute in range(len(data.levels)):
+            gain = scratch.gain[attribute]
+            if gain >= gains / n_gains - 1e-3 and scratch.split_info[attribute] > 0:
+                ratio = gain / scratch.split_info[attribute]
+                if ratio > best_ratio + TOLERANCE:
+                    best, best_ratio = attribute, ratio
+    return best
+
+
+@helper
+def score_attributes(
+    data: Presorted,
+    y: np.ndarray,
+    counts: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    keys: np.ndarray,
+    usable: np.ndarray,
+    min_leaf: float,
+    scratch: Scratch,
+) -> None:
+    """Fill `scratch.gain` and `scratch.split_info` for one node, whose sorted rows begin `keys`.
+
+    An attribute without two large enough branches here has none below either, and is struck from `usable`.
+    """
+    n_present = zero()
+    total, size = 0.0, len(rows)
+    for c in range(len(counts)):
+        scratch.renumbered[c], scratch.totals[n_present] = n_present, counts[c]
+        n_present += counts[c] > 0
+        total += counts[c]
+    whole = total < len(data.xlogx)
+    for i in range(size):
+        weight = weights[i]
+        in_a_byte = np.uint8(min(weight, 255.0))
+        scratch.labels[i], scratch.whole_weights[i] = scratch.renumbered[y[rows[i]]], in_a_byte
+        whole &= weight == in_a_byte
+    packed = (
+        whole
+        and n_present > 2
+        and size >= _MANY_ROWS
+        and lay_out_fields(scratch.totals[:n_present], scratch.fields)
+    )
+    if packed:
+        for i in range(size):
+            scratch.packed_rows[i] = (
+                np.uint64(scratch.whole_weights[i]) << scratch.fields[scratch.labels[i], 0]
+            )
+    node_info = xlogx(total, data.xlogx, whole)
+    for c in range(n_present):
+        node_info -= xlogx(scratch.totals[c], data.xlogx, whole)
+    is_counted = False
+    for attribute in range(len(data.levels)):
+        scratch.gain[attribute] = INVALID
+        if not usable[attribute]:
+            continue
+        if data.levels[attribute]:
+            if not is_counted:
+                count_levels(data, rows, weights, n_present, scratch)
+                is_counted = True
+            score_nominal(data, attribute, total, node_info, n_present, whole, min_leaf, scratch)
+            usable[attribute] = scratch.gain[attribute] != INVALID
+        else:
+            first = data.position[attribute] * size
+            column = keys[first : first + size]
+            usable[attribute] = column[0] >> ROW_BITS != column[-1] >> ROW_BITS
+            if usable[attribute]:
+                score_numeric(
+                    data, attribute, column, weights, total, n_present, whole, packed, min_leaf, scratch
+                )

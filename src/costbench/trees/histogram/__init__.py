@@ -1,0 +1,1 @@
+"""Trees on binned columns, of which the forests and boosting are made."""

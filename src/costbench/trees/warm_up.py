@@ -1,0 +1,20 @@
+"""Compile all kernels now, so that parallel jobs find them cached: `python -m costbench.trees.warm_up`."""
+
+import numpy as np
+
+from costbench.trees.c45 import fit as c45
+from costbench.trees.histogram.growing import Growth, Targets, grow
+from costbench.trees.histogram.model import LeafSums
+
+
+def warm_up() -> None:
+    """Fit and use a tiny tree of each kind, which compiles the kernels or loads them from the cache."""
+    c45.warm_up()
+    bins, is_nominal = np.array([[1, 2], [2, 1]], np.uint8), np.zeros(2, np.uint8)
+    targets = Targets.of_classes(np.arange(2), 2)
+    trees, _ = grow(bins, is_nominal, targets, np.ones((1, 2)), Growth(1, 1, 1), np.random.default_rng(0))
+    LeafSums.of(trees, np.ones((len(trees.nodes), 1))).for_rows(bins)
+
+
+if __name__ == "__main__":
+    warm_up()

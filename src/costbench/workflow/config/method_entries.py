@@ -1,0 +1,126 @@
+"""The entries of `custom_methods`, and the methods that they stand for."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from costbench.common.errors import InputError
+from costbench.methods.built_in import METHODS
+from costbench.study.experiments.recipes import DECLARED_FEATURES, Plugin, Recipe, settings_of
+from costbench.study.results.markup import checked_maths
+from costbench.workflow.config.types import (
+    LISTED,
+    Grid,
+    Params,
+    Section,
+    Text,
+    Texts,
+    none_for,
+    one_of,
+    whole,
+)
+
+NAME_ALONE = BeforeValidator(lambda value: {"estimator": value} if isinstance(value, str) else value)
+_ON_ANY_LEARNER = [name for name, method in METHODS.items() if method.uses_base_learner]
+_ON_ANY_LEARNER = [name for name in _ON_ANY_LEARNER if name not in ("constant", "costs_only")]
+_ON_TREES_ONLY = ("laplace_tree", "bagcost_laplace")
+_OF_AN_ESTIMATOR = {"estimator", "params", "input", "depends_on", "kind", "honours", "tune"}
+_MAX_LABEL = 40
+_MAX_MATH_LABEL = 200  # It is refused and not cut, which could halve a formula.
+_MAX_NAME = 100
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One of a study's methods. Only its recipe bears on the results."""
+
+    recipe: Recipe
+    label: str
+    math: bool = False  # whether the label has mathematics between dollar signs
+    threads: int = 1
+
+
+class LearnerEntry(Section):
+    """A `base_learner` of the user's own."""
+
+    estimator: Text
+    params: Params = {}
+    input: Annotated[str, one_of("input", "numeric", "frame")] = "numeric"
+    depends_on: Texts = []
+
+    def as_plugin(self, **more: Any) -> Plugin:
+        return Plugin(self.estimator, self.params, self.depends_on, takes_frame=self.input == "frame", **more)
+
+
+class MethodEntry(LearnerEntry):
+    """An entry of `custom_methods`: a user's estimator, or a built-in method on a base learner."""
+
+    estimator: Text = ""
+    kind: Annotated[str, one_of("kind", "probabilities", "costs")] = "probabilities"
+    honours: Annotated[list[Annotated[str, one_of("kind of cost", *DECLARED_FEATURES)]], LISTED] = []
+    tune: Grid = {}
+    method: Annotated[str, one_of("method with a base learner", *_ON_ANY_LEARNER)] = ""
+    base_learner: Annotated[LearnerEntry | None, NAME_ALONE, none_for("c45")] = None
+    grid: Grid = {}
+    label: Text = ""
+    math_label: bool = False
+    threads: Annotated[int, whole(1, 1024)] = 1
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        given = self.model_fields_set
+        if not (self.estimator or self.method):
+            raise InputError("the key 'estimator' is missing. Give one, or a built-in method.")
+        if self.method and (misplaced := given & _OF_AN_ESTIMATOR):
+            raise InputError(f"the key {min(misplaced)!r} does not go with a built-in method.")
+        if self.method and "base_learner" not in given:
+            raise InputError("the key 'base_learner' is missing.")
+        if self.estimator and "base_learner" in given:
+            raise InputError("the key 'base_learner' goes with a built-in method, and not with an estimator.")
+        if twice := self.grid.keys() & self.tune.keys():
+            raise InputError(f"{min(twice)!r} is in both grid and tune.")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_made(self) -> Self:
+        learner = self.base_learner.estimator if self.base_learner else "C45Classifier"
+        if self.method in _ON_TREES_ONLY and not learner.endswith("C45Classifier"):
+            raise InputError(f"{self.method} smooths the leaves of C4.5, so it takes no other base learner.")
+        if self.method and self.grid and not self.base_learner:
+            raise InputError("for a grid of C4.5's settings, give the base learner costbench.C45Classifier.")
+        if self.math_label and len(self.label) > _MAX_MATH_LABEL:
+            raise InputError(f"a math_label has at most {_MAX_MATH_LABEL} characters.")
+        return self
+
+    def entrants(self, name: str) -> list[Entrant]:
+        """One for each setting of the grid. A name holds its values, so that more of them rename nothing."""
+        if self.method:
+            plugin = self.base_learner.as_plugin() if self.base_learner else None
+        else:
+            plugin = self.as_plugin(takes_costs=self.kind == "costs", honours=self.honours, tune=self.tune)
+        entrants = []
+        for setting in settings_of(self.grid):
+            own_name = "-".join([name, *map(_as_part_of_name, setting.values())])
+            if len(own_name) > _MAX_NAME:
+                raise InputError(f"the grid's values make a name of over {_MAX_NAME} characters: {own_name}.")
+            recipe = Recipe(own_name, self.method, plugin.with_params(setting) if plugin else None)
+            entrants.append(Entrant(recipe, self._label(name, setting), self.math_label, self.threads))
+        return entrants
+
+    def _label(self, name: str, setting: dict[str, Any]) -> str:
+        """A setting's value goes where the label has {its name}, or else at the end."""
+        label = " ".join(self.label.split()) or name
+        if not (self.math_label or setting):
+            return label[:_MAX_LABEL]
+        rest = [f"{key}={value}" for key, value in setting.items() if f"{{{key}}}" not in label]
+        for key, value in setting.items():
+            label = label.replace(f"{{{key}}}", str(value))
+        if rest:
+            label += f" ({', '.join(rest)})"
+        return checked_maths(label) if self.math_label else label
+
+
+def _as_part_of_name(value: object) -> str:
+    return re.sub(r"[^\w.-]+", "_", str(value), flags=re.ASCII).strip("_")

@@ -1,0 +1,1 @@
+"""Running Snakemake for `costbench run`, and following its progress."""

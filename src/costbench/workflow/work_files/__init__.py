@@ -1,0 +1,1 @@
+"""The files that jobs hand to one another."""
