@@ -44,7 +44,7 @@ def measure(python: Path) -> Iterator[list[object]]:
             ]
             probabilities = np.vstack([own for own, _ in answers])
             y = np.concatenate([data.y[split.test] for split in splits])
-            paid[method] = costs.paid(decide(probabilities, costs), y).mean()
+            paid[method] = costs.realised(y).paid(decide(probabilities, costs)).mean()
             seconds[method] = np.mean([own for _, own in answers])
         for method in (*OURS, *PEERS):
             yield [name, method, round(paid[method] / paid["constant"], 5), round(seconds[method], 3)]

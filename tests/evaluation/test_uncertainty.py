@@ -91,7 +91,7 @@ def test_relative_cost_sums_over_matrices_before_dividing():
     y, folds = np.array([0, 1] * 50), np.arange(100) // 10
     sound, degenerate = [[1, 5], [9, 1]], [[0, 0], [2, 2]]  # Under the second, the constant is perfect.
     costs = Costs.of_matrices([sound, degenerate])
-    uncertainty, floor = on_folds(costs.paid(costs.best_actions(y), y), folds, y)
+    uncertainty, floor = on_folds(costs.realised(y).paid(costs.realised(y).best_actions()), folds, y)
     _, constant = on_folds([[1, 5] * 50, [0] * 100], folds)
     _, method = on_folds([[1] * 100, [0, 2] * 50], folds)
     tally = Tally(["m"], [("m", "constant")], uncertainty)

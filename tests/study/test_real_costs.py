@@ -64,7 +64,7 @@ def test_the_sets_have_their_check_values(monkeypatch, name, rows, positive, pre
     (costs,) = stated.scenarios(problem, Draws(1, 0))
     y = problem.data.y
     assert (len(y), y.sum(), len(problem.data.columns)) == (rows, positive, predictors)
-    assert dict(zip(costs.actions, costs.of_each_action(y).sum(axis=0).round(), strict=True)) == totals
+    assert dict(zip(costs.actions, costs.realised(y).table.sum(axis=0).round(), strict=True)) == totals
 
 
 def test_savings_by_hand():
@@ -113,7 +113,9 @@ def test_the_interval_on_savings_holds_a_known_truth():
         splits = repeated(HoldOut(0.4), problem, range(6))
         tasks = [Task("", costs, [ProbabilityMethod("m", "m", Rates)])]
         records = cross_predict(problem, splits, tasks.copy, TrainingSettings(), [])
-        (row,) = savings_tables(["m"], {"m": evaluate(records, costs, y)}, costs, problem, splits)["savings"]
+        (row,) = savings_tables(["m"], {"m": evaluate(records, costs.realised(y))}, costs, problem, splits)[
+            "savings"
+        ]
         intervals.append((row["ci_low"], row["ci_high"]))
     low, high = np.transpose(intervals)
     assert ((low < np.mean(truths)) & (np.mean(truths) < high)).mean() > 0.92

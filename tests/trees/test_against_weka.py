@@ -37,7 +37,7 @@ def cross_validated(name, methods, matrix, n_bags, repeats):
     splits = repeated(KFold(10), problem, range(repeats))
     records = list(cross_predict(problem, splits, lambda: [task], TrainingSettings(n_bags), []))
     by_method = ([record for record in records if record.method == method] for method in methods)
-    return np.array([evaluate(own, task.costs, problem.data.y).by_row.mean() for own in by_method])
+    return np.array([evaluate(own, task.costs.realised(problem.data.y)).by_row.mean() for own in by_method])
 
 
 def test_not_applicable_is_a_level_in_annealing():

@@ -341,7 +341,7 @@ def test_rows_that_are_never_tested_count_in_no_cost_or_interval():
     wrong = np.arange(60) % 5 == 0
 
     def interval(is_wrong):
-        paid = evaluate_fixed((y ^ is_wrong)[None], prepared.splits, costs, y)
+        paid = evaluate_fixed((y ^ is_wrong)[None], prepared.splits, costs.realised(y))
         return Uncertainty(prepared.problem, prepared.splits).of_cost(paid, 1, 0)
 
     assert interval(wrong) == interval(wrong | (np.arange(60) < 20))

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costbench.analyst.current_policy import HINDSIGHT
-from costbench.costs.arrays import Costs, regrets
+from costbench.costs.arrays import ActionCosts, Costs, regrets
 from costbench.costs.policy import decide
 from costbench.evaluation.claims import Luck, Saving, UnseenError
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes
-from costbench.learners.sample_weights import SplitWeights
+from costbench.learners.sample_weights import SplitWeights, typical_costs
 from costbench.problems.problem import Problem
 from costbench.problems.splits import Split, rows_tested
 
@@ -37,6 +37,7 @@ class Ledger:
     ) -> None:
         self._problem = problem
         self._all_costs = costs
+        self.action_costs = costs.realised(problem.data.y)  # for all of the rows
         self._splits = splits
         self._order = rows_tested(splits).argsort()
         self.uncertainty = uncertainty
@@ -55,11 +56,10 @@ class Ledger:
         self._floor = float(self.costs.values.min())
         self._case_sizes = self._sizes_of_a_case()
 
-    def charge(self, records: Sequence[HeldOut], costs: Costs | None = None) -> Evaluation:
+    def charge(self, records: Sequence[HeldOut], action_costs: ActionCosts | None = None) -> Evaluation:
         """What one method's records cost, under the stated costs or under others for all of the rows."""
-        costs = self._all_costs if costs is None else costs
-        is_lottery = bool(costs.limits) and records[0].method in ("constant", HINDSIGHT)
-        return evaluate(records, costs, self._problem.data.y, self._problem.weights, is_lottery)
+        is_lottery = bool(self.costs.limits) and records[0].method in ("constant", HINDSIGHT)
+        return evaluate(records, action_costs or self.action_costs, self._problem.weights, is_lottery)
 
     def outcome(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> Outcome:
         """From one method's records, which follow the splits."""
@@ -74,8 +74,7 @@ class Ledger:
 
     def best_constant(self, name: str) -> Outcome:
         """The one action that is cheapest on these very rows. It fills a limit at random."""
-        weights = SplitWeights.of(self.weights, self.y, len(self.costs.classes))._replace(by_class=None)
-        typical = replace(self._all_costs, values=weights.applied_to(self.costs).class_means(self.y).values)
+        typical = replace(self._all_costs, values=typical_costs(self.costs, self.y, self.weights).values)
         records = []
         for split in self._splits:
             probabilities = np.tile(self.class_shares, (int(split.test.sum()), 1))

@@ -1,4 +1,7 @@
-"""Costs as the core sees them: numbers for known rows, in a known order of actions and classes."""
+"""Costs as the core sees them: numbers for known rows, in a known order of actions and classes.
+
+Decisions are made with `Costs`, before the class is known. They are evaluated with `ActionCosts`.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -116,25 +119,13 @@ class Costs:
             means[:, 0, :, label] = self.values[..., label][:, y == label].mean(axis=1)
         return replace(self, values=means)
 
-    def paid(self, decisions: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """[scenario, row]: what the decisions, of that shape, cost on rows of the classes `y`."""
-        _, n_rows, n_actions, n_classes = self.values.shape
-        matrix_starts = np.arange(len(self) * n_rows).reshape(len(self), n_rows) * (n_actions * n_classes)
-        return self.values.take(matrix_starts + (decisions.astype(np.intp) * n_classes + y))
-
-    def of_each_action(self, y: np.ndarray) -> np.ndarray:
-        """[row, action]: what every action would cost on rows of the classes `y`, in the one scenario."""
-        rows = np.arange(len(y)) if self.by_row else 0
-        return self.only[rows, :, y]
-
-    def best_actions(self, y: np.ndarray) -> np.ndarray:
-        """[scenario, row]: the cheapest action for each row's true class, whatever the limits."""
-        rows = np.arange(len(y)) if self.by_row else 0
-        return self.values.argmin(axis=2)[:, rows, y]
-
-    def floor(self, y: np.ndarray) -> np.ndarray:
-        """[scenario]: the mean cost if every row got its best action."""
-        return self.paid(self.best_actions(y), y).mean(axis=1)
+    def realised(self, y: np.ndarray) -> "ActionCosts":
+        """What each action would cost on each row, now that the rows' classes `y` are known."""
+        if self.by_row:
+            of_own_class = np.take_along_axis(self.values, y[None, :, None, None], axis=3)
+            return ActionCosts(of_own_class[..., 0], np.arange(len(y)))
+        by_class = self.values[:, 0].transpose(0, 2, 1)
+        return ActionCosts(np.ascontiguousarray(by_class), y)
 
     def natural_actions(self, y: np.ndarray) -> np.ndarray:
         """[scenario, class]: the action of the class's name, or else the one that is cheapest for it."""
@@ -143,3 +134,41 @@ class Costs:
             if name in self.actions:
                 actions[:, label] = self.actions.index(name)
         return actions
+
+
+@dataclass(frozen=True)
+class ActionCosts:
+    """A table of what each action would have cost on each row, under one or more scenarios.
+
+    It has no classes, so it need not come from labels. Rows with the same costs may share a line of it, as
+    the rows of a class do under one matrix. That keeps a study's many matrices small.
+    """
+
+    values: np.ndarray  # [scenario, line, action]
+    lines: np.ndarray  # [row]: its line in `values`
+
+    @classmethod
+    def of_table(cls, table: np.ndarray) -> "ActionCosts":
+        """One scenario, from costs by [row, action]."""
+        return cls(np.asarray(table, float)[None], np.arange(len(table)))
+
+    @property
+    def table(self) -> np.ndarray:
+        """[row, action], for costs of a single scenario."""
+        (values,) = self.values
+        return values[self.lines]
+
+    def for_rows(self, rows: np.ndarray) -> "ActionCosts":
+        return ActionCosts(self.values, self.lines[rows])
+
+    def paid(self, decisions: np.ndarray) -> np.ndarray:
+        """[scenario, row]: what decisions of that shape cost."""
+        n_scenarios, n_lines, n_actions = self.values.shape
+        scenario_starts = np.arange(n_scenarios)[:, None] * (n_lines * n_actions)
+        line_starts = self.lines.astype(np.intp) * n_actions
+        # One flat index is several times faster than an index for each axis.
+        return self.values.take(scenario_starts + (line_starts + decisions))
+
+    def best_actions(self) -> np.ndarray:
+        """[scenario, row]: each row's cheapest action, whatever the limits."""
+        return self.values.argmin(axis=2)[:, self.lines]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from costbench.costs.arrays import Costs
+from costbench.costs.arrays import ActionCosts, Costs
 from costbench.methods.contracts import CostFreeMethod
 from costbench.problems.splits import Split
 
@@ -57,25 +57,26 @@ class Evaluation:
 
 def evaluate(
     records: Iterable[HeldOut],
-    costs: Costs,
-    y: np.ndarray,
+    costs: ActionCosts,
     weights: np.ndarray | None = None,
     is_lottery: bool = False,
 ) -> Evaluation:
-    """Charge one method's records, of any number of splits, at the rows' true costs and `weights`.
+    """Charge one method's records, of any number of splits. `costs` and `weights` are for all of the rows.
 
     With `is_lottery` the decisions fell to the rows by chance, and each row is charged its expected cost.
     """
-    totals = np.zeros((len(y), len(costs)))  # Whole lines are the quickest to add to.
-    times_tested = np.zeros(len(y), int)
+    n_rows = len(costs.lines)
+    n_scenarios, _, n_actions = costs.values.shape
+    totals = np.zeros((n_rows, n_scenarios))  # Whole lines are the quickest to add to.
+    times_tested = np.zeros(n_rows, int)
     by_split = []
     for record in records:
         rows = np.flatnonzero(record.split.test)
         if is_lottery:
-            shares = np.bincount(record.decisions[0], minlength=len(costs.actions)) / len(rows)
-            paid = (costs.for_rows(rows).of_each_action(y[rows]) @ shares)[None]
+            shares = np.bincount(record.decisions[0], minlength=n_actions) / len(rows)
+            paid = (costs.for_rows(rows).table @ shares)[None]
         else:
-            paid = costs.for_rows(rows).paid(record.decisions, y[rows])
+            paid = costs.for_rows(rows).paid(record.decisions)
         totals[rows] += paid.T
         times_tested[rows] += 1
         by_split.append(paid.mean(axis=1) if weights is None else np.average(paid, 1, weights[rows]))
@@ -86,9 +87,9 @@ def evaluate(
     return Evaluation(by_row, np.transpose(by_split))
 
 
-def evaluate_fixed(decisions: np.ndarray, splits: Sequence[Split], costs: Costs, y: np.ndarray) -> Evaluation:
+def evaluate_fixed(decisions: np.ndarray, splits: Sequence[Split], costs: ActionCosts) -> Evaluation:
     """Charge decisions that need no training, [scenario, row], on the same test rows as a method's."""
-    return evaluate((HeldOut("", "", split, decisions[:, split.test]) for split in splits), costs, y)
+    return evaluate((HeldOut("", "", split, decisions[:, split.test]) for split in splits), costs)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Bootstrap:
 
         It is widened where that allowance would leave the estimate outside it.
         """
-        paid = costs.paid(decisions[None], y)[0]
+        paid = costs.realised(y).paid(decisions[None])[0]
         typical = costs.class_means(y).only.ravel()
         if costs.by_row:
             unseen = np.random.default_rng([self.seed, 1]).poisson(SMOOTHING, (self.draws, len(typical)))

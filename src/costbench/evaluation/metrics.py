@@ -174,7 +174,7 @@ class _Decisions:
 
     @property
     def paid(self) -> np.ndarray:
-        return self.costs.paid(self.actions[None], self.y)[0]
+        return self.costs.realised(self.y).paid(self.actions[None])[0]
 
 
 def _distinct(names: Any) -> tuple[list[Any], np.ndarray]:

@@ -73,7 +73,7 @@ def _tune_to_costs(candidates: Sequence[Candidate], training: Training, costs: C
     def loss(method: CostFittedMethod, inner: Training, split: Split) -> float:
         test_costs = costs.for_rows(split.test)
         decisions = method.fit_to_costs(inner, costs.for_rows(split.train)).decide(X[split.test], test_costs)
-        return test_costs.paid(decisions, y[split.test]).mean()
+        return test_costs.realised(y[split.test]).paid(decisions).mean()
 
     best = _best(candidates, training, loss)
     decider = best.method.fit_to_costs(training, costs)

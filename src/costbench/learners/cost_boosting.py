@@ -34,7 +34,7 @@ def fit(training: Training, costs: Costs) -> Model:
     """A model whose labels are the actions, for one scenario of the training rows' costs."""
     if len(costs.actions) == 1:
         return Constant(np.ones(1))
-    return with_level_effects(training, partial(_fit, _scaled_regrets(costs.of_each_action(training.data.y))))
+    return with_level_effects(training, partial(_fit, _scaled_regrets(costs.realised(training.data.y).table)))
 
 
 def _fit(regrets: np.ndarray, training: Training) -> Model:

@@ -78,7 +78,7 @@ class Rules:
 def fit(training: Training, costs: Costs) -> Rules:
     """The rules for one scenario of the training rows' costs."""
     X = training.data.X
-    paid = costs.of_each_action(training.data.y)
+    paid = costs.realised(training.data.y).table
     regrets = paid - paid.min(axis=1, keepdims=True)
     regrets = np.round(regrets / (regrets.max() or 1), 10)  # so that equivalent costs give the same rules
     by_size = _Grower(X, training.data.columns, regrets).cheapest(np.arange(len(X)))

@@ -41,6 +41,12 @@ class SplitWeights(NamedTuple):
         return replace(costs, values=values)
 
 
+def typical_costs(costs: Costs, y: np.ndarray, weights: np.ndarray) -> Costs:
+    """One matrix, in which each class's column is the weighted mean over the rows of that class."""
+    within_classes = SplitWeights(by_row=SplitWeights.of(weights, y, len(costs.classes)).by_row)
+    return within_classes.applied_to(costs).class_means(y)
+
+
 def _unless_equal(weights: np.ndarray) -> np.ndarray | None:
     return None if np.allclose(weights, 1, rtol=0, atol=1e-9) else weights
 

@@ -82,7 +82,7 @@ class StudyResults:
         decisions = np.concatenate([record.decisions[scenario] for record in records])
         tested = rows_tested(work.prepared.splits)
         costs = batch.costs.scenario(scenario).for_rows(tested)
-        (paid,) = costs.paid(decisions[None], work.prepared.problem.data.y[tested])
+        (paid,) = costs.realised(work.prepared.problem.data.y[tested]).paid(decisions[None])
         columns = {"decision": np.array(costs.actions)[decisions], "cost": paid}
         return _with_rows(pd.DataFrame(columns), work.prepared)
 

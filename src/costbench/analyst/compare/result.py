@@ -68,7 +68,7 @@ class ComparisonResult:
             "fold": ledger.folds,
             "actual": np.array(costs.classes, str)[ledger.y],
             "decision": np.array(costs.actions, str)[chosen.decisions],
-            "cost": costs.paid(chosen.decisions[None], ledger.y)[0],
+            "cost": ledger.action_costs.for_rows(ledger.rows).paid(chosen.decisions[None])[0],
         }
         if chosen.probabilities is not None:
             columns |= score_table.probability_columns(chosen.probabilities, costs.classes)

@@ -53,13 +53,14 @@ def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarr
         decider = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)
         own_X, own_costs = X[repeated], costs.for_rows(repeated)
-        paid = own_costs.paid(decider.decide(own_X, own_costs), y[repeated])
+        action_costs = own_costs.realised(y[repeated])
+        paid = action_costs.paid(decider.decide(own_X, own_costs))
 
         extra_costs = []
         for column in range(X.shape[1]):
             donors = rng.choice(rows, len(repeated), p=weights[rows] / weights[rows].sum())
             own_X[:, column] = X[donors, column]
-            extra = own_costs.paid(decider.decide(own_X, own_costs), y[repeated]) - paid
+            extra = action_costs.paid(decider.decide(own_X, own_costs)) - paid
             extra_costs.append(extra.reshape(n_shuffles, -1).mean(axis=0))
             own_X[:, column] = X[repeated, column]
         yield np.array(extra_costs), weights[rows]

@@ -41,10 +41,11 @@ class Variation(NamedTuple):
 def what_ifs(comparison: Comparison) -> list[WhatIf]:
     """For the chosen method."""
     stated, ledger = comparison.setup.inputs.costs, comparison.ledger
+    y = comparison.setup.folding.problem.data.y
     variations = _variations(comparison)
     found = []
     for variation, informed in zip(variations, _decided_again(comparison, variations), strict=True):
-        true_costs = variation.applied_to(stated)
+        true_costs = variation.applied_to(stated).realised(y)
         paid, baseline_paid, informed_paid = (
             ledger.charge(records, true_costs).means.item()
             for records in (comparison.chosen.records, comparison.baseline.records, informed)

@@ -16,7 +16,7 @@ from costbench.analyst.model.screening import Fallback
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
 from costbench.learners.models import Constant
-from costbench.learners.sample_weights import SplitWeights
+from costbench.learners.sample_weights import typical_costs
 from costbench.methods.contracts import ByExpectedCost, ByLabel, Decider, Method
 from costbench.problems.problem import Column, Problem
 
@@ -80,8 +80,7 @@ def _fallback(setup: Setup, rows: np.ndarray) -> Fallback:
     """What the constant decides by, on these rows."""
     problem = setup.folding.problem
     y, weights, n_classes = problem.data.y[rows], problem.row_weights[rows], len(problem.data.classes)
-    within_classes = SplitWeights.of(weights, y, n_classes)._replace(by_class=None)
-    costs = within_classes.applied_to(setup.inputs.costs.for_rows(rows)).class_means(y)
+    costs = typical_costs(setup.inputs.costs.for_rows(rows), y, weights)
     return Fallback(np.bincount(y, weights, n_classes) / weights.sum(), costs.only[0])
 
 

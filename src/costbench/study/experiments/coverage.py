@@ -100,14 +100,14 @@ class CoverageTrial:
 
         def paid(task: Task, method: str) -> Evaluation:
             own = (record for record in records if (record.task, record.method) == (task.name, method))
-            return evaluate(own, task.costs, y)
+            return evaluate(own, task.costs.realised(y))
 
         for task in tasks:
             stakes = error_stakes(task.costs, y)
             reference = paid(task, REFERENCE)
-            own_cost = uncertainty.of_cost(
-                reference.summed(), stakes.highest.sum(), task.costs.floor(y).sum()
-            )
+            action_costs = task.costs.realised(y)
+            floor = action_costs.paid(action_costs.best_actions()).mean(axis=1).sum()
+            own_cost = uncertainty.of_cost(reference.summed(), stakes.highest.sum(), floor)
             yield (task.name, OWN_COST), own_cost, Bootstrap().of_mean(reference.by_row.sum(axis=0))
             for other in OTHERS:
                 difference = reference - paid(task, other)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from costbench.costs.arrays import Costs
+from costbench.costs.arrays import ActionCosts, Costs
 from costbench.evaluation.held_out import Evaluation, evaluate_fixed
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes, unseen_errors
 from costbench.methods.contracts import averaged_name
@@ -26,7 +26,8 @@ def savings_tables(
     `paid` has each method's evaluation and, for costs by row, its averaged variant's.
     """
     y = problem.data.y
-    baseline = _cheapest_single_action(costs, y, splits)
+    action_costs = costs.realised(y)
+    baseline = _cheapest_single_action(costs, action_costs, splits)
     uncertainty = Uncertainty(problem, splits)
     stakes = error_stakes(costs, y)
     # Repeats of a given split test the same rows.
@@ -68,13 +69,14 @@ def savings_tables(
         ],
         "single_actions": [
             {"action": action, "total_cost": total}
-            for action, total in zip(costs.actions, costs.of_each_action(y).sum(axis=0), strict=True)
+            for action, total in zip(costs.actions, action_costs.table.sum(axis=0), strict=True)
         ],
     }
 
 
-def _cheapest_single_action(costs: Costs, y: np.ndarray, splits: Sequence[Split]) -> Evaluation:
+def _cheapest_single_action(costs: Costs, action_costs: ActionCosts, splits: Sequence[Split]) -> Evaluation:
     """What the unlimited action that is cheapest on the tested rows costs."""
     allowed = [action for action in range(len(costs.actions)) if costs.limits.get(action, 1) >= 1]
-    always = (evaluate_fixed(np.full((1, len(y)), action), splits, costs, y) for action in allowed)
+    n_rows = len(action_costs.lines)
+    always = (evaluate_fixed(np.full((1, n_rows), action), splits, action_costs) for action in allowed)
     return min(always, key=lambda evaluation: evaluation.means.item())

@@ -74,10 +74,11 @@ class Scoring:
         tally = Tally(self.methods, self.pairs, self._uncertainty)
         by_split = SplitTotals(self.store.splits)
         for batch in batches:
+            action_costs = batch.costs.realised(self.data.y)
             evaluations = {}
             for name in dict.fromkeys([*self.baselines, *self.methods]):
                 records = list(self.store.records(name, batch))
-                evaluations[name] = evaluate(records, batch.costs, self.data.y)
+                evaluations[name] = evaluate(records, action_costs)
                 by_split.add(name, records, evaluations[name])
                 if not isinstance(self.store.methods[name], CostFreeMethod):
                     self._add(cost_model, {"tuning": tuning_rows(records, batch.first)})
@@ -148,7 +149,7 @@ class Scoring:
             self.tables[name] += [{"cost_model": cost_model, **row} for row in rows]
 
     def _evaluate(self, method: str, batch: Batch, averaged: bool = False) -> Evaluation:
-        return evaluate(self.store.records(method, batch, averaged), batch.costs, self.data.y)
+        return evaluate(self.store.records(method, batch, averaged), batch.costs.realised(self.data.y))
 
     def _mean_costs(self, method: str, batches: list[Batch]) -> np.ndarray:
         """[scenario]"""
@@ -161,7 +162,8 @@ class Scoring:
 
     def _floor(self, costs: Costs) -> Evaluation:
         """What perfect decisions cost."""
-        return evaluate_fixed(costs.best_actions(self.data.y), self.store.splits, costs, self.data.y)
+        action_costs = costs.realised(self.data.y)
+        return evaluate_fixed(action_costs.best_actions(), self.store.splits, action_costs)
 
     @property
     def data(self) -> Dataset:

@@ -57,7 +57,8 @@ def coverage(simulations: int, seed: int) -> Iterator[Row]:
             X, y = DOMAINS["gaussians"].sample(n_rows, rng)
             first = (X[:, 0] > best).astype(int)
             second = (X[:, 0] > 0).astype(int)
-            differences = costs.paid(first[None], y)[0] - costs.paid(second[None], y)[0]
+            action_costs = costs.realised(y)
+            (differences,) = action_costs.paid(first[None]) - action_costs.paid(second[None])
             cost_hits += Bootstrap().of_cost(first, y, costs).holds(true_cost)
             difference_hits += Bootstrap().of_mean(differences).holds(true_difference)
         yield {
