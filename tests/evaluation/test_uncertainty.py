@@ -10,7 +10,6 @@ from costbench import compare
 from costbench.costs.arrays import Costs
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.student import t_quantile
 from costbench.evaluation.uncertainty import Stakes, Uncertainty, error_stakes, mean_of_independent
 from costbench.problems.problem import Column, Dataset, Problem
 from costbench.problems.splits import KFold, Split
@@ -165,8 +164,3 @@ def test_a_study_respects_groups_and_can_measure_its_coverage(tmp_path):
     assert len(study.table("method_coverage")) == 2 * 4 * 4
     assert "holds the truth" in (tmp_path / "results/findings.md").read_text()
     assert (tmp_path / "figures/interval_coverage.pdf").exists()
-
-
-@pytest.mark.parametrize("degrees", [1, 2, 3, 4, 9, 24, 149, 999, 1000, 10**6])
-def test_students_quantiles_are_scipys(degrees):
-    assert t_quantile(degrees, 0.95) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-10)

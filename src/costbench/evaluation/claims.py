@@ -15,7 +15,7 @@ from scipy.special import gammainccinv, ndtr, ndtri, stdtrit
 from costbench.costs.arrays import Costs
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import LEVEL, Uncertainty
+from costbench.evaluation.uncertainty import LEVEL, Uncertainty, t_quantile
 
 FALSE_CLAIMS = 0.05  # the most that may be expected, over all methods that were tried
 MOST_GROWTH = 1000  # A sample that would have to grow more than this is said to be hopeless.
@@ -105,7 +105,7 @@ class Saving:
         """The range to quote. Only its low end allows for luck and for an unseen error."""
         if self.n_units < 2:
             return Interval.around(self.estimate, np.inf)
-        high = self.estimate + stdtrit(self.n_units - 1, (1 + LEVEL) / 2) * np.sqrt(self.variance)
+        high = self.estimate + t_quantile(self.n_units - 1) * np.sqrt(self.variance)
         # A saving that the latest period lacks has run out, however large it once was.
         return Interval(self.estimate, min(self._least, self.latest), float(high))
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import stdtrit
 
 from costbench.costs.arrays import Costs, regrets
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.student import t_quantile
 from costbench.problems.problem import Problem
 from costbench.problems.splits import Split
 
@@ -24,13 +24,18 @@ TRAINING_FACTOR = 1.25
 _CLOSE_CALLS = 5  # rows on which two methods that always agreed might yet differ
 
 
+def t_quantile(degrees: int) -> float:
+    """The t for which the range from -t to t holds `LEVEL` of Student's distribution."""
+    return float(stdtrit(degrees, (1 + LEVEL) / 2))
+
+
 def mean_of_independent(values: ArrayLike) -> Interval:
     """Student's interval on the mean of independent values, such as data sets'. One value gives no ends."""
     sample = np.asarray(values, float)
     if len(sample) < 2:
         return Interval.around(sample[0] if len(sample) else np.nan, np.nan)
     error = sample.std(ddof=1) / np.sqrt(len(sample))
-    return Interval.around(sample.mean(), t_quantile(len(sample) - 1, LEVEL) * error)
+    return Interval.around(sample.mean(), t_quantile(len(sample) - 1) * error)
 
 
 class Stakes(NamedTuple):
@@ -96,7 +101,7 @@ class Uncertainty:
         if self.n_units < 2:
             return np.full(len(values.by_row), np.inf)
         variance = self.variances(values) + (unseen / self.n_rows) ** 2
-        return t_quantile(self.n_units - 1, LEVEL) * np.sqrt(variance)
+        return t_quantile(self.n_units - 1) * np.sqrt(variance)
 
     def variances(self, values: Evaluation) -> np.ndarray:
         """[scenario]: of the mean, over other test rows and other training rows."""
@@ -139,7 +144,7 @@ class Uncertainty:
             return latest
         share = self._weights[self._is_latest].sum() / self.n_rows
         variance_of_fall = self._variance_of_mean(self.deviations(values)).item() * (1 - share) / share
-        if values.means.item() - latest <= t_quantile(self.n_units - 1, LEVEL) * np.sqrt(variance_of_fall):
+        if values.means.item() - latest <= t_quantile(self.n_units - 1) * np.sqrt(variance_of_fall):
             return latest
         own_deviations = self._by_unit((values.by_row - latest * self._weights) * self._is_latest)
         return float(latest - n_errors * np.sqrt(self._variance_of_mean(own_deviations).item()) / share)
