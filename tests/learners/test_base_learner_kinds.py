@@ -136,6 +136,6 @@ def test_the_pools_threads_keep_the_config(monkeypatch):
     def spy(training):
         raise SeenError(get_config()["working_memory"])
 
-    monkeypatch.setattr(logistic, "member", spy)
+    monkeypatch.setattr(logistic, "logistic_regression", spy)
     with config_context(working_memory=77), pytest.raises(SeenError, match="77"):
         RecommendedClassifier(n_jobs=2).fit(*apart({"bad": 2, "good": 2}))

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
@@ -90,7 +90,7 @@ def test_no_members_held_out_scores_find_a_signal_in_wide_noise(learner):
     rng, right = np.random.default_rng(0), []
     for _ in range(5):
         X, y = rng.normal(size=(80, 200)), np.arange(80) % 2
-        right.append(import_module(learner).member(training_on(X, y)).held_out.argmax(axis=1) == y)
+        right.append(resolve_name(learner)(training_on(X, y)).held_out.argmax(axis=1) == y)
     assert np.mean(right) < 0.59
 
 

@@ -163,7 +163,7 @@ def test_recommended_does_not_trust_rows_that_leak_within_a_group():
 
 
 def test_recommended_has_as_many_bags_as_were_asked_for():
-    bag = bagged_c45.member(Training(Problem(TWO), 0, TrainingSettings(n_bags=7))).model
+    bag = bagged_c45.bagged_trees(Training(Problem(TWO), 0, TrainingSettings(n_bags=7))).model
     assert len(bag.members) == 7
 
 

@@ -12,7 +12,10 @@ from costbench.common.errors import InputError
 from costbench.costs.arrays import Costs
 from costbench.learners.calibration import calibrate
 from costbench.learners.models import Constant
-from costbench.learners.pool import bagged_c45, forest, gaussian_kernel, logistic, relevance_kernel
+from costbench.learners.pool.bagged_c45 import bagged_trees
+from costbench.learners.pool.forest import random_forest
+from costbench.learners.pool.kernels import gaussian_kernel, relevance_kernel
+from costbench.learners.pool.logistic import logistic_regression
 from costbench.learners.training import Training
 from costbench.methods.built_in import METHODS
 from costbench.problems.problem import Column, Dataset, Problem
@@ -126,14 +129,16 @@ def test_rows_of_one_time_get_ordinary_inner_folds():
     assert [split.test.sum() for split in splits] == [4] * 5
 
 
-@pytest.mark.parametrize("learner", [logistic, forest, gaussian_kernel, relevance_kernel, bagged_c45])
+@pytest.mark.parametrize(
+    "learner", [logistic_regression, random_forest, gaussian_kernel, relevance_kernel, bagged_trees]
+)
 def test_held_out_scores_do_not_depend_on_later_labels(learner):
     data = as_dataset(*mixed_frame(120))
     times = np.random.default_rng(0).permutation(120) // 30
     flipped = replace(data, y=np.where(times >= 2, 1 - data.y, data.y))
-    first, second = (learner.member(Training(Problem(d, times=times), 0)).held_out for d in (data, flipped))
+    first, second = (learner(Training(Problem(d, times=times), 0)).held_out for d in (data, flipped))
     assert (np.isnan(first).any(axis=1) == (times == 0)).all()
-    precision = 0.005 if learner is logistic else 0  # It stops searching for all folds at once.
+    precision = 0.005 if learner is logistic_regression else 0  # It stops searching for all folds at once.
     np.testing.assert_allclose(first[times <= 2], second[times <= 2], rtol=0, atol=precision)
     assert not np.allclose(first[times == 3], second[times == 3], atol=0.1)
 

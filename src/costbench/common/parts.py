@@ -31,7 +31,8 @@ _LAYOUTS: dict[type, _Layout] = {}
 def part(name: str, *keys: str) -> Callable[[Part], Part]:
     """Let a dataclass be saved under `name`, with one key for each of its fields, in order.
 
-    These strings are the file format, so they never change. The class and its fields may be renamed.
+    These strings are the file format, so they never change. A pickled estimator names the class and its
+    fields themselves, so read estimators/old_pickles.py before you move or rename those.
     """
 
     def register(cls: Part) -> Part:

@@ -24,13 +24,13 @@ if TYPE_CHECKING:
 
 CALIBRATION_FOLDS = 3
 RECOMMENDED_POOL = (
-    "costbench.learners.pool.logistic",
-    "costbench.learners.pool.boosting",
-    "costbench.learners.pool.random_boosting",
-    "costbench.learners.pool.extra_trees",
-    "costbench.learners.pool.gaussian_kernel",
-    "costbench.learners.pool.relevance_kernel",
-    "costbench.learners.pool.bagged_c45",
+    "costbench.learners.pool.logistic.logistic_regression",
+    "costbench.learners.pool.boosting.boosted_trees",
+    "costbench.learners.pool.boosting.random_boosting",
+    "costbench.learners.pool.forest.extra_trees",
+    "costbench.learners.pool.kernels.gaussian_kernel",
+    "costbench.learners.pool.kernels.relevance_kernel",
+    "costbench.learners.pool.bagged_c45.bagged_trees",
 )
 
 
@@ -115,9 +115,10 @@ def reweighted(name: str, weigh: Callable[[Costs, np.ndarray, int], np.ndarray])
 
 
 def pooled(name: str, *learners: str) -> Method:
-    """The learners of these modules, calibrated together."""
+    """The learners with these import paths, calibrated together."""
     fit = partial(_fit_pool, learners)
-    return ProbabilityMethod(name, name.capitalize(), fit, uses_base_learner=False, modules=learners)
+    modules = tuple(learner.rpartition(".")[0] for learner in learners)
+    return ProbabilityMethod(name, name.capitalize(), fit, uses_base_learner=False, modules=modules)
 
 
 def _fit_pool(learners: tuple[str, ...], training: Training) -> Model:
@@ -162,9 +163,9 @@ METHODS: dict[str, Method] = {
         reweighted("weighting", lambda costs, y, _: row_weights(costs, y)),
         reweighted("undersampling", undersampled),
         reweighted("oversampling", oversampled),
-        pooled("logistic", "costbench.learners.pool.logistic"),
-        pooled("forest", "costbench.learners.pool.forest"),
-        pooled("boosting", "costbench.learners.pool.boosting"),
+        pooled("logistic", "costbench.learners.pool.logistic.logistic_regression"),
+        pooled("forest", "costbench.learners.pool.forest.random_forest"),
+        pooled("boosting", "costbench.learners.pool.boosting.boosted_trees"),
         CostFittedMethod(
             "cost_boosting",
             "Cost boosting",

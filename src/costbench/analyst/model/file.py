@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import skops.io
 
+from costbench import learners
 from costbench.analyst.model.migrations import MIGRATIONS
 from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Profile
@@ -29,7 +30,6 @@ from costbench.common.parts import UnknownPartError, as_plain, from_plain, parts
 from costbench.common.size_limits import MAX_BYTES
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
-from costbench.learners import pool
 from costbench.learners.pool.level_effects import WithLevelEffects
 from costbench.methods.contracts import ByLabel
 from costbench.problems.problem import Column
@@ -65,10 +65,8 @@ def write(model: Mapping[str, Any], path: Path) -> None:
 def read(path: Path) -> dict[str, Any]:
     """The fields of a `CostModel`, from a file of any released format."""
     check_file(path)
-    for learner in pkgutil.iter_modules(pool.__path__):  # Each registers its own parts.
-        import_module(f"{pool.__name__}.{learner.name}")
-    import_module("costbench.learners.cost_boosting")
-    import_module("costbench.learners.rules")
+    for learner in pkgutil.walk_packages(learners.__path__, "costbench.learners."):
+        import_module(learner.name)  # Each registers its own parts.
     import_module("costbench.methods.user_scores")
     import_module("costbench.analyst.current_policy")
 

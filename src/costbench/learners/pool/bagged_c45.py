@@ -12,7 +12,7 @@ from costbench.learners.training import Training
 from costbench.trees.c45.fit import TreeSettings
 
 
-def member(training: Training) -> Member:
+def bagged_trees(training: Training) -> Member:
     """The bag, fitted for a pool."""
     is_base_learner = training.settings.base_learner == TreeSettings()
     ensemble = training.ensemble if is_base_learner else training.bagged(training.trees)

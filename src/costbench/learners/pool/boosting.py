@@ -30,12 +30,18 @@ class Boosted(NamedTuple):
     loss: float
 
 
-def member(training: Training) -> Member:
+def boosted_trees(training: Training) -> Member:
     """Boosted trees, fitted for a pool."""
     # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
     depths = (3, 5) if len(training.data.y) > MANY_ROWS else (4,)
     fits = [boost(training, depth, learning_rate=0.15, random_cuts=False) for depth in depths]
     return min(fits, key=lambda fit: fit.loss).member
+
+
+def random_boosting(training: Training) -> Member:
+    """Boosting with drawn cuts, which is smoother, and finds columns that matter only together."""
+    depth = 5 if len(training.data.y) > MANY_ROWS else 4
+    return boost(training, depth, learning_rate=0.25, random_cuts=True).member
 
 
 def boost(training: Training, depth: int, learning_rate: float, random_cuts: bool) -> Boosted:

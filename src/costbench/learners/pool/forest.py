@@ -1,4 +1,4 @@
-"""A random forest."""
+"""Random forests, and extremely randomised trees."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.common.threads import checkpoint
-from costbench.learners.pool.features import TreeModel, binned
+from costbench.learners.pool.features import TreeModel, binned, half_of_the_columns
 from costbench.learners.pool.pooling import FEW_ROWS, Member, cross_fitted
 from costbench.learners.training import Training
 from costbench.trees.histogram.growing import Growth, Targets, grow
@@ -24,12 +24,17 @@ class Forest(NamedTuple):
     gains: np.ndarray  # [column]: what its splits took off the Gini index
 
 
-def member(training: Training) -> Member:
+def random_forest(training: Training) -> Member:
     """A random forest, fitted for a pool."""
-    return forest_member(training, round(sqrt(len(training.data.columns))), random_cuts=False)
+    return _forest_member(training, round(sqrt(len(training.data.columns))), random_cuts=False)
 
 
-def forest_member(training: Training, n_tried: int, random_cuts: bool) -> Member:
+def extra_trees(training: Training) -> Member:
+    """Extremely randomised trees: a forest whose cuts are drawn, which smooths its boundaries."""
+    return _forest_member(training, half_of_the_columns(training), random_cuts=True)
+
+
+def _forest_member(training: Training, n_tried: int, random_cuts: bool) -> Member:
     """Any forest, sized for the data."""
     n_rows = len(training.data.y)
     n_trees = 150 if n_rows <= FEW_ROWS else 100

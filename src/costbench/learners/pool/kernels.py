@@ -8,7 +8,7 @@ only centres, each the mean of a few neighbouring rows (Nyström's method).
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -18,8 +18,9 @@ from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
 from costbench.common.parts import part
 from costbench.common.threads import checkpoint
 from costbench.learners.models import Model, one_hot
-from costbench.learners.pool.features import Step
-from costbench.learners.pool.pooling import Member, cross_fitted
+from costbench.learners.pool.features import Scored, Step, half_of_the_columns, scaled
+from costbench.learners.pool.forest import fit_forest
+from costbench.learners.pool.pooling import FEW_ROWS, Member, cross_fitted
 from costbench.learners.training import Training
 
 MAX_ROWS = 25_000  # Above this the trees gain little from it, and the model grows large.
@@ -41,7 +42,7 @@ class Solution(NamedTuple):
     """The result of a regression."""
 
     points: np.ndarray  # that new rows are compared with
-    pulls: np.ndarray  # [point, class]
+    coefficients: np.ndarray  # [point, class]
     errors: Callable[[], np.ndarray]  # gives [row, class]: each training row's error, had it been left out
 
 
@@ -51,7 +52,7 @@ class KernelRidge:
     """A fitted kernel regression."""
 
     rows: np.ndarray  # the training rows, or centres
-    pulls: np.ndarray  # [row, class]
+    pulls: np.ndarray  # [row, class]: the coefficients, under the name that stored models have
     shares: np.ndarray  # [class]: the score far from all rows
     gamma: float
     is_gaussian: bool
@@ -82,8 +83,38 @@ class Regions:
         return scores
 
 
-def kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_out: bool) -> Member | None:
-    """A member from `fit`, which takes a mask of the rows, and may take `fit_kernel`'s `left_out`."""
+def gaussian_kernel(training: Training) -> Member | None:
+    """A wide Gaussian kernel on all columns alike, for smooth boundaries that run across the columns."""
+
+    kernel = Kernel(is_gaussian=True, gamma=0.5, ridge=0.05)
+
+    def fit(rows: np.ndarray, left_out: np.ndarray | None = None) -> Scored:
+        scaler, X = training.once(scaled)
+        return Scored(scaler, fit_kernel(training, X, kernel, np.flatnonzero(rows), left_out))
+
+    return _kernel_member(training, fit, can_leave_one_out=True)
+
+
+def relevance_kernel(training: Training) -> Member | None:
+    """A Laplace kernel in which a column counts by what a small forest got out of it, so noise hardly does."""
+    kernel = Kernel(is_gaussian=False, gamma=1.0, ridge=0.1)
+    n_rows, n_columns = training.data.X.shape
+    n_trees = 50 if n_rows <= FEW_ROWS else 15
+
+    def fit(rows: np.ndarray, left_out: np.ndarray | None = None) -> Scored:
+        scaler, X = training.once(scaled)
+        gains = fit_forest(training, rows, n_trees, half_of_the_columns(training), random_cuts=True).gains
+        sources = np.concatenate([scaler.encoder.numeric, scaler.encoder.indicated])
+        stretch = np.sqrt(gains / (gains.mean() or 1))[sources]
+        scorer = fit_kernel(training, X * stretch, kernel, np.flatnonzero(rows), left_out)
+        return Scored(replace(scaler, scales=scaler.scales * stretch), scorer)
+
+    # A left-out row has still helped to choose the columns. Among very many, that makes noise look good.
+    return _kernel_member(training, fit, can_leave_one_out=n_rows >= 2 * n_columns)
+
+
+def _kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_out: bool) -> Member | None:
+    """None for too many rows. `fit` takes a mask of the rows, and may take `fit_kernel`'s `left_out`."""
     n_rows = len(training.data.y)
     if n_rows > MAX_ROWS:
         return None
@@ -130,10 +161,10 @@ def _fit_ridge(
     gamma = kernel.gamma / max(float(X.var(axis=0).sum()), 1e-3)
     similarities = partial(_similarities, gamma=gamma, is_gaussian=kernel.is_gaussian)
     solve = _solve_on_rows if training.settings.may_keep_rows else _solve_on_centres
-    kept, pulls, errors = solve(X, indicators - shares, kernel.ridge / weights, similarities)
+    kept, coefficients, errors = solve(X, indicators - shares, kernel.ridge / weights, similarities)
     if left_out is not None:
         left_out[rows] = _as_probabilities(indicators - errors())
-    return KernelRidge(kept, pulls, shares, gamma, kernel.is_gaussian)
+    return KernelRidge(kept, coefficients, shares, gamma, kernel.is_gaussian)
 
 
 def _solve_on_rows(
@@ -142,13 +173,13 @@ def _solve_on_rows(
     system = similarities(X, X)
     np.fill_diagonal(system, 1 + ridges)
     factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
-    pulls = cho_solve((factor, True), targets, check_finite=False)
+    coefficients = cho_solve((factor, True), targets, check_finite=False)
 
     def errors() -> np.ndarray:
         inverse_factor, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-        return pulls / np.einsum("ij,ij->j", inverse_factor, inverse_factor)[:, None]
+        return coefficients / np.einsum("ij,ij->j", inverse_factor, inverse_factor)[:, None]
 
-    return Solution(X, pulls, errors)
+    return Solution(X, coefficients, errors)
 
 
 def _solve_on_centres(
@@ -161,14 +192,14 @@ def _solve_on_centres(
     # Equal centres would make the system singular.
     system[np.diag_indices_from(system)] *= 1 + 1e-10
     factor = cholesky(system, lower=True, check_finite=False)
-    pulls = cho_solve((factor, True), weighted @ targets, check_finite=False)
+    coefficients = cho_solve((factor, True), weighted @ targets, check_finite=False)
 
     def errors() -> np.ndarray:
         whitened = solve_triangular(factor, features.T, lower=True, check_finite=False)
         leverages = (whitened**2).sum(axis=0) / ridges
-        return (targets - features @ pulls) / (1 - leverages)[:, None]
+        return (targets - features @ coefficients) / (1 - leverages)[:, None]
 
-    return Solution(centres, pulls, errors)
+    return Solution(centres, coefficients, errors)
 
 
 def _centres(X: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ class Linear:
         return from_logits(X @ self.coefficients.T + self.intercepts)
 
 
-def member(training: Training) -> Member:
+def logistic_regression(training: Training) -> Member:
     """Logistic regression, fitted for a pool."""
     scaler, rows = training.once(scaled)
     encoder = WithRanks.fit(scaler, rows)

@@ -1,13 +1,13 @@
 """A calibrated pool of learners. `recommended` pools several, and `logistic` is a pool of one.
 
-A learner is a module with a function `member(training)`, which returns a `Member`, or None where the
-learner does not suit the data. The pool's weights come from scores on rows that a member did not train
+A learner is a function that takes the `Training` and returns a `Member`, or None where it does not
+suit the data. The pool's weights come from scores on rows that a member did not train
 on, so everything is tuned within the training rows.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -30,10 +30,10 @@ class Member:
 
 
 def fit_pool(training: Training, learners: Sequence[str]) -> Model:
-    """Fit the learners, which are named by their modules, and calibrate them together."""
+    """Fit the learners, which are named by their import paths, and calibrate them together."""
     if len(np.unique(training.data.y)) == 1 or count_units(training.problem) == 1:
         return _class_shares(training, np.ones(len(training.data.y), bool))
-    fits = [import_module(learner).member for learner in learners]
+    fits = [resolve_name(learner) for learner in learners]
 
     def fit(recoded: Training) -> Model:
         members = [
