@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from costbench.learners.base_learners import c45
 from costbench.learners.encoding import Encoder
 from costbench.learners.ensemble import Ensemble
 from costbench.learners.models import Learner, Model
@@ -34,7 +35,7 @@ class TrainingSettings:
     """What all methods of a comparison are trained with."""
 
     n_bags: int = 50
-    base_learner: TreeSettings | SklearnEstimator = TreeSettings()  # noqa: RUF009 (it is frozen)
+    base_learner: Callable[["Training"], Learner] = c45  # binds it to a training set's rows
     threads: int = 1
     may_keep_rows: bool = True  # Whether a fitted model may hold training rows.
 
@@ -93,15 +94,13 @@ class Training:
     @cached_property
     def learner(self) -> Learner:
         """The base learner."""
-        base = self.settings.base_learner
-        return self.wrap(base) if isinstance(base, SklearnEstimator) else replace(self.trees, settings=base)
+        return self.settings.base_learner(self)
 
     @cached_property
     def laplace_learner(self) -> Learner:
         """Unpruned C4.5 with smoothed leaves, whatever the base learner is."""
-        base = self.settings.base_learner
-        settings = base if isinstance(base, TreeSettings) else TreeSettings()
-        return replace(self.trees, settings=replace(settings, prune=False, laplace=True))
+        trees = self.learner if isinstance(self.learner, TreeLearner) else self.trees
+        return replace(trees, settings=replace(trees.settings, prune=False, laplace=True))
 
     @cached_property
     def ensemble(self) -> Ensemble:

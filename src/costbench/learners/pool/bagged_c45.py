@@ -9,12 +9,11 @@ from costbench.learners.bagging import Bag
 from costbench.learners.ensemble import Ensemble, Voting
 from costbench.learners.pool.pooling import Member, cross_fitted
 from costbench.learners.training import Training
-from costbench.trees.c45.fit import TreeSettings
 
 
 def bagged_trees(training: Training) -> Member:
     """The bag, fitted for a pool."""
-    is_base_learner = training.settings.base_learner == TreeSettings()
+    is_base_learner = training.learner is training.trees
     ensemble = training.ensemble if is_base_learner else training.bagged(training.trees)
     if training.problem.has_independent_rows and training.weights is None:
         return Member(ensemble.bag(Voting()), ensemble.training_votes(Voting(out_of_bag=True)))

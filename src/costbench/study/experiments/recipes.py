@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
@@ -11,13 +11,14 @@ from costbench.common.errors import InputError
 from costbench.common.user_code import UserCode
 from costbench.costs.arrays import CostFeature
 from costbench.evaluation.tuning import Candidate, tuned
+from costbench.learners.base_learners import BASE_LEARNERS, DEFAULT_BASE_LEARNER
 from costbench.methods.built_in import METHODS
 from costbench.methods.contracts import Method
 from costbench.methods.user_estimators import cost_fitted_method, probability_method
 
 if TYPE_CHECKING:
-    from costbench.learners.training import SklearnEstimator
-    from costbench.trees.c45.fit import TreeSettings
+    from costbench.learners.models import Learner
+    from costbench.learners.training import SklearnEstimator, Training
 
 # What a plug-in that takes the costs may say that it honours.
 DECLARED_FEATURES = {
@@ -67,11 +68,14 @@ class Plugin(UserCode):
         honours = frozenset(feature for key in self.honours for feature in DECLARED_FEATURES[key])
         return cost_fitted_method(name, name, self._build, honours)
 
-    def as_base_learner(self) -> TreeSettings | SklearnEstimator:
+    def bind(self, training: Training) -> Learner:
+        """The estimator as a base learner. Our own tree keeps its compiled way to fit a whole bag."""
         from costbench.estimators.c45 import C45Classifier
 
         base = self._build()
-        return base.estimator.settings() if type(base.estimator) is C45Classifier else base
+        if type(base.estimator) is C45Classifier:
+            return replace(training.trees, settings=base.estimator.settings())
+        return training.wrap(base)
 
     def _build(self, **extra: Any) -> SklearnEstimator:
         from costbench.learners.training import SklearnEstimator
@@ -92,16 +96,18 @@ class Plugin(UserCode):
 
 @dataclass(frozen=True)
 class Recipe:
-    """A built-in method, a built-in method on a user's base learner, or a user's own method."""
+    """A built-in method on a base learner, or a user's own method."""
 
     name: str
     built_in: str = ""
     plugin: Plugin | None = None  # With `built_in` it is the base learner, and otherwise the method itself.
+    learner: str = DEFAULT_BASE_LEARNER  # the built-in base learner, where there is no plugin
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> Recipe:
         """The inverse of `dataclasses.asdict`."""
-        return cls(plain["name"], plain["built_in"], Plugin(**plain["plugin"]) if plain["plugin"] else None)
+        plugin = Plugin(**plain["plugin"]) if plain["plugin"] else None
+        return cls(**{**plain, "plugin": plugin})
 
     @property
     def method(self) -> Method:
@@ -110,6 +116,8 @@ class Recipe:
         return replace(METHODS[self.built_in], name=self.name)
 
     @property
-    def base_learner(self) -> Plugin | None:
-        """None stands for C4.5, or for a method that needs no base learner."""
-        return self.plugin if self.built_in else None
+    def base_learner(self) -> Callable[[Training], Learner]:
+        """What binds the base learner to a training set."""
+        if self.built_in and self.plugin:
+            return self.plugin.bind
+        return BASE_LEARNERS[self.learner].bind

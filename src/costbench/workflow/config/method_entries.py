@@ -1,12 +1,13 @@
 """The entries of `custom_methods`, and the methods that they stand for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, PlainValidator, model_validator
 
-from costbench.common.errors import InputError
+from costbench.common.errors import InputError, check_choice
+from costbench.learners.base_learners import BASE_LEARNERS, DEFAULT_BASE_LEARNER
 from costbench.methods.built_in import METHODS
 from costbench.study.experiments.recipes import DECLARED_FEATURES, Plugin, Recipe, settings_of
 from costbench.study.results.markup import checked_maths
@@ -17,7 +18,6 @@ from costbench.workflow.config.types import (
     Section,
     Text,
     Texts,
-    none_for,
     one_of,
     whole,
 )
@@ -42,8 +42,8 @@ class Entrant:
     threads: int = 1
 
 
-class LearnerEntry(Section):
-    """A `base_learner` of the user's own."""
+class EstimatorEntry(Section):
+    """A user's estimator, by its import path or file."""
 
     estimator: Text
     params: Params = {}
@@ -54,7 +54,24 @@ class LearnerEntry(Section):
         return Plugin(self.estimator, self.params, self.depends_on, takes_frame=self.input == "frame", **more)
 
 
-class MethodEntry(LearnerEntry):
+def _as_base_learner(value: Any) -> Any:
+    """A built-in base learner stays a name. Anything else describes an estimator."""
+    if isinstance(value, str) and not re.search(r"[.:]", value):
+        return check_choice(value, "base learner", BASE_LEARNERS)
+    return EstimatorEntry.model_validate({"estimator": value} if isinstance(value, str) else value)
+
+
+BaseLearnerEntry = Annotated[str | EstimatorEntry, PlainValidator(_as_base_learner)]
+
+
+def recipe_on(base_learner: str | EstimatorEntry, name: str, method: str) -> Recipe:
+    """A built-in method on a base learner, under a name."""
+    if isinstance(base_learner, str):
+        return Recipe(name, method, learner=base_learner)
+    return Recipe(name, method, base_learner.as_plugin())
+
+
+class MethodEntry(EstimatorEntry):
     """An entry of `custom_methods`: a user's estimator, or a built-in method on a base learner."""
 
     estimator: Text = ""
@@ -62,7 +79,7 @@ class MethodEntry(LearnerEntry):
     honours: Annotated[list[Annotated[str, one_of("kind of cost", *DECLARED_FEATURES)]], LISTED] = []
     tune: Grid = {}
     method: Annotated[str, one_of("method with a base learner", *_ON_ANY_LEARNER)] = ""
-    base_learner: Annotated[LearnerEntry | None, NAME_ALONE, none_for("c45")] = None
+    base_learner: BaseLearnerEntry = DEFAULT_BASE_LEARNER
     grid: Grid = {}
     label: Text = ""
     math_label: bool = False
@@ -85,11 +102,15 @@ class MethodEntry(LearnerEntry):
 
     @model_validator(mode="after")
     def _can_be_made(self) -> Self:
-        learner = self.base_learner.estimator if self.base_learner else "C45Classifier"
-        if self.method in _ON_TREES_ONLY and not learner.endswith("C45Classifier"):
+        learner = self.base_learner
+        is_c45 = learner == "c45" if isinstance(learner, str) else learner.estimator.endswith("C45Classifier")
+        if self.method in _ON_TREES_ONLY and not is_c45:
             raise InputError(f"{self.method} smooths the leaves of C4.5, so it takes no other base learner.")
-        if self.method and self.grid and not self.base_learner:
-            raise InputError("for a grid of C4.5's settings, give the base learner costbench.C45Classifier.")
+        if self.method and self.grid and isinstance(learner, str):
+            raise InputError(
+                f"the base learner {learner} takes no settings. For a grid, give an estimator, such as "
+                "costbench.C45Classifier."
+            )
         if self.math_label and len(self.label) > _MAX_MATH_LABEL:
             raise InputError(f"a math_label has at most {_MAX_MATH_LABEL} characters.")
         return self
@@ -97,16 +118,17 @@ class MethodEntry(LearnerEntry):
     def entrants(self, name: str) -> list[Entrant]:
         """One for each setting of the grid. A name holds its values, so that more of them rename nothing."""
         if self.method:
-            plugin = self.base_learner.as_plugin() if self.base_learner else None
+            recipe = recipe_on(self.base_learner, name, self.method)
         else:
             plugin = self.as_plugin(takes_costs=self.kind == "costs", honours=self.honours, tune=self.tune)
+            recipe = Recipe(name, plugin=plugin)
         entrants = []
         for setting in settings_of(self.grid):
             own_name = "-".join([name, *map(_as_part_of_name, setting.values())])
             if len(own_name) > _MAX_NAME:
                 raise InputError(f"the grid's values make a name of over {_MAX_NAME} characters: {own_name}.")
-            recipe = Recipe(own_name, self.method, plugin.with_params(setting) if plugin else None)
-            entrants.append(Entrant(recipe, self._label(name, setting), self.math_label, self.threads))
+            own = replace(recipe, name=own_name, plugin=recipe.plugin and recipe.plugin.with_params(setting))
+            entrants.append(Entrant(own, self._label(name, setting), self.math_label, self.threads))
         return entrants
 
     def _label(self, name: str, setting: dict[str, Any]) -> str:

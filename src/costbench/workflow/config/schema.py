@@ -4,10 +4,11 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from costbench.learners.base_learners import DEFAULT_BASE_LEARNER
 from costbench.study.questions import PAPER_QUESTIONS
 from costbench.workflow.config.cost_entries import CostModelEntry
 from costbench.workflow.config.dataset_entries import DatasetEntry
-from costbench.workflow.config.method_entries import NAME_ALONE, LearnerEntry, MethodEntry
+from costbench.workflow.config.method_entries import NAME_ALONE, BaseLearnerEntry, MethodEntry
 from costbench.workflow.config.types import (
     ANY_DATASET,
     BY_DATASET,
@@ -38,7 +39,7 @@ class Config(Section):
     repeats: Annotated[dict[str, Annotated[int, whole(1, 1_000)]], KEYED, BY_DATASET] = {ANY_DATASET: 1}
     bags: Annotated[int, whole(1, 10_000)] = 50
     seed: Annotated[int, whole(0, 2**63)] = 2000
-    base_learner: Annotated[LearnerEntry | None, NAME_ALONE, none_for("c45")] = None
+    base_learner: BaseLearnerEntry = DEFAULT_BASE_LEARNER
     pairs: Annotated[
         list[Texts], BeforeValidator(lambda value: value if isinstance(value, list) else [value])
     ] = DEFAULT_PAIRS

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from costbench.common.errors import InputError, check_choice, listing
 from costbench.costs.arrays import CostFeature
 from costbench.data.catalogue import Source, read_catalogue
+from costbench.learners.base_learners import BASE_LEARNERS
 from costbench.methods.built_in import METHODS
 from costbench.problems.splits import Splitter
 from costbench.study.experiments.cost_models import (
@@ -23,7 +24,7 @@ from costbench.study.experiments.recipes import Recipe
 from costbench.study.questions import QUESTIONS, Contents
 from costbench.workflow.config.cost_entries import CostModel
 from costbench.workflow.config.dataset_entries import splitter_for
-from costbench.workflow.config.method_entries import Entrant
+from costbench.workflow.config.method_entries import Entrant, recipe_on
 from costbench.workflow.config.schema import DEFAULT_PAIRS, Config
 from costbench.workflow.config.types import ANY_DATASET, at, check_new_name
 
@@ -160,11 +161,13 @@ _LATER_METHODS = {"rules", "cost_boosting"}
 
 
 def _entrants(config: Config) -> tuple[dict[str, Entrant], _Names]:
-    learner = config.base_learner.as_plugin() if config.base_learner else None
+    learner = config.base_learner
+    learner_label = BASE_LEARNERS[learner].label if isinstance(learner, str) else "Base learner"
     entrants = {}
     for name, method in METHODS.items():
-        label = "Base learner" if name == "c45" and learner else method.label
-        entrants[name] = Entrant(Recipe(name, name, learner if method.uses_base_learner else None), label)
+        recipe = recipe_on(learner, name, name) if method.uses_base_learner else Recipe(name, name)
+        # The method c45 is the base learner alone, whichever that is.
+        entrants[name] = Entrant(recipe, learner_label if name == "c45" else method.label)
     for name in _LATER_METHODS & {name.lower() for name in config.custom_methods}:
         del entrants[name]
     names = _plain_names(entrants)
@@ -215,7 +218,7 @@ def _check_methods(study: Study, names: _Names) -> None:
                     raise InputError("another method has that label, so figures could not tell them apart.")
                 if plugin := entrant.recipe.plugin:
                     plugin.check(is_method=not entrant.recipe.built_in)
-    if study.config.base_learner:
+    if not isinstance(study.config.base_learner, str):
         with at("base_learner"):
             study.config.base_learner.as_plugin().check(is_method=False)
 

@@ -44,7 +44,8 @@ class Family:
 
     @property
     def has_only_our_tree(self) -> bool:
-        return self.plugin is None and self.recipes[0].method.uses_base_learner
+        recipe = self.recipes[0]
+        return self.plugin is None and recipe.learner == "c45" and recipe.method.uses_base_learner
 
     @property
     def effort(self) -> int:
@@ -72,10 +73,11 @@ def families_of(study: Study, dataset: str) -> dict[str, Family]:
 def _family_name(recipe: Recipe, study: Study) -> str:
     if not recipe.method.uses_base_learner:
         return recipe.name
-    if recipe.base_learner == study.entrants["c45"].recipe.base_learner:
+    single_model = study.entrants["c45"].recipe
+    if (recipe.learner, recipe.plugin) == (single_model.learner, single_model.plugin):
         return SHARED
     if recipe.plugin is None:
-        return f"{SHARED}-c45"
+        return f"{SHARED}-{recipe.learner}"
     return f"{SHARED}-{fingerprint(asdict(recipe.plugin))}"
 
 

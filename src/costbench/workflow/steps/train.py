@@ -20,7 +20,6 @@ from costbench.methods.contracts import CostFreeMethod
 from costbench.study.experiments.recipes import Recipe
 from costbench.study.experiments.variants import methods_for, side_variants
 from costbench.trees.c45 import fit as c45
-from costbench.trees.c45.fit import TreeSettings
 from costbench.trees.warm_up import warm_up
 from costbench.workflow.work_files.archive import Prepared
 from costbench.workflow.work_files.records import read_batches, write_records
@@ -44,10 +43,7 @@ def run(
     methods = [recipe.method for recipe in family]
     variants = chain(*side_variants(methods, bags).values()) if side_experiments else ()
     cost_free = [method for method in (*methods, *variants) if isinstance(method, CostFreeMethod)]
-    base_learner = family[0].base_learner
-    settings = TrainingSettings(
-        bags, base_learner.as_base_learner() if base_learner else TreeSettings(), threads
-    )
+    settings = TrainingSettings(bags, family[0].base_learner, threads)
     first, last = map(int, folds.split("-"))
 
     def tasks() -> Iterator[Task]:
