@@ -210,7 +210,6 @@ def days_from(start, days):
 def set_up_for(table, costs=EVEN, target="outcome", **options):
     """All that `compare` does before it trains."""
     from costbench.analyst.compare.setup import set_up
-    from costbench.analyst.inputs import read_inputs
-    from costbench.analyst.options import Reading, Running
+    from costbench.analyst.options import Options
 
-    return set_up(read_inputs(table, costs, Reading(target, **options)), None, Running())
+    return set_up(table, costs, Options(target, **options))

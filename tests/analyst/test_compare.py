@@ -29,7 +29,7 @@ from costbench import (
     mean_cost,
 )
 from costbench.analyst.inputs import read_inputs
-from costbench.analyst.options import Reading
+from costbench.analyst.options import Options
 from costbench.learners.training import Training
 from costbench.methods.built_in import METHODS
 
@@ -285,7 +285,7 @@ def test_numbered_classes_beside_a_named_action(wrapper, base):
 def test_the_recommended_classifier_is_the_recommended_method():
     rows, y = mixed_frame(120)
     fitted = RecommendedClassifier(costs=CREDIT, random_state=3, n_jobs=2).fit(rows, y)
-    inputs = read_inputs(rows.assign(y=y), CREDIT, Reading("y"))
+    inputs = read_inputs(rows.assign(y=y), CREDIT, Options("y"))
     model = METHODS["recommended"].fit(Training(inputs.labelled.problem, 3), inputs.costs)
     X = inputs.labelled.dataset.X
     np.testing.assert_allclose(fitted.predict_proba(rows), model.model.probabilities(X), atol=1e-9)

@@ -12,10 +12,9 @@ from support import EXAMPLES, ROOT, write
 
 from costbench import InputError, compare, load_model
 from costbench.analyst.compare.setup import set_up
-from costbench.analyst.inputs import read_inputs
 from costbench.analyst.model.file import FORMAT_VERSION
 from costbench.analyst.model.refitting import fit_model
-from costbench.analyst.options import Reading, Running
+from costbench.analyst.options import Options
 from costbench.common.parts import as_plain, from_plain
 from costbench.costs.arrays import CostFeature
 from costbench.learners.pool import kernels
@@ -30,8 +29,8 @@ STORED = sorted((ROOT / "tests/stored").glob("format-*/*.skops"))
 
 @cache
 def fitted(method, costs="costs.csv", limit=None):
-    inputs = read_inputs(EXAMPLES / "loans.csv", EXAMPLES / costs, Reading("outcome", limit=limit))
-    return fit_model(set_up(inputs, None, Running(bags=5)), METHODS[method])
+    setup = set_up(EXAMPLES / "loans.csv", EXAMPLES / costs, Options("outcome", limit=limit, bags=5))
+    return fit_model(setup, METHODS[method])
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from support import ROOT, costbench
 
 from costbench import load_model
 from costbench.analyst.inputs import read_inputs
-from costbench.analyst.options import Reading
+from costbench.analyst.options import Options
 
 CASES = ROOT / "tests/cases"
 
@@ -85,7 +85,7 @@ def test_refused(run, line, message):
 
 
 def data_of(name, **reading):
-    return read_inputs(CASES / name, CASES / "costs.csv", Reading("outcome", **reading)).labelled.dataset
+    return read_inputs(CASES / name, CASES / "costs.csv", Options("outcome", **reading)).labelled.dataset
 
 
 def test_levels_keep_their_spelling():

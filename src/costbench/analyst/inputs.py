@@ -10,7 +10,7 @@ import numpy as np
 from costbench.analyst.checks.checklist import find_roles
 from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
-from costbench.analyst.options import Reading
+from costbench.analyst.options import Options
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.labelled import Labelled, label_sheet, read_groups
 from costbench.columns.times import read_times
@@ -30,7 +30,7 @@ from costbench.readers.sheet import Sheet
 class Inputs:
     """Data and costs that fit each other."""
 
-    reading: Reading
+    options: Options
     table: Table
     roles: Roles
     labelled: Labelled
@@ -58,7 +58,7 @@ class Inputs:
 
     @property
     def has_known_shares(self) -> bool:
-        return self.reading.shares is not None
+        return self.options.shares is not None
 
     @property
     def has_only_scores(self) -> bool:
@@ -92,25 +92,25 @@ class Inputs:
         return limits + cost_sentences(self.stated)
 
 
-def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> Inputs:
+def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> Inputs:
     """`data` is a DataFrame or a path, and `costs` a CostMatrix or a path."""
-    sheet = as_sheet(data, [reading.target], reading.header)
-    if reading.test is not None:
-        sheet = join(sheet, as_sheet(reading.test, [reading.target], reading.header, "the test DataFrame"))
-    declared = sheet.declared_levels.get(sheet.find(reading.target, "target column"), [])
+    sheet = as_sheet(data, [options.target], options.header)
+    if options.test is not None:
+        sheet = join(sheet, as_sheet(options.test, [options.target], options.header, "the test DataFrame"))
+    declared = sheet.declared_levels.get(sheet.find(options.target, "target column"), [])
     costs_source = "the costs" if isinstance(costs, CostMatrix) else str(costs)
     if isinstance(costs, str | os.PathLike):
         costs = CostMatrix.read(
-            costs, rows=reading.rows, classes=reading.classes or declared, decimal=reading.decimal
+            costs, rows=options.rows, classes=options.classes or declared, decimal=options.decimal
         )
     if not isinstance(costs, CostMatrix):
         raise InputError("costs must be a cost file's path, or a CostMatrix(values, classes=[...]).")
-    scored = score_columns(reading.scores)
+    scored = score_columns(options.scores)
     score_names = [sheet.find(name, "score column") for name in scored]
     table = Table(
-        sheet, reading, [*score_names, *(sheet.find(name, "cost column") for name in costs.columns)]
+        sheet, options, [*score_names, *(sheet.find(name, "cost column") for name in costs.columns)]
     )
-    check_limits_and_weights(bool(reading.limit), table.weight is not None or reading.shares is not None)
+    check_limits_and_weights(bool(options.limit), table.weight is not None or options.shares is not None)
     roles = find_roles(table)
     labelled = _labelled(sheet, table, roles, costs, score_names)
 
@@ -121,7 +121,7 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
     except InputError as error:
         place = f"{costs_source} and {sheet.source}, column {labelled.target!r}"
         raise InputError(f"{place}: {error}{_first_unknown_label(sheet, labelled, costs)}") from None
-    limits = read_limits(reading.limit, stated.actions)
+    limits = read_limits(options.limit, stated.actions)
     computed = _computed_costs(stated, limits, labelled, table)
 
     warnings = list(labelled.warnings)
@@ -130,17 +130,17 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, reading: Reading) -> 
     ]
     if absent and all_declared:
         warnings.append(f"No row has the declared class(es) {listing(absent)}, so they are never predicted.")
-    if reading.classes and declared and positions(reading.classes, declared) != list(range(len(declared))):
+    if options.classes and declared and positions(options.classes, declared) != list(range(len(declared))):
         warnings.append(f"--classes overrides the order in the ARFF header, which is {listing(declared)}.")
     warnings += cost_warnings(computed)
 
     current = scores = None
-    if reading.baseline is not None:
-        current = CurrentDecisions.read(labelled.sheet, reading.baseline, computed)
+    if options.baseline is not None:
+        current = CurrentDecisions.read(labelled.sheet, options.baseline, computed)
     if scored:
-        scores = Scores.read(ColumnReader(labelled.sheet, reading.decimal), scored, labelled.dataset)
+        scores = Scores.read(ColumnReader(labelled.sheet, options.decimal), scored, labelled.dataset)
         warnings += scores.warnings()
-    return Inputs(reading, table, roles, labelled, stated, limits, computed, current, scores, warnings)
+    return Inputs(options, table, roles, labelled, stated, limits, computed, current, scores, warnings)
 
 
 def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
@@ -154,30 +154,30 @@ def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
 
 def _labelled(sheet: Sheet, table: Table, roles: Roles, costs: CostMatrix, scored: list[str]) -> Labelled:
     """The user's own decisions and scores are no predictors, since they are what a model has to beat."""
-    reading = table.reading
+    options = table.options
     left_out = {name: why for name, why in roles.left_out.items() if name != roles.group}
     hidden = [table.baseline, roles.time, roles.group if roles.group in roles.left_out else None]
     labelled = label_sheet(
         replace(sheet, ignored=left_out | sheet.ignored),
-        reading.target,
-        drop=[*reading.drop, *filter(None, hidden)],
-        nominal=[*reading.nominal, *(name for name in roles.codes if name not in sheet.ignored)],
-        group=roles.group if reading.group else None,
+        options.target,
+        drop=[*options.drop, *filter(None, hidden)],
+        nominal=[*options.nominal, *(name for name in roles.codes if name not in sheet.ignored)],
+        group=roles.group if options.group else None,
         weight=table.weight,
         spare=scored,
-        decimal=reading.decimal,
-        missing=reading.missing,
+        decimal=options.decimal,
+        missing=options.missing,
         spellings=costs.classes,
         cost_columns=costs.columns,
     )
-    problem, reader = labelled.problem, ColumnReader(labelled.sheet, reading.decimal)
+    problem, reader = labelled.problem, ColumnReader(labelled.sheet, options.decimal)
     if roles.group and problem.groups is None:
         problem = replace(problem, groups=read_groups(reader, roles.group))
     if roles.time:
-        times = read_times(reader, roles.time, allow_missing=reading.time is None)
+        times = read_times(reader, roles.time, allow_missing=options.time is None)
         problem = replace(problem, times=times.ranks)
-    if reading.shares is not None:
-        problem = with_shares(problem, read_shares(reading.shares, labelled.dataset.classes))
+    if options.shares is not None:
+        problem = with_shares(problem, read_shares(options.shares, labelled.dataset.classes))
     return replace(labelled, problem=problem)
 
 

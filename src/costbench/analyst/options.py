@@ -1,46 +1,46 @@
-"""The options of `compare`, with their defaults and bounds. The command and the function share them."""
+"""The options of `compare`, `evaluate`, `predict` and `audit`.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+Each is declared once, as a field of `Options`. The command line's parser, and the keywords and docstrings
+of the Python functions, are made from those fields.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 from costbench.common.errors import InputError
 
 DEFAULT_METHODS = ("rules", "c45", "weighting", "metacost", "bagcost", "logistic", "forest", "recommended")
-BOUNDS = {"folds": (2, 1000), "bags": (1, 10_000), "seed": (0, 2**32 - 1), "jobs": (1, 1000)}
 MAX_PER_YEAR = 1e15
 MAX_CURRENCY_LENGTH = 20
 
+JUDGING = ("compare", "evaluate")
+READING_DATA = ("compare", "evaluate", "predict")
+READING_COSTS = ("compare", "predict", "audit")
+
 
 @dataclass(frozen=True)
-class Reading:
-    """How to read the data and the costs. The fields are `compare`'s options of the same names."""
+class Option:
+    """How one option is given and explained.
 
-    target: str
-    drop: Sequence[str] = ()
-    nominal: Sequence[str] = ()
-    trust: Sequence[str] = ()
-    group: str | bool | None = None  # None has it found, and False turns that off
-    decimal: str | None = None
-    rows: str | None = None
-    classes: Sequence[str] = ()
-    limit: Any = None
-    header: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    time: str | bool | None = None
-    test: Any = None
-    weight: str | None = None
-    shares: Any = None
-    baseline: str | None = None
-    scores: Any = None
+    `kind` is what the command line reads: `str`, `int`, `float` or `Path`; `bool` for a flag; `list` for
+    names that are separated by commas; and `dict` for such a list that Python may give as a dict too.
+    """
 
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}.")
-        for option, value in (("group", self.group), ("time", self.time)):
-            if value is True:
-                raise InputError(f"{option} takes a column's name, or False. Without it, one is looked for.")
+    summary: str  # for --help and for the docstring
+    kind: type = str
+    metavar: str | None = None
+    commands: tuple[str, ...] = ("compare",)
+    bounds: tuple[int, int] | None = None  # of a whole number
+    choices: tuple[str, ...] | None = None
+    in_python: str = ""  # what the docstring adds
+
+
+def option(default: Any, summary: str, **details: Any) -> Any:
+    """A field of `Options`. The `details` are those of `Option`."""
+    return field(default=default, metadata={"option": Option(summary, **details)})
 
 
 @dataclass(frozen=True)
@@ -60,21 +60,180 @@ class Units:
 
 
 @dataclass(frozen=True)
-class Running:
-    """How to run a comparison. But for `units` and `command`, the fields are options of the same names."""
+class Options:
+    """What a user has asked for. The field `per_year` is the keyword `per_year`, and `--per-year`."""
 
-    folds: int | None = None
-    bags: int = 50
-    seed: int = 0
-    jobs: int | None = None
-    save: str | None = None
-    units: Units = Units()
-    command: str = ""  # as the report records it
+    target: str = ""  # compare's second argument
+
+    # Reading the table and the costs
+    drop: Sequence[str] = option((), "Columns not to predict from.", kind=list)
+    nominal: Sequence[str] = option((), "Columns of codes that only look like numbers.", kind=list)
+    trust: Sequence[str] = option(
+        (), "Columns that are known when the decision is made, although they look like leaks.", kind=list
+    )
+    header: Sequence[str] = option(
+        (), "Names for the columns of a file that has none.", kind=list, commands=READING_DATA
+    )
+    missing: Sequence[str] = option(
+        (), "More marks for a missing value, such as -999 or unknown.", kind=list, commands=READING_DATA
+    )
+    decimal: str | None = option(
+        None,
+        "The decimal mark, . or , where 1,234 is ambiguous.",
+        metavar="MARK",
+        choices=(".", ","),
+        commands=(*READING_DATA, "audit"),
+    )
+    rows: str | None = option(
+        None,
+        "What the rows of a grid of costs are, if its corner does not say.",
+        choices=("predicted", "action", "actual"),
+        commands=READING_COSTS,
+    )
+    classes: Sequence[str] = option(
+        (), "The order of the classes in a Weka .cost file.", kind=list, commands=READING_COSTS
+    )
+
+    # What the rows stand for
+    group: str | bool | None = option(
+        None,
+        "The column that says who the case is, or none. By default it is looked for.",
+        metavar="COLUMN",
+        commands=JUDGING,
+        in_python="False turns that off. A case's rows stay in one fold, and count as one in the intervals.",
+    )
+    time: str | bool | None = option(
+        None,
+        "The column with the time of the decision, or none. By default it is looked for.",
+        metavar="COLUMN",
+        in_python="False turns that off. Each row is predicted from earlier rows only.",
+    )
+    weight: str | None = option(
+        None,
+        "A column with the number of cases that each row stands for.",
+        metavar="COLUMN",
+        commands=JUDGING,
+    )
+    shares: Mapping[Any, Any] | str | None = option(
+        None,
+        "The classes' true shares, if the table has others, such as bad=0.07,good=0.93.",
+        kind=dict,
+        metavar="CLASS=SHARE",
+        commands=JUDGING,
+        in_python='Or ``{"bad": 0.07, "good": 0.93}``.',
+    )
+    limit: Mapping[Any, Any] | str | None = option(
+        None,
+        "The most rows that may get an action, such as call=500 or call=5%.",
+        kind=dict,
+        metavar="ACTION=N",
+        commands=READING_DATA,
+        in_python='Or ``{"call": 500}``.',
+    )
+
+    # What is compared, and how
+    methods: Sequence[str] | Mapping[str, Any] | None = option(
+        None,
+        "Built-in methods, and your own as module.Class or file.py:name. "
+        f"By default {', '.join(DEFAULT_METHODS)}.",
+        kind=dict,
+        in_python="Or a dict of names and scikit-learn classifiers. ``constant`` is always added, and so is "
+        "``costs_only`` when the costs differ by row.",
+    )
+    baseline: str | None = option(
+        None,
+        "A column with the action that each row gets today. The saving is measured against it.",
+        metavar="COLUMN",
+        commands=JUDGING,
+    )
+    scores: Mapping[str, Any] | str | None = option(
+        None,
+        "Columns of your own scores, each with its class, such as risk:bad.",
+        kind=dict,
+        metavar="COLUMN:CLASS",
+        in_python='Or ``{"risk": "bad"}``.',
+    )
+    test: Any = option(  # noqa: RUF009 (its default is None)
+        None,
+        "Rows to test on, in place of folds. The model does not learn from them.",
+        kind=Path,
+        metavar="FILE",
+        in_python="A DataFrame will do too.",
+    )
+    folds: int | None = option(None, "By default 10, or 5 forward in time.", kind=int, bounds=(2, 1000))
+    bags: int = option(50, "The size of each bagged ensemble.", kind=int, bounds=(1, 10_000))
+    seed: int = option(0, "The seed of the folds and the models.", kind=int, bounds=(0, 2**32 - 1))
+    jobs: int | None = option(
+        None,
+        "How many cores to use. By default as many as the table gains from and has memory for.",
+        kind=int,
+        bounds=(1, 1000),
+        in_python="With a method of your own the default is one. It changes no result.",
+    )
+    save: str | None = option(None, "The method to choose and save, whatever the results.", metavar="METHOD")
+
+    # The output
+    per_year: float | None = option(
+        None,
+        "The number of cases in a year, for quoting the saving.",
+        kind=float,
+        metavar="CASES",
+        commands=JUDGING,
+    )
+    currency: str | None = option(None, "The costs' unit, such as EUR.", metavar="NAME", commands=JUDGING)
+    force: bool = option(
+        False,
+        "Use the model even on rows that are unlike the training rows.",
+        kind=bool,
+        commands=("predict", "evaluate"),
+    )
+    keep: Sequence[str] = option((), "More columns to copy to the output.", kind=list, commands=("predict",))
+    raw: bool = option(
+        False, "Put no apostrophe before text that looks like a formula.", kind=bool, commands=("predict",)
+    )
+
+    command: str = ""  # the command or the call, which a report records
 
     def __post_init__(self) -> None:
-        for name, (least, most) in BOUNDS.items():
+        for name, declared in OPTIONS.items():
             value = getattr(self, name)
-            if value is None and name in ("folds", "jobs"):
-                continue
-            if not (isinstance(value, Integral) and least <= int(value) <= most):
-                raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+            if declared.kind is list:
+                object.__setattr__(self, name, _as_names(value))
+            elif declared.bounds and not (value is None and default_of(name) is None):
+                object.__setattr__(self, name, _as_whole_number(name, value, *declared.bounds))
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        for name in ("group", "time"):
+            if getattr(self, name) is True:
+                raise InputError(f"{name} takes a column's name, or False. Without it, one is looked for.")
+        Units(self.per_year, self.currency)  # It checks them.
+
+    @property
+    def units(self) -> Units:
+        return Units(self.per_year, self.currency)
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options) if each.metadata}
+
+
+def options_of(command: str) -> dict[str, Option]:
+    """By name, the options that a command takes."""
+    return {name: declared for name, declared in OPTIONS.items() if command in declared.commands}
+
+
+def default_of(name: str) -> Any:
+    """An option's value when it is not given."""
+    return getattr(Options, name)
+
+
+def _as_names(given: Any) -> list[str]:
+    """One name alone is not a list of its letters."""
+    if given is None:
+        return []
+    return [str(given)] if isinstance(given, str | Real) else [str(name) for name in given]
+
+
+def _as_whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if not (isinstance(value, Integral) and least <= int(value) <= most):
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)

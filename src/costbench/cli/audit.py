@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from costbench.analyst.options import Options
 from costbench.cli.terminal import say
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.words import cost_sentences, stated_cost_warnings, threshold_sentence
 
 
-def run(costs: Path, rows: str | None, classes: list[str], decimal: str | None) -> None:
-    matrix = CostMatrix.read(costs, rows=rows, classes=classes, decimal=decimal)
+def run(costs: Path, options: Options) -> None:
+    matrix = CostMatrix.read(costs, rows=options.rows, classes=options.classes, decimal=options.decimal)
     has_actions = matrix.actions != matrix.classes
     say([f"{len(matrix.classes)} classes: {', '.join(matrix.classes)}"])
     if has_actions:

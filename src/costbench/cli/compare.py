@@ -6,20 +6,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from rich import progress as bars
 from rich.console import Console
 
-from costbench.analyst.compare.candidates import named_methods
 from costbench.analyst.compare.setup import set_up
-from costbench.analyst.inputs import read_inputs
-from costbench.analyst.options import Reading, Running, Units
-from costbench.analyst.report.out_folder import OUTPUTS, check_out_folder
+from costbench.analyst.options import Options
+from costbench.analyst.report.out_folder import OUTPUTS
 from costbench.cli.terminal import say, warn
 
-_FOLDS_AFTERWARDS = 3  # The refit and the worth of the columns take about as long as this many.
-
+_FOLDS_AFTERWARDS = 3  # The refit and the columns' importance take about as long as this many.
 MAX_COST_LINES = 12
 
 
@@ -59,26 +55,9 @@ def showing_folds(total: int, at_once: int) -> Iterator[Callable[[], None]]:
         yield lambda: bar.update(task, description=clock.advance(), advance=1)
 
 
-def run(
-    data: Path,
-    costs: Path,
-    out: Path,
-    methods: list[str] | None,
-    folds: int | None,
-    bags: int,
-    seed: int,
-    jobs: int | None,
-    save: str | None,
-    per_year: float | None,
-    currency: str | None,
-    command_line: str,
-    **reading: Any,
-) -> None:
-    running = Running(folds, bags, seed, jobs, save, Units(per_year, currency), command_line)
-    asked = named_methods(methods)
-    check_out_folder(out, filter(None, [data, costs, reading["test"]]))
-    inputs = read_inputs(data, costs, Reading(**reading))
-    setup = set_up(inputs, asked, running)
+def run(data: Path, costs: Path, out: Path, options: Options) -> None:
+    setup = set_up(data, costs, options, out)
+    inputs = setup.inputs
     say(inputs.describe_data(), sys.stderr)
     say((f"  {line}" for line in inputs.describe_costs()[:MAX_COST_LINES]), sys.stderr)
     warn(setup.warnings)

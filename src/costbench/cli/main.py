@@ -6,25 +6,17 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from costbench import __version__
-from costbench.analyst.options import BOUNDS, DEFAULT_METHODS
+from costbench.analyst.options import OPTIONS, Options, default_of, options_of
 from costbench.cli.terminal import exit_on_signals
 from costbench.common.errors import InputError
 
-
-def whole(least: int, most: int) -> Callable[[str], int]:
-    """An argument type for whole numbers within bounds."""
-
-    def number(text: str) -> int:
-        if not least <= int(text) <= most:
-            raise argparse.ArgumentTypeError(f"must be from {least} to {most}")
-        return int(text)
-
-    return number
+ANALYST_COMMANDS = ("audit", "compare", "predict", "evaluate")
 
 
 def names(text: str) -> list[str]:
@@ -33,8 +25,25 @@ def names(text: str) -> list[str]:
     return [part for part in parts if part]
 
 
+def add_options(parser: argparse.ArgumentParser, command: str) -> None:
+    """Add a command's part of `Options`. One that is not given is left out, and so keeps its default."""
+    for name, option in options_of(command).items():
+        summary = option.summary + (f" By default {default_of(name)}." if _has_plain_default(name) else "")
+        details: dict[str, Any] = {"type": option.kind, "metavar": option.metavar, "choices": option.choices}
+        if option.kind is bool:
+            details = {"action": "store_true"}
+        elif option.kind in (list, dict):
+            details = {"type": names, "action": "extend", "metavar": option.metavar or "A,B"}
+        flag = "--" + name.replace("_", "-")
+        parser.add_argument(flag, default=argparse.SUPPRESS, help=summary.replace("%", "%%"), **details)
+
+
+def _has_plain_default(name: str) -> bool:
+    return type(default_of(name)) in (int, float, str)
+
+
 def build_parser() -> argparse.ArgumentParser:
-    """The parser for all commands. Their options are the arguments of each one's `run`."""
+    """The parser for all commands. Each one's `run` takes its arguments, and an analyst's takes `options`."""
     parser = argparse.ArgumentParser(
         prog="costbench", description="Find the classifier whose mistakes cost least."
     )
@@ -44,102 +53,37 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    def add_list(to: argparse.ArgumentParser, option: str, summary: str, form: str = "A,B") -> None:
-        to.add_argument(option, type=names, action="extend", default=[], metavar=form, help=summary)
-
     audit = command("audit", "Say a cost file back in words.")
-    audit.add_argument("costs", type=Path, metavar="COSTS", help="a list, a grid or a Weka .cost file")
+    audit.add_argument("costs", type=Path, metavar="COSTS", help="A list, a grid or a Weka .cost file.")
 
     compare = command("compare", "Cross-validate methods on your data and costs, and save the best.")
-    compare.add_argument("data", type=Path, metavar="DATA", help="CSV, TSV, xlsx, Parquet, ARFF or .tab")
-    compare.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
-    compare.add_argument("--costs", required=True, type=Path, help="a list, a grid or a Weka .cost file")
     compare.add_argument(
-        "--out", required=True, type=Path, metavar="DIR", help="for the report, the model and tables"
+        "data", type=Path, metavar="DATA", help="CSV, TSV, a workbook, Parquet, ARFF or .tab."
     )
+    compare.add_argument("--target", required=True, metavar="COLUMN", help="The column to predict.")
+    compare.add_argument("--costs", required=True, type=Path, help="A list, a grid or a Weka .cost file.")
     compare.add_argument(
-        "--methods",
-        type=names,
-        metavar="A,B",
-        help=f"built-in ones, module.Class or file.py:name; default: {', '.join(DEFAULT_METHODS)}",
-    )
-    compare.add_argument("--save", metavar="METHOD", help="the method to save, whatever the results")
-    add_list(compare, "--scores", "your own scores and their class, such as risk:bad", "COLUMN:CLASS")
-    compare.add_argument(
-        "--time", metavar="COLUMN", help="the time of the decision, or none; default: found by itself"
-    )
-    compare.add_argument("--test", type=Path, metavar="FILE", help="rows to test on, in place of folds")
-    add_list(compare, "--drop", "columns not to predict from")
-    add_list(compare, "--nominal", "columns of codes that only look like numbers")
-    add_list(compare, "--trust", "columns that are known at the decision, though they look like leaks")
-    compare.add_argument("--folds", type=whole(*BOUNDS["folds"]), help="default: 10, or 5 forward in time")
-    compare.add_argument("--bags", type=whole(*BOUNDS["bags"]), default=50, help="default: %(default)s")
-    compare.add_argument("--seed", type=whole(*BOUNDS["seed"]), default=0, help="default: %(default)s")
-    compare.add_argument(
-        "--jobs",
-        type=whole(*BOUNDS["jobs"]),
-        help="cores to use; default: as many as the table gains from and has memory for",
+        "--out", required=True, type=Path, metavar="DIR", help="For the report, the model and tables."
     )
 
     predict = command("predict", "Decide new rows with a saved model.")
-    predict.add_argument("model", type=Path, metavar="MODEL", help="the model.skops that compare saved")
+    predict.add_argument("model", type=Path, metavar="MODEL", help="The model.skops that compare saved.")
     predict.add_argument("data", type=Path, metavar="NEW_DATA")
     predict.add_argument(
         "--out",
         type=Path,
         metavar="FILE",
-        help=".csv, .csv.gz, .tsv, .parquet or .xlsx; default: standard output",
+        help="A .csv, .csv.gz, .tsv, .parquet or .xlsx file. By default, standard output.",
     )
-    add_list(predict, "--keep", "more columns to copy to the output")
-    predict.add_argument(
-        "--raw", action="store_true", help="put no apostrophe before text that looks like a formula"
-    )
-
-    predict.add_argument("--costs", type=Path, help="decide by these costs, in place of the model's")
+    predict.add_argument("--costs", type=Path, help="Decide by these costs, in place of the model's.")
 
     evaluate = command("evaluate", "Find what a saved model cost on rows whose outcomes are now known.")
-    evaluate.add_argument("model", type=Path, metavar="MODEL", help="the model.skops that compare saved")
+    evaluate.add_argument("model", type=Path, metavar="MODEL", help="The model.skops that compare saved.")
     evaluate.add_argument("data", type=Path, metavar="DATA")
-    evaluate.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the report and tables")
+    evaluate.add_argument("--out", required=True, type=Path, metavar="DIR", help="For the report and tables.")
 
-    for judges in (compare, evaluate):
-        judges.add_argument("--baseline", metavar="COLUMN", help="today's decisions, to measure against")
-        judges.add_argument(
-            "--group", metavar="COLUMN", help="who the case is, or none; default: found by itself"
-        )
-        judges.add_argument("--weight", metavar="COLUMN", help="how many cases each row stands for")
-        judges.add_argument(
-            "--shares",
-            type=names,
-            action="extend",
-            metavar="CLASS=SHARE",
-            help="the true shares of the classes, such as bad=0.07,good=0.93",
-        )
-        judges.add_argument("--per-year", type=float, metavar="CASES", help="quote money for a year")
-        judges.add_argument("--currency", metavar="NAME", help="the unit of the costs, such as EUR")
-    for uses_model in (predict, evaluate):
-        uses_model.add_argument(
-            "--force", action="store_true", help="use the model even on rows unlike the training rows"
-        )
-    for reads_costs in (audit, compare, predict):
-        reads_costs.add_argument(
-            "--rows", choices=["predicted", "action", "actual"], help="for a grid whose corner does not say"
-        )
-        add_list(reads_costs, "--classes", "the class order of a Weka .cost file")
-    for decides in (compare, predict, evaluate):
-        decides.add_argument(
-            "--limit",
-            type=names,
-            action="extend",
-            metavar="ACTION=N",
-            help="the most rows that may get an action, such as call=500 or call=5%%",
-        )
-        add_list(decides, "--header", "names for the columns of a file that has none")
-        add_list(decides, "--missing", "marks for a missing value, such as -999 or unknown")
-    for reads_numbers in (audit, compare, predict, evaluate):
-        reads_numbers.add_argument(
-            "--decimal", choices=[".", ","], metavar="MARK", help=". or , where 1,234 is ambiguous"
-        )
+    for name in ANALYST_COMMANDS:
+        add_options(commands.choices[name], name)
 
     command("init", "Write a study that snakemake can run.").add_argument("folder", type=Path, metavar="DIR")
 
@@ -157,14 +101,14 @@ def build_parser() -> argparse.ArgumentParser:
     board = command("leaderboard", "Put a study's methods on the published leaderboard, without training.")
     board.add_argument("results", type=Path, metavar="RESULTS")
     board.add_argument(
-        "--against", type=Path, metavar="OTHER", help="other results, in place of the published"
+        "--against", type=Path, metavar="OTHER", help="Other results, in place of the published."
     )
     board.add_argument("--out", required=True, type=Path, metavar="DIR")
 
     diff = command("diff", "Compare two studies' result tables. The status is 1 if they differ.")
     diff.add_argument("first", type=Path, metavar="RESULTS")
     diff.add_argument("second", type=Path, metavar="OTHER")
-    diff.add_argument("--tolerance", type=float, default=1e-6, help="relative; default: %(default)s")
+    diff.add_argument("--tolerance", type=float, default=1e-6, help="Relative. By default %(default)s.")
     return parser
 
 
@@ -183,13 +127,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     argv = sys.argv[1:] if argv is None else argv
     arguments = vars(build_parser().parse_args(_with_marks_attached(argv)))
-    if arguments["command"] in ("compare", "evaluate"):  # Their reports record it.
-        arguments["command_line"] = shlex.join(["costbench", *argv])
+    command = arguments.pop("command")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
         with exit_on_signals():
-            return import_module(f"costbench.cli.{arguments.pop('command')}").run(**arguments) or 0
+            if command in ANALYST_COMMANDS:
+                given = {name: arguments.pop(name) for name in ["target", *OPTIONS] if name in arguments}
+                arguments["options"] = Options(command=shlex.join(["costbench", *argv]), **given)
+            return import_module(f"costbench.cli.{command}").run(**arguments) or 0
     except BrokenPipeError:  # As with `costbench predict ... | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

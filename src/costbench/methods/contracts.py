@@ -82,7 +82,8 @@ class Method(ABC):
     # If given, it turns the training rows' costs and labels into the one matrix that the method sees.
     summarise_costs: Callable[[Costs, np.ndarray], Costs] | None = None
     uses_base_learner: bool = True  # These are trained together, and share a training set's ensemble.
-    can_be_saved: bool = True
+    is_built_in: bool = True  # If not, nobody knows whether it can run in several threads.
+    can_be_saved: bool = True  # Whether its models have a stored form.
     reads_scores: bool = False  # Its predictors are a user's scores, in place of the problem's own.
     takes_weights: bool = True  # Whether it can learn from weights that differ within a class.
     is_scored: bool = True  # Whether the study scores its estimate's probabilities.

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _OF_A_USER: dict[str, Any] = {
     "uses_base_learner": False,
+    "is_built_in": False,
     "can_be_saved": False,
     "modules": ("costbench.learners.wrapped.learner",),
 }

@@ -35,7 +35,7 @@ def of_comparison(setup: Setup) -> list[str]:
     ]
     if inputs.scores:
         sentences.append("Your scores do not come from a model that learnt from these rows.")
-    n_rows, per_year = inputs.n_limited_rows, setup.running.units.per_year
+    n_rows, per_year = inputs.n_limited_rows, setup.options.units.per_year
     for action, limit in inputs.limits.items():
         if per_year and limit.share(n_rows) != limit.share(round(per_year)):
             share = percent(min(float(limit.share(n_rows)), 1))

@@ -35,8 +35,8 @@ _OFF = "If the order of the rows in time does not matter, give --time none."
 def find_time(table: Table, roles: Roles) -> None:
     """A column of dates that is no birth. Of several, the one that is named for the decision."""
     roles.dates = [name for name in table.open_columns if _holds_dates(table, name)]
-    if table.reading.time is not None:
-        roles.time = table.find(table.reading.time, "time column")
+    if table.options.time is not None:
+        roles.time = table.find(table.options.time, "time column")
     else:
         try:
             roles.time = _choose(table, [name for name in roles.dates if _may_be_the_time(table, name)])

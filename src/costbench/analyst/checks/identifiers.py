@@ -38,14 +38,14 @@ class Evidence(IntEnum):
 
 def find_identifiers(table: Table, roles: Roles) -> None:
     """Leave identifiers out, group by the one that repeats, and read codes in whole numbers as levels."""
-    roles.group = table.find(table.reading.group, "group column")
+    roles.group = table.find(table.options.group, "group column")
     is_time = {name for name in roles.dates if not is_birth(name)} | {roles.time}
     columns = [_Column(table, name) for name in table.open_columns if name not in {roles.group, *is_time}]
     identifiers = [column for column in columns if column.is_identifier and column.name not in table.trusted]
     for column in identifiers:
         roles.left_out[column.name] = _IDENTIFIER
 
-    if table.reading.group is None:
+    if table.options.group is None:
         no_predictors = {table.target, table.baseline, table.weight, *table.dropped, *roles.left_out}
         compared = [name for name in table.sample if name not in {*no_predictors, *roles.dates}]
         fingerprints = _Fingerprints(table, compared[:_MOST_COMPARED])

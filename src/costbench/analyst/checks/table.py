@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costbench.analyst.options import Reading
+from costbench.analyst.options import Options
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.times import Times, read_times
 from costbench.common.errors import InputError
@@ -55,17 +55,17 @@ class Roles:
 class Table:
     """A sheet with the user's options. `special` names the columns of scores and of cost formulas."""
 
-    def __init__(self, sheet: Sheet, reading: Reading, special: Sequence[str]) -> None:
-        self.sheet = sheet.without(reading.missing)
-        self.reading = replace(reading, group=or_off(reading.group, sheet), time=or_off(reading.time, sheet))
-        self.reader = ColumnReader(self.sheet, reading.decimal)
-        self.target = sheet.find(reading.target, "target column")
-        self.dropped = {sheet.find(name) for name in reading.drop}
-        self.nominal = {sheet.find(name) for name in reading.nominal}
-        self.trusted = {sheet.find(name) for name in reading.trust}
+    def __init__(self, sheet: Sheet, options: Options, special: Sequence[str]) -> None:
+        self.sheet = sheet.without(options.missing)
+        self.options = replace(options, group=or_off(options.group, sheet), time=or_off(options.time, sheet))
+        self.reader = ColumnReader(self.sheet, options.decimal)
+        self.target = sheet.find(options.target, "target column")
+        self.dropped = {sheet.find(name) for name in options.drop}
+        self.nominal = {sheet.find(name) for name in options.nominal}
+        self.trusted = {sheet.find(name) for name in options.trust}
         self.special = set(special)
-        self.baseline = self.find(reading.baseline, "baseline column")
-        self.weight = self.find(reading.weight, "weight column") or sheet.weight
+        self.baseline = self.find(options.baseline, "baseline column")
+        self.weight = self.find(options.weight, "weight column") or sheet.weight
         self._times: dict[str, Times] = {}
 
     def find(self, name: Any, role: str) -> str | None:
@@ -89,7 +89,7 @@ class Table:
         """Every column, on all of the rows or on a random part of very many."""
         reader = self.reader
         if len(self.sheet.lines) > SAMPLE_ROWS:
-            reader = ColumnReader(self.sheet.keep(sample_of(len(self.sheet.lines))), self.reading.decimal)
+            reader = ColumnReader(self.sheet.keep(sample_of(len(self.sheet.lines))), self.options.decimal)
         names = list(self.sheet.cells)
         columns = map_in_threads(lambda name: values_of(reader, name), names, len(reader.sheet.lines))
         return dict(zip(names, columns, strict=True))

@@ -156,7 +156,7 @@ def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str
         [method for method in setup.methods if method.reads_scores == reads] for reads in (False, True)
     ]
     work = [(setup.problem_of(alike[0]), Task("", setup.inputs.costs, alike)) for alike in by_input if alike]
-    seed = int(setup.running.seed)
+    seed = setup.options.seed
     at_once = min(setup.cores, len(setup.splits))
     settings = replace(setup.settings, threads=setup.cores // at_once)
     run = in_threads if setup.has_only_our_methods else in_processes

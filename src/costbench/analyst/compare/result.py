@@ -15,7 +15,7 @@ from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
 from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.refitting import deployable, fit_model
-from costbench.analyst.report import out_folder as outputs
+from costbench.analyst.report import outputs
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.verdict import Verdict, aligned, method_warnings
 from costbench.common.files import write_text
@@ -83,7 +83,7 @@ class ComparisonResult:
     @property
     def verdict(self) -> dict[str, Any]:
         comparison, words = self._comparison, self._words
-        running, hopeful = comparison.setup.running, words.hopeful
+        options, hopeful = comparison.setup.options, words.hopeful
         needed = words.more_cases(comparison.savings[hopeful]) if hopeful else None
         return outputs.verdict_of(
             "compare",
@@ -91,7 +91,7 @@ class ComparisonResult:
             comparison.chosen,
             comparison.baseline,
             comparison.saving,
-            running.units,
+            options.units,
         ) | {
             "saved": self.saved,
             "headline": words.headline,
@@ -100,8 +100,8 @@ class ComparisonResult:
             "sensitivity": [vars(what_if) for what_if in self._what_ifs],
             "budgets": [vars(curve) for curve in self._budgets],
             "rules": [rule._asdict() for rule in self._rules],
-            "command": running.command,
-            "seed": int(running.seed),
+            "command": options.command,
+            "seed": options.seed,
             "group": comparison.setup.inputs.roles.group,
             "time": comparison.setup.inputs.roles.time,
             "assumptions": assumptions.of_comparison(comparison.setup),

@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from joblib import cpu_count
 
 from costbench.analyst.checks.checklist import ask_questions
-from costbench.analyst.compare.candidates import method_to_save, suitable_methods
+from costbench.analyst.compare.candidates import method_to_save, named_methods, suitable_methods
 from costbench.analyst.compare.split_plan import Folding, fold
-from costbench.analyst.inputs import Inputs
+from costbench.analyst.inputs import Inputs, read_inputs
 from costbench.analyst.model.drift import differs
-from costbench.analyst.options import Running
+from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
+from costbench.analyst.report.out_folder import check_out_folder
 from costbench.common.errors import counted
+from costbench.costs.matrix import CostMatrix
 from costbench.evaluation.cross_validation import split_seed
 from costbench.learners.training import Training, TrainingSettings
 from costbench.methods.contracts import Decider, Method
@@ -30,11 +34,14 @@ class Setup:
     """A comparison that is ready to run."""
 
     inputs: Inputs
-    running: Running
     methods: list[Method]  # An exact tie goes to the earlier, which is the simpler.
     folding: Folding
     save: str | None  # the method that the user has chosen
     warnings: list[str]
+
+    @property
+    def options(self) -> Options:
+        return self.inputs.options
 
     @property
     def splits(self) -> list[Split]:
@@ -43,17 +50,17 @@ class Setup:
     @property
     def settings(self) -> TrainingSettings:
         """For a model that is trained while no other is."""
-        return TrainingSettings(int(self.running.bags), threads=self.cores, may_keep_rows=False)
+        return TrainingSettings(self.options.bags, threads=self.cores, may_keep_rows=False)
 
     @property
     def has_only_our_methods(self) -> bool:
-        return all(method.can_be_saved for method in self.methods)
+        return all(method.is_built_in for method in self.methods)
 
     @cached_property
     def cores(self) -> int:
         """How many to use. Nobody knows whether a user's own method can share a process with itself."""
-        if self.running.jobs is not None:
-            return int(self.running.jobs)
+        if self.options.jobs is not None:
+            return self.options.jobs
         data = self.folding.problem.data
         cells = len(data.y) * (len(data.columns) + len(data.classes))
         if cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_our_methods:
@@ -75,29 +82,33 @@ class Setup:
 
     def fit_on(self, method: Method, split: Split) -> Decider:
         """The method, trained on one split's training rows as the cross-validation would."""
-        seed = split_seed([int(self.running.seed)], split.number)
+        seed = split_seed([self.options.seed], split.number)
         training = Training(self.problem_of(method).for_training(split.train), seed, self.settings)
         return method.fit(training, self.inputs.costs.for_rows(split.train))
 
     def final_training(self, method: Method) -> Training:
         """With a test file it gives the very model that was tested."""
-        problem, seed = self.problem_of(method), int(self.running.seed)
+        problem, seed = self.problem_of(method), self.options.seed
         if self.folding.has_test_file:
             return Training(problem.for_training(self.final_rows), split_seed([seed], 0), self.settings)
         return Training(problem, seed, self.settings)
 
 
-def set_up(inputs: Inputs, asked: list[Method] | None, running: Running) -> Setup:
-    """Choose the methods, ask any questions about the table, and split its rows."""
-    methods, method_warnings = suitable_methods(inputs, asked, running.save)
-    save = None if running.save is None else method_to_save(running.save, methods)
+def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Path | None = None) -> Setup:
+    """Read the inputs, choose the methods, ask any questions about the table, and split its rows."""
+    asked = named_methods(options.methods)
+    if out is not None:
+        check_out_folder(out, [data, costs, options.test])
+    inputs = read_inputs(data, costs, options)
+    methods, method_warnings = suitable_methods(inputs, asked, options.save)
+    save = None if options.save is None else method_to_save(options.save, methods)
     ask_questions(inputs)
-    folding = fold(inputs, running.folds, int(running.seed))
+    folding = fold(inputs, options.folds, options.seed)
 
     warnings = inputs.warnings + folding.warnings + method_warnings + _class_warnings(folding)
     if inputs.current:
         warnings += inputs.current.warnings(inputs.costs, rows_tested(folding.splits))
-    return Setup(inputs, running, methods, folding, save, list(dict.fromkeys(warnings)))
+    return Setup(inputs, methods, folding, save, list(dict.fromkeys(warnings)))
 
 
 def _class_warnings(folding: Folding) -> list[str]:

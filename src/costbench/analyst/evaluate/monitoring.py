@@ -1,6 +1,5 @@
 """A saved model on newly labelled rows: what it saved there, against what it promised."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import differs
 from costbench.analyst.model.predictions import Deciding, Part
 from costbench.analyst.model.promise import Promise
+from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.columns.column_reader import ColumnReader, read_choices
 from costbench.columns.labelled import read_groups
@@ -29,21 +29,6 @@ from costbench.evaluation.uncertainty import Uncertainty
 from costbench.problems.problem import Dataset, Problem
 from costbench.problems.splits import Split
 from costbench.readers.sheet import Sheet
-
-
-@dataclass(frozen=True)
-class Checking:
-    """How to read the new rows, and what to hold the model against. These are `evaluate`'s options."""
-
-    limit: Any = None
-    baseline: str | None = None
-    weight: str | None = None
-    shares: Any = None
-    group: str | bool | None = None
-    decimal: str | None = None
-    header: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    force: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,24 +69,24 @@ class Pledge(NamedTuple):
         return "kept" if self.came.is_shown else "too_few"
 
 
-def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
+def follow_up(model: CostModel, data: Any, options: Options) -> FollowUp:
     """Decide all of the rows, as `predict` would, and charge those whose outcome is known."""
-    rows = model.read_rows(data, checking.decimal, checking.header, checking.missing, in_blocks=False)
-    checking = _with_defaults(checking, model, rows.heading)
-    is_weighted = checking.weight is not None or checking.shares is not None
-    check_limits_and_weights(bool(checking.limit or model.limits), is_weighted)
-    deciding = Deciding(model, rows, checking.limit, checking.force, at_once=True)
+    rows = model.read_rows(data, options.decimal, options.header, options.missing, in_blocks=False)
+    options = _with_defaults(options, model, rows.heading)
+    is_weighted = options.weight is not None or options.shares is not None
+    check_limits_and_weights(bool(options.limit or model.limits), is_weighted)
+    deciding = Deciding(model, rows, options.limit, options.force, at_once=True)
     (decided,) = deciding
     left_out: list[str] = []
-    known, problem = _known_rows(model, rows, checking, left_out)
-    _refuse_selected_outcomes(model, rows, decided, checking)
+    known, problem = _known_rows(model, rows, options, left_out)
+    _refuse_selected_outcomes(model, rows, decided, options)
     weights = np.bincount(known, problem.weights, len(rows))
     warnings = deciding.warnings((decided.decisions, weights) if is_weighted else None) + left_out
 
     costs = decided.costs.for_rows(known)
     splits = [Split(np.zeros(len(known), bool), np.ones(len(known), bool))]
     uncertainty = Uncertainty(
-        problem, splits, is_fixed_model=True, has_known_shares=checking.shares is not None
+        problem, splits, is_fixed_model=True, has_known_shares=options.shares is not None
     )
     ledger = Ledger(problem, splits, costs, uncertainty)
 
@@ -112,8 +97,8 @@ def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
     own = ledger.outcome([record], has_probabilities)
     constant = None if model.method == "constant" else ledger.best_constant("constant")
     current = None
-    if checking.baseline is not None:
-        decisions = CurrentDecisions.read(rows.sheets[0].keep(known), checking.baseline, costs)
+    if options.baseline is not None:
+        decisions = CurrentDecisions.read(rows.sheets[0].keep(known), options.baseline, costs)
         warnings += decisions.warnings(costs, ledger.rows)
         current = ledger.outcome(records_of(BASELINE, decisions.actions, splits))
     baseline = current or constant or own
@@ -132,25 +117,25 @@ def follow_up(model: CostModel, data: Any, checking: Checking) -> FollowUp:
         own,
         baseline,
         ledger.savings([own], baseline)[own.method],
-        checking.group if isinstance(checking.group, str) else None,
+        options.group if isinstance(options.group, str) else None,
         pledge,
         warnings + _class_warnings(model, ledger),
     )
 
 
-def _with_defaults(checking: Checking, model: CostModel, sheet: Sheet) -> Checking:
+def _with_defaults(options: Options, model: CostModel, sheet: Sheet) -> Options:
     """A promise is checked as it was made: against the same baseline, and with the same groups."""
 
     def if_present(name: str | None) -> str | None:
         return name if name and positions([name], list(sheet.cells)) != [-1] else None
 
-    promise, group = model.promise, or_off(checking.group, sheet)
+    promise, group = model.promise, or_off(options.group, sheet)
     baseline = promise.baseline if promise and promise.over_baseline else None
     return replace(
-        checking,
-        baseline=checking.baseline or if_present(baseline),
+        options,
+        baseline=options.baseline or if_present(baseline),
         group=if_present(promise.group) if promise and group is None else group,
-        weight=checking.weight or sheet.weight,
+        weight=options.weight or sheet.weight,
     )
 
 
@@ -161,7 +146,7 @@ def _promise_for(model: CostModel, ledger: Ledger) -> Promise | None:
     return promise if holds else None
 
 
-def _refuse_selected_outcomes(model: CostModel, rows: NewRows, decided: Part, checking: Checking) -> None:
+def _refuse_selected_outcomes(model: CostModel, rows: NewRows, decided: Part, options: Options) -> None:
     """Once a model is in use, the cases that it declines often have no outcome."""
     sheet, sample = rows.sheets[0], sample_of(len(rows))
     sample = sample[~decided.is_set_aside[sample]]
@@ -173,8 +158,8 @@ def _refuse_selected_outcomes(model: CostModel, rows: NewRows, decided: Part, ch
     }
     for column in model.columns:
         columns[column.name] = Values(rows.values(column, range(len(rows)))[sample], column.levels)
-    if checking.baseline is not None:
-        name = sheet.find(checking.baseline, "baseline column")
+    if options.baseline is not None:
+        name = sheet.find(options.baseline, "baseline column")
         columns[name] = values_of(ColumnReader(sheet.keep(sample)), name)
     if evidence := selection(is_blank, columns, {}):
         raise InputError(
@@ -191,7 +176,7 @@ def _labels(model: CostModel, sheet: Sheet) -> np.ndarray:
 
 
 def _known_rows(
-    model: CostModel, rows: NewRows, checking: Checking, warnings: list[str]
+    model: CostModel, rows: NewRows, options: Options, warnings: list[str]
 ) -> tuple[np.ndarray, Problem]:
     """The positions of the rows that have an outcome and any weight, and those rows without predictors."""
     sheet, classes = rows.sheets[0], tuple(model.costs.classes)
@@ -201,17 +186,17 @@ def _known_rows(
         first = sheet.line_of(int(y.argmin()))
         warnings.append(f"Left out {counted(n_unknown, 'row')} without a label; the first is {first}.")
     weights = None
-    if checking.weight is not None:
-        weights = read_weights(ColumnReader(sheet.keep(known), checking.decimal), sheet.find(checking.weight))
+    if options.weight is not None:
+        weights = read_weights(ColumnReader(sheet.keep(known), options.decimal), sheet.find(options.weight))
         known, weights = known[weights > 0], weights[weights > 0]
     if len(known) < 2:
         raise InputError(f"{sheet.source}: at least two rows need an outcome in {model.target!r}.")
     groups = None
-    if isinstance(checking.group, str):
-        groups = read_groups(ColumnReader(sheet.keep(known)), sheet.find(checking.group, "group column"))
+    if isinstance(options.group, str):
+        groups = read_groups(ColumnReader(sheet.keep(known)), sheet.find(options.group, "group column"))
     problem = Problem(Dataset(np.empty((len(known), 0)), y[known], (), classes), groups, weights=weights)
-    if checking.shares is not None:
-        problem = with_shares(problem, read_shares(checking.shares, classes))
+    if options.shares is not None:
+        problem = with_shares(problem, read_shares(options.shares, classes))
     return known, problem
 
 

@@ -7,7 +7,7 @@ from costbench.analyst.checks import assumptions
 from costbench.analyst.current_policy import BASELINE
 from costbench.analyst.evaluate.monitoring import FollowUp
 from costbench.analyst.options import Units
-from costbench.analyst.report import out_folder as outputs
+from costbench.analyst.report import outputs
 from costbench.analyst.report.money import Money
 from costbench.analyst.report.verdict import aligned, simple_practice
 from costbench.common.files import write_text

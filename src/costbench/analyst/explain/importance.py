@@ -44,7 +44,7 @@ def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarr
     problem, costs = setup.problem_of(method), setup.inputs.costs
     X, y = problem.data.X, problem.data.y
     weights = problem.row_weights
-    rng = np.random.default_rng(int(setup.running.seed))
+    rng = np.random.default_rng(setup.options.seed)
     n_wanted = _MOST_SCORED // max(X.shape[1], 20)
     n_shuffles = int(np.clip(min(_ENOUGH_ROWS, n_wanted) // len(y), 1, _MOST_SHUFFLES))
 

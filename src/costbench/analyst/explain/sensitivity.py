@@ -78,6 +78,6 @@ def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[
     def tasks() -> Iterator[Task]:
         return (Task(repr(variation), variation.applied_to(stated), [method]) for variation in variations)
 
-    seed_names = [int(setup.running.seed)]
+    seed_names = [setup.options.seed]
     records = list(cross_predict(setup.problem_of(method), setup.splits, tasks, setup.settings, seed_names))
     return [records[position :: len(variations)] for position in range(len(variations))]

@@ -16,6 +16,7 @@ from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Profile
 from costbench.analyst.model.promise import Promise
 from costbench.analyst.model.screening import Fallback
+from costbench.analyst.options import Options
 from costbench.columns.column_reader import TableForm
 from costbench.columns.new_rows import NewRows
 from costbench.common.errors import InputError, issue_warnings
@@ -140,21 +141,12 @@ class CostModel:
         index = None if frame is None else frame.index
         return pd.DataFrame(score_table.with_inputs_first(copied, scores), index=index), deciding.warnings()
 
-    def score_in_parts(
-        self,
-        path: Path,
-        keep: Sequence[str],
-        decimal: str | None,
-        limits: Any,
-        header: Sequence[str],
-        missing: Sequence[str],
-        force: bool,
-    ) -> tuple[Iterator[dict[str, Any]], list[str]]:
+    def score_in_parts(self, path: Path, options: Options) -> tuple[Iterator[dict[str, Any]], list[str]]:
         """As `score`, with the table's columns for some rows at a time. Every row is decided on return."""
-        rows = self.read_rows(path, decimal, header, missing)
-        deciding = Deciding(self, rows, limits, force)
+        rows = self.read_rows(path, options.decimal, options.header, options.missing)
+        deciding = Deciding(self, rows, options.limit, options.force)
         scores = spooled(piece for part in deciding for piece in _pieces(score_table.score_columns(part)))
-        names = self.columns_to_copy(rows.heading, keep)
+        names = self.columns_to_copy(rows.heading, options.keep)
         texts = rows.texts(names)
         parts = (
             score_table.with_inputs_first(_next_cells(texts, names, len(own["decision"])), own)

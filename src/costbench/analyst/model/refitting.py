@@ -96,7 +96,7 @@ def _promise(comparison: Comparison, outcome: Outcome) -> Promise:
         ledger.action_shares(outcome),
         ledger.costs.limit_shares,
         len(ledger.rows),
-        comparison.setup.running.units,
+        comparison.setup.options.units,
         over_constant=if_shown(comparison.over_constant.get(outcome.method)),
         over_baseline=if_shown(comparison.savings.get(outcome.method)) if inputs.current else None,
         baseline=inputs.current.column if inputs.current else None,

@@ -58,7 +58,7 @@ def describe(name: str, setup: Setup) -> str:
         return f"Your current decisions, in the column {setup.inputs.current.column!r}."
     if name == HINDSIGHT:
         return "The one action that turned out cheapest on the tested rows. Training pointed to another."
-    return DESCRIPTIONS[name] if setup.method(name).can_be_saved else "Your own estimator."
+    return DESCRIPTIONS[name] if setup.method(name).is_built_in else "Your own estimator."
 
 
 class Findings(NamedTuple):

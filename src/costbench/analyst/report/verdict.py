@@ -23,7 +23,7 @@ class Verdict:
         self._comparison = comparison
         self._saved = saved
         costs = (outcome.cost.estimate for outcome in comparison.outcomes.values())
-        self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.running.units)
+        self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.options.units)
 
     @property
     def headline(self) -> str:

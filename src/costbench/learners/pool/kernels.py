@@ -96,7 +96,7 @@ def gaussian_kernel(training: Training) -> Member | None:
 
 
 def relevance_kernel(training: Training) -> Member | None:
-    """A Laplace kernel in which a column counts by what a small forest got out of it, so noise hardly does."""
+    """A Laplace kernel in which a column counts by its importance in a small forest, so noise hardly does."""
     kernel = Kernel(is_gaussian=False, gamma=1.0, ridge=0.1)
     n_rows, n_columns = training.data.X.shape
     n_trees = 50 if n_rows <= FEW_ROWS else 15

@@ -1,0 +1,61 @@
+"""summary.csv and verdict.json, as far as `compare` and `evaluate` share them."""
+
+import json
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from costbench import __version__
+from costbench.analyst.ledger import Ledger, Outcome
+from costbench.analyst.options import Units
+from costbench.common.files import write_csv, write_text
+from costbench.evaluation.claims import Saving
+from costbench.evaluation.intervals import Interval
+
+
+def summary_of(outcomes: Iterable[Outcome]) -> pd.DataFrame:
+    """Each method's cost per row, and its interval."""
+    lines = [(outcome.method, *outcome.cost) for outcome in outcomes]
+    return pd.DataFrame(lines, columns=["method", "cost", "ci_low", "ci_high"])
+
+
+def verdict_of(
+    command: str, ledger: Ledger, chosen: Outcome, baseline: Outcome, saving: Saving, units: Units
+) -> dict[str, Any]:
+    """The fields that both commands write."""
+    per_year = units.per_year and float(units.per_year)
+    shares = zip(ledger.costs.actions, ledger.action_shares(chosen).tolist(), strict=True)
+    return {
+        "written_by": f"costbench {command}",
+        "version": __version__,
+        "saved": chosen.method,
+        "chosen": chosen.method,
+        "baseline": baseline.method,
+        "beats_baseline": bool(saving.is_shown),
+        "cost": plain_interval(chosen.cost),
+        "baseline_cost": plain_interval(baseline.cost),
+        "saving": plain_interval(saving.interval),
+        "saving_per_year": per_year and plain_interval(saving.interval, per_year),
+        "per_year": per_year,
+        "currency": units.currency,
+        "tested_rows": len(ledger.rows),
+        "action_shares": {str(action): share for action, share in shares},
+    }
+
+
+def plain_interval(interval: Interval, factor: float = 1) -> dict[str, float | None]:
+    """For JSON, which has no infinity."""
+    return {name: float(x * factor) if math.isfinite(x) else None for name, x in interval._asdict().items()}
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Write a DataFrame as CSV."""
+    write_csv(path, list(table), table.itertuples(index=False, name=None))
+
+
+def write_verdict(path: Path, verdict: dict[str, Any]) -> None:
+    """Write verdict.json."""
+    write_text(path, json.dumps(verdict, indent=2, ensure_ascii=False) + "\n")
