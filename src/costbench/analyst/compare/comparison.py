@@ -14,7 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
-from costbench.analyst.ledger import Ledger, Outcome, records_of
+from costbench.analyst.evaluator import Ledger, Outcome, records_of
 from costbench.common.threads import Item, Result, map_in_threads, one_blas_thread
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.cross_validation import Task, cross_predict

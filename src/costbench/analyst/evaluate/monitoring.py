@@ -9,8 +9,8 @@ import numpy as np
 from costbench.analyst.checks.missing_outcomes import selection
 from costbench.analyst.checks.table import Values, or_off, sample_of, values_of
 from costbench.analyst.current_policy import BASELINE, CurrentDecisions
+from costbench.analyst.evaluator import Ledger, Outcome, records_of
 from costbench.analyst.inputs import check_limits_and_weights
-from costbench.analyst.ledger import Ledger, Outcome, records_of
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import differs
 from costbench.analyst.model.predictions import Deciding, Part

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from costbench.analyst.ledger import Ledger, Outcome
+from costbench.analyst.evaluator import Ledger, Outcome
 from costbench.analyst.model.score_table import expected_savings
 from costbench.costs.arrays import regrets
 from costbench.evaluation.intervals import Interval

@@ -7,7 +7,7 @@ import numpy as np
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT, AsGiven
-from costbench.analyst.ledger import Outcome
+from costbench.analyst.evaluator import Outcome
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.pricing import find_prices
 from costbench.analyst.model.profile import ColumnProfile, Profile, effective_rows

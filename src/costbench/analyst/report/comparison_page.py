@@ -7,12 +7,12 @@ from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
+from costbench.analyst.evaluator import Outcome
 from costbench.analyst.explain.budget import BudgetCurve
 from costbench.analyst.explain.importance import MAX_COLUMNS, Worth, column_worths
 from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.explain.rule_text import RuleText
 from costbench.analyst.explain.sensitivity import WhatIf
-from costbench.analyst.ledger import Outcome
 from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliability_plot
 from costbench.analyst.report.money import Money
 from costbench.analyst.report.page import render

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from costbench import __version__
-from costbench.analyst.ledger import Ledger, Outcome
+from costbench.analyst.evaluator import Ledger, Outcome
 from costbench.analyst.options import Units
 from costbench.common.files import write_csv, write_text
 from costbench.evaluation.claims import Saving

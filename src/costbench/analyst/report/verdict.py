@@ -7,8 +7,8 @@ import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
+from costbench.analyst.evaluator import Outcome
 from costbench.analyst.explain.sensitivity import WhatIf
-from costbench.analyst.ledger import Outcome
 from costbench.analyst.report.money import Money, cases, percent
 from costbench.common.errors import counted
 from costbench.costs.arrays import Costs
