@@ -76,7 +76,7 @@ def test_any_spelling_is_found_and_put_in_order(tmp_path, spelling):
     setup = set_up_for(tmp_path / "a.csv")
     assert setup.inputs.roles.time == "zq"
     assert all(DAYS[split.train].max() < DAYS[split.test].min() for split in setup.splits)
-    assert [column.name for column in setup.folding.problem.data.columns] == ["a", "b", "c"]
+    assert [column.name for column in setup.split_plan.problem.data.columns] == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_which_column_is_the_time(columns, chosen):
 def test_what_cannot_be_settled_is_asked(columns, message):
     with pytest.raises(InputError, match=f"{message}.*--time none"):
         time_of(**columns)
-    assert set_up_for(gaussian_cases(600, 1).assign(**columns), time=False).folding.is_random
+    assert set_up_for(gaussian_cases(600, 1).assign(**columns), time=False).split_plan.is_random
 
 
 def test_a_few_rows_without_a_date_are_in_no_split():
@@ -140,7 +140,7 @@ def test_a_test_file_must_be_later():
 def test_the_example_files():
     iso = set_up_for(CASES / "time-iso.csv", trust=["campaign"])
     digits = set_up_for(CASES / "time-ddmmyy.csv", trust=["campaign"], time="applied")
-    assert iso.folding.problem.times.tolist() == digits.folding.problem.times.tolist()
+    assert iso.split_plan.problem.times.tolist() == digits.split_plan.problem.times.tolist()
     assert set_up_for(CASES / "weeks.csv").inputs.roles.time == "when"
-    first_rows = set_up_for(CASES / "year-dot-month.csv", time="when").folding.problem.times[:6]
+    first_rows = set_up_for(CASES / "year-dot-month.csv", time="when").split_plan.problem.times[:6]
     assert first_rows.argsort().tolist() == [2, 1, 3, 0, 4, 5]  # 2022.12, 2023.2, .4, .7, .11, .12

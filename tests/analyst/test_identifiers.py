@@ -23,7 +23,7 @@ def customers(n_customers=120, signal=0, rows_each=5, **identifiers):
 
 
 def predictors(setup):
-    return {column.name: column.levels is not None for column in setup.folding.problem.data.columns}
+    return {column.name: column.levels is not None for column in setup.split_plan.problem.data.columns}
 
 
 @pytest.mark.parametrize("drop", [[], ["customer_id"]])
@@ -134,7 +134,7 @@ def test_a_row_number_in_a_sorted_file_is_no_predictor():
 
 def test_a_missing_identifier_is_a_case_of_its_own():
     setup = set_up_for(CASES / "group-null.csv", group="customer")
-    assert len(np.unique(setup.folding.units)) == 24 + 18
+    assert len(np.unique(setup.split_plan.units)) == 24 + 18
 
 
 def test_no_model_learns_from_the_customers_in_a_test_file():

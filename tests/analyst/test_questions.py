@@ -62,14 +62,14 @@ def test_a_leak_is_asked_about_until_it_is_dropped_or_trusted(kind, is_bad):
     with pytest.raises(InputError, match="'zq' may give the answer away"):
         set_up_for(table)
     assert [
-        len(set_up_for(table, **{how: ["ZQ"]}).folding.problem.data.columns) for how in ("drop", "trust")
+        len(set_up_for(table, **{how: ["ZQ"]}).split_plan.problem.data.columns) for how in ("drop", "trust")
     ] == [3, 4]
 
 
 @pytest.mark.parametrize("is_bad", [IS_BAD, RARE], ids=["even", "rare"])
 @pytest.mark.parametrize("kind", HONEST)
 def test_an_honest_column_is_not(kind, is_bad):
-    assert len(set_up_for(with_column(is_bad, HONEST[kind](is_bad))).folding.problem.data.columns) == 4
+    assert len(set_up_for(with_column(is_bad, HONEST[kind](is_bad))).split_plan.problem.data.columns) == 4
 
 
 def test_a_blank_gives_one_of_several_classes_away():

@@ -8,7 +8,7 @@ import pytest
 from support import CREDIT, as_dataset, mixed_frame
 
 from costbench import CostMatrix, __version__, compare
-from costbench.analyst.explain.importance import column_worths
+from costbench.analyst.explain.importance import column_importances
 from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.options import Units
 from costbench.analyst.report.comparison_page import DESCRIPTIONS
@@ -24,7 +24,7 @@ def test_a_columns_worth_is_what_guessing_would_lose():
     table = pd.DataFrame(
         {"noise": np.arange(1000) % 7, "signal": signal, "y": np.array(["bad", "good"])[signal]}
     )
-    first, second = column_worths(
+    first, second = column_importances(
         compare(table, "y", CREDIT, methods=["c45"], folds=2, trust="signal")._comparison
     )
     assert (first.column, first.saving.estimate) == ("signal", pytest.approx(1.5, abs=0.1))
@@ -37,7 +37,7 @@ def diagram_of(costs, **options):
     table = pd.DataFrame({"p": chance, "amount": rng.uniform(10, 110, 20_000)})
     table["y"] = np.where(rng.random(20_000) < chance / 2, "bad", "good")
     result = compare(table, "y", costs, scores="p:bad", methods="constant", save="scores", folds=2, **options)
-    (diagram,) = reliabilities(result._comparison.ledger, result._comparison.chosen)
+    (diagram,) = reliabilities(result._comparison.evaluator, result._comparison.chosen)
     return diagram, chance
 
 

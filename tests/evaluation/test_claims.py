@@ -12,7 +12,7 @@ from support import CREDIT, EXAMPLES, ROOT, catalogue_set, costbench
 
 from costbench import CostMatrix, InputError, compare, evaluate, load_model
 from costbench.costs.arrays import Costs
-from costbench.evaluation.claims import Luck, Saving, UnseenError
+from costbench.evaluation.claims import Saving, SelectionBias, UnseenError
 from costbench.problems.copies import find_copies
 from costbench.problems.frames import decode_frame
 
@@ -23,7 +23,9 @@ CASES = ROOT / "tests/cases"
 def saving_with(n_errors, n_rows=10**6, stake=1000.0):
     """Every row saves 1, and a few lose the stake."""
     unit = stake / n_rows
-    return Saving(1 - n_errors * unit, n_errors * unit**2, 2 * n_errors * unit**3, unit, 0, n_rows, Luck())
+    return Saving(
+        1 - n_errors * unit, n_errors * unit**2, 2 * n_errors * unit**3, unit, 0, n_rows, SelectionBias()
+    )
 
 
 @pytest.mark.parametrize("n_errors", [0, 1, 5, 40])
@@ -40,8 +42,10 @@ def test_the_rows_needed_are_those_of_the_poisson_limit():
 
 def test_luck_is_that_of_the_largest_of_independent_normals_and_none_among_twins():
     series = np.random.default_rng(0).normal(size=(8, 20_000))
-    assert Luck.among(list(series)) == pytest.approx((1.4236, stats.norm.ppf(0.95 ** (1 / 8))), abs=0.04)
-    assert Luck.among([series[0]] * 8 + [np.zeros(20_000)]) == pytest.approx((0, 1.96), abs=0.02)
+    assert SelectionBias.among(list(series)) == pytest.approx(
+        (1.4236, stats.norm.ppf(0.95 ** (1 / 8))), abs=0.04
+    )
+    assert SelectionBias.among([series[0]] * 8 + [np.zeros(20_000)]) == pytest.approx((0, 1.96), abs=0.02)
 
 
 def test_only_a_departure_from_the_baseline_can_hide_an_error():

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from costbench.analyst.compare.comparison import run_comparison
 from costbench.analyst.compare.result import ComparisonResult
 from costbench.analyst.compare.setup import Setup, set_up
-from costbench.analyst.evaluate.monitoring import follow_up
+from costbench.analyst.evaluate.monitoring import evaluate_model
 from costbench.analyst.evaluate.result import EvaluationResult
 from costbench.analyst.model.cost_model import CostModel, load_model
 from costbench.analyst.options import Options, default_of, options_of
@@ -137,7 +137,7 @@ def run_evaluation(model: CostModel | Path | str, data: Any, options: Options, o
             per_year=options.per_year or stored.per_year,
             currency=options.currency or stored.currency,
         )
-    result = EvaluationResult(follow_up(model, data, options), options.units, options.command)
+    result = EvaluationResult(evaluate_model(model, data, options), options.units, options.command)
     if out is not None:
         with output_drafts(Path(out), "evaluate") as drafts:
             result._write(drafts)

@@ -8,7 +8,7 @@ import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm, read_choices
 from costbench.common.errors import InputError, counted, listing, unknown
-from costbench.common.names import positions
+from costbench.common.names import named_values, positions
 from costbench.common.parts import part
 from costbench.costs.arrays import Costs
 from costbench.learners.models import one_hot
@@ -101,12 +101,8 @@ class Scores:
 
 def score_columns(given: Mapping[Any, Any] | Sequence[str] | str | None) -> dict[str, str]:
     """Each column's class, from ``{"risk": "bad"}`` or ``"risk:bad"``."""
-    if isinstance(given, Mapping):
-        return {str(column): str(name) for column, name in given.items()}
-    texts = given.split(",") if isinstance(given, str) else () if given is None else given
-    if not isinstance(texts, Sequence) or not all(":" in str(text) for text in texts):
-        raise InputError(f"scores: {_SCORES_EXAMPLE}, not {given!r}.")
-    named = dict(text.rsplit(":", 1) for text in texts)
-    if len(named) < len(texts):
+    pairs = named_values(given, ":", f"scores: {_SCORES_EXAMPLE}")
+    named = {str(column): str(name) for column, name in pairs}
+    if len(named) < len(pairs):
         raise InputError("scores: a column can score only one class.")
     return named

@@ -8,7 +8,7 @@ import numpy as np
 from costbench.analyst.current_policy import HINDSIGHT
 from costbench.costs.arrays import ActionCosts, Costs, regrets
 from costbench.costs.policy import decide
-from costbench.evaluation.claims import Luck, Saving, UnseenError
+from costbench.evaluation.claims import Saving, SelectionBias, UnseenError
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes
@@ -18,7 +18,7 @@ from costbench.problems.splits import Split, rows_tested
 
 
 @dataclass(frozen=True)
-class Outcome:
+class MethodResult:
     """How one method did. Its arrays have the tested rows, in the table's order."""
 
     method: str
@@ -29,7 +29,7 @@ class Outcome:
     probabilities: np.ndarray | None
 
 
-class Ledger:
+class Evaluator:
     """The tested rows of some splits, with their true classes and costs. `problem.groups` are the units."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Ledger:
         is_lottery = bool(self.costs.limits) and records[0].method in ("constant", HINDSIGHT)
         return evaluate(records, action_costs or self.action_costs, self._problem.weights, is_lottery)
 
-    def outcome(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> Outcome:
+    def result(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> MethodResult:
         """From one method's records, which follow the splits."""
         paid = self.charge(records)
         decisions = np.concatenate([record.decisions[0] for record in records])[self._order]
@@ -70,9 +70,9 @@ class Ledger:
         if has_probabilities:
             probabilities = np.concatenate([np.asarray(record.probabilities) for record in records])
             probabilities = probabilities[self._order]
-        return Outcome(records[0].method, cost, paid, records, decisions, probabilities)
+        return MethodResult(records[0].method, cost, paid, records, decisions, probabilities)
 
-    def best_constant(self, name: str) -> Outcome:
+    def best_constant(self, name: str) -> MethodResult:
         """The one action that is cheapest on these very rows. It fills a limit at random."""
         typical = replace(self._all_costs, values=typical_costs(self.costs, self.y, self.weights).values)
         records = []
@@ -80,33 +80,35 @@ class Ledger:
             probabilities = np.tile(self.class_shares, (int(split.test.sum()), 1))
             decisions = decide(probabilities, typical.for_rows(split.test, split.tested_before))
             records.append(HeldOut(name, "", split, decisions))
-        return self.outcome(records)
+        return self.result(records)
 
     def difference(self, first: Evaluation, second: Evaluation) -> Interval:
         """The first's cost less the second's, for two that were not picked for their results."""
         return self.uncertainty.of_difference(first - second, self._stakes)
 
-    def savings(self, tried: Sequence[Outcome], reference: Outcome) -> Mapping[str, Saving]:
+    def savings(self, tried: Sequence[MethodResult], reference: MethodResult) -> Mapping[str, Saving]:
         """What each method saves over the reference, allowing for all the others having been tried."""
-        saved = {outcome.method: reference.paid - outcome.paid for outcome in tried}
-        luck = Luck.among([self.uncertainty.deviations(each)[0] for each in saved.values()])
+        saved = {result.method: reference.paid - result.paid for result in tried}
+        selection_bias = SelectionBias.among(
+            [self.uncertainty.deviations(each)[0] for each in saved.values()]
+        )
         is_forward = self._problem.times is not None
         savings = {}
-        for outcome in tried:
-            error = UnseenError.of(outcome.decisions, reference.decisions, self.costs, self._case_sizes)
-            savings[outcome.method] = Saving.of(
-                saved[outcome.method], error, self.uncertainty, luck, is_forward
+        for result in tried:
+            error = UnseenError.of(result.decisions, reference.decisions, self.costs, self._case_sizes)
+            savings[result.method] = Saving.of(
+                saved[result.method], error, self.uncertainty, selection_bias, is_forward
             )
         return savings
 
-    def action_shares(self, outcome: Outcome) -> np.ndarray:
+    def action_shares(self, result: MethodResult) -> np.ndarray:
         """[action]: the share of the cases that get it."""
-        return np.bincount(outcome.decisions, self.weights, len(self.costs.actions)) / len(self.rows)
+        return np.bincount(result.decisions, self.weights, len(self.costs.actions)) / len(self.rows)
 
-    def confusion(self, outcome: Outcome) -> np.ndarray:
+    def confusion(self, result: MethodResult) -> np.ndarray:
         """[action, class]: the rows as they were counted, without weights."""
         counts = np.zeros((len(self.costs.actions), len(self.costs.classes)), int)
-        np.add.at(counts, (outcome.decisions, self.y), 1)
+        np.add.at(counts, (result.decisions, self.y), 1)
         return counts
 
     @property

@@ -83,8 +83,10 @@ class Inputs:
         if self.labelled.unused:
             lines.append(f"Not used to predict: {listing(self.labelled.unused)}.")
         missing = np.isnan(data.X).sum(axis=0)
-        gaps = [f"{n:,} in {column.name!r}" for column, n in zip(data.columns, missing, strict=True) if n]
-        return [*lines, f"Missing cells: {', '.join(gaps) or 'none'}."]
+        missing_cells = [
+            f"{n:,} in {column.name!r}" for column, n in zip(data.columns, missing, strict=True) if n
+        ]
+        return [*lines, f"Missing cells: {', '.join(missing_cells) or 'none'}."]
 
     def describe_costs(self) -> list[str]:
         """The limits and the costs, in words."""

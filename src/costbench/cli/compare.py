@@ -61,7 +61,7 @@ def run(data: Path, costs: Path, out: Path, options: Options) -> None:
     say(inputs.describe_data(), sys.stderr)
     say((f"  {line}" for line in inputs.describe_costs()[:MAX_COST_LINES]), sys.stderr)
     warn(setup.warnings)
-    say([f"Comparing {len(setup.methods)} methods by {setup.folding.description}."], sys.stderr)
+    say([f"Comparing {len(setup.methods)} methods by {setup.split_plan.description}."], sys.stderr)
 
     from costbench.analyst import api  # Seconds of imports, which bad input should not have to wait for.
 

@@ -1,8 +1,11 @@
-"""When two spellings name the same class, level or column."""
+"""Names that users write: when two spellings name the same class, level or column, and NAME=VALUE."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+from costbench.common.errors import InputError
 
 IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|unnamed: 0)|.*[a-z](Id|ID)")
 _TRUTH = {"true": True, "false": False, "1.": True, "0.": False}  # by `loose` name
@@ -45,6 +48,27 @@ def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
         return similar.get(loose(name), -1)
 
     return [position(name) for name in wanted]
+
+
+def named_values(given: Any, separator: str, advice: str) -> list[tuple[Any, Any]]:
+    """Names and their values, from a dict, a list such as ``["call=500"]``, or ``"call=500,mail=5%"``.
+
+    Anything else raises an InputError that opens with the `advice`.
+    """
+    if given is None:
+        return []
+    if hasattr(given, "items"):
+        return list(given.items())
+    texts = given.split(",") if isinstance(given, str) else given
+    if not isinstance(texts, Sequence):
+        raise InputError(f"{advice}, not {given!r}.")
+    pairs = []
+    for text in texts:
+        name, _, value = str(text).rpartition(separator)
+        if not name:
+            raise InputError(f"{advice}, not {text!r}.")
+        pairs.append((name, value))
+    return pairs
 
 
 def _only_positions(keys: Iterable[str]) -> dict[str, int]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from costbench.common.errors import InputError, unknown
-from costbench.common.names import canonical, positions
+from costbench.common.names import canonical, named_values, positions
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,9 @@ def read_limits(
     given: Mapping[Any, Any] | Sequence[str] | str | None, actions: Sequence[Any]
 ) -> dict[Any, Limit]:
     """Limits by action, from ``{"call": 500}`` or ``["call=500"]``, with names spelt as in `actions`."""
-    if isinstance(given, str):
-        given = given.split(",")
-    if not isinstance(given, Mapping | Sequence | None):
-        raise InputError(f"limits: name the action too, as in {{'call': 500}}, not {given!r}.")
-    if isinstance(given, Mapping):
-        pairs = list(given.items())
-    else:
-        pairs = [_action_and_limit(text) for text in given or ()]
+    advice = "limits: name the action too: write ACTION=500 or ACTION=5%"
     limits = {}
-    for name, value in pairs:
+    for name, value in named_values(given, "=", advice):
         (position,) = positions([name], actions)
         if position < 0:
             raise unknown("action", name, map(str, actions), "limits")
@@ -63,10 +56,3 @@ def read_limits(
             raise InputError(f"limits: the action {name!r} is limited twice.")
         limits[actions[position]] = Limit.of(value)
     return limits
-
-
-def _action_and_limit(text: str) -> tuple[str, str]:
-    action, _, limit = str(text).rpartition("=")
-    if not action:
-        raise InputError(f"limits: write ACTION=500 or ACTION=5%, not {text!r}.")
-    return action, limit

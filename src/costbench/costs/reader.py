@@ -231,7 +231,7 @@ class _CostFile:
             for column, name in columns.items():
                 action, actual = (row_name, name) if rows == "predicted" else (name, row_name)
                 entries.append(self.entry(record[0], cells[column], action, actual, classes))
-        # A grid has no gaps, so a misspelt class would pass for an action.
+        # A grid has no empty cells, so a misspelt class would pass for an action.
         actions = {loose(entry.action) for entry in entries}
         named = {loose(name) for name in classes} - {"*"}
         nearly_square = len(actions) == len(named) and actions & named and actions != named

@@ -1,7 +1,8 @@
 """How much of a measured saving can be promised.
 
-An ordinary interval fails twice here. Of several methods, the best has had luck. And where one error costs
-as much as hundreds of right answers save, the losses are so skewed that most samples show too few of them.
+An ordinary interval fails twice here. The best of several methods owes part of its lead to chance, which is
+selection bias. And where one error costs as much as hundreds of right answers save, the losses are so skewed
+that most samples show too few of them.
 docs/verdict.md has the method, and benchmarks/claims.py checks it by simulation.
 """
 
@@ -22,14 +23,14 @@ MOST_GROWTH = 1000  # A sample that would have to grow more than this is said to
 _DRAWS = 20_000
 
 
-class Luck(NamedTuple):
+class SelectionBias(NamedTuple):
     """What picking the best of several methods gains by chance, in standard errors."""
 
     usual: float = 0.0
     rare: float = float(ndtri((1 + LEVEL) / 2))  # seldom exceeded, and never less than for one method
 
     @classmethod
-    def among(cls, deviations: Sequence[np.ndarray]) -> "Luck":
+    def among(cls, deviations: Sequence[np.ndarray]) -> "SelectionBias":
         """From each method's deviations by row. Methods that decide alike count as little more than one."""
         varying = [series for series in deviations if series.std() > 0]
         if len(varying) < 2:
@@ -75,7 +76,7 @@ class Saving:
     unseen: float  # what one unseen error would take from the estimate
     unseen_label: int
     n_units: int
-    luck: Luck
+    selection_bias: SelectionBias
     latest: float = np.inf  # what the last period supports, where rows were tested forward in time
 
     @classmethod
@@ -84,7 +85,7 @@ class Saving:
         saved: Evaluation,
         error: UnseenError,
         uncertainty: Uncertainty,
-        luck: Luck,
+        selection_bias: SelectionBias,
         is_forward: bool = False,
     ) -> "Saving":
         """`saved` is the baseline's evaluation less the method's."""
@@ -96,13 +97,13 @@ class Saving:
             unseen=error.loss / uncertainty.n_rows,
             unseen_label=error.label,
             n_units=uncertainty.n_units,
-            luck=luck,
-            latest=uncertainty.least_of_late(saved, luck.rare) if is_forward else np.inf,
+            selection_bias=selection_bias,
+            latest=uncertainty.latest_period_bound(saved, selection_bias.rare) if is_forward else np.inf,
         )
 
     @property
     def interval(self) -> Interval:
-        """The range to quote. Only its low end allows for luck and for an unseen error."""
+        """The range to quote. Only its low end allows for selection bias and for an unseen error."""
         if self.n_units < 2:
             return Interval.around(self.estimate, np.inf)
         high = self.estimate + t_quantile(self.n_units - 1) * np.sqrt(self.variance)
@@ -120,9 +121,13 @@ class Saving:
         return self.latest <= 0 and replace(self, latest=np.inf).is_shown
 
     @property
-    def without_luck(self) -> float:
+    def bias_corrected(self) -> float:
         """What is left after one more error, and after what the best method usually owes to chance."""
-        return self.estimate - self.unseen - (self.luck.usual and self.luck.usual * self.variance**0.5)
+        return (
+            self.estimate
+            - self.unseen
+            - (self.selection_bias.usual and self.selection_bias.usual * self.variance**0.5)
+        )
 
     def growth_needed(self) -> float | None:
         """How many times as many rows would show the saving, if they gave the same results."""
@@ -149,9 +154,9 @@ class Saving:
         if not spread:
             return self.estimate
         skewness = (self.third_moment + 2 * self.unseen**3) / spread**3
-        standard_errors = stdtrit(self.n_units - 1, ndtr(self.luck.rare))
+        standard_errors = stdtrit(self.n_units - 1, ndtr(self.selection_bias.rare))
         if skewness > 1e-3:
             shape = 4 / skewness**2
-            skewed = (gammainccinv(shape, ndtr(-self.luck.rare)) - shape) / np.sqrt(shape)
-            standard_errors *= skewed / self.luck.rare
+            skewed = (gammainccinv(shape, ndtr(-self.selection_bias.rare)) - shape) / np.sqrt(shape)
+            standard_errors *= skewed / self.selection_bias.rare
         return float(self.estimate - self.unseen - standard_errors * spread)

@@ -133,7 +133,7 @@ class Uncertainty:
         ratio = numerator.means.item() / scale
         return Interval.around(ratio, self.margins(numerator - denominator * ratio, unseen).item() / scale)
 
-    def least_of_late(self, values: Evaluation, n_errors: float) -> float:
+    def latest_period_bound(self, values: Evaluation, n_errors: float) -> float:
         """For splits that go forward in time: the most that the latest period lets a range begin at.
 
         That is its mean. If it lies clearly below the earlier periods', things have changed, and those are

@@ -14,7 +14,7 @@ MAX_INDICATORS = 50  # per column; rarer levels get none
 @part("encoder", "numeric", "medians", "means", "scales", "indicated", "codes")
 @dataclass(frozen=True)
 class Encoder:
-    """Turns rows into standardised numbers, followed by 0/1 indicators of levels and of gaps."""
+    """Turns rows into standardised numbers, followed by 0/1 indicators of levels and of missing values."""
 
     numeric: np.ndarray  # column positions
     medians: np.ndarray

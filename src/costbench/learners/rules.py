@@ -95,7 +95,7 @@ class _Pruned(NamedTuple):
 
 
 class _Grower:
-    """Grows a tree on the training rows. Each column is binned once, with its gaps in a last bin."""
+    """Grows a tree on the training rows. Each column is binned once, with a last bin for missing values."""
 
     def __init__(self, X: np.ndarray, columns: Sequence[Column], regrets: np.ndarray) -> None:
         self._X = X
@@ -148,7 +148,7 @@ class _Grower:
             if len(order) and costs.min() < least - 1e-7:
                 least = costs.min()
                 takes_missing, last = divmod(int(costs.round(7).argmin()), len(order))
-                if not missing[-1]:  # A later gap goes with most rows.
+                if not missing[-1]:  # A later missing value goes with most rows.
                     takes_missing = 2 * below[last, -1] > whole[-1]
                 best = self._condition(column, order[: last + 1], bool(takes_missing))
         return best

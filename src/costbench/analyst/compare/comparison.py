@@ -14,7 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
-from costbench.analyst.evaluator import Ledger, Outcome, records_of
+from costbench.analyst.evaluator import Evaluator, MethodResult, records_of
 from costbench.common.threads import Item, Result, map_in_threads, one_blas_thread
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.cross_validation import Task, cross_predict
@@ -71,20 +71,20 @@ class Comparison:
     """The results of a setup."""
 
     setup: Setup
-    ledger: Ledger
-    outcomes: dict[str, Outcome]  # cheapest first
-    baseline: Outcome  # the user's decisions, or else a constant
+    evaluator: Evaluator
+    results: dict[str, MethodResult]  # cheapest first
+    baseline: MethodResult  # the user's decisions, or else a constant
     savings: Mapping[str, Saving]  # over the baseline
     over_constant: Mapping[str, Saving]  # over the best single action, whatever the baseline is
 
     @property
-    def cheapest(self) -> Outcome:
-        return next(iter(self.outcomes.values()))
+    def cheapest(self) -> MethodResult:
+        return next(iter(self.results.values()))
 
     @property
-    def chosen(self) -> Outcome:
+    def chosen(self) -> MethodResult:
         """The method that the verdict is about."""
-        return self.outcomes[self.setup.save or self.choose(method.name for method in self.setup.methods)]
+        return self.results[self.setup.save or self.choose(method.name for method in self.setup.methods)]
 
     @property
     def saving(self) -> Saving:
@@ -93,61 +93,66 @@ class Comparison:
     @property
     def over_costs_only(self) -> Saving:
         """What the chosen method's model adds, where the costs differ by row."""
-        tried = [self.outcomes[method.name] for method in self.setup.methods]
-        return self.ledger.savings(tried, self.outcomes["costs_only"])[self.chosen.method]
+        tried = [self.results[method.name] for method in self.setup.methods]
+        return self.evaluator.savings(tried, self.results["costs_only"])[self.chosen.method]
 
     def choose(self, allowed: Iterable[str]) -> str:
-        """The cheapest method whose saving is shown, or else the one that saves most once luck is deducted.
+        """The cheapest method whose saving is shown, or else the one that saves most after selection bias.
 
         A model should beat the constant too, even where there is a baseline: to beat a poor rule is no
-        reason to take a model's risks. The constant saves 0 with no luck, so it is chosen if no other has
-        anything left.
+        reason to take a model's risks. The constant's saving is exactly 0, so it is chosen if the
+        correction leaves no other method a saving.
         """
         wanted = {"constant", *allowed}
-        names = [name for name in self.outcomes if name in wanted]
+        names = [name for name in self.results if name in wanted]
         shown = [name for name in names if self.savings[name].is_shown]
         for name in shown or names:
             if self.over_constant[name].is_shown or (shown and name == "constant"):
                 return name
-        return max(shown or ["constant", *names], key=lambda name: self.over_constant[name].without_luck)
+        return max(shown or ["constant", *names], key=lambda name: self.over_constant[name].bias_corrected)
 
     def advice(self, allowed: Iterable[str] | None = None) -> str:
         """What to use from now on: a method whose saving is shown, the user's own choice, or the baseline."""
         name = self.chosen.method if allowed is None or self.setup.save else self.choose(allowed)
         return name if self.setup.save or self.savings[name].is_shown else self.baseline.method
 
-    def above_cheapest(self, outcome: Outcome) -> Interval:
-        return self.ledger.difference(outcome.paid, self.cheapest.paid)
+    def above_cheapest(self, result: MethodResult) -> Interval:
+        return self.evaluator.difference(result.paid, self.cheapest.paid)
 
 
 def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
     """Cross-validate the methods, and charge their decisions."""
-    inputs, folding = setup.inputs, setup.folding
+    inputs, split_plan = setup.inputs, setup.split_plan
     records = _held_out_records(setup, fold_done)
-    counted = replace(folding.problem, groups=folding.units)
+    counted = replace(split_plan.problem, groups=split_plan.units)
     uncertainty = Uncertainty(
-        counted, setup.splits, is_fixed_model=folding.has_test_file, has_known_shares=inputs.has_known_shares
+        counted,
+        setup.splits,
+        is_fixed_model=split_plan.has_test_file,
+        has_known_shares=inputs.has_known_shares,
     )
-    ledger = Ledger(counted, setup.splits, inputs.costs, uncertainty)
+    evaluator = Evaluator(counted, setup.splits, inputs.costs, uncertainty)
 
-    tried = [ledger.outcome(records[method.name], method.has_probabilities) for method in setup.methods]
+    tried = [evaluator.result(records[method.name], method.has_probabilities) for method in setup.methods]
     constant = tried[0]
-    if not folding.is_random:
+    if not split_plan.is_random:
         # Where the classes' shares have moved, even a model of noise can beat a constant that is out of date.
-        constant = min(constant, ledger.best_constant(HINDSIGHT), key=_rounded_cost)
+        constant = min(constant, evaluator.best_constant(HINDSIGHT), key=_rounded_cost)
     baseline = constant
     if inputs.current:
-        baseline = ledger.outcome(records_of(BASELINE, inputs.current.actions, setup.splits))
-    outcomes = tried if baseline is tried[0] else [baseline, *tried]
-    over_constant = ledger.savings(tried, constant)
-    savings = over_constant if baseline is constant else ledger.savings(tried, baseline)
-    ranked = sorted(outcomes, key=_rounded_cost)
-    return Comparison(setup, ledger, {each.method: each for each in ranked}, baseline, savings, over_constant)
+        baseline = evaluator.result(records_of(BASELINE, inputs.current.actions, setup.splits))
+    results = tried if baseline is tried[0] else [baseline, *tried]
+    over_constant = evaluator.savings(tried, constant)
+    savings = over_constant if baseline is constant else evaluator.savings(tried, baseline)
+    ranked = sorted(results, key=_rounded_cost)
+    return Comparison(
+        setup, evaluator, {each.method: each for each in ranked}, baseline, savings, over_constant
+    )
 
 
-def _rounded_cost(outcome: Outcome) -> float:
+def _rounded_cost(result: MethodResult) -> float:
     """So that the order of adding does not settle a tie."""
-    return float(f"{outcome.cost.estimate:.12g}")
+    return float(f"{result.cost.estimate:.12g}")
 
 
 def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str, list[HeldOut]]:

@@ -48,7 +48,7 @@ class ComparisonResult:
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
-        self.summary = outputs.summary_of(comparison.outcomes.values())
+        self.summary = outputs.summary_of(comparison.results.values())
         self.beats_baseline = bool(comparison.saving.is_shown)
         self.saving = comparison.saving.interval
         self.saved: str | None = None
@@ -61,33 +61,37 @@ class ComparisonResult:
     @cached_property
     def held_out(self) -> pd.DataFrame:
         comparison = self._comparison
-        ledger, chosen, labelled = comparison.ledger, comparison.chosen, comparison.setup.inputs.labelled
-        costs = ledger.costs
+        evaluator, chosen, labelled = (
+            comparison.evaluator,
+            comparison.chosen,
+            comparison.setup.inputs.labelled,
+        )
+        costs = evaluator.costs
         columns = {
-            "row": labelled.rows[ledger.rows],
-            "fold": ledger.folds,
-            "actual": np.array(costs.classes, str)[ledger.y],
+            "row": labelled.rows[evaluator.rows],
+            "fold": evaluator.folds,
+            "actual": np.array(costs.classes, str)[evaluator.y],
             "decision": np.array(costs.actions, str)[chosen.decisions],
-            "cost": ledger.action_costs.for_rows(ledger.rows).paid(chosen.decisions[None])[0],
+            "cost": evaluator.action_costs.for_rows(evaluator.rows).paid(chosen.decisions[None])[0],
         }
         if chosen.probabilities is not None:
             columns |= score_table.probability_columns(chosen.probabilities, costs.classes)
             columns |= score_table.rank_columns(chosen.probabilities, chosen.decisions, costs)
         if labelled.problem.weights is not None:
-            columns["weight"] = ledger.weights
+            columns["weight"] = evaluator.weights
         carried = {*labelled.identifiers, *labelled.unused}
         cells = labelled.sheet.cells
-        copied = {name: cells[name].take(ledger.rows).to_list() for name in cells if name in carried}
+        copied = {name: cells[name].take(evaluator.rows).to_list() for name in cells if name in carried}
         return pd.DataFrame(score_table.with_inputs_first(copied, columns))
 
     @property
     def verdict(self) -> dict[str, Any]:
         comparison, words = self._comparison, self._words
-        options, hopeful = comparison.setup.options, words.hopeful
-        needed = words.more_cases(comparison.savings[hopeful]) if hopeful else None
+        options, promising = comparison.setup.options, words.promising
+        needed = words.more_cases(comparison.savings[promising]) if promising else None
         return outputs.verdict_of(
             "compare",
-            comparison.ledger,
+            comparison.evaluator,
             comparison.chosen,
             comparison.baseline,
             comparison.saving,

@@ -10,7 +10,7 @@ from joblib import cpu_count
 
 from costbench.analyst.checks.checklist import ask_questions
 from costbench.analyst.compare.candidates import method_to_save, named_methods, suitable_methods
-from costbench.analyst.compare.split_plan import Folding, fold
+from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
 from costbench.analyst.inputs import Inputs, read_inputs
 from costbench.analyst.model.drift import differs
 from costbench.analyst.options import Options
@@ -35,7 +35,7 @@ class Setup:
 
     inputs: Inputs
     methods: list[Method]  # An exact tie goes to the earlier, which is the simpler.
-    folding: Folding
+    split_plan: SplitPlan
     save: str | None  # the method that the user has chosen
     warnings: list[str]
 
@@ -45,7 +45,7 @@ class Setup:
 
     @property
     def splits(self) -> list[Split]:
-        return self.folding.splits
+        return self.split_plan.splits
 
     @property
     def settings(self) -> TrainingSettings:
@@ -61,7 +61,7 @@ class Setup:
         """How many to use. Nobody knows whether a user's own method can share a process with itself."""
         if self.options.jobs is not None:
             return self.options.jobs
-        data = self.folding.problem.data
+        data = self.split_plan.problem.data
         cells = len(data.y) * (len(data.columns) + len(data.classes))
         if cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_our_methods:
             return 1
@@ -73,12 +73,12 @@ class Setup:
     def problem_of(self, method: Method) -> Problem:
         """The rows as a method sees them."""
         if method.reads_scores and self.inputs.scores:
-            return replace(self.folding.problem, data=self.inputs.scores.data)
-        return self.folding.problem
+            return replace(self.split_plan.problem, data=self.inputs.scores.data)
+        return self.split_plan.problem
 
     @property
     def final_rows(self) -> np.ndarray:
-        return self.folding.final_rows
+        return self.split_plan.final_rows
 
     def fit_on(self, method: Method, split: Split) -> Decider:
         """The method, trained on one split's training rows as the cross-validation would."""
@@ -89,7 +89,7 @@ class Setup:
     def final_training(self, method: Method) -> Training:
         """With a test file it gives the very model that was tested."""
         problem, seed = self.problem_of(method), self.options.seed
-        if self.folding.has_test_file:
+        if self.split_plan.has_test_file:
             return Training(problem.for_training(self.final_rows), split_seed([seed], 0), self.settings)
         return Training(problem, seed, self.settings)
 
@@ -103,20 +103,20 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
     methods, method_warnings = suitable_methods(inputs, asked, options.save)
     save = None if options.save is None else method_to_save(options.save, methods)
     ask_questions(inputs)
-    folding = fold(inputs, options.folds, options.seed)
+    split_plan = plan_splits(inputs, options.folds, options.seed)
 
-    warnings = inputs.warnings + folding.warnings + method_warnings + _class_warnings(folding)
+    warnings = inputs.warnings + split_plan.warnings + method_warnings + _class_warnings(split_plan)
     if inputs.current:
-        warnings += inputs.current.warnings(inputs.costs, rows_tested(folding.splits))
-    return Setup(inputs, methods, folding, save, list(dict.fromkeys(warnings)))
+        warnings += inputs.current.warnings(inputs.costs, rows_tested(split_plan.splits))
+    return Setup(inputs, methods, split_plan, save, list(dict.fromkeys(warnings)))
 
 
-def _class_warnings(folding: Folding) -> list[str]:
+def _class_warnings(split_plan: SplitPlan) -> list[str]:
     """Of classes that are seldom tested, or have another share among the tested rows than in training."""
-    problem, tested = folding.problem, rows_tested(folding.splits)
+    problem, tested = split_plan.problem, rows_tested(split_plan.splits)
     y, classes = problem.data.y, problem.data.classes
     among, fewest = (
-        ("", len(folding.splits)) if folding.is_random else (" among those tested", _FEWEST_TESTED)
+        ("", len(split_plan.splits)) if split_plan.is_random else (" among those tested", _FEWEST_TESTED)
     )
     warnings = [
         f"The class {name!r} has {'only ' + counted(count, 'row') if count else 'no rows'}{among}, "
@@ -124,10 +124,10 @@ def _class_warnings(folding: Folding) -> list[str]:
         for name, count in zip(classes, np.bincount(y[tested], minlength=len(classes)), strict=True)
         if count < fewest
     ]
-    if folding.is_random:
+    if split_plan.is_random:
         return warnings
     weights = problem.row_weights
-    first = np.flatnonzero(folding.splits[0].train)
+    first = np.flatnonzero(split_plan.splits[0].train)
     before, after = (
         np.bincount(y[rows], weights[rows], len(classes)) / weights[rows].sum() for rows in (first, tested)
     )

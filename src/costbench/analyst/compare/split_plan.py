@@ -24,7 +24,7 @@ _FEWEST_ORIGINALS = 20  # Below this, or a twentieth of the rows, equal rows are
 
 
 @dataclass(frozen=True)
-class Folding:
+class SplitPlan:
     """The splits of a comparison."""
 
     problem: Problem  # as the methods get it
@@ -50,33 +50,33 @@ class Folding:
         return np.flatnonzero(split.train) if self.has_test_file else np.arange(len(split.train))
 
 
-def fold(inputs: Inputs, n_folds: int | None, seed: int) -> Folding:
+def plan_splits(inputs: Inputs, n_folds: int | None, seed: int) -> SplitPlan:
     """Split the rows as their columns and files ask."""
     problem, copies = inputs.labelled.problem, _copies(inputs)
     units = copies if problem.groups is None else problem.groups
     dealt = replace(problem, groups=units)
     try:
         if problem.folds is not None:
-            folding = _by_test_file(dealt, inputs.test_source, n_folds)
+            split_plan = _by_test_file(dealt, inputs.test_source, n_folds)
         elif problem.times is not None:
-            folding = _forward(dealt, n_folds, seed)
+            split_plan = _forward(dealt, n_folds, seed)
         else:
-            folding = _at_random(dealt, n_folds, seed)
-        if problem.groups is not None and folding.has_test_file:
+            split_plan = _at_random(dealt, n_folds, seed)
+        if problem.groups is not None and split_plan.has_test_file:
             advice = "If that column does not say who the case is, give --group none."
-            folding = _purged(folding, problem.groups, f"have the {inputs.roles.group!r} of", advice)
+            split_plan = _purged(split_plan, problem.groups, f"have the {inputs.roles.group!r} of", advice)
         if copies is not None:
-            folding = _purged(folding, copies, "are copies of", "Remove the copies.")
-            folding.warnings.extend(_copy_warnings(inputs, copies))
+            split_plan = _purged(split_plan, copies, "are copies of", "Remove the copies.")
+            split_plan.warnings.extend(_copy_warnings(inputs, copies))
     except InputError as error:
         raise InputError(f"{inputs.source}: {error}") from None
 
     n_repeats = len(problem.data.y) - count_units(dealt)
     return replace(
-        folding,
+        split_plan,
         problem=replace(
             problem,
-            data=without_rare_levels(problem.data, folding.final_rows, units),
+            data=without_rare_levels(problem.data, split_plan.final_rows, units),
             groups=units if n_repeats >= _MANY_REPEATS * len(problem.data.y) else None,
         ),
     )
@@ -96,13 +96,13 @@ def _copies(inputs: Inputs) -> np.ndarray | None:
     return copies if max(_FEWEST_ORIGINALS, len(copies) / 20) <= n_originals < len(copies) else None
 
 
-def _by_test_file(problem: Problem, source: str, n_folds: int | None) -> Folding:
+def _by_test_file(problem: Problem, source: str, n_folds: int | None) -> SplitPlan:
     splits = FixedSplit().split(problem, 0)
     warnings = [] if n_folds is None else ["The number of folds is not used: the test file is the one split."]
-    return Folding(problem, splits, splits, problem.groups, f"testing on {source}", warnings)
+    return SplitPlan(problem, splits, splits, problem.groups, f"testing on {source}", warnings)
 
 
-def _forward(problem: Problem, n_folds: int | None, seed: int) -> Folding:
+def _forward(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
     n_folds = n_folds or max(min(FORWARD_FOLDS, problem.n_times - 1), 1)
     try:
         splits = ForwardFolds(n_folds).split(problem, derive_seed(seed, "folds"))
@@ -114,19 +114,19 @@ def _forward(problem: Problem, n_folds: int | None, seed: int) -> Folding:
     warnings = []
     if n_undated := int(np.isnan(np.asarray(problem.times)).sum()):
         warnings.append(f"Only the saved model learns from the {counted(n_undated, 'row')} without a time.")
-    return Folding(problem, splits, splits[::-1][:_FEW_FOLDS], problem.groups, description, warnings)
+    return SplitPlan(problem, splits, splits[::-1][:_FEW_FOLDS], problem.groups, description, warnings)
 
 
-def _at_random(problem: Problem, n_folds: int | None, seed: int) -> Folding:
+def _at_random(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
     n_folds = n_folds or max(min(FOLDS, count_units(problem)), 2)
     splits = KFold(n_folds).split(problem, derive_seed(seed, "folds"))
     few_splits = (
         splits if n_folds <= _FEW_FOLDS else KFold(_FEW_FOLDS).split(problem, derive_seed(seed, "few"))
     )
-    return Folding(problem, splits, few_splits, problem.groups, f"{n_folds}-fold cross-validation", [])
+    return SplitPlan(problem, splits, few_splits, problem.groups, f"{n_folds}-fold cross-validation", [])
 
 
-def _purged(folding: Folding, cases: np.ndarray, relation: str, advice: str) -> Folding:
+def _purged(split_plan: SplitPlan, cases: np.ndarray, relation: str, advice: str) -> SplitPlan:
     """Without the training rows that are the same case as a test row. `cases` has a number for each row."""
 
     def purged(split: Split) -> Split:
@@ -138,12 +138,14 @@ def _purged(folding: Folding, cases: np.ndarray, relation: str, advice: str) -> 
             )
         return replace(split, train=train)
 
-    splits = [purged(split) for split in folding.splits]
-    warnings = list(folding.warnings)
-    if folding.has_test_file and (n_purged := int(folding.splits[0].train.sum() - splits[0].train.sum())):
+    splits = [purged(split) for split in split_plan.splits]
+    warnings = list(split_plan.warnings)
+    if split_plan.has_test_file and (
+        n_purged := int(split_plan.splits[0].train.sum() - splits[0].train.sum())
+    ):
         warnings.append(f"No model learns from the {n_purged:,} training rows that {relation} a test row.")
     return replace(
-        folding, splits=splits, few_splits=list(map(purged, folding.few_splits)), warnings=warnings
+        split_plan, splits=splits, few_splits=list(map(purged, split_plan.few_splits)), warnings=warnings
     )
 
 

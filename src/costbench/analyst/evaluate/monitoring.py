@@ -9,11 +9,11 @@ import numpy as np
 from costbench.analyst.checks.missing_outcomes import selection
 from costbench.analyst.checks.table import Values, or_off, sample_of, values_of
 from costbench.analyst.current_policy import BASELINE, CurrentDecisions
-from costbench.analyst.evaluator import Ledger, Outcome, records_of
+from costbench.analyst.evaluator import Evaluator, MethodResult, records_of
 from costbench.analyst.inputs import check_limits_and_weights
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import differs
-from costbench.analyst.model.predictions import Deciding, Part
+from costbench.analyst.model.predictions import DecidedRows, Predictions
 from costbench.analyst.model.promise import Promise
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
@@ -32,94 +32,94 @@ from costbench.readers.sheet import Sheet
 
 
 @dataclass(frozen=True)
-class FollowUp:
+class ModelEvaluation:
     """The results of a model on new rows."""
 
     model: CostModel
     source: str
-    ledger: Ledger
-    outcomes: list[Outcome]  # cheapest first
-    own: Outcome
-    baseline: Outcome
+    evaluator: Evaluator
+    results: list[MethodResult]  # cheapest first
+    own: MethodResult
+    baseline: MethodResult
     saving: Saving
     group: str | None
-    pledge: "Pledge | None"
+    promise_check: "PromiseCheck | None"
     warnings: list[str]
 
     @property
     def promise(self) -> Promise | None:
-        return _promise_for(self.model, self.ledger)
+        return _promise_for(self.model, self.evaluator)
 
 
-class Pledge(NamedTuple):
+class PromiseCheck(NamedTuple):
     """A promised saving, and the saving that came over the same way of deciding."""
 
     promised: Interval
-    came: Saving
-    over: Outcome
+    realised: Saving
+    over: MethodResult
 
     @property
     def status(self) -> str:
         """`broken` if the saving is clearly smaller, `kept` if it is not and is shown, and else `too_few`."""
-        promised, came = self.promised, self.came.interval
+        promised, realised = self.promised, self.realised.interval
         # Each has its own rows, so their margins add in squares.
-        margin = np.hypot(came.high - came.estimate, promised.estimate - promised.low)
-        if came.estimate + margin < promised.estimate:
+        margin = np.hypot(realised.high - realised.estimate, promised.estimate - promised.low)
+        if realised.estimate + margin < promised.estimate:
             return "broken"
-        return "kept" if self.came.is_shown else "too_few"
+        return "kept" if self.realised.is_shown else "too_few"
 
 
-def follow_up(model: CostModel, data: Any, options: Options) -> FollowUp:
+def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvaluation:
     """Decide all of the rows, as `predict` would, and charge those whose outcome is known."""
     rows = model.read_rows(data, options.decimal, options.header, options.missing, in_blocks=False)
     options = _with_defaults(options, model, rows.heading)
     is_weighted = options.weight is not None or options.shares is not None
     check_limits_and_weights(bool(options.limit or model.limits), is_weighted)
-    deciding = Deciding(model, rows, options.limit, options.force, at_once=True)
-    (decided,) = deciding
+    predictions = Predictions(model, rows, options.limit, options.force, at_once=True)
+    (decided,) = predictions
     left_out: list[str] = []
     known, problem = _known_rows(model, rows, options, left_out)
     _refuse_selected_outcomes(model, rows, decided, options)
     weights = np.bincount(known, problem.weights, len(rows))
-    warnings = deciding.warnings((decided.decisions, weights) if is_weighted else None) + left_out
+    warnings = predictions.warnings((decided.decisions, weights) if is_weighted else None) + left_out
 
     costs = decided.costs.for_rows(known)
     splits = [Split(np.zeros(len(known), bool), np.ones(len(known), bool))]
     uncertainty = Uncertainty(
         problem, splits, is_fixed_model=True, has_known_shares=options.shares is not None
     )
-    ledger = Ledger(problem, splits, costs, uncertainty)
+    evaluator = Evaluator(problem, splits, costs, uncertainty)
 
     (record,) = records_of(model.method, decided.decisions[known], splits)
     has_probabilities = decided.probabilities is not None
     if decided.probabilities is not None:
         record = replace(record, probabilities=decided.probabilities[known])
-    own = ledger.outcome([record], has_probabilities)
-    constant = None if model.method == "constant" else ledger.best_constant("constant")
+    own = evaluator.result([record], has_probabilities)
+    constant = None if model.method == "constant" else evaluator.best_constant("constant")
     current = None
     if options.baseline is not None:
         decisions = CurrentDecisions.read(rows.sheets[0].keep(known), options.baseline, costs)
-        warnings += decisions.warnings(costs, ledger.rows)
-        current = ledger.outcome(records_of(BASELINE, decisions.actions, splits))
+        warnings += decisions.warnings(costs, evaluator.rows)
+        current = evaluator.result(records_of(BASELINE, decisions.actions, splits))
     baseline = current or constant or own
 
-    pledge = None
-    if promise := _promise_for(model, ledger):
+    promise_check = None
+    if promise := _promise_for(model, evaluator):
         for promised, over in ((promise.over_baseline, current), (promise.over_constant, constant)):
-            if promised and over and not pledge:
-                pledge = Pledge(promised, ledger.savings([own], over)[own.method], over)
-    by_name = {outcome.method: outcome for outcome in (constant, current, own) if outcome}
-    return FollowUp(
+            if promised and over and not promise_check:
+                promise_check = PromiseCheck(promised, evaluator.savings([own], over)[own.method], over)
+    by_name = {result.method: result for result in (constant, current, own) if result}
+    return ModelEvaluation(
         model,
         Path(rows.heading.source).name,
-        ledger,
-        sorted(by_name.values(), key=lambda outcome: outcome.cost.estimate),
+        evaluator,
+        sorted(by_name.values(), key=lambda result: result.cost.estimate),
         own,
         baseline,
-        ledger.savings([own], baseline)[own.method],
+        evaluator.savings([own], baseline)[own.method],
         options.group if isinstance(options.group, str) else None,
-        pledge,
-        warnings + _class_warnings(model, ledger),
+        promise_check,
+        warnings + _class_warnings(model, evaluator),
     )
 
 
@@ -139,14 +139,16 @@ def _with_defaults(options: Options, model: CostModel, sheet: Sheet) -> Options:
     )
 
 
-def _promise_for(model: CostModel, ledger: Ledger) -> Promise | None:
+def _promise_for(model: CostModel, evaluator: Evaluator) -> Promise | None:
     """The model's, unless a limit allows another share of these rows than when it was tested."""
     promise = model.promise
-    holds = promise and np.allclose(ledger.costs.limit_shares, promise.limit_shares, rtol=0.1)
+    holds = promise and np.allclose(evaluator.costs.limit_shares, promise.limit_shares, rtol=0.1)
     return promise if holds else None
 
 
-def _refuse_selected_outcomes(model: CostModel, rows: NewRows, decided: Part, options: Options) -> None:
+def _refuse_selected_outcomes(
+    model: CostModel, rows: NewRows, decided: DecidedRows, options: Options
+) -> None:
     """Once a model is in use, the cases that it declines often have no outcome."""
     sheet, sample = rows.sheets[0], sample_of(len(rows))
     sample = sample[~decided.is_set_aside[sample]]
@@ -200,13 +202,13 @@ def _known_rows(
     return known, problem
 
 
-def _class_warnings(model: CostModel, ledger: Ledger) -> list[str]:
+def _class_warnings(model: CostModel, evaluator: Evaluator) -> list[str]:
     if model.promise is None:
         return []
-    now, before = ledger.class_shares, model.promise.class_shares
+    now, before = evaluator.class_shares, model.promise.class_shares
     return [
         f"The class {model.costs.classes[label]!r} is {percent(now[label])} of these cases, against "
         f"{percent(before[label])} when it was tested. If these rows are a sample, give the true shares."
         for label in np.argsort(before - now, kind="stable")
-        if differs(now[label], len(ledger.rows), before[label], model.promise.n_rows)
+        if differs(now[label], len(evaluator.rows), before[label], model.promise.n_rows)
     ][:1]

@@ -5,11 +5,11 @@ from typing import Any
 
 from costbench.analyst.checks import assumptions
 from costbench.analyst.current_policy import BASELINE
-from costbench.analyst.evaluate.monitoring import FollowUp
+from costbench.analyst.evaluate.monitoring import ModelEvaluation
 from costbench.analyst.options import Units
 from costbench.analyst.report import outputs
 from costbench.analyst.report.money import Money
-from costbench.analyst.report.verdict import aligned, simple_practice
+from costbench.analyst.report.verdict import aligned, describe_simple_policy
 from costbench.common.files import write_text
 
 
@@ -32,32 +32,32 @@ class EvaluationResult:
     warnings : list of str
     """
 
-    def __init__(self, follow_up: FollowUp, units: Units, command: str) -> None:
-        self._follow_up = follow_up
+    def __init__(self, evaluation: ModelEvaluation, units: Units, command: str) -> None:
+        self._evaluation = evaluation
         self._command = command
-        costs = (outcome.cost.estimate for outcome in follow_up.outcomes)
-        self._money = Money.for_costs(costs, follow_up.baseline.cost.estimate, units)
-        self._status = follow_up.pledge.status if follow_up.pledge else None
-        self.summary = outputs.summary_of(follow_up.outcomes)
-        self.beats_baseline = bool(follow_up.saving.is_shown)
-        self.saving = follow_up.saving.interval
+        costs = (result.cost.estimate for result in evaluation.results)
+        self._money = Money.for_costs(costs, evaluation.baseline.cost.estimate, units)
+        self._status = evaluation.promise_check.status if evaluation.promise_check else None
+        self.summary = outputs.summary_of(evaluation.results)
+        self.beats_baseline = bool(evaluation.saving.is_shown)
+        self.saving = evaluation.saving.interval
         self.as_promised = {"kept": True, "broken": False}.get(str(self._status))
-        self.warnings = list(follow_up.warnings)
+        self.warnings = list(evaluation.warnings)
         if self.as_promised is False:
             self.warnings.insert(0, self._headline)
 
     @property
     def verdict(self) -> dict[str, Any]:
-        found, promise = self._follow_up, self._follow_up.promise
+        found, promise = self._evaluation, self._evaluation.promise
         return outputs.verdict_of(
-            "evaluate", found.ledger, found.own, found.baseline, found.saving, self._money.units
+            "evaluate", found.evaluator, found.own, found.baseline, found.saving, self._money.units
         ) | {
             "promised_cost": promise and outputs.plain_interval(promise.cost),
             "as_promised": self.as_promised,
             "headline": self._headline,
             "warnings": self.warnings,
             "command": self._command,
-            "promised_saving": found.pledge and outputs.plain_interval(found.pledge.promised),
+            "promised_saving": found.promise_check and outputs.plain_interval(found.promise_check.promised),
             "promise": self._status,
             "assumptions": self._assumptions,
         }
@@ -78,64 +78,64 @@ class EvaluationResult:
 
     @property
     def _assumptions(self) -> list[str]:
-        return assumptions.of_evaluation(self._follow_up.group)
+        return assumptions.of_evaluation(self._evaluation.group)
 
     @property
     def _headline(self) -> str:
-        money, pledge = self._money, self._follow_up.pledge
-        if pledge is None:
-            return f"The model cost {money.by_case(self._follow_up.own.cost.estimate)}."
+        money, check = self._money, self._evaluation.promise_check
+        if check is None:
+            return f"The model cost {money.by_case(self._evaluation.own.cost.estimate)}."
         opening = {
             "kept": "The promise was kept",
             "broken": "The promise was broken",
             "too_few": "Too few rows to tell",
         }
         return (
-            f"{opening[pledge.status]}: the model saved {money.quoted(pledge.came.estimate)} {money.period}, "
-            f"and had promised {money.quoted(pledge.promised.estimate)}."
+            f"{opening[check.status]}: the model saved {money.quoted(check.realised.estimate)} "
+            f"{money.period}, and had promised {money.quoted(check.promised.estimate)}."
         )
 
     @property
     def _sentences(self) -> list[str]:
-        found, money = self._follow_up, self._money
-        pledge, saving = found.pledge, found.saving
-        if pledge is None:
+        found, money = self._evaluation, self._money
+        check, saving = found.promise_check, found.saving
+        if check is None:
             sentences = [self._why_no_promise]
         else:
-            over = simple_practice(pledge.over, found.ledger.costs)
-            if pledge.over.method != BASELINE:  # The promise's may have been another.
+            over = describe_simple_policy(check.over, found.evaluator.costs)
+            if check.over.method != BASELINE:  # The promise's may have been another.
                 over = f"the best way to decide with no data, which here is {over}"
             sentences = [
-                f"Both savings are over {over} ({pledge.over.method}). "
-                f"On these {len(found.ledger.rows):,} rows the range is "
-                f"{money.quoted_span(pledge.came.interval)}, and the promise's was "
-                f"{money.quoted_span(pledge.promised)}."
+                f"Both savings are over {over} ({check.over.method}). "
+                f"On these {len(found.evaluator.rows):,} rows the range is "
+                f"{money.quoted_span(check.realised.interval)}, and the promise's was "
+                f"{money.quoted_span(check.promised)}."
             ]
         if found.promise:
             paid, tested = found.own.cost.estimate, found.promise.cost.estimate
             sentences.append(
                 f"It cost {money.by_case(paid)}, against {money.priced(tested)} when it was tested."
             )
-        if pledge and pledge.over is found.baseline:
+        if check and check.over is found.baseline:
             return sentences
         if found.baseline is found.own:
             return sentences
-        practice = f"{simple_practice(found.baseline, found.ledger.costs)} ({found.baseline.method})"
+        policy = f"{describe_simple_policy(found.baseline, found.evaluator.costs)} ({found.baseline.method})"
         amount = f"{money.quoted(saving.estimate)} {money.period} ({money.quoted_span(saving.interval)})"
         if saving.is_shown:
-            return [*sentences, f"It saved {amount} over {practice}."]
+            return [*sentences, f"It saved {amount} over {policy}."]
         if saving.interval.high < 0:
-            return [*sentences, f"It did clearly worse than {practice}: its saving was {amount}."]
-        return [*sentences, f"These rows do not show a saving over {practice}: they measure {amount}."]
+            return [*sentences, f"It did clearly worse than {policy}: its saving was {amount}."]
+        return [*sentences, f"These rows do not show a saving over {policy}: they measure {amount}."]
 
     @property
     def _why_no_promise(self) -> str:
-        promise = self._follow_up.model.promise
+        promise = self._evaluation.model.promise
         if promise is None:
             return "It has no promise to keep: it is from an earlier release, or has new costs."
         if promise.over_constant is None and promise.over_baseline is None:
             return "It has no promise to keep: the model file records no saving."
-        if self._follow_up.promise is None:
+        if self._evaluation.promise is None:
             return "Its promise does not apply: here its limits allow another share of the rows."
         return f"Its promise is over the decisions in {promise.baseline!r}. Name that column with --baseline."
 
@@ -143,8 +143,8 @@ class EvaluationResult:
     def _table(self) -> list[list[str]]:
         money = self._money
         rows = [
-            [outcome.method, money.number(outcome.cost.estimate), money.span(outcome.cost)]
-            for outcome in self._follow_up.outcomes
+            [result.method, money.number(result.cost.estimate), money.span(result.cost)]
+            for result in self._evaluation.results
         ]
         return [["Method", "Cost per row", "95% interval"], *rows]
 
@@ -154,6 +154,10 @@ class EvaluationResult:
         outputs.write_table(drafts["summary.csv"], self.summary)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
         page = render_report(
-            self._follow_up, self._money, [self._headline, *self._sentences], self._assumptions, self._command
+            self._evaluation,
+            self._money,
+            [self._headline, *self._sentences],
+            self._assumptions,
+            self._command,
         )
         write_text(drafts["report.html"], page)

@@ -30,21 +30,21 @@ def budget_curves(comparison: Comparison) -> list[BudgetCurve]:
 
 def _curve(comparison: Comparison, action: int) -> BudgetCurve:
     setup = comparison.setup
-    stated, y = setup.inputs.costs, setup.folding.problem.data.y
+    stated, y = setup.inputs.costs, setup.split_plan.problem.data.y
     limit = min(stated.limits[action], Fraction(1))
     budgets = sorted({Fraction(0), *(min(step * (limit or Fraction(1, 4)), Fraction(1)) for step in _STEPS)})
     names = [comparison.chosen.method, "costs_only", "constant"]
 
     savings = {}
     used: dict[str, list[float]] = {}
-    for name in dict.fromkeys(name for name in names if name in comparison.outcomes):
-        method, records = setup.method(name), comparison.outcomes[name].records
+    for name in dict.fromkeys(name for name in names if name in comparison.results):
+        method, records = setup.method(name), comparison.results[name].records
         assert isinstance(method, ProbabilityMethod)  # No other can honour a limit.
         paid, used[name] = [], []
         for budget in budgets:
             costs = replace(stated, limits={**stated.limits, action: budget})
             decided = [replay(record, method, costs, y) for record in records]
-            paid.append(comparison.ledger.charge(decided).means.item())
+            paid.append(comparison.evaluator.charge(decided).means.item())
             used[name].append(float((np.hstack([each.decisions for each in decided]) == action).mean()))
         savings[name] = [paid[0] - cost for cost in paid]
     return BudgetCurve(

@@ -1,4 +1,4 @@
-"""What each column is worth: how much more the decisions cost when its values are shuffled."""
+"""Permutation importance: how much more the decisions cost when a column is shuffled."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,25 +17,25 @@ _ENOUGH_ROWS = 3_000  # Fewer are shuffled several times.
 _MOST_SHUFFLES = 5
 
 
-class Worth(NamedTuple):
+class ColumnImportance(NamedTuple):
     """What one column saves a row."""
 
     column: str
     saving: Interval
 
 
-def column_worths(comparison: Comparison) -> list[Worth]:
+def column_importances(comparison: Comparison) -> list[ColumnImportance]:
     """For the chosen method, most valuable first. Empty if it uses no column, or too many to try each."""
     method = comparison.setup.method(comparison.chosen.method)
     columns = comparison.setup.problem_of(method).data.columns
     if method.name in WITHOUT_A_MODEL or len(columns) > MAX_COLUMNS:
         return []
     extra_costs, weights = (np.hstack(parts) for parts in zip(*_by_split(comparison, method), strict=True))
-    worths = [
-        Worth(column.name, mean_of_independent(own * weights / weights.mean()))
+    importances = [
+        ColumnImportance(column.name, mean_of_independent(own * weights / weights.mean()))
         for column, own in zip(columns, extra_costs, strict=True)
     ]
-    return sorted(worths, key=lambda worth: -worth.saving.estimate)
+    return sorted(importances, key=lambda importance: -importance.saving.estimate)
 
 
 def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -48,7 +48,7 @@ def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarr
     n_wanted = _MOST_SCORED // max(X.shape[1], 20)
     n_shuffles = int(np.clip(min(_ENOUGH_ROWS, n_wanted) // len(y), 1, _MOST_SHUFFLES))
 
-    for split in setup.folding.few_splits:
+    for split in setup.split_plan.few_splits:
         rows = rng.permutation(np.flatnonzero(split.test))[:n_wanted]
         decider = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from costbench.analyst.evaluator import Ledger, Outcome
+from costbench.analyst.evaluator import Evaluator, MethodResult
 from costbench.analyst.model.score_table import expected_savings
 from costbench.costs.arrays import regrets
 from costbench.evaluation.intervals import Interval
@@ -45,31 +45,31 @@ class Reliability:
     instead: str | None  # of several other classes, the one that the thresholds set against it
 
 
-def reliabilities(ledger: Ledger, outcome: Outcome) -> list[Reliability]:
+def reliabilities(evaluator: Evaluator, result: MethodResult) -> list[Reliability]:
     """For the rarer of two classes, or for the few with most at stake but the commonest."""
-    assert outcome.probabilities is not None
-    shares = ledger.class_shares
-    at_stake = shares * regrets(ledger.costs.class_means(ledger.y).only[0]).max(axis=0)
+    assert result.probabilities is not None
+    shares = evaluator.class_shares
+    at_stake = shares * regrets(evaluator.costs.class_means(evaluator.y).only[0]).max(axis=0)
     labels = [label for label in np.argsort(-at_stake, kind="stable") if label != shares.argmax()]
-    counts = np.bincount(ledger.y, minlength=len(shares))
+    counts = np.bincount(evaluator.y, minlength=len(shares))
     labels = [label for label in labels if counts[label] >= _FEWEST_ROWS] or labels[:1]
-    instead = ledger.costs.classes[shares.argmax()] if len(shares) > 2 else None
+    instead = evaluator.costs.classes[shares.argmax()] if len(shares) > 2 else None
     found = []
     for label in labels[:MAX_CLASSES]:
-        thresholds = _thresholds(ledger, outcome, label)
+        thresholds = _thresholds(evaluator, result, label)
         turns = [threshold.probability.estimate for threshold in thresholds]
-        bins = _bins(outcome.probabilities[:, label], ledger.y == label, ledger.weights, turns)
-        found.append(Reliability(ledger.costs.classes[label], bins, thresholds, instead))
+        bins = _bins(result.probabilities[:, label], evaluator.y == label, evaluator.weights, turns)
+        found.append(Reliability(evaluator.costs.classes[label], bins, thresholds, instead))
     return found
 
 
-def _thresholds(ledger: Ledger, outcome: Outcome, label: int) -> list[Threshold]:
+def _thresholds(evaluator: Evaluator, result: MethodResult, label: int) -> list[Threshold]:
     """As the class's probability rises from 0 to 1, and the commonest class has the rest."""
-    costs = ledger.costs
+    costs = evaluator.costs
     values = costs.only[:: max(len(costs.only) // _SAMPLE, 1)]
-    prices = _prices(ledger, outcome)
+    prices = _prices(evaluator, result)
     if_it_is = values[:, :, label] + prices  # [row, action]
-    if_not = values[:, :, ledger.class_shares.argmax()] + prices
+    if_not = values[:, :, evaluator.class_shares.argmax()] + prices
     cheapest = np.array([(p * if_it_is + (1 - p) * if_not).argmin(axis=1) for p in _GRID]).T
 
     turns = defaultdict(list)
@@ -89,12 +89,12 @@ def _thresholds(ledger: Ledger, outcome: Outcome, label: int) -> list[Threshold]
     ]
 
 
-def _prices(ledger: Ledger, outcome: Outcome) -> np.ndarray:
+def _prices(evaluator: Evaluator, result: MethodResult) -> np.ndarray:
     """[action]: a limit acts as a surcharge, the size of the best saving that it turns away."""
-    assert outcome.probabilities is not None
-    prices = np.zeros(len(ledger.costs.actions))
-    for action, share in ledger.costs.limits.items():
-        savings = expected_savings(outcome.probabilities, ledger.costs, action)
+    assert result.probabilities is not None
+    prices = np.zeros(len(evaluator.costs.actions))
+    for action, share in evaluator.costs.limits.items():
+        savings = expected_savings(result.probabilities, evaluator.costs, action)
         prices[action] = max(np.quantile(savings, max(1 - float(share), 0)), 0)
     return prices
 

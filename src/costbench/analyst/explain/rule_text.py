@@ -25,7 +25,7 @@ class RuleText(NamedTuple):
 
 def rule_texts(setup: Setup, rules: Rules) -> list[RuleText]:
     """For rules that were fitted to the setup's final rows. Those of one action stand together."""
-    problem = setup.folding.problem.for_training(setup.final_rows)
+    problem = setup.split_plan.problem.for_training(setup.final_rows)
     data = problem.data
     texts = []
     for rule in rules.rules:
@@ -42,7 +42,7 @@ def rule_texts(setup: Setup, rules: Rules) -> list[RuleText]:
 
 
 def _conditions(rule: Rule, columns: tuple[Column, ...], X: np.ndarray) -> list[str]:
-    """One for each column, however often the rule tests it. Gaps are mentioned if the column has any."""
+    """One for each column, however often the rule tests it. Missing values are mentioned if it has any."""
     tests = defaultdict(list)
     for condition, answer in zip(rule.conditions, rule.answers, strict=True):
         tests[condition.column].append((condition, answer))

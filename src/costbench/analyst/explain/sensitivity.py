@@ -40,14 +40,14 @@ class Variation(NamedTuple):
 
 def what_ifs(comparison: Comparison) -> list[WhatIf]:
     """For the chosen method."""
-    stated, ledger = comparison.setup.inputs.costs, comparison.ledger
-    y = comparison.setup.folding.problem.data.y
+    stated, evaluator = comparison.setup.inputs.costs, comparison.evaluator
+    y = comparison.setup.split_plan.problem.data.y
     variations = _variations(comparison)
     found = []
     for variation, informed in zip(variations, _decided_again(comparison, variations), strict=True):
         true_costs = variation.applied_to(stated).realised(y)
         paid, baseline_paid, informed_paid = (
-            ledger.charge(records, true_costs).means.item()
+            evaluator.charge(records, true_costs).means.item()
             for records in (comparison.chosen.records, comparison.baseline.records, informed)
         )
         actual = stated.classes[variation.label]
@@ -57,10 +57,10 @@ def what_ifs(comparison: Comparison) -> list[WhatIf]:
 
 def _variations(comparison: Comparison) -> list[Variation]:
     """For the classes with most at stake. With two costs to trade off, the rarer class will do."""
-    ledger = comparison.ledger
-    (typical,) = ledger.costs.class_means(ledger.y).only
-    at_stake = np.argsort(-ledger.class_shares * regrets(typical).sum(axis=0), kind="stable")
-    varied = [ledger.class_shares.argmin()] if typical.shape == (2, 2) else at_stake[:MAX_VARIED_CLASSES]
+    evaluator = comparison.evaluator
+    (typical,) = evaluator.costs.class_means(evaluator.y).only
+    at_stake = np.argsort(-evaluator.class_shares * regrets(typical).sum(axis=0), kind="stable")
+    varied = [evaluator.class_shares.argmin()] if typical.shape == (2, 2) else at_stake[:MAX_VARIED_CLASSES]
     return [Variation(int(label), factor) for label, factor in product(varied, FACTORS)]
 
 
@@ -71,7 +71,7 @@ def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[
     if isinstance(method, CostBlindMethod):
         return [chosen.records] * len(variations)
     if isinstance(method, ProbabilityMethod) and not method.summarise_costs:
-        y = setup.folding.problem.data.y
+        y = setup.split_plan.problem.data.y
         all_costs = (variation.applied_to(stated) for variation in variations)
         return [[replay(record, method, costs, y) for record in chosen.records] for costs in all_costs]
 

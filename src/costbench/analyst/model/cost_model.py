@@ -11,7 +11,7 @@ import pandas as pd
 
 from costbench.analyst.model import file as model_file
 from costbench.analyst.model import score_table
-from costbench.analyst.model.predictions import Deciding, screened_probabilities
+from costbench.analyst.model.predictions import Predictions, screened_probabilities
 from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Profile
 from costbench.analyst.model.promise import Promise
@@ -83,10 +83,10 @@ class CostModel:
             Decide every row with the model. Otherwise a row that is unlike the training rows gets the
             decision that needs no model, and a table whose units have changed raises `InputError`.
         """
-        deciding = Deciding(self, self.read_rows(data), limits, force)
-        decisions = np.concatenate([part.decisions for part in deciding])
-        issue_warnings(deciding.warnings())
-        return np.array(deciding.actions, str)[decisions]
+        predictions = Predictions(self, self.read_rows(data), limits, force)
+        decisions = np.concatenate([part.decisions for part in predictions])
+        issue_warnings(predictions.warnings())
+        return np.array(predictions.actions, str)[decisions]
 
     def predict_proba(self, data: Any, *, force: bool = False) -> np.ndarray:
         """Each row's class probabilities, with a column for each of ``costs.classes``.
@@ -130,8 +130,8 @@ class CostModel:
         """
         frame = None if is_path(data) else as_frame(data)
         rows = self.read_rows(data if frame is None else frame, decimal, header, missing)
-        deciding = Deciding(self, rows, limits, force)
-        parts = [score_table.score_columns(part) for part in deciding]
+        predictions = Predictions(self, rows, limits, force)
+        parts = [score_table.score_columns(part) for part in predictions]
         scores = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
         names = self.columns_to_copy(rows.heading, keep)
         if frame is None:
@@ -139,20 +139,22 @@ class CostModel:
         else:
             copied = {name: frame.iloc[:, list(rows.heading.cells).index(name)].array for name in names}
         index = None if frame is None else frame.index
-        return pd.DataFrame(score_table.with_inputs_first(copied, scores), index=index), deciding.warnings()
+        return pd.DataFrame(
+            score_table.with_inputs_first(copied, scores), index=index
+        ), predictions.warnings()
 
     def score_in_parts(self, path: Path, options: Options) -> tuple[Iterator[dict[str, Any]], list[str]]:
         """As `score`, with the table's columns for some rows at a time. Every row is decided on return."""
         rows = self.read_rows(path, options.decimal, options.header, options.missing)
-        deciding = Deciding(self, rows, options.limit, options.force)
-        scores = spooled(piece for part in deciding for piece in _pieces(score_table.score_columns(part)))
+        predictions = Predictions(self, rows, options.limit, options.force)
+        scores = spooled(piece for part in predictions for piece in _pieces(score_table.score_columns(part)))
         names = self.columns_to_copy(rows.heading, options.keep)
         texts = rows.texts(names)
         parts = (
             score_table.with_inputs_first(_next_cells(texts, names, len(own["decision"])), own)
             for own in scores
         )
-        return parts, deciding.warnings()
+        return parts, predictions.warnings()
 
     def with_costs(self, costs: CostMatrix | Path | str) -> "CostModel":
         """The same model, deciding by other costs. It keeps its limits on the actions that those have.

@@ -28,7 +28,7 @@ _SET_ASIDE = " The row got the decision that needs no model."
 _FORCED = " The model decided the row all the same, as asked."
 
 
-class Part(NamedTuple):
+class DecidedRows(NamedTuple):
     """A model's answer for a range of rows."""
 
     costs: Costs
@@ -39,9 +39,10 @@ class Part(NamedTuple):
     lots: np.ndarray | None = None  # [row], under a limit: of two that tie, the lower goes first
 
 
-class Deciding:
-    """One pass over the rows, which yields `Part`s. There is a single one with `at_once`, or under a limit.
+class Predictions:
+    """A model's decisions on new rows. Iterating makes one pass, which yields them block by block.
 
+    There is a single block with `at_once`, or under a limit.
     `limits` add to the model's own, or replace them. `force` has the model decide every row.
     """
 
@@ -66,7 +67,7 @@ class Deciding:
         self._notes = _NoteCount(rows)
         self._limit_warnings: list[str] = []
 
-    def __iter__(self) -> Iterator[Part]:
+    def __iter__(self) -> Iterator[DecidedRows]:
         for ranges in self._groups:
             part = self._decide(ranges)
             self._counts += np.bincount(part.decisions, minlength=len(self.actions))
@@ -96,7 +97,7 @@ class Deciding:
             action for action in own if prices and prices.is_needed(self._limits[action], len(self._rows))
         ]
 
-    def _decide(self, ranges: list[range]) -> Part:
+    def _decide(self, ranges: list[range]) -> DecidedRows:
         model, decider = self._model, self._model.decider
         notes = _notes(self._screen, ranges, self._force)
         is_unusual = notes != ""
@@ -120,7 +121,7 @@ class Deciding:
                 (decisions,) = decider.decide_from(probabilities, costs)
         if is_set_aside.any():
             decisions[is_set_aside] = self._action_without_a_model(costs)
-        return Part(
+        return DecidedRows(
             costs, decisions, probabilities if model.has_probabilities else None, notes, is_set_aside, lots
         )
 
@@ -259,8 +260,8 @@ def _input_warnings(
     """On how the rows are written, and on predictors and side columns that are unlike training's."""
     warnings = list(rows.warnings)
     if model.profile is None:
-        gaps = [(name, counted(n, "missing cell")) for name, n in rows.n_missing.items() if n]
-        return warnings + [f"Column {name!r}: {cells}." for name, cells in gaps]
+        missing_cells = [(name, counted(n, "missing cell")) for name, n in rows.n_missing.items() if n]
+        return warnings + [f"Column {name!r}: {cells}." for name, cells in missing_cells]
 
     def sample_of(column: Column) -> tuple[np.ndarray, np.ndarray]:
         if weights is None:

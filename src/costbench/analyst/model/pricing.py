@@ -48,7 +48,7 @@ def find_prices(setup: Setup, method: Method, saved: Decider) -> Prices:
     if rows_repeat:  # New rows will be the same few kinds again.
         prices = _prices_on(setup, method, saved, setup.final_rows, width)
     else:
-        splits = setup.folding.few_splits
+        splits = setup.split_plan.few_splits
         by_split = [_shares_of_probes(setup, method, split, width) for split in splits]
         shares = np.average(by_split, axis=0, weights=[split.test.sum() for split in splits])
         capacities = {action: round(shares[action] * _N_PROBES) for action in costs.limits}

@@ -7,7 +7,7 @@ import numpy as np
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT, AsGiven
-from costbench.analyst.evaluator import Outcome
+from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.pricing import find_prices
 from costbench.analyst.model.profile import ColumnProfile, Profile, effective_rows
@@ -47,24 +47,24 @@ def fit_model(setup: Setup, method: Method) -> CostModel:
 
 def deployable(comparison: Comparison, name: str) -> CostModel:
     """A compared method or the baseline, as a model that knows its training rows and what it should save."""
-    setup, ledger, outcome = comparison.setup, comparison.ledger, comparison.outcomes[name]
+    setup, evaluator, result = comparison.setup, comparison.evaluator, comparison.results[name]
     method = setup.method("constant" if name in (BASELINE, HINDSIGHT) else name)
-    model = replace(fit_model(setup, method), promise=_promise(comparison, outcome))
+    model = replace(fit_model(setup, method), promise=_promise(comparison, result))
     if name == BASELINE:
         return _repeating_the_baseline(model, comparison)
     if name == HINDSIGHT:
-        fallback = _fallback(setup, ledger.rows)
+        fallback = _fallback(setup, evaluator.rows)
         decider = ByExpectedCost(Constant(fallback.class_shares), np.asarray(fallback.costs)[None, None])
         model = replace(model, decider=decider, fallback=fallback)
     problem = setup.problem_of(method)
-    profile = _profile(setup, problem, model.decider, ledger.action_shares(outcome))
+    profile = _profile(setup, problem, model.decider, evaluator.action_shares(result))
     prices = find_prices(setup, method, model.decider) if model.limits else None
     return replace(model, profile=profile, prices=prices)
 
 
 def _repeating_the_baseline(model: CostModel, comparison: Comparison) -> CostModel:
     """To change nothing is to take each new row's decision from the same column."""
-    current, costs = comparison.setup.inputs.current, comparison.ledger.costs
+    current, costs = comparison.setup.inputs.current, comparison.evaluator.costs
     assert current
     return replace(
         model,
@@ -78,27 +78,27 @@ def _repeating_the_baseline(model: CostModel, comparison: Comparison) -> CostMod
 
 def _fallback(setup: Setup, rows: np.ndarray) -> Fallback:
     """What the constant decides by, on these rows."""
-    problem = setup.folding.problem
+    problem = setup.split_plan.problem
     y, weights, n_classes = problem.data.y[rows], problem.row_weights[rows], len(problem.data.classes)
     costs = typical_costs(setup.inputs.costs.for_rows(rows), y, weights)
     return Fallback(np.bincount(y, weights, n_classes) / weights.sum(), costs.only[0])
 
 
-def _promise(comparison: Comparison, outcome: Outcome) -> Promise:
-    ledger, inputs = comparison.ledger, comparison.setup.inputs
+def _promise(comparison: Comparison, result: MethodResult) -> Promise:
+    evaluator, inputs = comparison.evaluator, comparison.setup.inputs
 
     def if_shown(saving: Saving | None) -> Interval | None:
         return saving.interval if saving and saving.is_shown else None
 
     return Promise(
-        outcome.cost,
-        ledger.class_shares,
-        ledger.action_shares(outcome),
-        ledger.costs.limit_shares,
-        len(ledger.rows),
+        result.cost,
+        evaluator.class_shares,
+        evaluator.action_shares(result),
+        evaluator.costs.limit_shares,
+        len(evaluator.rows),
         comparison.setup.options.units,
-        over_constant=if_shown(comparison.over_constant.get(outcome.method)),
-        over_baseline=if_shown(comparison.savings.get(outcome.method)) if inputs.current else None,
+        over_constant=if_shown(comparison.over_constant.get(result.method)),
+        over_baseline=if_shown(comparison.savings.get(result.method)) if inputs.current else None,
         baseline=inputs.current.column if inputs.current else None,
         group=inputs.roles.group,
     )

@@ -9,10 +9,10 @@ from costbench.costs.arrays import Costs
 from costbench.costs.policy import expected_costs, tie_order
 
 if TYPE_CHECKING:
-    from costbench.analyst.model.predictions import Part
+    from costbench.analyst.model.predictions import DecidedRows
 
 
-def score_columns(part: "Part") -> dict[str, Any]:
+def score_columns(part: "DecidedRows") -> dict[str, Any]:
     """All the columns that `predict` adds to the user's own."""
     costs, decisions, probabilities = part.costs, part.decisions, part.probabilities
     columns = {"decision": np.array(costs.actions, str)[decisions]}

@@ -7,9 +7,9 @@ from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
-from costbench.analyst.evaluator import Outcome
+from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.explain.budget import BudgetCurve
-from costbench.analyst.explain.importance import MAX_COLUMNS, Worth, column_worths
+from costbench.analyst.explain.importance import MAX_COLUMNS, ColumnImportance, column_importances
 from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.explain.rule_text import RuleText
 from costbench.analyst.explain.sensitivity import WhatIf
@@ -74,47 +74,47 @@ class Findings(NamedTuple):
 
 def render_report(comparison: Comparison, findings: Findings) -> str:
     """The page."""
-    setup, ledger, money = comparison.setup, comparison.ledger, findings.words.money
-    worths = column_worths(comparison)
+    setup, evaluator, money = comparison.setup, comparison.evaluator, findings.words.money
+    importances = column_importances(comparison)
     scored = _with_probabilities(comparison)
-    diagrams = reliabilities(ledger, scored) if scored else []
+    diagrams = reliabilities(evaluator, scored) if scored else []
     return render(
         "compare",
         **findings._asdict(),
         comparison=comparison,
         setup=setup,
         inputs=setup.inputs,
-        ledger=ledger,
+        evaluator=evaluator,
         money=money,
         cost_chart=_cost_chart(comparison, findings.words),
         saving_chart=_saving_chart(comparison, findings.words),
-        budget_plots=[budget_plot(curve, len(ledger.rows), money) for curve in findings.budgets],
-        worths=worths,
-        worth_chart=_worth_chart(worths, money),
+        budget_plots=[budget_plot(curve, len(evaluator.rows), money) for curve in findings.budgets],
+        importances=importances,
+        importance_chart=_importance_chart(importances, money),
         has_too_many_columns=len(setup.inputs.labelled.dataset.columns) > MAX_COLUMNS,
         most_columns=MAX_COLUMNS,
         periods=_periods(comparison),
         scored=scored,
         diagrams=[(each, reliability_plot(each, scored.method)) for each in diagrams if scored],
         threshold=None if setup.inputs.limits else threshold_sentence(setup.inputs.stated),
-        descriptions={name: describe(name, setup) for name in comparison.outcomes},
+        descriptions={name: describe(name, setup) for name in comparison.results},
     )
 
 
 def _cost_chart(comparison: Comparison, words: Verdict) -> BarChart:
     """The baseline, what needs no model, and the method that the verdict is about."""
-    featured = words.hopeful or comparison.chosen.method
+    featured = words.promising or comparison.chosen.method
     names = dict.fromkeys([comparison.baseline.method, *WITHOUT_A_MODEL, featured])
     bars = [
-        Bar(words.named(outcome), words.money.quoted(outcome.cost.estimate), outcome.cost, name == featured)
+        Bar(words.named(result), words.money.quoted(result.cost.estimate), result.cost, name == featured)
         for name in names
-        if (outcome := comparison.outcomes.get(name))
+        if (result := comparison.results.get(name))
     ]
     return BarChart.of(f"Cost for {words.money.period}", bars)
 
 
 def _saving_chart(comparison: Comparison, words: Verdict) -> BarChart | None:
-    money, featured = words.money, words.hopeful or comparison.chosen.method
+    money, featured = words.money, words.promising or comparison.chosen.method
     if featured == comparison.baseline.method:
         return None
     saving = comparison.savings[featured]
@@ -123,12 +123,17 @@ def _saving_chart(comparison: Comparison, words: Verdict) -> BarChart | None:
     return BarChart.of(f"{'Saving' if saving.is_shown else 'Unproven saving'} for {money.period}", [bar])
 
 
-def _worth_chart(worths: Sequence[Worth], money: Money) -> BarChart | None:
+def _importance_chart(importances: Sequence[ColumnImportance], money: Money) -> BarChart | None:
     """Without the columns that never changed a cost."""
     bars = [
-        Bar(worth.column, money.quoted(worth.saving.estimate), worth.saving, worth.saving.low > 0)
-        for worth in worths
-        if worth.saving.margin
+        Bar(
+            importance.column,
+            money.quoted(importance.saving.estimate),
+            importance.saving,
+            importance.saving.low > 0,
+        )
+        for importance in importances
+        if importance.saving.margin
     ]
     return BarChart.of(f"What each column is worth for {money.period}", bars[:MAX_BARS]) if bars else None
 
@@ -136,7 +141,7 @@ def _worth_chart(worths: Sequence[Worth], money: Money) -> BarChart | None:
 def _periods(comparison: Comparison) -> list[tuple[str, int, float, float]]:
     """With times, for each tested period: its first and last time, its rows, and both costs."""
     setup = comparison.setup
-    times, column = setup.folding.problem.times, setup.inputs.roles.time
+    times, column = setup.split_plan.problem.times, setup.inputs.roles.time
     if times is None or column is None or len(setup.splits) < 2:
         return []
     sheet = setup.inputs.labelled.sheet
@@ -152,9 +157,9 @@ def _periods(comparison: Comparison) -> list[tuple[str, int, float, float]]:
     return periods
 
 
-def _with_probabilities(comparison: Comparison) -> Outcome | None:
+def _with_probabilities(comparison: Comparison) -> MethodResult | None:
     """The chosen method if it is a model with probabilities, or else the cheapest that is."""
-    for outcome in (comparison.chosen, *comparison.outcomes.values()):
-        if outcome.probabilities is not None and outcome.method not in WITHOUT_A_MODEL:
-            return outcome
+    for result in (comparison.chosen, *comparison.results.values()):
+        if result.probabilities is not None and result.method not in WITHOUT_A_MODEL:
+            return result
     return None

@@ -9,25 +9,30 @@ from typing import Any
 import pandas as pd
 
 from costbench import __version__
-from costbench.analyst.evaluator import Ledger, Outcome
+from costbench.analyst.evaluator import Evaluator, MethodResult
 from costbench.analyst.options import Units
 from costbench.common.files import write_csv, write_text
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
 
 
-def summary_of(outcomes: Iterable[Outcome]) -> pd.DataFrame:
+def summary_of(results: Iterable[MethodResult]) -> pd.DataFrame:
     """Each method's cost per row, and its interval."""
-    lines = [(outcome.method, *outcome.cost) for outcome in outcomes]
+    lines = [(result.method, *result.cost) for result in results]
     return pd.DataFrame(lines, columns=["method", "cost", "ci_low", "ci_high"])
 
 
 def verdict_of(
-    command: str, ledger: Ledger, chosen: Outcome, baseline: Outcome, saving: Saving, units: Units
+    command: str,
+    evaluator: Evaluator,
+    chosen: MethodResult,
+    baseline: MethodResult,
+    saving: Saving,
+    units: Units,
 ) -> dict[str, Any]:
     """The fields that both commands write."""
     per_year = units.per_year and float(units.per_year)
-    shares = zip(ledger.costs.actions, ledger.action_shares(chosen).tolist(), strict=True)
+    shares = zip(evaluator.costs.actions, evaluator.action_shares(chosen).tolist(), strict=True)
     return {
         "written_by": f"costbench {command}",
         "version": __version__,
@@ -41,7 +46,7 @@ def verdict_of(
         "saving_per_year": per_year and plain_interval(saving.interval, per_year),
         "per_year": per_year,
         "currency": units.currency,
-        "tested_rows": len(ledger.rows),
+        "tested_rows": len(evaluator.rows),
         "action_shares": {str(action): share for action, share in shares},
     }
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
-from costbench.analyst.evaluator import Outcome
+from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.explain.sensitivity import WhatIf
 from costbench.analyst.report.money import Money, cases, percent
 from costbench.common.errors import counted
@@ -22,7 +22,7 @@ class Verdict:
     def __init__(self, comparison: Comparison, saved: str | None) -> None:
         self._comparison = comparison
         self._saved = saved
-        costs = (outcome.cost.estimate for outcome in comparison.outcomes.values())
+        costs = (result.cost.estimate for result in comparison.results.values())
         self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.options.units)
 
     @property
@@ -31,8 +31,8 @@ class Verdict:
         if not comparison.saving.is_shown:
             advice = "Change nothing." if comparison.baseline.method == BASELINE else "Use no model."
             advice = "" if comparison.setup.save else f" {advice}"
-            return f"No saving is shown over {self.practice(comparison.baseline)}.{advice}"
-        new, old = self.practice(comparison.chosen), self.practice(comparison.baseline)
+            return f"No saving is shown over {self.policy(comparison.baseline)}.{advice}"
+        new, old = self.policy(comparison.chosen), self.policy(comparison.baseline)
         amount = f"{money.quoted(comparison.saving.estimate)} {money.period}"
         return f"Switch to {new}: it saves about {amount} over {old}."
 
@@ -77,16 +77,16 @@ class Verdict:
         if comparison.saving.is_shown or comparison.setup.save:
             return None
         saveable = {method.name for method in comparison.setup.methods if method.can_be_saved}
-        names = [name for name in (comparison.chosen.method, *comparison.outcomes) if name in saveable]
+        names = [name for name in (comparison.chosen.method, *comparison.results) if name in saveable]
         return next((name for name in names if name != "constant"), None)
 
     def actions(self) -> str:
         """How many cases get each action."""
         comparison, per_year = self._comparison, self.money.units.per_year
-        shares = comparison.ledger.action_shares(comparison.chosen)
+        shares = comparison.evaluator.action_shares(comparison.chosen)
         parts = [
             f"{action} for {percent(share)}" + (f" ({cases(share * per_year)} a year)" if per_year else "")
-            for action, share in zip(comparison.ledger.costs.actions, shares, strict=True)
+            for action, share in zip(comparison.evaluator.costs.actions, shares, strict=True)
             if share
         ]
         return f"The decisions of {comparison.chosen.method}: {', '.join(parts)}."
@@ -95,7 +95,7 @@ class Verdict:
         """Why the chosen method was chosen, and which one was saved."""
         comparison = self._comparison
         chosen, cheapest = comparison.chosen.method, comparison.cheapest.method
-        lowest = next(name for name in comparison.outcomes if name in comparison.savings)
+        lowest = next(name for name in comparison.results if name in comparison.savings)
         if comparison.setup.save:
             sentences = [f"You chose {chosen}." + (f" The cheapest was {cheapest}." * (cheapest != chosen))]
         elif lowest == chosen:
@@ -105,32 +105,32 @@ class Verdict:
                 f"{lowest} had the lowest cost, but that may be luck or an expensive mistake that happened "
                 f"not to occur. Allowing for both, {chosen} is the safer choice."
             ]
-        tied = [name for name, each in comparison.outcomes.items() if name != cheapest and self.ties(each)]
+        tied = [name for name, each in comparison.results.items() if name != cheapest and self.ties(each)]
         if tied:
             sentences.append(f"It is too close to call between {_joined([cheapest, *tied])}.")
         if self._saved == chosen:
             sentences.append(f"The saved model is {chosen}.")
         return sentences
 
-    def ties(self, outcome: Outcome) -> bool:
+    def ties(self, result: MethodResult) -> bool:
         """Whether a method cannot be told from the cheapest."""
-        return self._comparison.above_cheapest(outcome).low <= 0
+        return self._comparison.above_cheapest(result).low <= 0
 
     def ranking(self) -> list[list[str]]:
         """The table of methods, with its header."""
         comparison, money = self._comparison, self.money
         rows = [["Method", "Cost per row", "95% interval", "Above the cheapest"]]
         rows[0].append(f"Saving over {comparison.baseline.method}")
-        for name, outcome in comparison.outcomes.items():
-            above = comparison.above_cheapest(outcome)
+        for name, result in comparison.results.items():
+            above = comparison.above_cheapest(result)
             rows.append(
                 [
                     name,
-                    money.number(outcome.cost.estimate),
-                    money.span(outcome.cost),
-                    "" if outcome is comparison.cheapest else money.with_span(above, "+"),
+                    money.number(result.cost.estimate),
+                    money.span(result.cost),
+                    "" if result is comparison.cheapest else money.with_span(above, "+"),
                     ""
-                    if outcome is comparison.baseline
+                    if result is comparison.baseline
                     else money.with_span(comparison.savings[name].interval),
                 ]
             )
@@ -156,7 +156,7 @@ class Verdict:
     def price_of_simplicity(self) -> str:
         """What the rules cost, against the cheapest model."""
         comparison, money = self._comparison, self.money
-        rules = comparison.outcomes["rules"]
+        rules = comparison.results["rules"]
         cost = f"On held-out rows, rules like these cost {money.by_case(rules.cost.estimate)}"
         if rules is comparison.cheapest:
             return f"{cost}, and no method cost less."
@@ -167,24 +167,24 @@ class Verdict:
             f"{comparison.cheapest.method} ({money.quoted_span(above)}){clearly}."
         )
 
-    def practice(self, outcome: Outcome) -> str:
+    def policy(self, result: MethodResult) -> str:
         """A way of deciding, as a reader would call it."""
         comparison = self._comparison
-        if outcome is comparison.baseline or outcome.method == "constant":
-            return simple_practice(outcome, comparison.ledger.costs)
-        if outcome.method == "costs_only":
+        if result is comparison.baseline or result.method == "constant":
+            return describe_simple_policy(result, comparison.evaluator.costs)
+        if result.method == "costs_only":
             return "deciding by each case's costs alone"
-        method = comparison.setup.method(outcome.method)
+        method = comparison.setup.method(result.method)
         if method.reads_scores:
-            return "deciding by your scores" + (", recalibrated" if outcome.method != "scores" else "")
+            return "deciding by your scores" + (", recalibrated" if result.method != "scores" else "")
         return "a few rules" if method.label == "Rules" else "the model"
 
     def _claim(self) -> list[str]:
         comparison, money = self._comparison, self.money
         chosen, baseline = comparison.chosen, comparison.baseline
-        saving, n_rows = comparison.saving.interval, len(comparison.ledger.rows)
+        saving, n_rows = comparison.saving.interval, len(comparison.evaluator.rows)
         total = f", and came to {money.total(saving.estimate, n_rows)} on the {n_rows:,} tested rows"
-        if money.units.per_year or comparison.ledger.is_weighted:
+        if money.units.per_year or comparison.evaluator.is_weighted:
             total = ""
         return [
             f"The saving is likely to lie between {money.quoted(saving.low)} and "
@@ -197,30 +197,30 @@ class Verdict:
         comparison, money = self._comparison, self.money
         baseline = comparison.baseline
         against = f"{self.named(baseline)}, at {money.by_case(baseline.cost.estimate)}"
-        shown = [name for name in comparison.outcomes if name != baseline.method]
+        shown = [name for name in comparison.results if name != baseline.method]
         shown = [name for name in shown if comparison.savings[name].is_shown]
         if shown:
             return [f"{comparison.chosen.method} is not clearly better than {against}, though {shown[0]} is."]
         sentences = [f"No method is clearly better than {against}."]
-        if hopeful := self.hopeful:
-            saving = comparison.savings[hopeful]
+        if promising := self.promising:
+            saving = comparison.savings[promising]
             if saving.has_run_out:
                 return [
-                    f"{hopeful} cost {money.by_case(saving.estimate)} less than {self.named(baseline)} over "
-                    "all periods, but the latest does not bear that out. The saving may have run out."
+                    f"{promising} cost {money.by_case(saving.estimate)} less than {self.named(baseline)} "
+                    "over all periods, but the latest does not bear that out. The saving may have run out."
                 ]
             sentences.append(
-                f"{hopeful} cost {money.by_case(saving.estimate)} less on the rows that were tested, "
+                f"{promising} cost {money.by_case(saving.estimate)} less on the rows that were tested, "
                 f"but on new ones it could cost up to {money.priced(-saving.interval.low)} more."
             )
             sentences.append(self._what_it_would_take(saving))
         return sentences
 
     @property
-    def hopeful(self) -> str | None:
+    def promising(self) -> str | None:
         """Where no saving is shown, the method that measured one and is worth more data."""
         comparison = self._comparison
-        names = (comparison.chosen.method, *comparison.outcomes)
+        names = (comparison.chosen.method, *comparison.results)
         measured = (
             name for name in names if name in comparison.savings and comparison.savings[name].estimate > 0
         )
@@ -231,15 +231,15 @@ class Verdict:
 
         It is the class of the costliest error, unless that is the commonest.
         """
-        ledger = self._comparison.ledger
+        evaluator = self._comparison.evaluator
         growth = saving.growth_needed()
         if growth is None or saving.has_run_out:
             return None
-        counts = np.bincount(ledger.y, minlength=len(ledger.costs.classes))
+        counts = np.bincount(evaluator.y, minlength=len(evaluator.costs.classes))
         label = saving.unseen_label if counts[saving.unseen_label] < counts.max() else int(counts.argmin())
         n_tested = int(counts[label])
         n_more = float(f"{(growth - 1) * max(n_tested, 1):.2g}")
-        return ledger.costs.classes[label], n_tested, math.ceil(n_more)
+        return evaluator.costs.classes[label], n_tested, math.ceil(n_more)
 
     def _what_it_would_take(self, saving: Saving) -> str:
         needed = self.more_cases(saving)
@@ -254,7 +254,7 @@ class Verdict:
     def _without_a_model(self) -> list[str]:
         """What the costs alone achieve, where they differ by row."""
         comparison, money = self._comparison, self.money
-        costs_only = comparison.outcomes.get("costs_only")
+        costs_only = comparison.results.get("costs_only")
         if costs_only is None or costs_only is comparison.chosen:
             return []
         sentence = f"With no model, {self.named(costs_only)} cost {money.by_case(costs_only.cost.estimate)}."
@@ -268,16 +268,16 @@ class Verdict:
             f"({money.quoted_span(added.interval)}){clearly}.",
         ]
 
-    def named(self, outcome: Outcome) -> str:
+    def named(self, result: MethodResult) -> str:
         """The same, with the method's name."""
-        return f"{self.practice(outcome)} ({outcome.method})"
+        return f"{self.policy(result)} ({result.method})"
 
 
-def simple_practice(outcome: Outcome, costs: Costs) -> str:
+def describe_simple_policy(result: MethodResult, costs: Costs) -> str:
     """The user's own decisions or the constant's, as a reader would call them."""
-    if outcome.method == BASELINE:
+    if result.method == BASELINE:
         return "the current decisions"
-    used = np.bincount(outcome.decisions, minlength=len(costs.actions))
+    used = np.bincount(result.decisions, minlength=len(costs.actions))
     if used[list(costs.limits)].any():
         return "filling the limits at random"
     if np.count_nonzero(used) > 1:
@@ -287,16 +287,16 @@ def simple_practice(outcome: Outcome, costs: Costs) -> str:
 
 def method_warnings(comparison: Comparison) -> list[str]:
     """Of methods that always say the same, or lose to the constant."""
-    constant = comparison.outcomes["constant"]
+    constant = comparison.results["constant"]
     warnings = []
-    for name, outcome in comparison.outcomes.items():
+    for name, result in comparison.results.items():
         if name in ("constant", HINDSIGHT):
             continue
-        if len(np.unique(outcome.decisions)) == 1:
+        if len(np.unique(result.decisions)) == 1:
             warnings.append(
-                f"{name} always says the same: {comparison.ledger.costs.actions[outcome.decisions[0]]}."
+                f"{name} always says the same: {comparison.evaluator.costs.actions[result.decisions[0]]}."
             )
-        above = comparison.ledger.difference(outcome.paid, constant.paid)
+        above = comparison.evaluator.difference(result.paid, constant.paid)
         if above.estimate > 0:
             how = "is worse than" if above.low > 0 else "is worse, though not clearly, than"
             warnings.append(f"{name} {how} constant, which ignores the data.")

@@ -23,7 +23,7 @@ FOLDS = 5
 @part("level_effects", "column", "merged", "effects")
 @dataclass(frozen=True)
 class LevelEffects:
-    """One column's tables. The last line of each is for a gap."""
+    """One column's tables. The last line of each is for a missing value."""
 
     column: int
     merged: np.ndarray  # [level]: its place among the common levels, from 1, or 0 for all the rest

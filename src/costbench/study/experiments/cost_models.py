@@ -19,7 +19,7 @@ from costbench.costs.degeneracy import is_degenerate
 from costbench.costs.matrix import CostMatrix
 from costbench.problems.problem import Dataset, Problem
 
-MAX_REJECTIONS = 2_000  # in a row, when only sound matrices are wanted
+MAX_REJECTIONS = 2_000  # in a row, when only non-degenerate matrices are wanted
 
 
 @dataclass(frozen=True)

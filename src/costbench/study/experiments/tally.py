@@ -11,7 +11,7 @@ from costbench.evaluation.scores import relative_cost
 from costbench.evaluation.uncertainty import Stakes, Uncertainty, unseen_errors
 from costbench.study.results.tables import Row
 
-SUBSETS = ("all", "sound", "degenerate")
+SUBSETS = ("all", "sound", "degenerate")  # As the stored tables have them. "sound" is non-degenerate.
 _ALL = SUBSETS.index("all")
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from costbench.common.parts import part
 
-MISSING = 0  # the bin of a gap, and of a level that has no bin of its own
+MISSING = 0  # the bin of a missing value, and of a level that has no bin of its own
 MAX_BINS = 128
 
 

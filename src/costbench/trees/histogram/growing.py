@@ -157,10 +157,10 @@ def _best_level(lowest: int, highest: int, growth: Growth, work: _Work) -> tuple
 def _best_cut(lowest: int, highest: int, growth: Growth, work: _Work) -> tuple[float, int, int]:
     """The best cut of a numeric column: what it explains, and the range of bins that goes left."""
     histogram, left, total = work.histogram, work.left, work.total
-    has_gaps = lowest == MISSING
+    has_missing = lowest == MISSING
     drawn = lowest + _draw(work.random, highest - lowest)
     best, best_low, best_high = -1.0, 0, 0
-    for low in range(MISSING, MISSING + 1 + has_gaps):  # The gaps go left, and then right.
+    for low in range(MISSING, MISSING + 1 + has_missing):  # Missing values go left, then right.
         for i in range(len(left)):
             left[i] = 0.0
         below = -1  # the last bin that had any rows
@@ -172,8 +172,8 @@ def _best_cut(lowest: int, highest: int, growth: Growth, work: _Work) -> tuple[f
                 explained = _explained(left, total, growth)
                 if explained > best:
                     best, best_high = explained, drawn if growth.random_cuts else (below + above - 1) // 2
-                    # Where training had no gap, a later one goes with most rows.
-                    best_low = low if has_gaps else MISSING + (2 * left[WEIGHT] < total[WEIGHT])
+                    # Where training had no missing value, a later one goes with most rows.
+                    best_low = low if has_missing else MISSING + (2 * left[WEIGHT] < total[WEIGHT])
             if growth.random_cuts and above > drawn:
                 break
             for i in range(np.uint64(len(left))):

@@ -21,7 +21,8 @@ class Trees:
     """Binary trees, end to end.
 
     A row whose bin in a node's COLUMN is from LOW to HIGH goes STEP nodes on, and any other one further.
-    That one test covers a cut, a single level, and either way for gaps. A leaf takes all bins, with no step.
+    That one test covers a cut, a single level, and either way for missing values. A leaf takes all bins,
+    with no step.
     """
 
     roots: np.ndarray  # [tree]
