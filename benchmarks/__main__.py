@@ -4,18 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = (
-    "quality",
-    "pool",
-    "comparing",
-    "tree",
-    "script",
-    "study",
-    "scale",
-    "reading",
-    "predicting",
-    "million",
-)
+PARTS = ("pool", "comparing", "tree", "script", "study", "scale", "reading", "predicting", "million")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")

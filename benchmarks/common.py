@@ -1,13 +1,10 @@
 """Data and measuring that the benchmarks share."""
 
-import compileall
-import io
 import os
 import shutil
 import subprocess
 import sys
 import time
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
@@ -29,25 +26,7 @@ from costbench.problems.splits import KFold, Split
 ROOT = Path(__file__).parents[1]
 CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text())
 FULL_CONFIG = yaml.safe_load((ROOT / "config/full.yaml").read_text())
-RELEASE = "c62d75d"  # the commit that is a peer too
 Findings = Iterator[tuple[str, str]]  # what was measured, and the result
-
-
-def git(*arguments: str) -> bytes:
-    return subprocess.run(["git", *arguments], cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout
-
-
-def released_source(folder: Path) -> Path:
-    """Unpack the release's package into a folder, and give the path to import it from."""
-    with zipfile.ZipFile(io.BytesIO(git("archive", "--format=zip", RELEASE, "src"))) as archive:
-        archive.extractall(folder / RELEASE)
-    source = folder / RELEASE / "src"
-    only_it_needs = "beautifulsoup4"
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", "-qq", "--target", source, only_it_needs], check=True
-    )
-    compileall.compile_dir(source, quiet=1)  # as an installation would
-    return source
 
 
 def catalogue_set(name: str) -> Dataset:

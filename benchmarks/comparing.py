@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import RELEASE, ROOT, Findings, Usage, catalogue_set, measure, released_source
+from benchmarks.common import ROOT, Findings, Usage, catalogue_set, measure
 from costbench.problems.frames import decode_frame
 from costbench.trees.warm_up import warm_up
 
@@ -16,22 +16,13 @@ def run() -> Findings:
     warm_up()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        release = {"PYTHONPATH": str(released_source(folder))}
 
         loans = [ROOT / "examples/loans.csv", ROOT / "examples/costs.csv", "--drop", "loan_id"]
-        # The best of three, which also leaves out the release's first compilation.
-        now, then = (min(_compare(folder, loans, **code).cpu for _ in range(3)) for code in ({}, release))
-        yield (
-            f"The README's `compare`, CPU time against {RELEASE}'s",
-            f"1/{then / now:.1f} ({now:.1f} s against {then:.1f} s)",
-        )
+        best_of_three = min(_compare(folder, loans).cpu for _ in range(3))
+        yield "The README's `compare`", f"{best_of_three:.1f} CPU s"
 
-        many = _write_many_classes(folder)
-        now, then = (_compare(folder, many, **code) for code in ({}, release))
-        yield (
-            f"`compare` on 100 classes and 2,000 rows, against {RELEASE}",
-            f"{now}, against {then}",
-        )
+        usage = _compare(folder, _write_many_classes(folder))
+        yield "`compare` on 100 classes and 2,000 rows", str(usage)
 
         usage = _compare(folder, _write_many_rows(folder))
         yield (
@@ -40,10 +31,10 @@ def run() -> Findings:
         )
 
 
-def _compare(folder: Path, arguments: list[Path | str], **environment: str) -> Usage:
+def _compare(folder: Path, arguments: list[Path | str]) -> Usage:
     data, costs, *options = map(str, arguments)
     options += ["--target", "outcome", "--costs", costs, "--out", tempfile.mkdtemp(dir=folder)]
-    return measure([sys.executable, "-m", "costbench", "compare", data, *options], folder, **environment)
+    return measure([sys.executable, "-m", "costbench", "compare", data, *options], folder)
 
 
 def _write_many_classes(folder: Path) -> list[Path | str]:

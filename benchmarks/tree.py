@@ -3,12 +3,11 @@
 import sys
 import tempfile
 from functools import partial
-from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 
-from benchmarks.common import CONFIG, RELEASE, Findings, default_folds, measure, released_source, seconds
+from benchmarks.common import CONFIG, Findings, default_folds, measure, seconds
 from benchmarks.weka import warm_weka
 from costbench.trees.c45.fit import warm_up
 
@@ -37,13 +36,7 @@ def run() -> Findings:
 
 
 def first_compilation() -> tuple[str, str]:
-    """Of all kernels, against that of the release's tree."""
+    """The CPU time to compile all kernels into an empty cache."""
     with tempfile.TemporaryDirectory() as folder:
-        release = {"PYTHONPATH": str(released_source(Path(folder)))}
-        now, then = (
-            measure(
-                [sys.executable, "-m", f"costbench.{package}.warm_up"], NUMBA_CACHE_DIR=folder, **code
-            ).cpu
-            for package, code in (("binned", {}), ("tree", release))
-        )
-    return f"First compilation, against {RELEASE}'s", f"{now / then:.2f} ({now:.0f} s against {then:.0f} s)"
+        usage = measure([sys.executable, "-m", "costbench.trees.warm_up"], NUMBA_CACHE_DIR=folder)
+    return "First compilation", f"{usage.cpu:.0f} CPU s"
