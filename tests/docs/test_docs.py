@@ -14,6 +14,7 @@ from costbench.workflow.config.dataset_entries import DatasetEntry
 from costbench.workflow.config.method_entries import MethodEntry
 from costbench.workflow.config.schema import Config
 
+OPTION = r"--[a-z][a-z-]*"
 SECTIONS = [Config, DatasetEntry, CostModelEntry, MethodEntry]
 LIBRARY = (ROOT / "docs/reference/library.md").read_text()
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -30,11 +31,15 @@ def test_the_commands_and_the_code_run_as_they_stand(tmp_path, monkeypatch, caps
     commands = list(dict.fromkeys(re.findall(r"^costbench (.*)", text, re.MULTILINE)))
     assert [costbench(*shlex.split(command)) for command in commands] == [0] * len(commands)
     assert len(commands) > 5
+    printed = "".join(capsys.readouterr()).splitlines()
+    shown = "".join(blocks("docs/analyst.md", "text")).splitlines()
+    assert len(shown) > 5
+    assert [line for line in shown if line not in printed] == []
     (refusal,) = blocks("docs/analyst.md", "console")
     command, message = refusal.removeprefix("$ costbench ").splitlines()
     assert costbench(*shlex.split(command)) == 2
     assert message in capsys.readouterr().err
-    for page in ("analyst.md", "reference/library.md", "development.md"):
+    for page in ("reference/library.md", "development.md"):
         for code in blocks(f"docs/{page}", "python"):
             exec(code, {})
 
@@ -68,6 +73,41 @@ def test_the_cost_files_in_the_reference_are_one_matrix(tmp_path):
 def test_nothing_is_left_undocumented(page, names):
     text = (ROOT / "docs" / page).read_text()
     assert [name for name in names if not re.search(rf"(?<![\w-]){name}(?![\w-])", text)] == []
+
+
+@pytest.mark.parametrize(
+    "command", ["audit", "compare", "predict", "evaluate", "leaderboard", "redraw", "diff"]
+)
+def test_the_reference_has_every_option(command, capsys):
+    with pytest.raises(SystemExit):
+        costbench(command, "--help")
+    usage = capsys.readouterr().out.split("\n\n")[0]
+    options = set(re.findall(OPTION, usage)) - {"--help"}
+    assert options
+    assert options <= set(re.findall(OPTION, (ROOT / "docs/reference/commands.md").read_text()))
+
+
+def test_the_reference_has_every_published_table():
+    tables = {path.name for path in (ROOT / "docs/results").glob("*.csv")}
+    assert len(tables) > 10
+    assert tables <= set(re.findall(r"\w+\.csv", (ROOT / "docs/reference/outputs.md").read_text()))
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_to_sections_lead_to_a_heading():
+    links = [
+        (page.parent / file if file else page, anchor)
+        for page in PAGES
+        for file, anchor in re.findall(r"\]\((?!https)([^)#]*)#([^)]+)\)", page.read_text())
+    ]
+    assert len(links) > 20
+    assert [(page.name, anchor) for page, anchor in links if anchor not in anchors(page)] == []
 
 
 def test_links_lead_somewhere():

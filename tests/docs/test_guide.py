@@ -50,6 +50,10 @@ def test_from_a_new_method_to_a_page(tmp_path, monkeypatch):
     assert "The findings are in results/findings.md" in output
     findings = (folder / "results/findings.md").read_text(encoding="utf-8")
     assert re.findall(r"!\[.*\]\((.*)\)", findings) == ["../figures/focus_method.png"]
+    shown = re.findall(r"\| (0\.\d+ \(.*\)) \|", GUIDE.read_text())
+    leaderboard = (folder / "results/leaderboard.md").read_text(encoding="utf-8")
+    assert shown
+    assert [cost for cost in shown if cost not in leaderboard] == []
     assert "decision" in shell("python look.py", folder)
     check_against_the_method_itself(folder)
 
