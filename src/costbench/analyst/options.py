@@ -120,7 +120,8 @@ class Options:
         kind=dict,
         metavar="CLASS=SHARE",
         commands=JUDGING,
-        in_python='Or ``{"bad": 0.07, "good": 0.93}``.',
+        in_python='Or ``{"bad": 0.07, "good": 0.93}``. Within any `weight`, each class is weighted up to its '
+        "share. A test file is weighted on its own.",
     )
     limit: Mapping[Any, Any] | str | None = option(
         None,

@@ -1,7 +1,8 @@
 """Refusing cost columns that give the label away.
 
 A cost must be known when the decision is made. "Amount lost" is 0 for every loan that was repaid, so a
-policy that is given it has been told the outcome, and promises a saving that will never come.
+policy that is given it has been told the outcome, and promises a saving that will never come. Only plain
+patterns are found.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""Three ways to make any classifier cost-sensitive."""
+"""Three ways to make any classifier cost-sensitive.
+
+Bags are random, so weights do not give the very model that repeated rows would. Two of scikit-learn's checks
+on `sample_weight` therefore fail, as they do for its own bagging. If a bag lacks a class, that class's entry
+in `class_weight` or `sampling_strategy` is left out for that bag.
+"""
 
 from typing import Any, Self
 
@@ -129,6 +134,9 @@ class MetaCost(BaggingWrapper):
     """One cost-blind model, fitted to training rows relabelled with BagCost's decisions (Domingos 1999).
 
     It has no ``predict_proba``: the model's scores describe the new labels, not the classes.
+
+    If the actions are not the classes, the bag's members see classes and the final model sees actions. A
+    `class_weight` may name both. The counts that `to_text` prints are of relabelled rows.
 
     Parameters
     ----------

@@ -130,7 +130,10 @@ class Saving:
         )
 
     def growth_needed(self) -> float | None:
-        """How many times as many rows would show the saving, if they gave the same results."""
+        """How many times as many rows would show the saving, if they gave the same results.
+
+        This is a least size: a saving that was chance will shrink as the sample grows.
+        """
         for growth in np.geomspace(1.05, MOST_GROWTH, 140).tolist():
             larger = replace(
                 self,

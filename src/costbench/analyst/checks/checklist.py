@@ -1,6 +1,7 @@
 """Every check on an analyst's table, in the order in which `compare` makes them. All come before training.
 
-A check either puts the fault right by itself, or stops and asks. docs/verdict.md has their thresholds.
+A check either puts the fault right by itself, or stops and asks. docs/verdict.md describes them.
+Their thresholds are constants in each check's module.
 """
 
 from __future__ import annotations

@@ -33,7 +33,11 @@ _OFF = "If the order of the rows in time does not matter, give --time none."
 
 
 def find_time(table: Table, roles: Roles) -> None:
-    """A column of dates that is no birth. Of several, the one that is named for the decision."""
+    """A column of dates that is no birth. Of several, the one that is named for the decision.
+
+    It asks if the dates cannot be read, can be ordered in two ways, or are often blank. Rows with a blank
+    date are in no fold.
+    """
     roles.dates = [name for name in table.open_columns if _holds_dates(table, name)]
     if table.options.time is not None:
         roles.time = table.find(table.options.time, "time column")

@@ -37,7 +37,11 @@ class Evidence(IntEnum):
 
 
 def find_identifiers(table: Table, roles: Roles) -> None:
-    """Leave identifiers out, group by the one that repeats, and read codes in whole numbers as levels."""
+    """Leave identifiers out, group by the one that repeats, and read codes in whole numbers as levels.
+
+    Grouping on weak evidence is safe, since it can only understate a saving. A row with a blank identifier is
+    a case of its own.
+    """
     roles.group = table.find(table.options.group, "group column")
     is_time = {name for name in roles.dates if not is_birth(name)} | {roles.time}
     columns = [_Column(table, name) for name in table.open_columns if name not in {roles.group, *is_time}]

@@ -51,7 +51,11 @@ class SplitPlan:
 
 
 def plan_splits(inputs: Inputs, n_folds: int | None, seed: int) -> SplitPlan:
-    """Split the rows as their columns and files ask."""
+    """Split the rows as their columns and files ask.
+
+    With a time and a group, each group is tested in one period only, by a model that saw none of its rows.
+    The inner folds of a user's own estimator do not go forward in time.
+    """
     problem, copies = inputs.labelled.problem, _copies(inputs)
     units = copies if problem.groups is None else problem.groups
     dealt = replace(problem, groups=units)

@@ -25,7 +25,10 @@ class ColumnImportance(NamedTuple):
 
 
 def column_importances(comparison: Comparison) -> list[ColumnImportance]:
-    """For the chosen method, most valuable first. Empty if it uses no column, or too many to try each."""
+    """For the chosen method, most valuable first. Empty if it uses no column, or too many to try each.
+
+    The method is trained again on up to three splits. A range covers only the held-out rows' variation.
+    """
     method = comparison.setup.method(comparison.chosen.method)
     columns = comparison.setup.problem_of(method).data.columns
     if method.name in WITHOUT_A_MODEL or len(columns) > MAX_COLUMNS:

@@ -48,7 +48,10 @@ def single_labels(estimator: Any) -> list[Any]:
 
 
 def fixed_labels(estimator: Any) -> list[Any]:
-    """The labels that cannot be spelt otherwise: a scorer's, and a frozen model's."""
+    """The labels that cannot be spelt otherwise: a scorer's, and a frozen model's.
+
+    A class that is named inside a user's own function is not found.
+    """
     classes = frozen_classes(estimator)
     labels = [] if classes is None else np.asarray(classes).tolist()
     for arguments in map(_arguments_of, _scorers(estimator)):

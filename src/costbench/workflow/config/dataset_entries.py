@@ -28,7 +28,11 @@ _LONGEST_NAME = 40
 
 
 class DatasetEntry(Section):
-    """An entry of `custom_datasets`."""
+    """An entry of `custom_datasets`.
+
+    A set's own split overrides `folds` and `train_share`. Beside a fixed split, `time` orders only the inner
+    folds. A URL's file is looked for in the mirror under its last part.
+    """
 
     target: Text
     path: Text = ""
