@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from support import write
 
 from costbench.common.errors import InputError
-from costbench.readers.text import read_utf8
+from costbench.readers.text import read_utf8, utf8_pieces
 
-WINDOWS_CHARACTERS = bytes(range(1, 256)).decode("cp1252", errors="ignore")
+WINDOWS_CHARACTERS = bytes([*b"\t\n\r", *range(32, 256)]).decode("cp1252", errors="ignore")
 MARKS = {"utf-8": codecs.BOM_UTF8, "utf-16-le": codecs.BOM_UTF16_LE, "utf-16-be": codecs.BOM_UTF16_BE}
 many_examples = settings(max_examples=300, derandomize=True)
 
@@ -29,7 +29,13 @@ WINDOWS_TEXTS = texts(WINDOWS_CHARACTERS)
 @pytest.fixture(scope="module")
 def decode(tmp_path_factory):
     path = tmp_path_factory.mktemp("text") / "table.csv"
-    return lambda content: read_utf8(write(path, content)).decode()
+
+    def decode(content):
+        whole = read_utf8(write(path, content))
+        assert b"".join(utf8_pieces(path)) == whole
+        return whole.decode()
+
+    return decode
 
 
 def is_utf8(content):
@@ -60,9 +66,26 @@ def test_other_bytes_are_windows_1252(decode, text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_one_accent_at_the_end_of_a_large_file(decode, encoding):
-    text = "name,size\n" * 1_100_000 + "café,1\n"  # Above 10 MB, the library decodes lazily.
+    text = "name,size\n" * 1_100_000 + "café,1\n"  # longer than chardet's sample
     found = decode(text.encode(encoding))
     assert (len(found), found[:10], found[-7:]) == (len(text), "name,size\n", "café,1\n")
+
+
+def test_a_large_file_that_stops_being_utf8_is_refused(decode):
+    with pytest.raises(InputError, match="not text in UTF-8"):
+        decode("café,1\n".encode() * 1_200_000 + "café,2\n".encode("cp1252"))
+
+
+def test_control_characters_among_other_bytes_are_not_text(decode):
+    with pytest.raises(InputError, match="not text in UTF-8"):
+        decode(b"\x01\x02\xe9\x1f")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("name", ["ID3", "MZ", "OTTO", "PAR1", "BZh", "MThd"])
+def test_a_header_may_start_as_a_binary_format_does(decode, name, encoding):
+    text = f"{name},town\n1,Zürich\n"
+    assert decode(text.encode(encoding)) == text
 
 
 @given(WINDOWS_TEXTS, st.sampled_from(b"\x81\x8d\x8f\x90\x9d"))

@@ -29,7 +29,7 @@ from costbench.readers.records import (
     tidied,
     too_long,
 )
-from costbench.readers.text import lines_of, utf8_pieces
+from costbench.readers.text import lines_of, read_utf8, utf8_pieces
 
 _BLOCK_BYTES = 2**18  # fits the processor's cache
 _QUOTE = ord('"')
@@ -150,7 +150,7 @@ class DelimitedText:
     def __init__(self, path: Path, is_heading: IsHeading, width: int | None, in_blocks: bool) -> None:
         self._path = path
         self._in_blocks = in_blocks
-        pieces = utf8_pieces(path, in_blocks)
+        pieces = utf8_pieces(path) if in_blocks else iter([read_utf8(path)])
         opening, self.separator = find_separator(path, opening_of(pieces), is_heading, width)
         self._passages = spooled(passages_of(path, opening, pieces, self.separator))
         records = (records_of(path, own.content, self.separator, own.first_line) for own in self._passages)

@@ -74,7 +74,7 @@ def _is_arff(path: Path) -> bool:
     suffix = format_suffix(path)
     if suffix != ".dat":
         return suffix == ".arff"
-    opening = next(filter(None, map(bytes.lstrip, utf8_pieces(path, in_blocks=True))))
+    opening = next(filter(None, map(bytes.lstrip, utf8_pieces(path))))
     return opening.startswith((b"@", b"%"))
 
 

@@ -1,19 +1,19 @@
-"""A file's text, line by line."""
+"""Opening a file, and decoding its text."""
 
 import codecs
 import gzip
-import math
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from io import BytesIO, TextIOWrapper
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from costbench.common.errors import InputError
 from costbench.common.size_limits import MAX_BYTES, check_limit
 from costbench.readers import blocks
 
-_NOT_ASCII = bytes(range(128, 256))
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_SAMPLE_BYTES = 2 * blocks.BLOCK_BYTES  # More than a block, whose last byte may be its only accent.
 
 
 def check_file(path: Path, in_blocks: bool = False) -> None:
@@ -54,27 +54,19 @@ def read_utf8(path: Path) -> bytes:
 
     The file is gzipped if its name ends in .gz. One that is empty or not plain text raises an InputError.
     """
-    return b"".join(utf8_pieces(path, in_blocks=False))
+    check_file(path)
+    raw = []
+    for piece in _raw_pieces(path):
+        raw.append(piece)
+        check_limit(path, sum(map(len, raw)), MAX_BYTES, "bytes")
+    return b"".join(_as_utf8(path, raw))
 
 
-def utf8_pieces(path: Path, in_blocks: bool) -> Iterator[bytes]:
-    """What `read_utf8` gives, in pieces that may end within a line, or else as a single one."""
-    check_file(path, in_blocks)
-    raw = _raw_pieces(path, in_blocks)
-    # The last byte may settle the encoding, and a pipe can be read only once.
-    kept = blocks.spooled(raw) if in_blocks else [b"".join(raw)]
-    is_empty = True
-    for position, piece in enumerate(_as_utf8(path, kept)):
-        if b"\0" in piece:
-            n_above = sum(earlier.count(b"\n") for earlier in islice(_as_utf8(path, kept), position))
-            line = n_above + piece.count(b"\n", 0, piece.index(b"\0")) + 1
-            raise InputError(
-                f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8 CSV."
-            )
-        is_empty = is_empty and (not piece or piece.isspace())
-        yield piece
-    if is_empty:
-        raise InputError(f"{path}: the file is empty.")
+def utf8_pieces(path: Path) -> Iterator[bytes]:
+    """What `read_utf8` gives, for a file of any size, in pieces that may end within a line."""
+    check_file(path, in_blocks=True)
+    # Spooled, since decoding takes two passes and a pipe can be read only once.
+    return _as_utf8(path, blocks.spooled(_raw_pieces(path)))
 
 
 def lines_of(content: bytes) -> Iterator[str]:
@@ -82,61 +74,42 @@ def lines_of(content: bytes) -> Iterator[str]:
     return TextIOWrapper(BytesIO(content), encoding="utf-8", newline="")
 
 
-def _raw_pieces(path: Path, in_blocks: bool) -> Iterator[bytes]:
-    """A read reserves all the memory that it asks for, so none asks for much more than the file's size."""
-    size = blocks.BLOCK_BYTES if in_blocks else max(path.stat().st_size, blocks.BLOCK_BYTES)
-    n_read = 0
+def _raw_pieces(path: Path) -> Iterator[bytes]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            while piece := file.read(size):
-                n_read += len(piece)
-                if not in_blocks:
-                    check_limit(path, n_read, MAX_BYTES, "bytes")
+            while piece := file.read(blocks.BLOCK_BYTES):
                 yield piece
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read: {error}.") from error
 
 
-def _as_utf8(path: Path, pieces: Sequence[bytes]) -> Iterator[bytes]:
-    encoding = _encoding_of(path, pieces)
-    if encoding == "ascii":
-        yield from pieces
-        return
+def _as_utf8(path: Path, raw: Sequence[bytes]) -> Iterator[bytes]:
+    is_empty = True
+    for position, text in enumerate(_decoded(path, raw)):
+        if "\0" in text:
+            n_above = sum(earlier.count("\n") for earlier in islice(_decoded(path, raw), position))
+            line = n_above + text.count("\n", 0, text.index("\0")) + 1
+            raise InputError(
+                f"{path}, line {line}: a NUL byte, so this is not plain text. Save it as UTF-8 CSV."
+            )
+        is_empty = is_empty and text.isspace()
+        yield text.encode()
+    if is_empty:
+        raise InputError(f"{path}: the file is empty.")
+
+
+def _decoded(path: Path, raw: Sequence[bytes]) -> Iterator[str]:
+    """chardet names the encoding from a sample. A later byte that does not fit it is an error."""
+    from chardet import UniversalDetector  # Here, since most jobs of a study read no text.
+
+    detector = UniversalDetector(include_encodings=_ENCODINGS, max_bytes=_SAMPLE_BYTES)
+    for piece in filterfalse(bytes.isascii, raw):  # ASCII would fill the sample and tell nothing.
+        detector.feed(piece)
+    encoding = detector.close()["encoding"]
+    not_text = f"{path}: not text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Save it as UTF-8."
+    if encoding is None:
+        raise InputError(not_text)
     try:
-        yield from map(str.encode, codecs.iterdecode(pieces, encoding))
+        yield from codecs.iterdecode(raw, encoding)
     except UnicodeError as error:
-        raise _not_text(path) from error
-
-
-def _encoding_of(path: Path, pieces: Iterable[bytes]) -> str:
-    """A file is UTF-8 only if all of it is. Nearly any bytes are valid Windows-1252."""
-    encoding = "ascii"
-    whole_characters = blocks.recut(pieces, lambda held: len(held.rstrip(_NOT_ASCII)))
-    for position, piece in enumerate(whole_characters):
-        if position == 0 and piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return "utf_16"
-        if not piece.isascii():
-            if "utf_8" not in _possible_encodings(path, piece):
-                return "cp1252"
-            encoding = "utf_8_sig"
-    return encoding
-
-
-def _possible_encodings(path: Path, piece: bytes) -> list[str]:
-    from charset_normalizer import from_bytes  # Here, since most jobs of a study read no text.
-
-    matches = from_bytes(
-        piece,
-        cp_isolation=["utf_8", "cp1252"],
-        threshold=math.inf,  # A short table of symbols looks like "mess", but is still a table.
-        preemptive_behaviour=False,  # A cell that says "charset=windows-1252" is data, not a declaration.
-    )
-    if not matches:
-        raise _not_text(path)
-    return [match.encoding for match in matches]
-
-
-def _not_text(path: Path) -> InputError:
-    return InputError(
-        f"{path}: not text in UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Save it as UTF-8."
-    )
+        raise InputError(not_text) from error
