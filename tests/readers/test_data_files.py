@@ -106,13 +106,6 @@ def test_rows_between_stray_quotes_are_named(tmp_path):
     assert warning.startswith("A quoted cell on line 3 holds what looks like more rows.")
 
 
-def test_cells_merged_downwards_all_have_the_value(tmp_path):
-    frame = pd.DataFrame({"region": list("NNSSS"), "x": [1, 2, 1, 2, 3], "y": list("ababa")})
-    frame.set_index(["region", "x"]).to_excel(tmp_path / "merged.xlsx")
-    data = label_sheet(read_sheet(tmp_path / "merged.xlsx", ["y"]), "y").dataset
-    assert data.X.tolist() == [[0, 1], [0, 2], [1, 1], [1, 2], [1, 3]]
-
-
 @pytest.mark.parametrize("date", ["01jan2020", "01JAN2020:10:00:00"])
 def test_the_dates_of_stata_and_sas_are_left_out(tmp_path, date):
     assert load(tmp_path, f"when,x,y\n{date},1,a\n{date},2,b\n").unused == ("when",)

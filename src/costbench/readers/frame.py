@@ -10,10 +10,8 @@ from pandas.api import types
 from costbench.problems.frames import floats, is_date, is_numeric
 from costbench.readers import cells as arrow
 from costbench.readers.cells import Cells
-from costbench.readers.numbers import StoredNumber
+from costbench.readers.numbers import LARGEST_EXACT, StoredNumber
 from costbench.readers.sheet import DATE, NOMINAL, OLD_INDEX, UNNAMED_INDEX, Sheet, checked_names
-
-_LARGEST_EXACT = 2**53  # A float would lose the last digits of a longer whole number, such as an identifier.
 
 
 def sheet_of(frame: pd.DataFrame, source: str) -> Sheet:
@@ -34,7 +32,7 @@ def sheet_of(frame: pd.DataFrame, source: str) -> Sheet:
 
 
 def _cells(series: pd.Series) -> Cells:
-    is_long = types.is_integer_dtype(series) and bool((series.abs() > _LARGEST_EXACT).any())
+    is_long = types.is_integer_dtype(series) and bool((series.abs() > LARGEST_EXACT).any())
     if is_numeric(series) and not is_long:
         return Cells.of_numbers(floats(series))
     if types.infer_dtype(series) == "string":
@@ -47,5 +45,5 @@ def _as_cell(value: object) -> str:
     if isinstance(value, bytes):  # as Impala and Hive store text
         return value.decode(errors="backslashreplace")
     is_number = isinstance(value, Real) and not isinstance(value, bool)
-    is_long = isinstance(value, Integral) and abs(int(value)) > _LARGEST_EXACT
+    is_long = isinstance(value, Integral) and abs(int(value)) > LARGEST_EXACT
     return StoredNumber(value) if is_number and not is_long else str(value)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 Edit = tuple[str, str]  # a piece of text, and what replaces it
 PERCENT = "%"
+LARGEST_EXACT = 2**53  # A float would lose the last digits of a longer whole number, such as an identifier.
 INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
 _CURRENCY_CODES = (

@@ -1,149 +1,147 @@
-"""The numbered, non-empty rows of an Excel workbook."""
+"""The numbered, non-empty rows of a workbook: .xlsx, .xlsm, .xls or .ods.
 
+calamine reads the cells. It gives an empty cell for an error such as #N/A, which is a missing value anyway.
+It also gives one for a formula that was never computed, so those are looked for in the workbook's XML. An
+.xls file has no XML, and goes unchecked.
+"""
+
+import posixpath
 import re
-import warnings
-import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date, datetime, time
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
 from costbench.common.errors import InputError, listing
 from costbench.common.size_limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, check_limit
-from costbench.readers.numbers import StoredNumber
-from costbench.readers.records import TOP_ROWS, IsHeading, Record
+from costbench.readers.numbers import LARGEST_EXACT, StoredNumber
+from costbench.readers.records import TOP_ROWS, IsHeading, Record, extent
 from costbench.readers.text import check_file, format_suffix
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+_ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
+_NOT_COMPUTED = (
+    "a formula without a computed result. "
+    "Open the workbook in a spreadsheet program, let it recalculate, and save it again."
+)
 
 
 def is_workbook(path: Path) -> bool:
     """By the file's ending. The kinds that we cannot read are refused."""
-    if format_suffix(path) in (".xls", ".xlsb", ".ods", ".numbers"):
+    if format_suffix(path) in (".xlsb", ".numbers"):
         raise InputError(f"{path}: this kind of workbook is not supported. Save it as .xlsx or CSV.")
-    return format_suffix(path) in (".xlsx", ".xlsm")
+    return format_suffix(path) in (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def workbook_records(path: Path, is_heading: IsHeading) -> list[Record]:
     """The rows of the sheet that has the header, each up to its last filled cell."""
     check_file(path)
     try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            book = _Workbook(path, file)
-            return list(book.records(book.choose_sheet(is_heading)))
-    except InputError:
+        return list(_records(path, _checked_sheet(path, is_heading)))
+    except (InputError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:  # openpyxl has no error class of its own for a damaged file.
-        raise InputError(f"{path}: not a readable .xlsx workbook ({error}).") from error
+    except BaseException as error:  # Damage can make calamine's Rust panic, which is no Exception.
+        raise InputError(f"{path}: not a readable workbook ({error}).") from error
 
 
-class _Workbook:
-    """An open workbook. openpyxl gives a cell's formula or its result, but not both from one load."""
-
-    def __init__(self, path: Path, file: BinaryIO) -> None:
-        self._path = path
-        self._file = file
-        with zipfile.ZipFile(file) as archive:
-            check_limit(path, sum(entry.file_size for entry in archive.infolist()), MAX_BYTES, "bytes")
-            settings = [archive.read(name) for name in archive.namelist() if name.endswith("/workbook.xml")]
-        # A program that writes formulas but cannot compute them stores 0, and asks the next one to.
-        self._awaits_computing = bool(re.search(rb'fullCalcOnLoad="(1|true)"', b"".join(settings)))
-        self._formulas = self._load(data_only=False)
-
-    def choose_sheet(self, is_heading: IsHeading) -> str:
-        """The only sheet with a heading among its top rows, or else the only one that is not empty."""
-        if len(self._formulas.worksheets) == 1:
-            return self._formulas.worksheets[0].title
-        tops = {
-            sheet.title: [
-                str(value) for _, values in islice(_filled_rows(sheet), TOP_ROWS) for value in values
-            ]
-            for sheet in self._formulas.worksheets
-        }
-        filled = [name for name, top in tops.items() if top]
-        if not filled:
-            raise InputError(f"{self._path}: the file is empty.")
-        candidates = [name for name in filled if any(map(is_heading, tops[name]))] or filled
-        if len(candidates) > 1:
-            raise InputError(
-                f"{self._path}: the table could be on any of the sheets {listing(candidates)}. "
-                "Save the one you mean as a file of its own."
-            )
-        return candidates[0]
-
-    def records(self, name: str) -> Iterator[Record]:
-        results = self._result_rows(name)
-        merged = _merged_rows(self._formulas[name])
-        above: dict[int, tuple[int, Any]] = {}  # by position: a merged cell's last row, and its value
-        n_cells = 0
-        for number, values in _filled_rows(self._formulas[name]):
-            formulas = [position for position, value in enumerate(values) if _is_formula(value)]
-            if formulas:
-                row = next(row for other, row in results if other == number)
-                for position in formulas:
-                    values[position] = self._result(row[position])
-            above = {position: (last, value) for position, (last, value) in above.items() if last >= number}
-            for position, (_, value) in above.items():
-                values += [None] * (position + 1 - len(values))
-                values[position] = value
-            above |= {at: (last, values[at]) for at, last in merged.get(number, []) if at < len(values)}
-            n_cells += len(values)
-            check_limit(f"{self._path}, row {number}", len(values), MAX_COLUMNS, "columns")
-            check_limit(self._path, n_cells, MAX_CELLS, "cells")
-            cells = [_as_cell(value) for value in values]
-            if any(map(str.strip, cells)):
-                yield number, cells
-
-    def _result(self, cell: Any) -> Any:
-        is_absent = cell.value is None and cell.data_type == "n"
-        if is_absent or (self._awaits_computing and cell.value == 0 and cell.data_type == "n"):
-            raise InputError(
-                f"{self._path}, cell {cell.coordinate}: a formula without a computed result. "
-                "Open the workbook in a spreadsheet program, let it recalculate, and save it again."
-            )
-        return cell.value
-
-    def _result_rows(self, name: str) -> Iterator[tuple[int, Any]]:
-        """Lazy, since most sheets have no formulas."""
-        sheet = self._load(data_only=True)[name]
-        sheet.reset_dimensions()
-        yield from enumerate(sheet.iter_rows(), start=1)
-
-    def _load(self, data_only: bool) -> Any:
-        import openpyxl
-
-        return openpyxl.load_workbook(self._file, read_only=True, data_only=data_only, keep_links=False)
+def _checked_sheet(path: Path, is_heading: IsHeading) -> "CalamineSheet":
+    if path.suffix.lower() == ".xls":  # a binary format, without XML to check
+        return _choose_sheet(path, is_heading)
+    with ZipFile(path) as archive:
+        check_limit(path, sum(entry.file_size for entry in archive.infolist()), MAX_BYTES, "bytes")
+        sheet = _choose_sheet(path, is_heading)
+        check = _check_ods if path.suffix.lower() == ".ods" else _check_xlsx
+        check(path, archive, sheet.name)
+    return sheet
 
 
-def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
-    """Each row up to its last value. One styled cell can make it 16,384 cells long."""
-    sheet.reset_dimensions()  # Some programs store a wrong size, which would cut the table short.
-    for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
-        n_filled = len(row) - row.count(None)
-        if n_filled:
-            filled = (position for position, value in enumerate(row) if value is not None)
-            last = next(islice(filled, n_filled - 1, None))
-            yield number, list(row[: last + 1])
+def _choose_sheet(path: Path, is_heading: IsHeading) -> "CalamineSheet":
+    """The only sheet with a heading among its top rows, or else the only one that is not empty."""
+    from python_calamine import SheetTypeEnum, load_workbook
+
+    def has_heading(sheet: "CalamineSheet") -> bool:
+        top = islice(filter(any, sheet.iter_rows()), TOP_ROWS)
+        return any(is_heading(_as_cell(value)) for row in top for value in row)
+
+    with load_workbook(path) as book:
+        names = [entry.name for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
+        filled = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.end]
+    if not filled:
+        raise InputError(f"{path}: the file is empty.")
+    candidates = list(filter(has_heading, filled)) or filled
+    if len(candidates) > 1:
+        raise InputError(
+            f"{path}: the table could be on any of the sheets {listing(own.name for own in candidates)}. "
+            "Save the one you mean as a file of its own."
+        )
+    return candidates[0]
 
 
-def _merged_rows(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By the row where they start, the position and the last row of cells that are merged downwards.
-
-    Only the first of such cells holds the value. openpyxl tells of them only if it loads every cell at once.
-    """
-    from openpyxl.utils import range_boundaries
-
-    with sheet._get_source() as source:
-        ranges = re.findall(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"', source.read())
-    merged = defaultdict(list)
-    for column, first, _, last in (range_boundaries(text.decode()) for text in ranges):
-        merged[first].append((column - 1, last))
-    return merged
-
-
-def _is_formula(value: Any) -> bool:
-    return value.startswith("=") if isinstance(value, str) else type(value).__name__.endswith("Formula")
+def _records(path: Path, sheet: "CalamineSheet") -> Iterator[Record]:
+    last_row, last_column = sheet.end or (0, 0)
+    check_limit(path, last_column + 1, MAX_COLUMNS, "columns")
+    check_limit(path, (last_row + 1) * (last_column + 1), MAX_CELLS, "cells")
+    rows = [list(map(_as_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+    # Of cells that are merged downwards, only the first holds the value.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
+        for row in rows[first + 1 : last + 1]:
+            if column <= last_column and any(row):
+                row[column] = rows[first][column]
+    for number, cells in enumerate(rows, start=1):
+        if width := extent(cells):
+            yield number, cells[:width]
 
 
 def _as_cell(value: Any) -> str:
-    is_exact = type(value) is float or (type(value) is int and abs(value) <= 2**53)
-    return StoredNumber(value) if is_exact else "" if value is None else str(value)
+    if type(value) in (int, float):
+        is_whole = float(value).is_integer() and abs(value) <= LARGEST_EXACT
+        return StoredNumber(int(value) if is_whole else value)
+    if type(value) is date:  # calamine drops the time from midnight alone, but a column has one spelling.
+        return str(datetime.combine(value, time()))
+    return str(value)
+
+
+def _check_xlsx(path: Path, archive: ZipFile, name: str) -> None:
+    """Refuse a sheet with a formula that was never computed."""
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    content = archive.read(_xlsx_member(archive, book, name))
+    if not re.search(rb"[<:]f[ >/]", content):  # Most sheets have no formulas, and parsing is slow.
+        return
+    # A program that writes formulas but cannot compute them stores 0, and asks the next one to.
+    awaits_computing = any(part.get("fullCalcOnLoad") in ("1", "true") for part in book)
+    for _, element in ElementTree.iterparse(BytesIO(content)):
+        if not element.tag.endswith("}row"):
+            continue
+        for cell in element.iterfind("{*}c[{*}f]"):
+            result = cell.findtext("{*}v")
+            if cell.get("t", "n") == "n" and (not result or (awaits_computing and float(result) == 0)):
+                raise InputError(f"{path}, cell {cell.get('r', '')}: {_NOT_COMPUTED}")
+        element.clear()
+
+
+def _xlsx_member(archive: ZipFile, book: ElementTree.Element, name: str) -> str:
+    """The file within an .xlsx archive that holds a sheet."""
+    (entry,) = (entry for entry in book.iterfind("{*}sheets/*") if entry.get("name") == name)
+    (relation,) = (value for key, value in entry.items() if key.endswith("}id"))
+    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    (target,) = (link.attrib["Target"] for link in relations if link.get("Id") == relation)
+    return posixpath.join("/xl", target).lstrip("/")
+
+
+def _check_ods(path: Path, archive: ZipFile, name: str) -> None:
+    """Refuse a sheet with a formula that was never computed, or with cells that are merged downwards."""
+    tables = ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS_TABLE}table")
+    (table,) = (table for table in tables if table.get(f"{_ODS_TABLE}name") == name)
+    for cell in table.iter(f"{_ODS_TABLE}table-cell"):
+        has_result = _ODS_VALUE_TYPE in cell.attrib or len(cell) > 0  # Empty text has only its paragraph.
+        if cell.get(f"{_ODS_TABLE}formula") and not has_result:
+            raise InputError(f"{path}, sheet {name!r}: {_NOT_COMPUTED}")
+        if cell.get(f"{_ODS_TABLE}number-rows-spanned", "1") != "1":
+            raise InputError(f"{path}, sheet {name!r}: cells are merged downwards. Save it as .xlsx.")
