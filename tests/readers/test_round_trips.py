@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from support import write
 
 from costbench import CostMatrix, InputError
-from costbench.columns import shapes
 from costbench.columns.labelled import label_sheet
 from costbench.columns.new_rows import NewRows
 from costbench.readers import cells as arrow
@@ -162,8 +161,7 @@ def outcome(path):
 
 @pytest.mark.parametrize("usual", ["{}", "{}.25", "{},25", "{}.125", "word {}"])
 @pytest.mark.parametrize("separator", "\t;,")
-def test_a_cell_that_the_sample_misses_is_read_as_in_a_short_table(folder, usual, separator, monkeypatch):
-    monkeypatch.setattr(shapes, "_SAMPLE_ROWS", 10)
+def test_one_odd_cell_is_read_in_a_long_table_as_in_a_short_one(folder, usual, separator, monkeypatch):
     odd_cells = "|NA|nan|.|inf|1e999|0x1A|1_0|+7|1e3|1,234|1.234|0,5|0.5|1,234.5|1 234|$5|5%|2024-03|red"
     for odd in odd_cells.split("|"):
         cells = [usual.format(1 + row % 35) for row in range(70)]

@@ -135,8 +135,16 @@ def test_limits_of_size(tmp_path, monkeypatch, what):
         columns_of(xlsx(tmp_path, data=[["x", "y"], [1, "a"]]))
 
 
+def test_damage_that_makes_calamine_panic_is_refused(tmp_path):
+    content = bytearray((ROOT / "tests/cases/loans.xls").read_bytes())
+    content[1685] = 20
+    (tmp_path / "book.xls").write_bytes(content)
+    with pytest.raises(InputError, match="not a readable workbook"):
+        columns_of(tmp_path / "book.xls")
+
+
 @pytest.mark.parametrize("name", ["book.xls", "book.ods"])
-def test_a_damaged_workbook_is_refused(tmp_path, name):
+def test_a_truncated_workbook_is_refused(tmp_path, name):
     (tmp_path / name).write_bytes((ROOT / "tests/cases/loans.xls").read_bytes()[:900])
     with pytest.raises(InputError, match="not a readable workbook"):
         columns_of(tmp_path / name)

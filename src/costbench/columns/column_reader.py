@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costbench.columns.shapes import ColumnShapes, Shape
+from costbench.columns.shapes import ColumnShapes, Shape, usual_kind
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical, positions, truth
 from costbench.readers.cells import map_in_threads
@@ -88,7 +88,7 @@ class ColumnReader:
 
     def kind(self, name: str) -> str:
         """A column's type: what the file declares, or else what half or more of its filled cells are."""
-        return self.sheet.kinds.get(name) or self.shapes(name).kind
+        return self.sheet.kinds.get(name) or usual_kind(self.shapes(name).kinds)
 
     def numbers(self, name: str, advice: str = "", trained: str = "") -> Numbers:
         """A column as numbers. A cell that is none raises an InputError, whose message ends with `advice`.
@@ -171,7 +171,7 @@ class ColumnReader:
             if shape.numeral.is_ambiguous:
                 settled.add(mark)
 
-        values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
+        values = _converted(shapes, by_edits)
         for number in self.sheet.missing_numbers:
             values = np.where(values == number, np.nan, values)
         self._check_size(name, values)
@@ -235,7 +235,7 @@ def _converted(shapes: ColumnShapes, by_edits: dict[tuple[Edit, ...], list[Shape
     values = cells.stored_numbers()
     for edits, alike in by_edits.items():
         rows = shapes.rows(alike)
-        np.copyto(values, cells.floats(rows, edits), where=rows)
+        values[rows] = cells.floats(rows, edits)
     return values
 
 

@@ -1,23 +1,27 @@
-"""What the cells of a column look like: numbers, dates, marks for a missing value, or words."""
+"""What the cells of a column hold: numbers, dates, missing values or words.
+
+A cell's shape is its text without the values of its digits. `$12.50` and `$98.75` have one shape, and are
+read in the same way. So Python examines one cell of each shape, and Arrow converts the rest in bulk. A
+million numbers have a few dozen shapes. Matching each cell with Arrow's regular expressions is several times
+slower.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from costbench.common.names import truth
-from costbench.readers import cells as arrow
-from costbench.readers.cells import Cells, Groups
+from costbench.readers.cells import Cells, Groups, bytes_of, from_bytes, grouped, offsets_of, take
 from costbench.readers.missing import is_missing_number
 from costbench.readers.numbers import Numeral, as_numeral, marks_shown_by, normalised, resembles_number
 from costbench.readers.sheet import DATE, NOMINAL, NUMERIC
 
 _MOST_SHAPES = 2_000  # Numbers have far fewer, so the commonest of more are enough to tell a column's kind.
-_UNSEEN = "unseen"  # for the cells of all other shapes
-_SAMPLE_ROWS = 1_000
+_UNEXAMINED = "unexamined"  # the kind of the cells of all other shapes
 _LONGEST_NUMBER = 400
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR = r"(19|20)\d\d"
@@ -38,7 +42,7 @@ _DATE = re.compile(
 class Shape:
     """The cells of a column that differ only in their digits."""
 
-    code: int
+    code: int  # its position among the column's shapes
     example: str  # the first of them
     count: int
     kind: str | None  # None for a missing value
@@ -46,54 +50,37 @@ class Shape:
 
 
 class ColumnShapes:
-    """A column's text by its shapes. Python looks at one cell of each, and all of its rows then follow.
+    """A column's cells, grouped by their shapes."""
 
-    Where a long column proves to be `plain`, the shapes are only those of a sample.
-    """
-
-    def __init__(self, cells: Cells, may_be_plain: bool = True) -> None:
+    def __init__(self, cells: Cells) -> None:
         self.cells = cells
-        self.plain: np.ndarray | None = None  # the values of a long column of nothing but plain numbers
-        if len(cells) < arrow.MANY_ROWS or cells.stored is not None or not may_be_plain:
-            self._look_at(cells.shapes())
-            return
-        sample = np.arange(0, len(cells), 1 + len(cells) // _SAMPLE_ROWS)
-        self._look_at(cells.take(sample).shapes(), sample)
-        self.plain = self._plain_numbers()
-        if self.plain is None:
-            has_words = any(shape.kind == NOMINAL for shape in self.commonest)
-            self._look_at(cells.shapes_of_words() if has_words else cells.shapes())
+        self._groups = _grouped_by_shape(cells.text)
+        self._counts = self._groups.counts
+        codes = np.argsort(-self._counts, kind="stable")[:_MOST_SHAPES]
+        self._commonest = list(self._shapes(np.sort(codes)))
 
     def __iter__(self) -> Iterator[Shape]:
         """In the order of their first rows."""
         if len(self._counts) <= _MOST_SHAPES:
-            return iter(self.commonest)
+            return iter(self._commonest)
         return self._shapes(np.arange(len(self._counts)))
-
-    @cached_property
-    def kind(self) -> str:
-        """What half or more of the filled cells are, or else nominal."""
-        return usual_kind(self.kinds)
 
     @property
     def kinds(self) -> Counter[str | None]:
         """How many cells are of each kind."""
-        if self.plain is not None:  # The shapes' counts are only a sample's.
-            n_numbers = int(np.count_nonzero(~np.isnan(self.plain)))
-            return Counter({NUMERIC: n_numbers, None: len(self.plain) - n_numbers})
         counts: Counter[str | None] = Counter()
-        for shape in self.commonest:
+        for shape in self._commonest:
             counts[shape.kind] += shape.count
         n_stored = self.n_stored
         counts[NUMERIC] += n_stored
         counts[None] -= n_stored  # Their text is empty.
-        counts[_UNSEEN] = int(self._counts.sum()) - counts.total()
+        counts[_UNEXAMINED] = int(self._counts.sum()) - counts.total()
         return counts
 
     @property
     def truths(self) -> set[bool | None]:
         """What the cells that are no numbers say: TRUE, FALSE, or None for anything else."""
-        return {truth(shape.example) for shape in self.commonest if shape.kind and not shape.numeral}
+        return {truth(shape.example) for shape in self._commonest if shape.kind and not shape.numeral}
 
     @property
     def n_stored(self) -> int:
@@ -103,7 +90,7 @@ class ColumnShapes:
     @property
     def marks(self) -> set[str]:
         """The decimal marks that the column shows."""
-        return marks_shown_by(shape.numeral for shape in self.commonest)
+        return marks_shown_by(shape.numeral for shape in self._commonest)
 
     def rows(self, shapes: Iterable[Shape]) -> np.ndarray:
         """Which rows have one of the shapes."""
@@ -112,38 +99,10 @@ class ColumnShapes:
         return np.ones(len(self.cells), bool) if is_chosen.all() else is_chosen[self._groups.codes]
 
     def first_row(self, shape: Shape) -> int:
-        row = self._groups.first_row(shape.code)
-        return row if self._sample is None else int(self._sample[row])
-
-    def _look_at(self, groups: Groups, sample: np.ndarray | None = None) -> None:
-        """Take the shapes of all rows, or of those at some positions."""
-        self._sample = sample
-        self._groups = groups
-        self._counts = self._groups.counts
-        codes = np.argsort(-self._counts, kind="stable")[:_MOST_SHAPES]
-        self.commonest = list(self._shapes(np.sort(codes)))
-
-    def _plain_numbers(self) -> np.ndarray | None:
-        """The column's values, if the sample tells how to read it and every other cell then is a number.
-
-        Such a column has one decimal mark and no thousands, so its other shapes could add nothing.
-        """
-        filled = [shape for shape in self.commonest if shape.kind]
-        if not filled or not all(shape.numeral and shape.numeral.is_bare for shape in filled):
-            return None
-        present = {mark for mark in ".," if self.cells.contains(mark)}
-        if len(present) > 1 or present != self.marks:
-            return None
-        marks = [shape.example for shape in self.commonest if shape.example and not shape.kind]
-        rows = self.cells.is_filled() & ~self.cells.is_in(marks) if marks else self.cells.is_filled()
-        try:
-            values = self.cells.floats(rows, [(",", ".")] if "," in present else [])
-        except ValueError:
-            return None
-        return values if np.array_equal(np.isfinite(values), rows) else None  # Arrow takes inf and nan too.
+        return self._groups.first_row(shape.code)
 
     def _shapes(self, codes: np.ndarray) -> Iterator[Shape]:
-        examples = arrow.take(self._groups.texts, codes).to_pylist()
+        examples = take(self._groups.texts, codes).to_pylist()
         for code, example in zip(codes.tolist(), examples, strict=True):
             kind = _kind_of(example)
             numeral = as_numeral(normalised(example)) if kind == NUMERIC else None
@@ -151,12 +110,24 @@ class ColumnShapes:
 
 
 def usual_kind(counts: Counter[str | None]) -> str:
-    """The kind of a column that has these `ColumnShapes.kinds`."""
-    n_filled = counts.total() - counts[None] - (0 if counts[DATE] < counts[NOMINAL] else counts[_UNSEEN])
+    """What half or more of a column's filled cells are, or else nominal. `counts` are its `kinds`."""
+    n_filled = counts.total() - counts[None] - (0 if counts[DATE] < counts[NOMINAL] else counts[_UNEXAMINED])
     for kind in (NUMERIC, DATE):
         if counts[kind] and counts[kind] >= n_filled / 2:
             return kind
     return NOMINAL
+
+
+def _grouped_by_shape(text: pa.Array) -> Groups:
+    """Every digit counts as 9, but for a leading zero: `0,125` can have no thousands, and `9,125` can."""
+    offsets, data = offsets_of(text), bytes_of(text)
+    is_digit = data - np.uint8(ord("0")) < 10
+    follows_digit = np.append(False, is_digit)
+    follows_digit[offsets] = False
+    becomes_nine = is_digit & (follows_digit[:-1] | (data != ord("0")))
+    codes, shapes = grouped(from_bytes(offsets, data + becomes_nine * (np.uint8(ord("9")) - data)))
+    first_rows = np.maximum.accumulate(codes).searchsorted(np.arange(len(shapes), dtype=codes.dtype))
+    return Groups(codes, take(text, first_rows))
 
 
 def _kind_of(text: str) -> str | None:

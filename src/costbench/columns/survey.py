@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from costbench.columns.column_reader import ColumnReader, FirstUnit
-from costbench.columns.shapes import ColumnShapes, usual_kind
+from costbench.columns.shapes import usual_kind
 from costbench.readers.blocks import mapped
 from costbench.readers.sheet import NUMERIC, Sheet
 
@@ -91,13 +91,6 @@ class _BlockReader(ColumnReader):
     def __init__(self, sheet: Sheet, decimal: str | None, survey: Survey) -> None:
         super().__init__(sheet, decimal)
         self._survey = survey
-
-    def shapes(self, name: str) -> ColumnShapes:
-        if name not in self._shapes:
-            # Beside another block's unit or decimal mark, this one's plain numbers need a closer look.
-            may_be_plain = len(self.marks(name)) < 2 and self.first_unit(name) is None
-            self._shapes[name] = ColumnShapes(self.sheet.cells[name], may_be_plain)
-        return self._shapes[name]
 
     def is_true_or_false(self, name: str) -> bool:
         return self._survey.is_true_or_false(name)

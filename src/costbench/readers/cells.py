@@ -6,7 +6,6 @@ than most of a study's jobs do.
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -15,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from costbench.common import threads
 from costbench.common.names import canonical
-from costbench.readers import cells as arrow
 from costbench.readers.numbers import Edit, StoredNumber, values_of
 
 TEXT = pa.large_string()
@@ -26,10 +25,7 @@ Result = TypeVar("Result")
 
 def map_in_threads(work: Callable[[Any], Result], parts: Iterable[Any], n_rows: int) -> list[Result]:
     """Do the same to each part of a table, on all cores if it is long. Arrow and numpy release the GIL."""
-    if n_rows < MANY_ROWS:
-        return list(map(work, parts))
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return list(pool.map(work, parts))
+    return threads.map_in_threads(work, parts, 1 if n_rows < MANY_ROWS else pa.cpu_count())
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:
@@ -38,28 +34,13 @@ def text_array(texts: Sequence[str]) -> pa.Array:
 
 
 def from_bytes(offsets: np.ndarray, data: bytes | np.ndarray) -> pa.Array:
+    """The array of text that has these `offsets_of` and `bytes_of`."""
     return pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
 
 
 def take(text: pa.Array, rows: np.ndarray) -> pa.Array:
     positions = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
     return text.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, positions]))
-
-
-def replace(text: pa.Array, old: str, new: str) -> pa.Array:
-    if len(old.encode()) != 1 or len(new.encode()) != 1:
-        return pc.replace_substring(text, old, new)
-    # One byte for another moves no cell, and takes a tenth of the time.
-    data = bytes_of(text)
-    return from_bytes(offsets_of(text), data ^ (data == ord(old)) * np.uint8(ord(old) ^ ord(new)))
-
-
-def parse_floats(text: pa.Array, rows: np.ndarray) -> np.ndarray:
-    """The chosen rows as numbers, with NaN in all others. Raises ValueError if one of them is no number."""
-    buffers = np.packbits(rows, bitorder="little"), offsets_of(text), bytes_of(text)
-    chosen = pa.Array.from_buffers(TEXT, len(text), list(map(pa.py_buffer, buffers)))
-    values = np.frombuffer(chosen.cast(pa.float64()).buffers()[1], np.float64, len(text))
-    return values if rows.all() else np.where(rows, values, np.nan)
 
 
 def to_numpy(numbers: pa.Array) -> np.ndarray:
@@ -73,6 +54,7 @@ def offsets_of(text: pa.Array) -> np.ndarray:
 
 
 def bytes_of(text: pa.Array) -> np.ndarray:
+    """The UTF-8 of all cells, end to end."""
     offsets = _raw_offsets(text)
     return np.frombuffer(text.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
 
@@ -105,7 +87,7 @@ class Cells:
     @classmethod
     def of_array(cls, text: pa.Array) -> "Cells":
         """From Arrow's text, which must have no nulls."""
-        data = arrow.bytes_of(text)
+        data = bytes_of(text)
         if data.max(initial=0) >= 128:
             return cls(pc.utf8_trim_whitespace(text))
         return cls(pc.ascii_trim_whitespace(text) if data.min(initial=127) <= ord(" ") else text)
@@ -114,14 +96,14 @@ class Cells:
     def of_texts(cls, texts: Sequence[str]) -> "Cells":
         """From Python's text, in which each `StoredNumber` stays a number."""
         if StoredNumber not in set(map(type, texts)):
-            return cls.of_array(arrow.text_array(texts))
+            return cls.of_array(text_array(texts))
         stored = [float(text) if isinstance(text, StoredNumber) else math.nan for text in texts]
         others = ["" if isinstance(text, StoredNumber) else text.strip() for text in texts]
-        return cls(arrow.text_array(others), np.array(stored))
+        return cls(text_array(others), np.array(stored))
 
     @classmethod
     def of_numbers(cls, numbers: np.ndarray) -> "Cells":
-        return cls(arrow.from_bytes(np.zeros(len(numbers) + 1, np.int64), b""), numbers)
+        return cls(from_bytes(np.zeros(len(numbers) + 1, np.int64), b""), numbers)
 
     @classmethod
     def stacked(cls, parts: Sequence["Cells"]) -> "Cells":
@@ -141,81 +123,49 @@ class Cells:
 
     def take(self, rows: np.ndarray) -> "Cells":
         """The cells at some positions."""
-        return Cells(arrow.take(self.text, rows), None if self.stored is None else self.stored[rows])
+        return Cells(take(self.text, rows), None if self.stored is None else self.stored[rows])
 
     def stored_numbers(self) -> np.ndarray:
         """A new array of the stored numbers, with NaN in all other cells."""
         return np.full(len(self), np.nan) if self.stored is None else self.stored.copy()
 
     def is_filled(self) -> np.ndarray:
-        offsets = arrow.offsets_of(self.text)
+        offsets = offsets_of(self.text)
         has_text = offsets[1:] > offsets[:-1]
         return has_text if self.stored is None else has_text | ~np.isnan(self.stored)
 
-    def contains(self, character: str) -> bool:
-        """Whether any cell's text has an ASCII character in it."""
-        return bool((arrow.bytes_of(self.text) == ord(character)).any())
-
     def is_in(self, texts: Sequence[str]) -> np.ndarray:
         """Which cells have exactly one of these texts."""
-        return arrow.to_numpy(pc.is_in(self.text, arrow.text_array(texts)).cast(pa.uint8())).astype(bool)
+        return to_numpy(pc.is_in(self.text, text_array(texts)).cast(pa.uint8())).astype(bool)
 
     def without(self, marks: Sequence[str]) -> "Cells":
         """The same cells, with those that hold one of the marks missing, in any letter case."""
         numbers = values_of(marks)
         spellings = [mark.lower() for mark in marks] + [str(number) for number in numbers]
         has_letters = any(mark != mark.upper() for mark in spellings)
-        is_mark = pc.is_in(
-            pc.utf8_lower(self.text) if has_letters else self.text, arrow.text_array(spellings)
-        )
-        text = pc.if_else(is_mark, arrow.text_array([""])[0], self.text) if is_mark.true_count else self.text
+        is_mark = pc.is_in(pc.utf8_lower(self.text) if has_letters else self.text, text_array(spellings))
+        text = pc.if_else(is_mark, text_array([""])[0], self.text) if is_mark.true_count else self.text
         if self.stored is None or not numbers:
             return Cells(text, self.stored)
         return Cells(text, np.where(np.isin(self.stored, numbers), np.nan, self.stored))
 
     def mapped(self, change: Callable[[str], str]) -> "Cells":
         """The same cells, with a function applied to each distinct text."""
-        codes, texts = _grouped(self.text)
-        changed = arrow.text_array([change(text) for text in texts.to_pylist()])
-        return Cells(arrow.take(changed, codes), self.stored)
+        codes, texts = grouped(self.text)
+        changed = text_array([change(text) for text in texts.to_pylist()])
+        return Cells(take(changed, codes), self.stored)
 
     @cached_property
     def distinct(self) -> Groups:
         """The rows by their text. A stored number counts as its shortest spelling."""
-        return _grouped(self._all_as_text())
-
-    def shapes(self) -> Groups:
-        """The rows by the shape of their text: all of it but the values of its digits.
-
-        `$12.50` and `$98.75` have one shape, so they are read in the same way, and a million numbers need
-        only a few dozen decisions. A leading zero belongs to the shape, as `0,125` can have no thousands.
-        """
-        offsets = arrow.offsets_of(self.text)
-        data = arrow.bytes_of(self.text)
-        is_digit = data - np.uint8(ord("0")) < 10
-        follows_digit = np.append(False, is_digit)
-        follows_digit[offsets] = False
-        is_folded = is_digit & (follows_digit[:-1] | (data != ord("0")))
-        folded = data + is_folded * (np.uint8(ord("9")) - data)  # Those digits all become 9.
-        codes, shapes = _grouped(arrow.from_bytes(offsets, folded))
-        first_rows = np.maximum.accumulate(codes).searchsorted(np.arange(len(shapes), dtype=codes.dtype))
-        return Groups(codes, arrow.take(self.text, first_rows))
+        return grouped(self._all_as_text())
 
     def floats(self, rows: np.ndarray, edits: Sequence[Edit]) -> np.ndarray:
-        """The chosen cells as numbers, with NaN in all others.
-
-        The edits must turn their text into numbers as Python writes them.
-        """
-        text = self.text
+        """The chosen cells as numbers. The edits must turn their text into numbers as Python writes them."""
+        text = self.text if rows.all() else take(self.text, np.flatnonzero(rows))
         for old, new in edits:
-            text = arrow.replace(text, old, new)
-        return arrow.parse_floats(text, rows)
-
-    def shapes_of_words(self) -> Groups:
-        """As `shapes`, and quicker where `distinct` is needed anyway. For a column without stored numbers."""
-        codes, texts = self.distinct
-        shapes = Cells(texts).shapes()
-        return Groups(shapes.codes[codes], shapes.texts)
+            text = pc.replace_substring(text, old, new)
+        return to_numpy(text.cast(pa.float64()))
 
     def to_list(self) -> list[str]:
         """Each cell as text, which is empty for a missing one."""
@@ -225,12 +175,11 @@ class Cells:
         if self.stored is None:
             return self.text
         numbers, codes = np.unique(self.stored, return_inverse=True)
-        spelt = arrow.text_array(
-            ["" if math.isnan(number) else canonical(number) for number in numbers.tolist()]
-        )
-        return pc.binary_join_element_wise(self.text, arrow.take(spelt, codes), arrow.text_array([""])[0])
+        spelt = text_array(["" if math.isnan(number) else canonical(number) for number in numbers.tolist()])
+        return pc.binary_join_element_wise(self.text, take(spelt, codes), text_array([""])[0])
 
 
-def _grouped(text: pa.Array) -> Groups:
+def grouped(text: pa.Array) -> Groups:
+    """The rows by their text."""
     encoded = text.dictionary_encode()
-    return Groups(arrow.to_numpy(encoded.indices), encoded.dictionary)
+    return Groups(to_numpy(encoded.indices), encoded.dictionary)
