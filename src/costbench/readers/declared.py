@@ -7,8 +7,7 @@ from typing import NamedTuple
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical
 from costbench.readers.cells import Cells
-from costbench.readers.grid import gather
-from costbench.readers.layout import no_rows, ragged_row
+from costbench.readers.layout import gather, no_rows, ragged_row
 from costbench.readers.records import Record
 from costbench.readers.sheet import Sheet, checked_names
 

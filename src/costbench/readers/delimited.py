@@ -17,7 +17,7 @@ from costbench.common.size_limits import MAX_CELLS, MAX_ROW_BYTES, check_limit
 from costbench.readers import cells as arrow
 from costbench.readers.blocks import block_bytes, recut, spooled
 from costbench.readers.cells import Cells
-from costbench.readers.grid import Grid
+from costbench.readers.layout import Grid
 from costbench.readers.records import (
     TOP_ROWS,
     IsHeading,

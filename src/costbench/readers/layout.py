@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from statistics import median_low
 
 import numpy as np
 
 from costbench.common.errors import InputError, counted
+from costbench.common.size_limits import MAX_CELLS, check_limit
 from costbench.readers.blocks import mapped
-from costbench.readers.grid import Grid
+from costbench.readers.cells import Cells
 from costbench.readers.numbers import readings
 from costbench.readers.records import TOP_ROWS, IsHeading, Record, extent
 from costbench.readers.sheet import OLD_INDEX, UNNAMED_INDEX, Sheet, checked_names
@@ -19,6 +21,34 @@ from costbench.readers.sheet import OLD_INDEX, UNNAMED_INDEX, Sheet, checked_nam
 _NOTE = re.compile(r"[^\W\d]\s*:(\s|$)|^[(*©]|^#(?!\d)|^--")
 
 _NO_FOOTER = 2**62  # a line after all others
+_CHUNK_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows that have the table's width, and the first of those that do not."""
+
+    columns: list[Cells]
+    lines: np.ndarray
+    ragged: list[Record]
+    warnings: tuple[str, ...] = ()
+
+
+def gather(source: object, records: Iterable[Record], width: int) -> Grid:
+    """From records that Python has split."""
+    records = iter(records)
+    chunks = [[Cells.of_texts([])] for _ in range(width)]
+    lines: list[int] = []
+    ragged: list[Record] = []
+    # In chunks, since a list of Python strings takes several times the memory of an array.
+    while chunk := list(islice(records, max(1, _CHUNK_CELLS // width))):
+        ragged += [record for record in chunk if len(record[1]) != width][: TOP_ROWS + 1 - len(ragged)]
+        lines += [line for line, cells in chunk if len(cells) == width]
+        check_limit(source, len(lines) * width, MAX_CELLS, "cells")
+        transposed = zip(*(cells for _, cells in chunk if len(cells) == width), strict=True)
+        for parts, column in zip(chunks, transposed, strict=False):
+            parts.append(Cells.of_texts(column))
+    return Grid([Cells.stacked(parts) for parts in chunks], np.array(lines, np.int64), ragged)
 
 
 def find_header(source: object, unit: str, top: list[Record], is_heading: IsHeading) -> int:

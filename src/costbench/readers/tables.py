@@ -11,15 +11,36 @@ import numpy as np
 
 from costbench.common.errors import InputError
 from costbench.common.names import IDENTIFIER_NAME, canonical, loose
-from costbench.common.size_limits import MAX_COLUMNS, check_limit
+from costbench.common.size_limits import MAX_CELLS, MAX_COLUMNS, check_limit
 from costbench.readers.blocks import mapped
 from costbench.readers.cells import Cells
 from costbench.readers.delimited import DelimitedText
-from costbench.readers.grid import Grid, StoredRows
-from costbench.readers.layout import build_sheets, find_header, no_rows, usual_width
-from costbench.readers.records import IsHeading, Record
+from costbench.readers.layout import Grid, build_sheets, find_header, gather, no_rows, usual_width
+from costbench.readers.records import TOP_ROWS, IsHeading, Record
 from costbench.readers.sheet import Sheet
 from costbench.readers.workbook import is_workbook, workbook_records
+
+
+class StoredRows:
+    """A workbook's rows, with the interface of `delimited.DelimitedText`."""
+
+    separator = ""
+
+    def __init__(self, path: Path, records: list[Record]) -> None:
+        width = max((len(cells) for _, cells in records), default=0)
+        check_limit(path, len(records) * width, MAX_CELLS, "cells")
+        self._path = path
+        self._records = [(number, cells + [""] * (width - len(cells))) for number, cells in records]
+        self.top = self._records[:TOP_ROWS]
+
+    def starts_with_quote(self, line: int) -> bool:
+        return False
+
+    def may_contain(self, text: str) -> bool:
+        return True
+
+    def grids(self, first_line: int, width: int) -> Sequence[Grid]:
+        return [gather(self._path, (record for record in self._records if record[0] >= first_line), width)]
 
 
 def read_table(
