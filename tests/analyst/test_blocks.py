@@ -64,7 +64,7 @@ FILES = {
     "plain": (text(), "r259,"),
     "CRLF, blank lines": (text({9: "", 200: ",,,"}, end="\r\n", bottom="\r\n" * 400), "2 empty rows"),
     "CR": (text({250: "a,x,1,red"}, end="\r"), "line 252"),
-    "a long gap": (text({100: "\n" * 900}), "901 empty rows; the first is line 102"),
+    "many empty lines": (text({100: "\n" * 900}), "901 empty rows; the first is line 102"),
     "title and footer": (text(top=f"Loans\n\n{HEADER}", bottom="\n" * 700 + "Source: us\n"), "a footer"),
     "a declared separator": (text(each=with_semicolons, top=f"sep=;\n{SEMICOLONS}"), "ambiguous"),
     "a total": (text(bottom="Total,9,9,\n"), "line 262, column 'id': 'Total' looks like"),
@@ -98,11 +98,11 @@ FILES = {
     ),
     "a late currency": (text({259: "a,$5,1,red"}), "lacks the currency of '$5', on line 261"),
     "a late percent sign": (text({259: "a,5%,1,red"}, with_amount("0")), "line 261, column 'amount'"),
-    "truths": (text({259: "a,TRUE,1,red"}, with_amount("0")), "runs from 0 to 1"),
-    "truths and a number": (text({259: "a,2,1,red"}, with_amount("TRUE")), "line 2, column 'amount'"),
+    "booleans": (text({259: "a,TRUE,1,red"}, with_amount("0")), "runs from 0 to 1"),
+    "booleans and a number": (text({259: "a,2,1,red"}, with_amount("TRUE")), "line 2, column 'amount'"),
     "two faults": (text({5: "a,1,x,red", 250: "a,y,1,red"}), "line 252, column 'amount'"),
     "levels": (text({1: "a,1,1,pink", 90: "a,1,1,RED", 250: "a,1,1,blue", 251: "a,1,1,pink"}), "in 3 rows"),
-    "gaps": (text({1: "a,1,?,red", 250: "a,1,NA,"}), "2 missing cells"),
+    "missing values": (text({1: "a,1,?,red", 250: "a,1,NA,"}), "2 missing cells"),
 }
 
 
@@ -200,7 +200,7 @@ def test_parquet_keeps_an_index_in_even_steps(predict, tmp_path):
     assert predict(tmp_path / "new.parquet").splitlines()[-1].startswith("223,")
 
 
-def test_parquet_keeps_long_identifiers_beside_a_gap(predict, tmp_path):
+def test_parquet_keeps_long_identifiers_beside_a_missing_value(predict, tmp_path):
     rows = pa.Table.from_pandas(table().drop(columns="id")).replace_schema_metadata()
     ids = pa.array([2**60 + 1] * (N_ROWS - 1) + [None])
     parquet.write_table(rows.append_column("id", ids), tmp_path / "new.parquet")

@@ -87,7 +87,7 @@ def test_a_saved_model_keeps_the_header_the_marks_and_the_decimal_mark(tmp_path)
     for content in ("60.500\n10.500\n-1\n", "60.500;?\n10.500;?\n-1;?\n"):
         scores, warnings = model.score(write(tmp_path / "new.data", content))
         assert scores["decision"].tolist() == ["good", "bad", "good"]
-        assert warnings == []  # Training had such gaps too.
+        assert warnings == []  # Training had missing values too.
     one_row = {"60.500\n": "good", "9500,5\n": "bad", "6,5e4\n": "good", "Income\n6,5e4\n": "good"}
     for content, decision in one_row.items():
         assert model.predict(write(tmp_path / "one.data", content)).tolist() == [decision]

@@ -53,7 +53,7 @@ SPELLINGS = {
     "old-mac.csv": CLEAN.replace("\n", "\r"),
     "decomposed.csv": CLEAN.replace("ü", "u\u0308"),
     "spaces.csv": CLEAN.replace(",", " , "),
-    "gaps.csv": CLEAN.replace("\n", "\n\n,,\n"),
+    "empty-rows.csv": CLEAN.replace("\n", "\n\n,,\n"),
     "title.csv": "Loans, by region\nTarget:,y\n\n" + CLEAN,
     "padded-title.csv": "Loans;;\n" + EUROPEAN,
     "sep.csv": "sep=;\n" + EUROPEAN,
@@ -67,7 +67,7 @@ SPELLINGS = {
     "keel.dat": ARFF
     + "@inputs income, region\n@outputs y\n@data\n1200.5, Zürich, 0\n0,NA,1\n<null>,None,0\n-3.25,?,1\n",
     "orange.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\tNA None Zürich\t0 1\n\t\tclass\n"),
-    "gap.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\tNA None Zürich\td\n\n\t\tclass\n"),
+    "empty-line.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\tNA None Zürich\td\n\n\t\tclass\n"),
     "no-flags.tab": CLEAN.replace(",", "\t").replace("y\n", "y\nc\tNA None Zürich\td\n\t\t\n"),
     "rows-end.csv": CLEAN.replace("\n", ",\n").replace("y,\n", "y\n"),
     "header-ends.csv": CLEAN.replace("y\n", "y,,\n"),

@@ -15,8 +15,8 @@ from support import write
 from costbench import CostMatrix, InputError
 from costbench.columns.labelled import label_sheet
 from costbench.columns.new_rows import NewRows
-from costbench.readers import cells as arrow
-from costbench.readers import delimited as scan
+from costbench.readers import delimited
+from costbench.readers.cells import MANY_ROWS
 from costbench.readers.formats import read_sheet
 
 # The first of each is in every table, so that a column's kind and decimal mark are never in doubt.
@@ -34,7 +34,7 @@ def tables(draw):
     return frame.assign(**{"net amount": frame["net amount"].astype(float) / 100})
 
 
-def dressed(frame, pattern, marks=",.", missing="", **options):
+def formatted(frame, pattern, marks=",.", missing="", **options):
     """The table as CSV, with its numbers in a format and with these marks for thousands and decimals."""
     swap = str.maketrans(",.", marks)
     amounts = [
@@ -94,11 +94,11 @@ FORMS = {
     "report.csv": lambda frame: f"Loans, 2024\n\n{frame.to_csv(index=False)}\nSource: the bank\n",
     "r.txt": lambda frame: as_r(frame, " "),
     "r.csv": lambda frame: as_r(frame, ","),
-    "stata.csv": lambda frame: dressed(frame, "{:.10e}".format, missing=".a"),
-    "dollars.csv": lambda frame: dressed(frame, accounting, missing="#N/A"),
-    "euros.csv": lambda frame: dressed(frame, "{:,.2f}\xa0€".format, ".,", "NA", sep=";"),
-    "francs.csv": lambda frame: dressed(frame, "CHF {:,.2f}".format, "'.", "."),
-    "percent.csv": lambda frame: dressed(frame, lambda value: f"{100 * value:,.1f} %", "\u202f,", sep=";"),
+    "stata.csv": lambda frame: formatted(frame, "{:.10e}".format, missing=".a"),
+    "dollars.csv": lambda frame: formatted(frame, accounting, missing="#N/A"),
+    "euros.csv": lambda frame: formatted(frame, "{:,.2f}\xa0€".format, ".,", "NA", sep=";"),
+    "francs.csv": lambda frame: formatted(frame, "CHF {:,.2f}".format, "'.", "."),
+    "percent.csv": lambda frame: formatted(frame, lambda value: f"{100 * value:,.1f} %", "\u202f,", sep=";"),
     "commas.arff": lambda frame: as_arff(frame, ", "),
     "tabs.arff": lambda frame: as_arff(frame, " \t"),
     "orange.tab": with_orange_header,
@@ -135,18 +135,18 @@ def test_a_table_reads_back_and_is_replayed_the_same(folder, name, frame):
     np.testing.assert_array_equal(again.predictors(range(len(again))), data.X)
 
 
-@pytest.mark.parametrize("many_rows", [1, arrow.MANY_ROWS], ids=["threads", "in order"])
+@pytest.mark.parametrize("many_rows", [1, MANY_ROWS], ids=["threads", "in order"])
 @settings(max_examples=30, derandomize=True, deadline=None)
-@given(frame=tables(), gaps=st.lists(st.sampled_from(["", "\n", " \n", ",,\n"]), min_size=10, max_size=10))
-def test_each_row_knows_its_line(folder, many_rows, frame, gaps):
+@given(frame=tables(), blanks=st.lists(st.sampled_from(["", "\n", " \n", ",,\n"]), min_size=10, max_size=10))
+def test_each_row_knows_its_line(folder, many_rows, frame, blanks):
     text = "net amount,colour,y\n"
     lines = []
-    for row, gap in zip(range(len(frame)), gaps, strict=False):
-        text += gap
+    for row, blank in zip(range(len(frame)), blanks, strict=False):
+        text += blank
         lines.append(text.count("\n") + 1)
         text += frame.iloc[[row]].to_csv(index=False, header=False, lineterminator="\n")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(arrow, "MANY_ROWS", many_rows)
+        patch.setattr("costbench.readers.cells.MANY_ROWS", many_rows)
         assert read_sheet(write(folder / "lines.csv", text), ["y"]).lines.tolist() == lines
 
 
@@ -170,7 +170,7 @@ def test_one_odd_cell_is_read_in_a_long_table_as_in_a_short_one(folder, usual, s
         path = write(folder / "long.csv", text)
         as_short = outcome(path)
         with monkeypatch.context() as patch:
-            patch.setattr(arrow, "MANY_ROWS", 1)
+            patch.setattr("costbench.readers.cells.MANY_ROWS", 1)
             assert outcome(path) == as_short, odd
 
 
@@ -179,10 +179,10 @@ def test_one_odd_cell_is_read_in_a_long_table_as_in_a_short_one(folder, usual, s
 def test_the_scan_follows_quotes_from_block_to_block(cells, block):
     content = ",".join('"' + cell.replace('"', '""') + '"' for cell in cells).encode() + b"\n"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scan, "_BLOCK_BYTES", block)
-        assert scan.scan(content, ",") == (True, "\n" in "".join(cells))
-        assert not scan.scan(content + b'"a', ",").is_strict
-        assert not scan.scan(content + b'"a"a', ",").is_strict
+        patch.setattr(delimited, "_SLICE_BYTES", block)
+        assert delimited.scan_quotes(content, ",") == (True, "\n" in "".join(cells))
+        assert not delimited.scan_quotes(content + b'"a', ",").is_strict
+        assert not delimited.scan_quotes(content + b'"a"a', ",").is_strict
 
 
 def damaged(content, rng):

@@ -34,7 +34,7 @@ class TableForm:
     """How a table was written. Its nominal columns need no more than their levels."""
 
     numbers: dict[str, NumberForm] = field(default_factory=dict)  # by column
-    missing: tuple[str, ...] = ()  # the user's own marks
+    missing: tuple[str, ...] = ()  # the user's own markers of a missing value
     header: tuple[str, ...] = ()  # the names that a file without a header was given
     separator: str = ""
 
@@ -78,13 +78,14 @@ class ColumnReader:
         self._decimal = None if sheet.decimal else decimal
 
     def shapes(self, name: str) -> ColumnShapes:
+        """A column's cells, grouped by how they are written."""
         if name not in self._shapes:
             self._shapes[name] = ColumnShapes(self.sheet.cells[name])
         return self._shapes[name]
 
-    def marks(self, name: str) -> set[str]:
+    def decimal_marks(self, name: str) -> set[str]:
         """The decimal marks that a column shows."""
-        return self.shapes(name).marks
+        return self.shapes(name).decimal_marks
 
     def kind(self, name: str) -> str:
         """A column's type: what the file declares, or else what half or more of its filled cells are."""
@@ -93,10 +94,10 @@ class ColumnReader:
     def numbers(self, name: str, advice: str = "", trained: str = "") -> Numbers:
         """A column as numbers. A cell that is none raises an InputError, whose message ends with `advice`.
 
-        `trained` is the decimal mark to take where the column itself shows none, or both if it is in doubt.
+        `trained` is the decimal mark to take if the column shows none. It is both marks if that is unknown.
         """
         values, settled = self._values_and_marks(name, advice, trained)
-        if self.is_true_or_false(name):
+        if self.is_boolean(name):
             return Numbers(values, NumberForm())
         first = self.first_unit(name)
         is_stored = self.shapes(name).n_stored > 0
@@ -107,10 +108,10 @@ class ColumnReader:
         values, _ = self._values_and_marks(name, "", trained)
         return values
 
-    def is_true_or_false(self, name: str) -> bool:
+    def is_boolean(self, name: str) -> bool:
         """Whether a column says TRUE or FALSE, with or without 1 and 0 among them."""
-        truths = self.shapes(name).truths
-        return bool(truths) and None not in truths and self.has_only_ones_and_zeros(name)
+        booleans = self.shapes(name).booleans
+        return bool(booleans) and None not in booleans and self.has_only_ones_and_zeros(name)
 
     def has_only_ones_and_zeros(self, name: str) -> bool:
         """Whether a column has no other numbers."""
@@ -118,6 +119,7 @@ class ColumnReader:
         return None not in map(truth, numbers)
 
     def first_unit(self, name: str) -> FirstUnit | None:
+        """The first cell with a currency or a percent sign, which the others must then have too."""
         shapes = self.shapes(name)
         for shape in shapes:
             if shape.kind and not shape.numeral:  # These are no amounts, and may have a shape for each row.
@@ -150,12 +152,12 @@ class ColumnReader:
 
     def _values_and_marks(self, name: str, advice: str, trained: str) -> tuple[np.ndarray, set[str]]:
         """A column's values, and the decimal marks that it shows or was read with."""
-        if self.is_true_or_false(name):
+        if self.is_boolean(name):
             codes, texts = self.sheet.cells[name].distinct
             return np.array([truth(text) for text in texts.to_pylist()], float)[codes], set()
 
         shapes = self.shapes(name)
-        shown = self.marks(name) or set(self.sheet.decimal or "")
+        shown = self.decimal_marks(name) or set(self.sheet.decimal or "")
         by_edits: dict[tuple[Edit, ...], list[Shape]] = defaultdict(list)
         settled = set(shown)
         for shape in shapes:
@@ -188,7 +190,7 @@ class ColumnReader:
         """The decimal marks that the numeric columns show."""
 
         def marks_of(name: str) -> set[str]:
-            return self.shapes(name).marks if self.kind(name) == NUMERIC else set()
+            return self.shapes(name).decimal_marks if self.kind(name) == NUMERIC else set()
 
         return set().union(*map_in_threads(marks_of, self.sheet.cells, len(self.sheet.lines)))
 

@@ -1,4 +1,4 @@
-"""From a sheet to a labelled data set, with an account of all that was decided on the way."""
+"""From a sheet to a labelled data set, with a warning for each row or column that is left out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -61,7 +61,7 @@ def label_sheet(
     spellings: Sequence[object] = (),
     cost_columns: Sequence[str] = (),
 ) -> Labelled:
-    """Type the sheet's columns.
+    """Read the sheet's labels, and its other columns as numbers or levels.
 
     Labels that match the same one of `spellings` are one class. The `spare` columns predict only if no
     other can.
@@ -108,7 +108,7 @@ def label_sheet(
     is_identifier = map_in_threads(looks_like_identifier, predictors.values(), len(y))
     identifiers = list(compress(predictors, is_identifier))
 
-    X = _side_by_side([predictor.values for predictor in predictors.values()])
+    X = _column_stack([predictor.values for predictor in predictors.values()])
     problem = Problem(
         Dataset(X, y, tuple(predictor.column for predictor in predictors.values()), classes),
         groups=read_groups(reader, group) if group else None,
@@ -171,7 +171,7 @@ def _predictors(
     return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
 
 
-def _side_by_side(columns: Sequence[np.ndarray]) -> np.ndarray:
+def _column_stack(columns: Sequence[np.ndarray]) -> np.ndarray:
     """As `np.column_stack`, but in blocks of rows that fit the processor's cache."""
     X = np.empty((len(columns[0]), len(columns)))
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader
-from costbench.columns.predictors import warn_of_twins
+from costbench.columns.predictors import warn_of_similar_levels
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical, positions
 from costbench.common.size_limits import MAX_CLASSES, check_limit
@@ -27,17 +27,17 @@ def read_labels(
     certain = {label for label, at in zip(counts, positions(counts, named), strict=True) if at >= 0}
     numbers = {label: found for label in counts if (found := readings(label))}
     is_numeric = bool(numbers) and all(label in numbers or is_missing_number(label) for label in counts)
-    is_mark = is_missing_number if is_numeric else is_missing_label
-    marks = [label for label in counts if is_mark(label) and label not in certain]
-    if marks and not is_numeric:
+    is_missing = is_missing_number if is_numeric else is_missing_label
+    markers = [label for label in counts if is_missing(label) and label not in certain]
+    if markers and not is_numeric:
         if is_nominal:
-            marks = []
+            markers = []
         else:
             warnings.append(
-                f"Took {listing(marks)} for a missing label. For a class, mark the target nominal."
+                f"Took {listing(markers)} for a missing label. For a class, mark the target nominal."
             )
 
-    class_of = {label: label for label, _ in counts.most_common() if label not in marks}
+    class_of = {label: label for label, _ in counts.most_common() if label not in markers}
     if is_numeric:
         class_of |= _equal_numbers(numbers, named)
         _refuse_continuous(place, {class_of[label] for label in numbers}, counts, named)
@@ -48,7 +48,7 @@ def read_labels(
         has = f"only one class, {classes[0]!r}" if classes else "no labels"
         raise InputError(f"{place}: the target has {has}. At least two classes are needed.")
     if not spellings:
-        warn_of_twins(target, classes, warnings)
+        warn_of_similar_levels(target, classes, warnings)
     class_of_code = np.array([*map(classes.index, class_of.values()), -1])
     return classes, class_of_code[reader.codes(target, list(class_of))]
 

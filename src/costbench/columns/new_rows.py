@@ -8,12 +8,12 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm, TableForm, level_positions
-from costbench.columns.survey import Evidence, Survey
+from costbench.columns.summary import ColumnSummary, TableSummary
 from costbench.common.errors import InputError, counted, listing
 from costbench.common.names import positions
 from costbench.problems.problem import Column, SideColumns
 from costbench.problems.rare_levels import RARE
-from costbench.readers.blocks import NumberColumns, mapped
+from costbench.readers.blocks import NumberColumns, lazy_map
 from costbench.readers.missing import is_missing_label, is_missing_level
 from costbench.readers.numbers import PERCENT
 from costbench.readers.sheet import Sheet, refuse_totals
@@ -25,13 +25,13 @@ _LINES = "lines"
 
 
 class NewNumbers:
-    """A numeric column. `marks` is the decimal mark to take if it shows none, or both if that is in doubt."""
+    """A numeric column. `marks` is the decimal mark to take if it shows none, or both marks if unknown."""
 
-    def __init__(self, name: str, trained: NumberForm, marks: str, evidence: Evidence) -> None:
+    def __init__(self, name: str, trained: NumberForm, marks: str, summary: ColumnSummary) -> None:
         self._name = name
         self._trained = trained
         self._marks = marks
-        self._evidence = evidence
+        self._summary = summary
         self.n_missing = 0
         self._first_given: tuple[str, str] | None = None  # the place and the text of the first that is not 0
 
@@ -45,14 +45,14 @@ class NewNumbers:
 
     def finish(self) -> Iterator[str]:
         """A currency may come or go. Another one, or a percent sign, changes what a number means."""
-        unit = self._evidence.first_unit.unit if self._evidence.first_unit else ""
+        unit = self._summary.first_unit.unit if self._summary.first_unit else ""
         units = {unit, self._trained.unit}
         if len(units) == 1 or self._first_given is None or ("" in units and PERCENT not in units):
             return
         place, text = self._first_given
         had = repr(self._trained.unit) if self._trained.unit else "no unit"
         difference = f"{text!r} is not written as in training, which had {had}"
-        is_stored = self._evidence.has_stored and not self._evidence.truths
+        is_stored = self._summary.has_stored and not self._summary.booleans
         is_stored_share = self._trained.stored if unit else is_stored
         if "" not in units or not is_stored_share:
             raise InputError(f"{place}: {difference}.")
@@ -108,7 +108,7 @@ class NewLevels:
 class NewRows:
     """Rows for a model with these `columns`, whose training table had this `form`.
 
-    They come as `sheets`, one below the other. A fault in any predictor raises an InputError at once.
+    They come as `sheets`, one below the other. A bad value in any predictor raises an InputError at once.
     """
 
     def __init__(
@@ -116,18 +116,18 @@ class NewRows:
     ) -> None:
         self.heading = sheets[0].keep(np.arange(0))  # no rows, but all that the sheets have in common
         self.warnings = [*self.heading.warnings, *_empty_row_warnings(sheets)]
-        self._columns = dict(zip(_own_names(self.heading, columns), columns, strict=True))
+        self._columns = dict(zip(_names_in_sheet(self.heading, columns), columns, strict=True))
         self._form = form
         self._as_written = sheets
 
         sizes = [len(sheet.lines) for sheet in sheets]
         self._n_rows = sum(sizes)
         filled = np.flatnonzero(sizes).tolist() or [0]
-        self.sheets = mapped(lambda position: sheets[position].without(form.missing), filled)
-        above = mapped(sheets.__getitem__, filled[:-1])
+        self.sheets = lazy_map(lambda position: sheets[position].without(form.missing), filled)
+        above = lazy_map(sheets.__getitem__, filled[:-1])
         refuse_totals(sheets[filled[-1]], self._is_trained_level, above)
 
-        self._survey = Survey(self.sheets, decimal)
+        self._summary = TableSummary(self.sheets, decimal)
         self._numbers = NumberColumns(self._n_rows, on_disk=len(sheets) > 1)
         self._keys = {column: _key(name, column) for name, column in self._columns.items()}
         self.n_missing = self._read(self._columns)  # by predictor. A new level does not count.
@@ -178,7 +178,7 @@ class NewRows:
         return f"{self.heading.unit} {int(self._numbers.read(_LINES, range(row, row + 1))[0])}"
 
     def texts(self, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
-        """Each row's cells in some columns. The user's marks for a missing value stay."""
+        """Each row's cells in some columns. The user's markers of a missing value stay."""
         for sheet in self._as_written:
             yield from zip(*(sheet.cells[name].to_list() for name in names), strict=True)
 
@@ -194,24 +194,24 @@ class NewRows:
 
     def _read(self, columns: dict[str, Column]) -> dict[str, int]:
         """Read columns, which are by the table's own names, and count the missing cells of each."""
-        self._survey.look_at(name for name, column in columns.items() if column.levels is None)
+        self._summary.summarise(name for name, column in columns.items() if column.levels is None)
         readers = {name: self._reader_for(name, column) for name, column in columns.items()}
-        faults: dict[str, InputError] = {}
+        errors: dict[str, InputError] = {}
         first_row = 0
-        for block in self._survey.readers():
+        for block in self._summary.readers():
             self._numbers.write(_LINES, first_row, block.sheet.lines)
-            for name in takewhile(lambda name: name not in faults, columns):
+            for name in takewhile(lambda name: name not in errors, columns):
                 try:
                     self._numbers.write(_key(name, columns[name]), first_row, readers[name].read(block))
-                except InputError as fault:
-                    # The columns before it are read on, since a fault in one of those is named first.
-                    faults[name] = fault
+                except InputError as error:
+                    # The columns before it are read on, since an error in one of those is named first.
+                    errors[name] = error
                     break
             first_row += len(block.sheet.lines)
 
         for name in columns:
-            if name in faults:
-                raise faults[name]
+            if name in errors:
+                raise errors[name]
             self.warnings += readers[name].finish()
         return {column.name: readers[name].n_missing for name, column in columns.items()}
 
@@ -219,7 +219,7 @@ class NewRows:
         if column.levels is not None:
             return NewLevels(name, column.name, column.levels)
         trained = self._form.numbers.get(column.name, NumberForm())
-        return NewNumbers(name, trained, self._expected_marks(trained), self._survey.of(name))
+        return NewNumbers(name, trained, self._expected_marks(trained), self._summary.of(name))
 
     def _expected_marks(self, trained: NumberForm) -> str:
         """The mark for a column that shows none: that of training, unless the file is saved otherwise."""
@@ -228,7 +228,7 @@ class NewRows:
         if self.heading.separator == self._form.separator or len(self.heading.cells) == 1:
             return trained.decimal
         # Another separator often comes with another mark, so the file's own numbers must settle it.
-        return ".," if trained.decimal == "," and self._survey.marks_in_file != {","} else ""
+        return ".," if trained.decimal == "," and self._summary.marks_in_file != {","} else ""
 
     @cached_property
     def _changed_mark(self) -> str:
@@ -237,7 +237,7 @@ class NewRows:
         for at, trained in zip(
             positions(self._form.numbers, names), self._form.numbers.values(), strict=True
         ):
-            shown = self._survey.of(names[at]).marks if at >= 0 else set()
+            shown = self._summary.of(names[at]).decimal_marks if at >= 0 else set()
             if trained.decimal and len(shown) == 1 and trained.decimal not in shown:
                 return next(iter(shown))
         return ""
@@ -258,7 +258,7 @@ def _empty_row_warnings(sheets: Sequence[Sheet]) -> list[str]:
     return [f"No decision for {counted(n_empty, 'empty row')}; the first is {first}."] if n_empty else []
 
 
-def _own_names(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
+def _names_in_sheet(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
     """The sheet's own name for each of a model's columns."""
     names = list(sheet.cells)
     found = positions((column.name for column in columns), names)

@@ -46,7 +46,7 @@ def read_predictor(reader: ColumnReader, name: str, is_nominal: bool, warnings: 
             "it holds dates or times. Turn it into a number, such as an age in days, or mark it nominal"
         )
     if kind == NOMINAL:
-        if _hardly_repeats(reader, name):
+        if _is_mostly_unique(reader, name):
             raise UselessColumnError("it looks like an identifier, with hardly a value twice")
         predictor = _nominal(reader, name, warnings)
         if not is_declared:
@@ -70,13 +70,13 @@ def looks_like_identifier(predictor: Predictor) -> bool:
     return bool(is_regular and np.ptp(values) >= len(values) - 1 and len(np.unique(values)) == len(values))
 
 
-def warn_of_twins(name: str, levels: Sequence[str], warnings: list[str]) -> None:
+def warn_of_similar_levels(name: str, levels: Sequence[str], warnings: list[str]) -> None:
     """Name the first two levels that may be meant as one."""
     first: dict[str, str] = {}
     for level in levels:
-        if (twin := first.setdefault(loose(level).rstrip("."), level)) != level:
+        if (similar := first.setdefault(loose(level).rstrip("."), level)) != level:
             warnings.append(
-                f"Column {name!r} has both {twin!r} and {level!r}, which differ only in letter case or "
+                f"Column {name!r} has both {similar!r} and {level!r}, which differ only in letter case or "
                 "spelling. They are kept apart."
             )
             return
@@ -89,7 +89,7 @@ def _is_empty(reader: ColumnReader, name: str) -> bool:
     )
 
 
-def _hardly_repeats(reader: ColumnReader, name: str) -> bool:
+def _is_mostly_unique(reader: ColumnReader, name: str) -> bool:
     cells = reader.sheet.cells[name]
     is_filled = cells.is_filled()
     n_distinct = len(cells.distinct.texts) - (not is_filled.all())
@@ -100,7 +100,7 @@ def _codes_among_numbers(reader: ColumnReader, name: str) -> list[str]:
     """The cells that show a column of mostly numbers to be one of codes. A stray word does not."""
     shapes = reader.shapes(name)
     odd_shapes = [shape for shape in shapes if shape.kind and not shape.numeral]
-    if not odd_shapes or reader.is_true_or_false(name):
+    if not odd_shapes or reader.is_boolean(name):
         return []
     cells = reader.sheet.cells[name]
     odd = cells.take(np.flatnonzero(shapes.rows(odd_shapes))).distinct
@@ -140,7 +140,7 @@ def _nominal(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
     levels = tuple(sorted({text for text in texts if not is_missing_level(text)}))
     place = f"{reader.sheet.source}, column {name!r}"
     check_limit(place, len(levels), MAX_LEVELS, "levels", "Group its values, or drop the column.")
-    warn_of_twins(name, levels, warnings)
+    warn_of_similar_levels(name, levels, warnings)
     position_of = {level: position for position, level in enumerate(levels)}
     values = np.array([position_of.get(text, np.nan) for text in texts], float)
     return Predictor(Column(name, levels), values[codes])

@@ -20,7 +20,7 @@ from costbench.readers.missing import is_missing_number
 from costbench.readers.numbers import Numeral, as_numeral, marks_shown_by, normalised, resembles_number
 from costbench.readers.sheet import DATE, NOMINAL, NUMERIC
 
-_MOST_SHAPES = 2_000  # Numbers have far fewer, so the commonest of more are enough to tell a column's kind.
+_MAX_SHAPES = 2_000  # Numbers have far fewer, so the commonest of more are enough to tell a column's kind.
 _UNEXAMINED = "unexamined"  # the kind of the cells of all other shapes
 _LONGEST_NUMBER = 400
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -56,12 +56,12 @@ class ColumnShapes:
         self.cells = cells
         self._groups = _grouped_by_shape(cells.text)
         self._counts = self._groups.counts
-        codes = np.argsort(-self._counts, kind="stable")[:_MOST_SHAPES]
+        codes = np.argsort(-self._counts, kind="stable")[:_MAX_SHAPES]
         self._commonest = list(self._shapes(np.sort(codes)))
 
     def __iter__(self) -> Iterator[Shape]:
         """In the order of their first rows."""
-        if len(self._counts) <= _MOST_SHAPES:
+        if len(self._counts) <= _MAX_SHAPES:
             return iter(self._commonest)
         return self._shapes(np.arange(len(self._counts)))
 
@@ -78,7 +78,7 @@ class ColumnShapes:
         return counts
 
     @property
-    def truths(self) -> set[bool | None]:
+    def booleans(self) -> set[bool | None]:
         """What the cells that are no numbers say: TRUE, FALSE, or None for anything else."""
         return {truth(shape.example) for shape in self._commonest if shape.kind and not shape.numeral}
 
@@ -88,7 +88,7 @@ class ColumnShapes:
         return 0 if stored is None else int((~np.isnan(stored)).sum())
 
     @property
-    def marks(self) -> set[str]:
+    def decimal_marks(self) -> set[str]:
         """The decimal marks that the column shows."""
         return marks_shown_by(shape.numeral for shape in self._commonest)
 

@@ -31,7 +31,7 @@ _YEAR = timedelta(days=366)
 _LONGEST_WITHOUT_CENTURY = 25 * _YEAR  # A day that is taken for a year gives 30, and a counter 100.
 _SAMPLE = 200  # distinct texts
 
-Refusal = Callable[[str, str], InputError]  # from a cell's text, and what is wrong with it
+CellError = Callable[[str, str], InputError]  # from a cell's text, and what is wrong with it
 
 
 class Times(NamedTuple):
@@ -53,23 +53,25 @@ def read_times(reader: ColumnReader, name: str, allow_missing: bool = False) -> 
     cells = reader.sheet.cells[name]
     written = cells.distinct.texts.to_pylist()
 
-    def refusal(text: str, cause: str) -> InputError:
+    def cell_error(text: str, cause: str) -> InputError:
         row = cells.distinct.first_row(written.index(text))
         return InputError(f"{reader.sheet.place(name, row)}: {cause}")
 
     texts = [text for text in written if not is_missing_number(text)]
     if len(texts) < len(written) and not (allow_missing and texts):
-        raise refusal(next(filter(is_missing_number, written)), "the row has no time.")
+        raise cell_error(next(filter(is_missing_number, written)), "the row has no time.")
     if readings(texts[0]) and not are_dates_in_digits(texts):
         return Times(reader.numbers(name, _ADVICE).values, are_dates=False)
 
-    _refuse_lost_october(texts, refusal)
-    moments = _moments(texts, refusal)
+    _refuse_ambiguous_october(texts, cell_error)
+    datetimes = _datetimes(texts, cell_error)
     seconds = {}
-    for text, moment in moments.items():
-        if (moment.tzinfo is None) != (moments[texts[0]].tzinfo is None):
-            raise refusal(text, f"only one of {text!r} and {texts[0]!r} has a time zone. Give all or none.")
-        seconds[text] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    for text, when in datetimes.items():
+        if (when.tzinfo is None) != (datetimes[texts[0]].tzinfo is None):
+            raise cell_error(
+                text, f"only one of {text!r} and {texts[0]!r} has a time zone. Give all or none."
+            )
+        seconds[text] = when.replace(tzinfo=when.tzinfo or UTC).timestamp()
     values = np.array([seconds.get(text, np.nan) for text in written])
     return Times(values[cells.distinct.codes], are_dates=True)
 
@@ -92,17 +94,17 @@ def are_dates_in_digits(texts: Sequence[str]) -> bool:
     return False
 
 
-def _refuse_lost_october(texts: Sequence[str], refusal: Refusal) -> None:
+def _refuse_ambiguous_october(texts: Sequence[str], cell_error: CellError) -> None:
     """A program that takes 2023.10 for a number saves it as 2023.1, which is January."""
     if not all(map(_YEAR_AND_MONTH.fullmatch, texts)):
         return
     by_month = {text[5:]: text for text in texts}
     if "1" in by_month and "10" not in by_month and by_month.keys() & {"11", "12"}:
         text = by_month["1"]
-        raise refusal(text, f"{text!r} is ambiguous: January, or October without its last 0. {_ADVICE}")
+        raise cell_error(text, f"{text!r} is ambiguous: January, or October without its last 0. {_ADVICE}")
 
 
-def _moments(texts: Sequence[str], refusal: Refusal) -> dict[str, datetime]:
+def _datetimes(texts: Sequence[str], cell_error: CellError) -> dict[str, datetime]:
     """All dates must be written in one way, and every way to read them must give the same order."""
     days, clocks, formats = {}, {}, _DATE_FORMATS
     if all(map(str.isdecimal, texts)):
@@ -116,25 +118,27 @@ def _moments(texts: Sequence[str], refusal: Refusal) -> dict[str, datetime]:
             try:
                 days[text], clocks[text] = _day_and_clock(text)
             except ValueError:
-                raise refusal(text, f"cannot read the time of day in {text!r}. {_ADVICE}") from None
+                raise cell_error(text, f"cannot read the time of day in {text!r}. {_ADVICE}") from None
 
     distinct = list(dict.fromkeys(days.values()))
-    dates, *others = _best_readings(distinct, formats)
-    rivals = [own for own in others if sorted(own, key=own.__getitem__) != sorted(own, key=dates.__getitem__)]
+    dates, *others = _best_parses(distinct, formats)
+    conflicting = [
+        own for own in others if sorted(own, key=own.__getitem__) != sorted(own, key=dates.__getitem__)
+    ]
     for text, day in days.items():
         if day not in dates:
             like = f" like {texts[0]!r}" if dates else ""
-            raise refusal(text, f"cannot read {text!r} as a date{like}. {_ADVICE}")
-        if rivals and rivals[0][day] != dates[day]:
-            raise refusal(
+            raise cell_error(text, f"cannot read {text!r} as a date{like}. {_ADVICE}")
+        if conflicting and conflicting[0][day] != dates[day]:
+            raise cell_error(
                 text,
-                f"{text!r} is ambiguous: {dates[day]} or {rivals[0][day]}. No row shows whether the day or "
-                f"the month comes first. {_ADVICE}",
+                f"{text!r} is ambiguous: {dates[day]} or {conflicting[0][day]}. "
+                f"No row shows whether the day or the month comes first. {_ADVICE}",
             )
     return {text: datetime.combine(dates[days[text]], clocks.get(text, time())) for text in texts}
 
 
-def _best_readings(days: Sequence[str], formats: Sequence[str]) -> list[dict[str, date]]:
+def _best_parses(days: Sequence[str], formats: Sequence[str]) -> list[dict[str, date]]:
     """The days under each format that fits them all, or else as many as any one format fits."""
     attempts = [_read_while_possible(days, date_format) for date_format in formats]
     complete = [dates for dates in attempts if len(dates) == len(days)]

@@ -21,7 +21,7 @@ from costbench.readers.numbers import (
     normalised,
     not_a_number,
 )
-from costbench.readers.records import Record, read_delimited, records_of, tidied
+from costbench.readers.records import Record, as_strict_csv, read_delimited, records_of
 from costbench.readers.text import check_file, format_suffix, lines_of, read_utf8
 from costbench.readers.workbook import is_workbook, workbook_records
 
@@ -146,7 +146,7 @@ def _read_records(path: Path) -> tuple[list[Record], str]:
         stream, separator = workbook_records(path, _is_header_cell), ""
     else:
         content, separator = read_delimited(path, _is_header_cell)
-        stream = records_of(path, tidied(content, separator), separator)
+        stream = records_of(path, as_strict_csv(content, separator), separator)
     records = [
         (line, [cell if isinstance(cell, StoredNumber) else from_cell(cell.strip()) for cell in cells])
         for line, cells in islice(stream, _MAX_RECORDS + 1)

@@ -28,7 +28,7 @@ class Source:
     drop: list[str] = field(default_factory=list)
     nominal: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)  # the user's own marks for a missing value
+    missing: list[str] = field(default_factory=list)  # the user's own markers of a missing value
     keep: list[str] = field(default_factory=list)  # conditions on the rows, such as "balance > 0"
     missing_is_level: bool = False  # A nominal cell that looks missing means something, such as "abstained".
     group: str | None = None

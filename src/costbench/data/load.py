@@ -47,10 +47,10 @@ def load_source(
         missing=source.missing,
         cost_columns=cost_columns,
     )
-    doubts = [
+    warnings = [
         f"Column {name!r} looks like an identifier. If it is one, drop it." for name in labelled.identifiers
     ]
-    labelled = replace(labelled, warnings=(*labelled.warnings, *doubts))
+    labelled = replace(labelled, warnings=(*labelled.warnings, *warnings))
     if source.keep:
         labelled = replace(labelled, rows=kept[labelled.rows])
     if source.counts and labelled.dataset.counts() != source.counts:

@@ -58,7 +58,7 @@ def copy_url(url: str, path: Path) -> None:
 def with_retries(request: Callable[[], Result]) -> Result:
     """The result of a request made with urllib, which is repeated if the server is busy or breaks off."""
     retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception(_may_pass),
+        retry=tenacity.retry_if_exception(_is_temporary),
         stop=tenacity.stop_after_attempt(_TRIES),
         wait=_seconds_to_wait,
         before_sleep=_announce,
@@ -96,7 +96,7 @@ def _unwrapped(error: object) -> object:
     return error
 
 
-def _may_pass(error: BaseException) -> bool:
+def _is_temporary(error: BaseException) -> bool:
     """A host that cannot be reached at all does not count, so that a machine with no network fails soon."""
     if isinstance(error, HTTPError):
         return error.code in _BUSY_STATUSES

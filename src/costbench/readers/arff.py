@@ -19,7 +19,7 @@ _ATTRIBUTE = re.compile(
     rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*?)(?:(?<=[\s}}])\s*\{{[\d.]+\}})?", re.IGNORECASE
 )
 _BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
-# Commas and white space part Weka's tokens alike. Other writers leave spaces in a value without quotes.
+# Commas and white space separate Weka's tokens alike. Other writers leave spaces in a value without quotes.
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 _BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*({_QUOTED}|[^,]*)")
 _WEIGHTED = re.compile(r"(.*[^\s,])[\s,]*\{\s*([-+\d.eE]+)\s*\}[\s,]*")

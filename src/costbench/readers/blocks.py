@@ -16,13 +16,13 @@ import numpy as np
 
 BLOCK_BYTES = 2**22
 _BLOCK_ROWS = 25_000
-_MOST_WIDENING = 8
+_MAX_WIDENING = 8
 Block = TypeVar("Block")
 
 
 def block_bytes(row_bytes: float) -> int:
     """The size of a block of such rows. A wide table's is larger, as each column costs time in each block."""
-    return int(np.clip(_BLOCK_ROWS * row_bytes, BLOCK_BYTES, _MOST_WIDENING * BLOCK_BYTES))
+    return int(np.clip(_BLOCK_ROWS * row_bytes, BLOCK_BYTES, _MAX_WIDENING * BLOCK_BYTES))
 
 
 def spooled(blocks: Iterable[Block]) -> Sequence[Block]:
@@ -39,12 +39,14 @@ def spooled(blocks: Iterable[Block]) -> Sequence[Block]:
     return spool
 
 
-def mapped(change: Callable[[Any], Block], blocks: Sequence[Any]) -> Sequence[Block]:
+def lazy_map(change: Callable[[Any], Block], blocks: Sequence[Any]) -> Sequence[Block]:
     """The blocks with a function applied. If there are several, that happens whenever one is fetched."""
-    return list(map(change, blocks)) if len(blocks) < 2 else _Mapped(change, blocks)
+    return list(map(change, blocks)) if len(blocks) < 2 else _LazyMap(change, blocks)
 
 
-def recut(pieces: Iterable[bytes], find_end: Callable[[bytes], int], least_bytes: int = 1) -> Iterator[bytes]:
+def cut_at(
+    pieces: Iterable[bytes], find_end: Callable[[bytes], int], least_bytes: int = 1
+) -> Iterator[bytes]:
     """The same bytes, cut elsewhere. `find_end` gives the last place at which some may be cut, or 0."""
     held = b""
     for piece in pieces:
@@ -100,7 +102,7 @@ class _Spool(Sequence[Any]):
         return pickle.load(self._file)
 
 
-class _Mapped(Sequence[Any]):
+class _LazyMap(Sequence[Any]):
     def __init__(self, change: Callable[[Any], Any], blocks: Sequence[Any]) -> None:
         self._change = change
         self._blocks = blocks

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from costbench.common import threads
 from costbench.common.names import canonical
-from costbench.readers.numbers import Edit, StoredNumber, values_of
+from costbench.readers.numbers import Edit, StoredNumber, numbers_among
 
 TEXT = pa.large_string()
 MANY_ROWS = 20_000  # With fewer, threads take more memory and time than they save.
@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 
 
 def map_in_threads(work: Callable[[Any], Result], parts: Iterable[Any], n_rows: int) -> list[Result]:
-    """Do the same to each part of a table, on all cores if it is long. Arrow and numpy release the GIL."""
+    """`work` on each part of a table, on all cores if it is long. Arrow and numpy release the GIL."""
     return threads.map_in_threads(work, parts, 1 if n_rows < MANY_ROWS else pa.cpu_count())
 
 
@@ -138,13 +138,13 @@ class Cells:
         """Which cells have exactly one of these texts."""
         return to_numpy(pc.is_in(self.text, text_array(texts)).cast(pa.uint8())).astype(bool)
 
-    def without(self, marks: Sequence[str]) -> "Cells":
-        """The same cells, with those that hold one of the marks missing, in any letter case."""
-        numbers = values_of(marks)
-        spellings = [mark.lower() for mark in marks] + [str(number) for number in numbers]
-        has_letters = any(mark != mark.upper() for mark in spellings)
-        is_mark = pc.is_in(pc.utf8_lower(self.text) if has_letters else self.text, text_array(spellings))
-        text = pc.if_else(is_mark, text_array([""])[0], self.text) if is_mark.true_count else self.text
+    def without(self, markers: Sequence[str]) -> "Cells":
+        """The same cells, with those that hold one of the markers missing, in any letter case."""
+        numbers = numbers_among(markers)
+        spellings = [marker.lower() for marker in markers] + [str(number) for number in numbers]
+        has_letters = any(text != text.upper() for text in spellings)
+        is_marker = pc.is_in(pc.utf8_lower(self.text) if has_letters else self.text, text_array(spellings))
+        text = pc.if_else(is_marker, text_array([""])[0], self.text) if is_marker.true_count else self.text
         if self.stored is None or not numbers:
             return Cells(text, self.stored)
         return Cells(text, np.where(np.isin(self.stored, numbers), np.nan, self.stored))
@@ -175,8 +175,8 @@ class Cells:
         if self.stored is None:
             return self.text
         numbers, codes = np.unique(self.stored, return_inverse=True)
-        spelt = text_array(["" if math.isnan(number) else canonical(number) for number in numbers.tolist()])
-        return pc.binary_join_element_wise(self.text, take(spelt, codes), text_array([""])[0])
+        as_text = text_array(["" if math.isnan(number) else canonical(number) for number in numbers.tolist()])
+        return pc.binary_join_element_wise(self.text, take(as_text, codes), text_array([""])[0])
 
 
 def grouped(text: pa.Array) -> Groups:

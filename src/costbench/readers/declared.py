@@ -7,7 +7,7 @@ from typing import NamedTuple
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical
 from costbench.readers.cells import Cells
-from costbench.readers.layout import gather, no_rows, ragged_row
+from costbench.readers.layout import grid_of, no_rows, ragged_row
 from costbench.readers.records import Record
 from costbench.readers.sheet import Sheet, checked_names
 
@@ -26,7 +26,7 @@ def declared_sheet(source: object, attributes: Sequence[Attribute], records: Ite
     """Gather records, whose missing cells are already empty, and hold them against the declarations."""
     names = checked_names(source, [attribute.name for attribute in attributes])
     by_name = dict(zip(names, attributes, strict=True))
-    grid = gather(source, records, len(names))
+    grid = grid_of(source, records, len(names))
     for line, cells in grid.ragged[:1]:
         raise ragged_row(f"{source}, line {line}", len(cells), len(names))
     if not len(grid.lines):

@@ -8,8 +8,7 @@ import pyarrow as pa
 from pandas.api import types
 
 from costbench.problems.frames import floats, is_date, is_numeric
-from costbench.readers import cells as arrow
-from costbench.readers.cells import Cells
+from costbench.readers.cells import TEXT, Cells
 from costbench.readers.numbers import LARGEST_EXACT, StoredNumber
 from costbench.readers.sheet import DATE, NOMINAL, OLD_INDEX, UNNAMED_INDEX, Sheet, checked_names
 
@@ -26,9 +25,8 @@ def sheet_of(frame: pd.DataFrame, source: str) -> Sheet:
         elif is_date(series):
             kinds[name] = DATE
     ignored = {name: UNNAMED_INDEX for name in names if OLD_INDEX.fullmatch(name)}
-    return Sheet(source, cells, np.arange(1, len(frame) + 1), "row", kinds=kinds, ignored=ignored).without(
-        ["?"]
-    )
+    sheet = Sheet(source, cells, np.arange(1, len(frame) + 1), "row", kinds=kinds, ignored=ignored)
+    return sheet.without(["?"])
 
 
 def _cells(series: pd.Series) -> Cells:
@@ -36,7 +34,7 @@ def _cells(series: pd.Series) -> Cells:
     if is_numeric(series) and not is_long:
         return Cells.of_numbers(floats(series))
     if types.infer_dtype(series) == "string":
-        text = pa.chunked_array(pa.array(series.fillna(""), arrow.TEXT), arrow.TEXT)
+        text = pa.chunked_array(pa.array(series.fillna(""), TEXT), TEXT)
         return Cells.of_array(text.combine_chunks())
     return Cells.of_texts([_as_cell(value) for value in series.astype(object).where(series.notna(), "")])
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from costbench.common.errors import InputError, counted
 from costbench.common.size_limits import MAX_CELLS, check_limit
-from costbench.readers.blocks import mapped
+from costbench.readers.blocks import lazy_map
 from costbench.readers.cells import Cells
 from costbench.readers.numbers import readings
-from costbench.readers.records import TOP_ROWS, IsHeading, Record, extent
+from costbench.readers.records import TOP_ROWS, IsHeading, Record, filled_width
 from costbench.readers.sheet import OLD_INDEX, UNNAMED_INDEX, Sheet, checked_names
 
 # As in "Source: ...", "# exported" or "(12 rows)".
@@ -26,16 +26,16 @@ _CHUNK_CELLS = 500_000
 
 @dataclass(frozen=True)
 class Grid:
-    """The rows that have the table's width, and the first of those that do not."""
+    """A block of a table's rows, as columns of cells without names."""
 
     columns: list[Cells]
-    lines: np.ndarray
-    ragged: list[Record]
+    lines: np.ndarray  # each row's number in the file
+    ragged: list[Record]  # the first of the rows that have another width, which are not in the columns
     warnings: tuple[str, ...] = ()
 
 
-def gather(source: object, records: Iterable[Record], width: int) -> Grid:
-    """From records that Python has split."""
+def grid_of(source: object, records: Iterable[Record], width: int) -> Grid:
+    """The grid of rows that have been split already."""
     records = iter(records)
     chunks = [[Cells.of_texts([])] for _ in range(width)]
     lines: list[int] = []
@@ -74,10 +74,10 @@ def find_header(source: object, unit: str, top: list[Record], is_heading: IsHead
 
 
 def usual_width(header: list[str], below: Sequence[Record]) -> int:
-    """The width of the rows. Separators at the end, and R's row names, part it from the header's."""
+    """The width of the rows, which trailing separators or R's row names can make wider than the header."""
     counts = Counter(len(cells) for _, cells in below)
     width = max(counts, key=lambda width: (counts[width], width == len(header)))
-    return width if width >= extent(header) else len(header)
+    return width if width >= filled_width(header) else len(header)
 
 
 def count_footer_rows(last: Sequence[Record], width: int) -> int:
@@ -92,14 +92,14 @@ def count_footer_rows(last: Sequence[Record], width: int) -> int:
         line, cells = last[position]
         line_above, cells_above = last[position - 1]
         text = next(cell.strip() for cell in cells if cell.strip())
-        follows_gap = line > line_above + 1 and not re.search(r"[\r\n]", "".join(cells_above))
-        is_alone = _count_filled(cells) == 1 and extent(cells) <= 2
-        is_split_note = follows_gap and _NOTE.search(text) and not _has_number(cells)
+        follows_blank = line > line_above + 1 and not re.search(r"[\r\n]", "".join(cells_above))
+        is_alone = _count_filled(cells) == 1 and filled_width(cells) <= 2
+        is_split_note = follows_blank and _NOTE.search(text) and not _has_number(cells)
         if not (is_alone or is_split_note or len(cells) < width) or readings(text):
             break
         is_prose = len(text.split()) > 2 and not text.istitle()  # unlike New York City
         is_sentence = is_alone and is_prose and (len(cells) < width or width > 2)
-        if _NOTE.search(text) or is_sentence or (follows_gap and is_alone):
+        if _NOTE.search(text) or is_sentence or (follows_blank and is_alone):
             n_notes = len(last) - position
     return n_notes
 
@@ -110,9 +110,9 @@ def _first_full_row(rows: list[list[str]], candidates: list[int]) -> int:
     A row of data can hold such a name too, as a label.
     """
     first, *later = candidates
-    usual = median_low(map(extent, rows[first:]))
-    shortfall = usual - extent(rows[first])
-    wider = [i for i in later if extent(rows[i]) > extent(rows[first])]
+    usual = median_low(map(filled_width, rows[first:]))
+    shortfall = usual - filled_width(rows[first])
+    wider = [i for i in later if filled_width(rows[i]) > filled_width(rows[first])]
     if shortfall <= 0 or not wider:
         return first
     # One cell short, it may be R's header, which has no cell for the row names.
@@ -179,7 +179,7 @@ def build_sheets(source: object, header: Sequence[str], grids: Sequence[Grid], u
         raise no_rows(source)
 
     shares_filled = {position: count / n_rows for position, count in n_filled.items()}
-    positions, ignored = _named(source, header, width, shares_filled)
+    positions, ignored = _name_columns(source, header, width, shares_filled)
     footer = f"Skipped the text from {unit} {footer_line} on as a footer."
     warnings = (footer,) if footer_line < _NO_FOOTER else ()
 
@@ -197,7 +197,7 @@ def build_sheets(source: object, header: Sequence[str], grids: Sequence[Grid], u
             str(source), cells, lines, unit, ignored=ignored, empty_lines=empty.tolist(), warnings=warnings
         )
 
-    return mapped(sheet_of, grids)
+    return lazy_map(sheet_of, grids)
 
 
 def ragged_row(place: str, n_fields: int, n_columns: int) -> InputError:
@@ -220,6 +220,7 @@ def _has_value(grid: Grid) -> np.ndarray:
 
 
 def _footer_line(grids: Sequence[Grid], ragged: list[Record]) -> int:
+    """The line on which the notes below a table start."""
     if len(ragged) > TOP_ROWS:
         return _NO_FOOTER
     last: list[Record] = []
@@ -234,7 +235,7 @@ def _footer_line(grids: Sequence[Grid], ragged: list[Record]) -> int:
     return last[-n_notes][0] if n_notes else _NO_FOOTER
 
 
-def _named(
+def _name_columns(
     source: object, header: Sequence[str], width: int, shares_filled: dict[int, float]
 ) -> tuple[dict[str, int], dict[str, str]]:
     """The columns' positions by name, and for each that is no predictor, why.

@@ -1,4 +1,4 @@
-"""The ways in which programs write a missing value."""
+"""The markers that programs write for a missing value."""
 
 import re
 
@@ -12,7 +12,7 @@ _AMONG_NUMBERS = re.compile(rf"|\?|none|-nan|{_AMONG_LABELS.pattern}", re.IGNORE
 
 
 def is_missing_number(text: str) -> bool:
-    """Among numbers, every program's mark is safe to take for a missing value."""
+    """Among numbers, every program's marker is safe to take for a missing value."""
     return bool(_AMONG_NUMBERS.fullmatch(text))
 
 
@@ -22,5 +22,5 @@ def is_missing_label(text: str) -> bool:
 
 
 def is_missing_level(text: str) -> bool:
-    """In a nominal predictor, `NA` may be a region. As a level it loses nothing, even if it is a mark."""
+    """In a nominal predictor, `NA` may be a region. As a level it loses nothing, even if it is a marker."""
     return not text or bool(_AMONG_WORDS.fullmatch(text))

@@ -20,12 +20,12 @@ _CURRENCY = (
     r"|(?:[Kk]r|S?Fr|Rs|Rp)\.?|zł|Kč|Ft|lei"
 )
 _SAME_CURRENCY = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "INR": "₹"}
-_POINT_CURRENCIES = ("$", "£", "¥", "₹")  # Where these are written, a comma parts the thousands.
+_POINT_CURRENCIES = ("$", "£", "¥", "₹")  # Where these are written, a comma separates the thousands.
 _UNIT = re.compile(
     rf"(?P<sign>[-+(]?) *(?P<unit>{_CURRENCY}) *(?P<rest>.+)"
     rf"|(?P<number>.+?) *(?P<suffix>{_CURRENCY}|%)(?P<bracket>\)?)"
 )
-# By decimal mark. The other mark, a space or an apostrophe may part the thousands, or India's lakhs.
+# By decimal mark. The other mark, a space or an apostrophe may separate the thousands, or India's lakhs.
 _DIGITS = {
     mark: re.compile(
         rf"(?:\d+|[1-9]\d{{0,2}}(?:[{other} '\u2019]\d{{3}})+|[1-9]\d?(?:,\d\d)+[{other}]\d{{3}})"
@@ -49,24 +49,26 @@ class Numeral:
     text: str
     unit: str  # a currency, `PERCENT` or nothing
     marks: tuple[str, ...]  # the decimal marks under which it can be read
-    undressing: tuple[Edit, ...]  # These take off its unit and its brackets.
+    unit_edits: tuple[Edit, ...]  # These strip its unit and its brackets.
 
     @property
     def is_ambiguous(self) -> bool:
         """As 1,234 and 1.234 are."""
-        return len(self.marks) == 2 and not {".", ","}.isdisjoint(_edited(self.text, self.undressing))
+        return len(self.marks) == 2 and not {".", ","}.isdisjoint(_edited(self.text, self.unit_edits))
 
     @property
-    def is_bare(self) -> bool:
-        return not self.undressing
+    def is_plain(self) -> bool:
+        """Whether it has neither a unit nor brackets."""
+        return not self.unit_edits
 
     def edits(self, mark: str) -> tuple[Edit, ...]:
-        number = _edited(self.text, self.undressing)
+        """The replacements that give Python's spelling, if `mark` is the decimal mark."""
+        number = _edited(self.text, self.unit_edits)
         thousands = [
             (character, "") for character in ".,'\u2019 " if character in number and character != mark
         ]
         decimals = [(",", ".")] if mark == "," and "," in number else []
-        return (*self.undressing, *thousands, *decimals)
+        return (*self.unit_edits, *thousands, *decimals)
 
     def value(self, mark: str) -> float:
         return float(_edited(self.text, self.edits(mark)))
@@ -85,17 +87,17 @@ def normalised(text: str) -> str:
 def as_numeral(text: str) -> Numeral | None:
     """The number that a cell's `normalised` text holds, or None."""
     number, unit = text, ""
-    undressing: list[Edit] = []
-    if not _SIGNED.fullmatch(text) and (dressed := _UNIT.fullmatch(text)):
-        unit = dressed["unit"] or dressed["suffix"]
-        number = "".join(dressed.groupdict("")[part] for part in ("sign", "rest", "number", "bracket"))
-        undressing.append((unit, "e-2" if unit == PERCENT else ""))
+    unit_edits: list[Edit] = []
+    if not _SIGNED.fullmatch(text) and (with_unit := _UNIT.fullmatch(text)):
+        unit = with_unit["unit"] or with_unit["suffix"]
+        number = "".join(with_unit.groupdict("")[part] for part in ("sign", "rest", "number", "bracket"))
+        unit_edits.append((unit, "e-2" if unit == PERCENT else ""))
     if unit and number == "-":  # an accountant's zero
         number = "0"
-        undressing.append(("-", "0"))
+        unit_edits.append(("-", "0"))
     if number.startswith("(") and number.endswith(")"):  # an accountant's minus
         number = "-" + number[1:-1].strip(" ")
-        undressing += [("(", "-"), (")", "")]
+        unit_edits += [("(", "-"), (")", "")]
 
     signed = _SIGNED.fullmatch(number)
     if not signed or (signed["exponent"] and unit):
@@ -103,17 +105,17 @@ def as_numeral(text: str) -> Numeral | None:
     marks = tuple(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(signed["digits"]))
     if not marks:
         return None
-    return Numeral(text, _SAME_CURRENCY.get(unit, unit), marks, tuple(undressing))
+    return Numeral(text, _SAME_CURRENCY.get(unit, unit), marks, tuple(unit_edits))
 
 
 def readings(text: str) -> dict[str, float]:
     """The value of a number without a unit, under each decimal mark that can read it."""
     numeral = as_numeral(normalised(text))
-    return {mark: numeral.value(mark) for mark in numeral.marks} if numeral and numeral.is_bare else {}
+    return {mark: numeral.value(mark) for mark in numeral.marks} if numeral and numeral.is_plain else {}
 
 
-def values_of(texts: Iterable[str]) -> list[float]:
-    """Those of the texts that are numbers, as numbers. In doubt, a point is the decimal mark."""
+def numbers_among(texts: Iterable[str]) -> list[float]:
+    """Those of the texts that are numbers, as numbers. If one is ambiguous, a point is the decimal mark."""
     return [next(iter(found.values())) for found in map(readings, texts) if found]
 
 
@@ -169,7 +171,7 @@ class DecimalMarks:
         if len(shown) > 1:
             return None
         if shown == {","} and point_is_usual and not (has_comma or in_column):
-            return None  # Against the rule for such files, another column raises only a doubt.
+            return None  # Such files use a point, and another column's comma does not outweigh that.
         if shown:
             return next(iter(shown))
         if numeral.unit in ("", PERCENT):

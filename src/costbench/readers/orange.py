@@ -6,7 +6,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from costbench.readers.declared import Attribute, declared_sheet
-from costbench.readers.records import Record, read_delimited, records_of, tidied
+from costbench.readers.records import Record, as_strict_csv, read_delimited, records_of
 from costbench.readers.sheet import DATE, NOMINAL, NUMERIC, Sheet
 from costbench.readers.tables import read_table
 
@@ -21,7 +21,7 @@ _MISSING = {"?", "~", ".", "NA", "nan"}
 def read_orange(path: Path, expected: Sequence[str]) -> Sheet:
     """Read an Orange file, or a plain tab-separated table, which has the same file ending."""
     content, separator = read_delimited(path, lambda _: False)
-    records = records_of(path, tidied(content, separator), separator)
+    records = records_of(path, as_strict_csv(content, separator), separator)
     top = list(islice(records, 3))
     types = _keywords(top, 1)
     flags = _keywords(top, 2)
@@ -33,20 +33,20 @@ def read_orange(path: Path, expected: Sequence[str]) -> Sheet:
 
     (_, header), (_, declared) = top[:2]
     attributes = []
-    marks = []
+    markers = []
     for name, kind, flag in list(zip_longest(header, declared, flags, fillvalue=""))[: len(header)]:
         is_ignored = not name.strip() or bool(_IGNORING_FLAGS & set(flag.split()))
         is_weight = bool(_WEIGHT_FLAGS & set(flag.split()))
         own_kind = _KINDS.get(kind.strip().lower(), NOMINAL)
         attributes.append(Attribute(name, own_kind, is_ignored=is_ignored, is_weight=is_weight))
-        marks.append(_MISSING - set(kind.split()) | {"?"})  # A listed level is no mark.
+        markers.append(_MISSING - set(kind.split()) | {"?"})  # A listed level is no marker.
 
-    def without_marks(cells: list[str]) -> list[str]:
-        known = ["" if cell.strip() in own else cell for cell, own in zip(cells, marks, strict=False)]
-        return known + cells[len(marks) :]
+    def without_markers(cells: list[str]) -> list[str]:
+        known = ["" if cell.strip() in own else cell for cell, own in zip(cells, markers, strict=False)]
+        return known + cells[len(markers) :]
 
     body = chain(top[3 if flags else 2 :], records)
-    return declared_sheet(path, attributes, ((line, without_marks(cells)) for line, cells in body))
+    return declared_sheet(path, attributes, ((line, without_markers(cells)) for line, cells in body))
 
 
 def _keywords(top: list[Record], position: int) -> list[str]:
@@ -60,7 +60,7 @@ def _keywords(top: list[Record], position: int) -> list[str]:
 def _is_flag_row(cells: list[str], n_columns: int) -> bool:
     if not all(map(_FLAGS.fullmatch, cells)):
         return False
-    # Data such as "c" and "m" could pass for flags, but real flags leave a gap or name the class.
+    # Data such as "c" and "m" could pass for flags, but real flags leave a cell empty or name the class.
     return "" in cells or "class" in cells or len(cells) < n_columns
 
 

@@ -1,4 +1,8 @@
-"""A Parquet file, or a folder of them as Spark and pandas write one."""
+"""A Parquet file, or a folder of them as Spark and pandas write one.
+
+pyarrow.dataset is not used. It reads the folder `zip=01234` as the number 1234, and takes all files to have
+the columns of the first.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -21,7 +25,7 @@ from costbench.readers.text import parts_of
 
 _UNPACKED = "bytes once unpacked"
 _BUFFER_BYTES = 2**16  # for each column. Without a buffer, Arrow reads a row group whole.
-# Else one gap would turn a column into floats, and cost long identifiers their last digits.
+# Otherwise one missing value would make a column floats, and round long identifiers.
 _WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 

@@ -30,7 +30,7 @@ def read_delimited(path: Path, is_heading: IsHeading) -> tuple[bytes, str]:
     return find_separator(path, read_utf8(path), is_heading)
 
 
-def opening_of(pieces: Iterator[bytes]) -> bytes:
+def first_pieces(pieces: Iterator[bytes]) -> bytes:
     """As many of a file's first pieces as `find_separator` needs."""
     opening = b""
     for piece in pieces:
@@ -51,14 +51,14 @@ def find_separator(
     if declared := re.match(rb'"?sep=([\t -!#-~])"?(?=[\r\n])', content):
         return content[declared.end() :], declared[1].decode()
     head = "".join(_filled_lines(content, _HEAD_LINES)).encode()
-    fits = {separator: _fit(path, head, separator, is_heading, width) for separator in _SEPARATORS}
+    fits = {separator: _separator_fit(path, head, separator, is_heading, width) for separator in _SEPARATORS}
     if fits["\t"][0] and fits["\t"][1]:
         del fits[" "]  # Taken as white space, the tabs would lose their empty cells.
     return content, max(fits, key=fits.__getitem__)
 
 
 def records_of(path: Path, content: bytes, separator: str, first_line: int = 1) -> Iterator[Record]:
-    """The records of `tidied` text, each numbered by the line on which it starts."""
+    """The records of strict CSV, each numbered by the line on which it starts."""
     reader = csv.reader(lines_of(content), delimiter=separator, strict=True)
     line = first_line
     try:
@@ -72,7 +72,7 @@ def records_of(path: Path, content: bytes, separator: str, first_line: int = 1) 
         raise InputError(f"{path}, line {line}: a quote is misplaced or never closed ({error}).") from error
 
 
-def tidied(content: bytes, separator: str, is_spaced: bool | None = None) -> bytes:
+def as_strict_csv(content: bytes, separator: str, is_spaced: bool | None = None) -> bytes:
     """The text as strict CSV, on the same lines. What a quoted cell says is not changed.
 
     Spaces around a quoted cell go, and a quote that R or Spark has escaped with a backslash is doubled.
@@ -99,9 +99,9 @@ def tidied(content: bytes, separator: str, is_spaced: bool | None = None) -> byt
 
 
 def end_of_rows(content: bytes, separator: str, is_spaced: bool) -> int:
-    """Where the last row ends that `tidied` reads in the same way whatever follows `content`, or 0."""
+    """Where the last row ends that `as_strict_csv` reads in the same way whatever follows `content`, or 0."""
     start, end = _quote_marks(separator, is_spaced)
-    # In the order in which `tidied` tries them. A cell that runs to the end may close in what follows.
+    # In the order in which `as_strict_csv` tries them. A cell that runs to the end may close in what follows.
     quoted = rf"{start}(?:{_DOUBLED}{end}|(?!{_DOUBLED}\Z){_ESCAPED}{end})"
     unfinished = rf"{start}(?:{_DOUBLED}|{_ESCAPED})\Z"
     row = rf'(?:[^"\r\n ]++|{quoted}|(?!{unfinished})[^\r\n])*+[\r\n]'
@@ -110,11 +110,11 @@ def end_of_rows(content: bytes, separator: str, is_spaced: bool) -> int:
 
 
 def is_aligned_by_spaces(opening: bytes, separator: str) -> bool:
-    """Whether a run of spaces parts two cells, as one does."""
+    """Whether a run of spaces separates two cells, as one does."""
     return separator == " " and not _is_single_spaced(opening)
 
 
-def extent(cells: list[str]) -> int:
+def filled_width(cells: list[str]) -> int:
     """A row's width up to its last filled cell."""
     return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
 
@@ -135,7 +135,7 @@ def _quote_marks(separator: str, is_spaced: bool) -> tuple[str, str]:
 
 
 def _is_single_spaced(content: bytes) -> bool:
-    """Whether each space parts two cells, so that a run of them holds empty ones, as R and pandas write."""
+    """Whether each space separates two cells, so that a run holds empty ones, as R and pandas write."""
     top = [line.rstrip("\r\n") for line in _filled_lines(content, TOP_ROWS)]
     header, *rows = [re.sub(r'"(?:[^"\\]|\\.)*+"', '"', line) for line in top] or [""]
     if not rows or re.search(r"  | $", header) or any("\t" in line for line in (header, *rows)):
@@ -145,13 +145,13 @@ def _is_single_spaced(content: bytes) -> bool:
     return surplus == {0} or (surplus == {1} and has_row_names)
 
 
-def _fit(
+def _separator_fit(
     path: Path, head: bytes, separator: str, is_heading: IsHeading, width: int | None
 ) -> tuple[bool, int, bool]:
     """How well a separator fits: whether it gives a header, then how many rows it splits to one width."""
     rows = []
     with suppress(InputError):  # Quotes look misplaced under the wrong separator.
-        for _, cells in islice(records_of(path, tidied(head, separator), separator), TOP_ROWS):
+        for _, cells in islice(records_of(path, as_strict_csv(head, separator), separator), TOP_ROWS):
             rows.append(cells)
     if not rows:
         return False, 0, False
@@ -159,9 +159,13 @@ def _fit(
     n_alike = max(widths.values(), default=0)
     is_default = separator == "," and not widths  # for a file with a single column
     if width is not None:
-        return median_high(map(extent, rows)) == width or widths[width] > len(rows) / 2, n_alike, is_default
+        return (
+            median_high(map(filled_width, rows)) == width or widths[width] > len(rows) / 2,
+            n_alike,
+            is_default,
+        )
 
-    usual = median_high(map(extent, rows))
+    usual = median_high(map(filled_width, rows))
     least = usual - 1 if usual > 2 else usual  # R gives its row names no heading.
     has_header = any(len(cells) >= least and any(map(is_heading, cells)) for cells in rows)
     if separator == " ":  # Nearly any text has spaces, so they must give a header and a table.

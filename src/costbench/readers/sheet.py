@@ -12,7 +12,7 @@ from costbench.common.errors import InputError, unknown
 from costbench.common.names import canonical, positions
 from costbench.common.size_limits import MAX_COLUMNS, check_limit
 from costbench.readers.cells import Cells, map_in_threads
-from costbench.readers.numbers import values_of
+from costbench.readers.numbers import numbers_among
 
 NUMERIC = "numeric"
 NOMINAL = "nominal"
@@ -77,17 +77,17 @@ class Sheet:
         is_test = None if self.is_test is None else self.is_test[rows]
         return replace(self, cells=kept, lines=self.lines[rows], is_test=is_test)
 
-    def without(self, marks: Sequence[str]) -> "Sheet":
-        """A copy in which the cells that hold one of the marks are missing."""
-        if not marks:
+    def without(self, markers: Sequence[str]) -> "Sheet":
+        """A copy in which the cells that hold one of the markers are missing."""
+        if not markers:
             return self
-        columns = map_in_threads(lambda cells: cells.without(marks), self.cells.values(), len(self.lines))
+        columns = map_in_threads(lambda cells: cells.without(markers), self.cells.values(), len(self.lines))
         cells = dict(zip(self.cells, columns, strict=True))
-        return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *values_of(marks)))
+        return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *numbers_among(markers)))
 
 
 def checked_names(source: object, header: Iterable[object]) -> list[str]:
-    """A header's column names, tidied. A blank one is named by its position, and duplicates are refused."""
+    """A header's column names, as_strict_csv. A blank one is named by its position, and duplicates are refused."""
     names = [" ".join(canonical(name).split()) for name in header]
     check_limit(source, len(names), MAX_COLUMNS, "columns")
     names = [name or f"column {i}" for i, name in enumerate(names, start=1)]

@@ -1,4 +1,4 @@
-"""CSV, TSV and xlsx tables, as people and programs save them."""
+"""Delimited text and workbooks, as people and programs save them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,16 +12,16 @@ import numpy as np
 from costbench.common.errors import InputError
 from costbench.common.names import IDENTIFIER_NAME, canonical, loose
 from costbench.common.size_limits import MAX_CELLS, MAX_COLUMNS, check_limit
-from costbench.readers.blocks import mapped
+from costbench.readers.blocks import lazy_map
 from costbench.readers.cells import Cells
 from costbench.readers.delimited import DelimitedText
-from costbench.readers.layout import Grid, build_sheets, find_header, gather, no_rows, usual_width
+from costbench.readers.layout import Grid, build_sheets, find_header, grid_of, no_rows, usual_width
 from costbench.readers.records import TOP_ROWS, IsHeading, Record
 from costbench.readers.sheet import Sheet
 from costbench.readers.workbook import is_workbook, workbook_records
 
 
-class StoredRows:
+class _WorkbookRows:
     """A workbook's rows, with the interface of `delimited.DelimitedText`."""
 
     separator = ""
@@ -40,7 +40,7 @@ class StoredRows:
         return True
 
     def grids(self, first_line: int, width: int) -> Sequence[Grid]:
-        return [gather(self._path, (record for record in self._records if record[0] >= first_line), width)]
+        return [grid_of(self._path, (record for record in self._records if record[0] >= first_line), width)]
 
 
 def read_table(
@@ -69,19 +69,19 @@ def read_table(
     warnings += islice((warning for grid in grids for warning in grid.warnings), 1)
     sheets = build_sheets(path, names, grids, unit)
     skipped = range(top[n_above - 1][0] + 1 if n_above else first_line, first_line) if width == 1 else ()
-    marks = ["?"] if rows.may_contain("?") else []
+    markers = ["?"] if rows.may_contain("?") else []
 
     def finish(position: int) -> Sheet:
         sheet = sheets[position]
         return replace(
-            sheet.without(marks),
+            sheet.without(markers),
             separator=separator,
             header=tuple(header),
             empty_lines=sheet.empty_lines if position else [*skipped, *sheet.empty_lines],
             warnings=(*warnings, *sheet.warnings),
         )
 
-    return mapped(finish, range(len(sheets)))
+    return lazy_map(finish, range(len(sheets)))
 
 
 def separator_without_header(path: Path, names: Sequence[str]) -> str | None:
@@ -100,9 +100,9 @@ def _is_one_of(names: Sequence[str]) -> IsHeading:
 
 def _rows_of(
     path: Path, is_heading: IsHeading, width: int | None, in_blocks: bool
-) -> DelimitedText | StoredRows:
+) -> DelimitedText | _WorkbookRows:
     if is_workbook(path):
-        return StoredRows(path, workbook_records(path, is_heading))
+        return _WorkbookRows(path, workbook_records(path, is_heading))
     return DelimitedText(path, is_heading, width, in_blocks)
 
 

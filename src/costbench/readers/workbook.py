@@ -19,7 +19,7 @@ from zipfile import ZipFile
 from costbench.common.errors import InputError, listing
 from costbench.common.size_limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, check_limit
 from costbench.readers.numbers import LARGEST_EXACT, StoredNumber
-from costbench.readers.records import TOP_ROWS, IsHeading, Record, extent
+from costbench.readers.records import TOP_ROWS, IsHeading, Record, filled_width
 from costbench.readers.text import check_file, format_suffix
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _records(path: Path, sheet: "CalamineSheet") -> Iterator[Record]:
             if column <= last_column and any(row):
                 row[column] = rows[first][column]
     for number, cells in enumerate(rows, start=1):
-        if width := extent(cells):
+        if width := filled_width(cells):
             yield number, cells[:width]
 
 
