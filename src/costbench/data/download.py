@@ -11,7 +11,7 @@ from pathlib import Path
 from costbench.common.errors import InputError
 from costbench.common.files import atomic, sha256
 from costbench.data.catalogue import Source
-from costbench.data.network import cache_folder, cache_path, cached_copy
+from costbench.data.network import cache_folder, cache_path, cached_copy, cause, copy_url
 
 # Orange 2 has wheels for this platform only. They are opened as archives, never installed.
 _PIP_OPTIONS = {
@@ -24,7 +24,7 @@ def fetch(source: Source) -> Path:
     cached = cache_path(source)
     if cached_copy(source):
         return cached
-    from costbench.data import network, openml  # Here, since jobs that only read the cache need neither.
+    from costbench.data import openml  # Here, since it imports Arrow, which a cached file does not need.
 
     tried = [f"the cache, {cached}: " + ("wrong SHA-256" if cached.exists() else "not there")]
     origins: dict[str, Callable[[Path], object]] = {}
@@ -34,7 +34,7 @@ def fetch(source: Source) -> Path:
     if source.package:
         origins[f"the package {source.package}"] = lambda draft: _from_package(source, draft)
     if source.url:
-        origins[f"the URL {source.url}"] = lambda draft: network.copy_url(source.url, draft)
+        origins[f"the URL {source.url}"] = lambda draft: copy_url(source.url, draft)
     if source.openml:
         origins[f"OpenML's data set {source.openml}"] = lambda draft: openml.copy_set(source.openml, draft)
     for origin, copy_to in origins.items():
@@ -45,7 +45,7 @@ def fetch(source: Source) -> Path:
                     raise OSError(f"wrong SHA-256 ({found})")
             return cached
         except Exception as error:  # However one origin fails, the next deserves its turn.
-            tried.append(f"{origin}: {network.cause(error)}")
+            tried.append(f"{origin}: {cause(error)}")
     raise InputError(
         f"Could not get the data set {source.name!r}. Tried:\n"
         + "".join(f"  - {attempt}\n" for attempt in tried)

@@ -1,4 +1,7 @@
-"""Copying a URL to the cache of downloads, and trying again after a failure that may pass."""
+"""The cache of downloads, and copying a URL with retries after a temporary failure.
+
+requests with urllib3's Retry would not do: it retries no reply whose body is cut off, and has no FTP.
+"""
 
 import ftplib
 import os
@@ -8,17 +11,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from http.client import IncompleteRead
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.error import HTTPError, URLError
 from urllib.request import urlopen
-
-import tenacity
-from urllib3 import Retry
-from urllib3.exceptions import InvalidHeader
 
 from costbench.common.files import sha256
 from costbench.common.size_limits import MAX_BYTES
 from costbench.data.catalogue import Source
+
+if TYPE_CHECKING:
+    from tenacity import RetryCallState
 
 Result = TypeVar("Result")
 
@@ -26,7 +28,6 @@ _TRIES = 5
 _LONGEST_WAIT = 60  # seconds, whatever the server asks for
 _BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
 _CUT_OFF = (IncompleteRead, ConnectionResetError, ConnectionAbortedError, BrokenPipeError, ssl.SSLEOFError)
-_BACK_OFF = tenacity.wait_exponential() + tenacity.wait_random(0, 1)  # Parallel jobs should not keep step.
 
 
 def cache_folder() -> Path:
@@ -57,6 +58,8 @@ def copy_url(url: str, path: Path) -> None:
 
 def with_retries(request: Callable[[], Result]) -> Result:
     """The result of a request made with urllib, which is repeated if the server is busy or breaks off."""
+    import tenacity  # Here, since most jobs find their file in the cache.
+
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception(_is_temporary),
         stop=tenacity.stop_after_attempt(_TRIES),
@@ -104,18 +107,24 @@ def _is_temporary(error: BaseException) -> bool:
     return stalled or isinstance(_unwrapped(error), (*_CUT_OFF, DamagedReply, ftplib.error_temp))
 
 
-def _seconds_to_wait(state: tenacity.RetryCallState) -> float:
+def _seconds_to_wait(state: "RetryCallState") -> float:
+    """Double the last wait, or what Retry-After asks for."""
+    from tenacity import wait_exponential_jitter
+    from urllib3 import Retry
+    from urllib3.exceptions import InvalidHeader
+
+    back_off = wait_exponential_jitter()  # Parallel jobs should not keep step.
     error = _last_error(state)
     asked = 0.0
     if isinstance(error, HTTPError):
         with suppress(InvalidHeader, ValueError):
             asked = Retry().parse_retry_after(error.headers.get("Retry-After", "0"))
-    return min(max(asked, _BACK_OFF(state)), _LONGEST_WAIT)
+    return min(max(asked, back_off(state)), _LONGEST_WAIT)
 
 
-def _announce(state: tenacity.RetryCallState) -> None:
+def _announce(state: "RetryCallState") -> None:
     print(f"Trying again in {state.upcoming_sleep:.0f} s: {cause(_last_error(state))}.", file=sys.stderr)
 
 
-def _last_error(state: tenacity.RetryCallState) -> BaseException | None:
+def _last_error(state: "RetryCallState") -> BaseException | None:
     return state.outcome.exception() if state.outcome else None

@@ -87,7 +87,7 @@ class Sheet:
 
 
 def checked_names(source: object, header: Iterable[object]) -> list[str]:
-    """A header's column names, as_strict_csv. A blank one is named by its position, and duplicates are refused."""
+    """A header's column names, tidied. A blank one is named by its position, and duplicates are refused."""
     names = [" ".join(canonical(name).split()) for name in header]
     check_limit(source, len(names), MAX_COLUMNS, "columns")
     names = [name or f"column {i}" for i, name in enumerate(names, start=1)]
