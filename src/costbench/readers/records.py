@@ -110,7 +110,7 @@ def end_of_rows(content: bytes, separator: str, is_spaced: bool) -> int:
 
 
 def is_aligned_by_spaces(opening: bytes, separator: str) -> bool:
-    """Whether a run of spaces separates two cells, as one does."""
+    """Whether a run of spaces counts as one separator."""
     return separator == " " and not _is_single_spaced(opening)
 
 
@@ -158,14 +158,10 @@ def _separator_fit(
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     n_alike = max(widths.values(), default=0)
     is_default = separator == "," and not widths  # for a file with a single column
-    if width is not None:
-        return (
-            median_high(map(filled_width, rows)) == width or widths[width] > len(rows) / 2,
-            n_alike,
-            is_default,
-        )
-
     usual = median_high(map(filled_width, rows))
+    if width is not None:
+        return usual == width or widths[width] > len(rows) / 2, n_alike, is_default
+
     least = usual - 1 if usual > 2 else usual  # R gives its row names no heading.
     has_header = any(len(cells) >= least and any(map(is_heading, cells)) for cells in rows)
     if separator == " ":  # Nearly any text has spaces, so they must give a header and a table.
