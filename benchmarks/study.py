@@ -19,7 +19,7 @@ _LATE = {
     "train": _LOAD_TREE,
     "synthetic": _LOAD_TREE,
     "compile": _LOAD_TREE,
-    "prepare": "; import charset_normalizer",
+    "prepare": "; import chardet",
 }
 _PER_DATASET = ("download", "prepare", "sample", "train", "score")
 _ONCE = (

@@ -12,7 +12,7 @@ import numpy as np
 from costbench.columns.shapes import ColumnShapes, Shape, usual_kind
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical, positions, truth
-from costbench.readers.cells import map_in_threads
+from costbench.readers.cells import map_over_table
 from costbench.readers.missing import is_missing_label
 from costbench.readers.numbers import PERCENT, DecimalMarks, Edit, normalised, not_a_number
 from costbench.readers.sheet import NUMERIC, Sheet
@@ -192,7 +192,7 @@ class ColumnReader:
         def marks_of(name: str) -> set[str]:
             return self.shapes(name).decimal_marks if self.kind(name) == NUMERIC else set()
 
-        return set().union(*map_in_threads(marks_of, self.sheet.cells, len(self.sheet.lines)))
+        return set().union(*map_over_table(marks_of, self.sheet.cells, len(self.sheet.lines)))
 
     def _one_mark(self, in_column: set[str]) -> str:
         """The mark to record. A column of whole numbers takes the file's, for the day that it has others."""

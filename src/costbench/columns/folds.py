@@ -9,7 +9,7 @@ from costbench.common.errors import InputError, listing
 from costbench.common.size_limits import check_limit
 from costbench.problems.problem import NEVER_TESTED, Problem
 from costbench.readers.missing import is_missing_number
-from costbench.readers.numbers import readings
+from costbench.readers.numbers import values_by_mark
 from costbench.readers.sheet import Sheet
 
 MAX_FOLDS = 1_000
@@ -30,7 +30,7 @@ def read_folds(reader: ColumnReader, name: str | None, warnings: list[str]) -> n
     place = f"{sheet.source}, column {name!r}"
     values = list(reader.names(name))
     filled = [value for value in values if not is_missing_number(value)]
-    if all(readings(value) or value.lower() in _SIDES for value in filled):
+    if all(values_by_mark(value) or value.lower() in _SIDES for value in filled):
         values = filled  # Among other words, NA can be a name.
     check_limit(place, len(values), MAX_FOLDS, "folds", "Each distinct value is a fold.")
     values = _in_natural_order(values)
@@ -88,8 +88,8 @@ def _early_test_rows(problem: Problem) -> list[str]:
 
 def _in_natural_order(values: list[str]) -> list[str]:
     """Numbers by their size, and other names with `fold2` before `fold10`."""
-    if all(map(readings, values)):
-        return sorted(values, key=lambda value: (next(iter(readings(value).values())), value))
+    if all(map(values_by_mark, values)):
+        return sorted(values, key=lambda value: (next(iter(values_by_mark(value).values())), value))
 
     def pieces(value: str) -> list[int | str]:
         return [int(piece) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", value.lower())]

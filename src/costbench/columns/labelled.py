@@ -19,7 +19,7 @@ from costbench.columns.times import read_times
 from costbench.columns.weights import read_weights, rows_with_weight
 from costbench.common.errors import InputError, counted
 from costbench.problems.problem import Dataset, Problem, SideColumns, check_split_options
-from costbench.readers.cells import map_in_threads
+from costbench.readers.cells import map_over_table
 from costbench.readers.missing import is_missing_label
 from costbench.readers.sheet import Sheet, refuse_totals
 
@@ -105,7 +105,7 @@ def label_sheet(
         raise InputError(
             f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
         )
-    is_identifier = map_in_threads(looks_like_identifier, predictors.values(), len(y))
+    is_identifier = map_over_table(looks_like_identifier, predictors.values(), len(y))
     identifiers = list(compress(predictors, is_identifier))
 
     X = _column_stack([predictor.values for predictor in predictors.values()])
@@ -166,7 +166,7 @@ def _predictors(
         except UselessColumnError as cause:
             return None, [f"Left out column {name!r}: {cause}."]
 
-    attempts = map_in_threads(attempt, names, len(reader.sheet.lines))
+    attempts = map_over_table(attempt, names, len(reader.sheet.lines))
     warnings += [warning for _, own_warnings in attempts for warning in own_warnings]
     return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
 
@@ -179,7 +179,7 @@ def _column_stack(columns: Sequence[np.ndarray]) -> np.ndarray:
         block = slice(start, start + _BLOCK_ROWS)
         X[block] = np.array([column[block] for column in columns]).T
 
-    map_in_threads(fill, range(0, len(X), _BLOCK_ROWS), len(X))
+    map_over_table(fill, range(0, len(X), _BLOCK_ROWS), len(X))
     return X
 
 

@@ -11,7 +11,7 @@ from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical, positions
 from costbench.common.size_limits import MAX_CLASSES, check_limit
 from costbench.readers.missing import is_missing_label, is_missing_number
-from costbench.readers.numbers import readings
+from costbench.readers.numbers import values_by_mark
 
 
 def read_labels(
@@ -25,7 +25,7 @@ def read_labels(
     counts = reader.names(target)
     named = [*spellings, *reader.sheet.declared_levels.get(target, [])]
     certain = {label for label, at in zip(counts, positions(counts, named), strict=True) if at >= 0}
-    numbers = {label: found for label in counts if (found := readings(label))}
+    numbers = {label: found for label in counts if (found := values_by_mark(label))}
     is_numeric = bool(numbers) and all(label in numbers or is_missing_number(label) for label in counts)
     is_missing = is_missing_number if is_numeric else is_missing_label
     markers = [label for label in counts if is_missing(label) and label not in certain]
@@ -69,7 +69,7 @@ def _equal_numbers(numbers: dict[str, dict[str, float]], named: Sequence[object]
 def _refuse_continuous(place: str, classes: set[str], counts: Counter[str], named: Sequence[object]) -> None:
     if len(classes) <= MAX_CLASSES and -1 not in positions(classes, named):
         return
-    is_fractional = any(value % 1 for name in classes for value in readings(name).values())
+    is_fractional = any(value % 1 for name in classes for value in values_by_mark(name).values())
     is_crowded = len(classes) > max(counts.total() / 2, 2)
     if is_crowded or len(classes) > (10 if is_fractional else MAX_CLASSES):
         raise InputError(

@@ -13,7 +13,7 @@ from costbench.common.names import IDENTIFIER_NAME, loose
 from costbench.common.size_limits import MAX_LEVELS, check_limit
 from costbench.problems.problem import Column
 from costbench.readers.missing import is_missing_label, is_missing_level
-from costbench.readers.numbers import INFINITE, readings
+from costbench.readers.numbers import INFINITE, values_by_mark
 from costbench.readers.sheet import DATE, NOMINAL
 
 _ADVICE = "Correct it, name it as a mark with --missing, mark the column nominal, or drop the column."
@@ -150,7 +150,7 @@ def _warn_of_measurements(column: Column, warnings: list[str]) -> None:
     levels = column.levels or ()
     measured = [level for level in levels if re.fullmatch(r"[-+]?\d[\d.,]* ?[^\d\s]{0,6}", level)]
     if len(measured) > max(10, len(levels) / 2):
-        word = next((level for level in levels if not readings(level)), "")
+        word = next((level for level in levels if not values_by_mark(level)), "")
         warnings.append(
             f"Column {column.name!r} is used as levels, though most look like numbers. "
             f"See values such as {word!r}."

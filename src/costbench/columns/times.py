@@ -11,7 +11,7 @@ import numpy as np
 from costbench.columns.column_reader import ColumnReader
 from costbench.common.errors import InputError
 from costbench.readers.missing import is_missing_number
-from costbench.readers.numbers import readings
+from costbench.readers.numbers import values_by_mark
 
 _ADVICE = "Write all times as numbers, or all as 2024-03-31 or 2024-03-31 14:30."
 _DATE_FORMATS: tuple[str, ...] = (
@@ -60,7 +60,7 @@ def read_times(reader: ColumnReader, name: str, allow_missing: bool = False) -> 
     texts = [text for text in written if not is_missing_number(text)]
     if len(texts) < len(written) and not (allow_missing and texts):
         raise cell_error(next(filter(is_missing_number, written)), "the row has no time.")
-    if readings(texts[0]) and not are_dates_in_digits(texts):
+    if values_by_mark(texts[0]) and not are_dates_in_digits(texts):
         return Times(reader.numbers(name, _ADVICE).values, are_dates=False)
 
     _refuse_ambiguous_october(texts, cell_error)

@@ -9,7 +9,7 @@ import numpy as np
 
 from costbench.columns.column_reader import ColumnReader
 from costbench.common.errors import InputError, counted, listing, unknown
-from costbench.common.names import positions
+from costbench.common.names import named_values, positions
 from costbench.problems.problem import NEVER_TESTED, Problem
 
 _ROUNDING = 0.011  # Three shares of 33% will do.
@@ -40,7 +40,7 @@ def read_weights(reader: ColumnReader, name: str) -> np.ndarray:
 def read_shares(given: Mapping[Any, Any] | Sequence[str] | str, classes: Sequence[str]) -> np.ndarray:
     """Each class's share, from ``{"bad": 0.07}`` or ``"bad=7%"``. One class may be left to take the rest."""
     shares = np.full(len(classes), np.nan)
-    for name, value in _pairs(given):
+    for name, value in named_values(given, "=", f"shares: name each class and its share, {_EXAMPLE}"):
         (position,) = positions([name], classes)
         if position < 0:
             raise unknown("class", name, classes, "shares")
@@ -72,15 +72,6 @@ def with_shares(problem: Problem, shares: np.ndarray) -> Problem:
             raise InputError(f"shares: no row has the class {absent!r}, so it cannot be given its share.")
         weights[rows] *= shares[y[rows]] * rows.sum() / totals[y[rows]]
     return replace(problem, weights=weights)
-
-
-def _pairs(given: Any) -> list[tuple[Any, Any]]:
-    if hasattr(given, "items"):
-        return list(given.items())
-    texts = given.split(",") if isinstance(given, str) else given
-    if not isinstance(texts, Sequence) or not all("=" in str(text) for text in texts):
-        raise InputError(f"shares: name each class and its share, {_EXAMPLE}, not {given!r}.")
-    return [text.rpartition("=")[::2] for text in texts]
 
 
 def _share(name: Any, value: Any) -> float:

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from costbench.readers.numbers import readings
+from costbench.readers.numbers import values_by_mark
 
 MAX_LENGTH = 2_000  # characters
 MAX_DEPTH = 40  # of brackets and signs
@@ -115,7 +115,7 @@ def _is_well_formed(tokens: tuple[str, ...]) -> bool:
     """Whether they make a formula under either decimal mark."""
 
     def any_number(text: str) -> float:
-        if not readings(text):
+        if not values_by_mark(text):
             raise ValueError(text)
         return 0.0
 

@@ -12,7 +12,7 @@ from costbench.data.catalogue import Source
 from costbench.problems.problem import Column, Dataset, Problem, SideColumns
 from costbench.readers.formats import read_sheet
 from costbench.readers.joined import join
-from costbench.readers.numbers import readings
+from costbench.readers.numbers import values_by_mark
 from costbench.readers.sheet import Sheet
 
 
@@ -67,7 +67,7 @@ def _meets(sheet: Sheet, condition: str) -> np.ndarray:
     """Which rows meet a catalogue's `column < number` or `column > number`. A cell without a number fails."""
     name, sign, bound = condition.rsplit(maxsplit=2)
     cells = sheet.cells[sheet.find(name)].to_list()
-    numbers = {text: readings(text).get(".", np.nan) for text in set(cells)}
+    numbers = {text: values_by_mark(text).get(".", np.nan) for text in set(cells)}
     compare = {"<": np.less, ">": np.greater}[sign]
     return compare([numbers[text] for text in cells], float(bound))
 

@@ -26,7 +26,10 @@ def copy_set(data_id: int, path: Path) -> dict[str, Any]:
 
 
 def _describe(data_id: int) -> dict[str, Any]:
-    """OpenML's description of a set. scikit-learn fetches the data too, but does not give up its bytes."""
+    """OpenML's description of a set. scikit-learn fetches the data too, but does not give up its bytes.
+
+    So a set that is not cached is transferred twice.
+    """
     from sklearn.datasets import fetch_openml
 
     with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from costbench.common.errors import InputError
 from costbench.readers.declared import Attribute, declared_sheet
-from costbench.readers.numbers import readings
+from costbench.readers.numbers import values_by_mark
 from costbench.readers.records import Record
 from costbench.readers.sheet import DATE, NOMINAL, NUMERIC, Sheet
 from costbench.readers.text import lines_of, read_utf8
@@ -43,7 +43,7 @@ def read_arff(path: Path) -> Sheet:
             weights[number] = weighted[2]
     defaults = [_sparse_default(attribute) for attribute in attributes]
     records: Iterator[Record] = ((number, _cells(path, number, line, defaults)) for number, line in data)
-    if all(readings(weight).get(".") == 1 for weight in weights.values()):
+    if all(values_by_mark(weight).get(".") == 1 for weight in weights.values()):
         return declared_sheet(path, attributes, records)
 
     records = ((number, [*cells, weights.get(number, "1")]) for number, cells in records)

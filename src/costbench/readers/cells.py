@@ -14,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costbench.common import threads
 from costbench.common.names import canonical
+from costbench.common.threads import map_in_threads
 from costbench.readers.numbers import Edit, StoredNumber, numbers_among
 
 TEXT = pa.large_string()
@@ -23,9 +23,9 @@ MANY_ROWS = 20_000  # With fewer, threads take more memory and time than they sa
 Result = TypeVar("Result")
 
 
-def map_in_threads(work: Callable[[Any], Result], parts: Iterable[Any], n_rows: int) -> list[Result]:
+def map_over_table(work: Callable[[Any], Result], parts: Iterable[Any], n_rows: int) -> list[Result]:
     """`work` on each part of a table, on all cores if it is long. Arrow and numpy release the GIL."""
-    return threads.map_in_threads(work, parts, 1 if n_rows < MANY_ROWS else pa.cpu_count())
+    return map_in_threads(work, parts, 1 if n_rows < MANY_ROWS else pa.cpu_count())
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:

@@ -16,7 +16,7 @@ from pyarrow import csv
 
 from costbench.common.size_limits import MAX_CELLS, MAX_ROW_BYTES, check_limit
 from costbench.readers.blocks import block_bytes, cut_at, spooled
-from costbench.readers.cells import MANY_ROWS, TEXT, Cells, bytes_of, map_in_threads, to_numpy
+from costbench.readers.cells import MANY_ROWS, TEXT, Cells, bytes_of, map_over_table, to_numpy
 from costbench.readers.layout import Grid
 from costbench.readers.records import (
     TOP_ROWS,
@@ -207,7 +207,7 @@ class DelimitedText:
             text = chunked.pop(name).combine_chunks()  # Popped, so that the next column can have its memory.
             return self._column(text, width, block.may_span_lines)
 
-        return self._numbered(map_in_threads(finish, list(chunked), n_lines), ragged_rows, first_line)
+        return self._numbered(map_over_table(finish, list(chunked), n_lines), ragged_rows, first_line)
 
     def _column(self, text: pa.Array, width: int, may_span_lines: bool) -> _Column:
         cells = Cells.of_array(text)

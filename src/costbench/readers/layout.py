@@ -13,7 +13,7 @@ from costbench.common.errors import InputError, counted
 from costbench.common.size_limits import MAX_CELLS, check_limit
 from costbench.readers.blocks import lazy_map
 from costbench.readers.cells import Cells
-from costbench.readers.numbers import readings
+from costbench.readers.numbers import values_by_mark
 from costbench.readers.records import TOP_ROWS, IsHeading, Record, filled_width
 from costbench.readers.sheet import OLD_INDEX, UNNAMED_INDEX, Sheet, checked_names
 
@@ -95,7 +95,7 @@ def count_footer_rows(last: Sequence[Record], width: int) -> int:
         follows_blank = line > line_above + 1 and not re.search(r"[\r\n]", "".join(cells_above))
         is_alone = _count_filled(cells) == 1 and filled_width(cells) <= 2
         is_split_note = follows_blank and _NOTE.search(text) and not _has_number(cells)
-        if not (is_alone or is_split_note or len(cells) < width) or readings(text):
+        if not (is_alone or is_split_note or len(cells) < width) or values_by_mark(text):
             break
         is_prose = len(text.split()) > 2 and not text.istitle()  # unlike New York City
         is_sentence = is_alone and is_prose and (len(cells) < width or width > 2)
@@ -129,12 +129,12 @@ def _is_like_the_rows_below(header: list[str], below: list[list[str]], is_headin
         return False
     recurs = [bool(name) and name in column for name, column in zip(names, columns, strict=True)]
     is_same_kind = [
-        bool(readings(name)) == any(map(readings, column)) or name in ("", "?")
+        bool(values_by_mark(name)) == any(map(values_by_mark, column)) or name in ("", "?")
         for name, column in zip(names, columns, strict=True)
     ]
     if any(map(is_heading, header)):
         is_label = any(
-            again and is_heading(name) and not readings(name)
+            again and is_heading(name) and not values_by_mark(name)
             for name, again in zip(names, recurs, strict=True)
         )
         return is_label and all(is_same_kind) and _has_number(header)
@@ -152,7 +152,7 @@ def _count_filled(cells: list[str]) -> int:
 
 
 def _has_number(cells: list[str]) -> bool:
-    return any(readings(cell.strip()) for cell in cells)
+    return any(values_by_mark(cell.strip()) for cell in cells)
 
 
 def build_sheets(source: object, header: Sequence[str], grids: Sequence[Grid], unit: str) -> Sequence[Sheet]:

@@ -108,7 +108,7 @@ def as_numeral(text: str) -> Numeral | None:
     return Numeral(text, _SAME_CURRENCY.get(unit, unit), marks, tuple(unit_edits))
 
 
-def readings(text: str) -> dict[str, float]:
+def values_by_mark(text: str) -> dict[str, float]:
     """The value of a number without a unit, under each decimal mark that can read it."""
     numeral = as_numeral(normalised(text))
     return {mark: numeral.value(mark) for mark in numeral.marks} if numeral and numeral.is_plain else {}
@@ -116,7 +116,7 @@ def readings(text: str) -> dict[str, float]:
 
 def numbers_among(texts: Iterable[str]) -> list[float]:
     """Those of the texts that are numbers, as numbers. If one is ambiguous, a point is the decimal mark."""
-    return [next(iter(found.values())) for found in map(readings, texts) if found]
+    return [next(iter(found.values())) for found in map(values_by_mark, texts) if found]
 
 
 def resembles_number(text: str) -> bool:

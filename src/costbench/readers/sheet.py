@@ -11,7 +11,7 @@ import numpy as np
 from costbench.common.errors import InputError, unknown
 from costbench.common.names import canonical, positions
 from costbench.common.size_limits import MAX_COLUMNS, check_limit
-from costbench.readers.cells import Cells, map_in_threads
+from costbench.readers.cells import Cells, map_over_table
 from costbench.readers.numbers import numbers_among
 
 NUMERIC = "numeric"
@@ -81,7 +81,7 @@ class Sheet:
         """A copy in which the cells that hold one of the markers are missing."""
         if not markers:
             return self
-        columns = map_in_threads(lambda cells: cells.without(markers), self.cells.values(), len(self.lines))
+        columns = map_over_table(lambda cells: cells.without(markers), self.cells.values(), len(self.lines))
         cells = dict(zip(self.cells, columns, strict=True))
         return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *numbers_among(markers)))
 

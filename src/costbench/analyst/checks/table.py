@@ -14,7 +14,7 @@ from costbench.columns.column_reader import ColumnReader
 from costbench.columns.times import Times, read_times
 from costbench.common.errors import InputError
 from costbench.common.names import positions
-from costbench.readers.cells import map_in_threads
+from costbench.readers.cells import map_over_table
 from costbench.readers.missing import is_missing_label
 from costbench.readers.sheet import NUMERIC, Sheet
 
@@ -91,7 +91,7 @@ class Table:
         if len(self.sheet.lines) > SAMPLE_ROWS:
             reader = ColumnReader(self.sheet.keep(sample_of(len(self.sheet.lines))), self.options.decimal)
         names = list(self.sheet.cells)
-        columns = map_in_threads(lambda name: values_of(reader, name), names, len(reader.sheet.lines))
+        columns = map_over_table(lambda name: values_of(reader, name), names, len(reader.sheet.lines))
         return dict(zip(names, columns, strict=True))
 
 
