@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.common import CONFIG, Findings, default_folds, measure, run_study
 from benchmarks.weka import warm_weka
-from costbench.study.questions import PAPER_QUESTIONS, Contents
+from costbench.study.findings.contents import PAPER_QUESTIONS, Contents
 from costbench.trees.warm_up import warm_up
 from costbench.workflow.planning.drawings import drawings
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from costbench.figures.panels import grid, plain_ticks
-from costbench.figures.saving import save
-from costbench.figures.style import INK, PALE, house_style, method_style
 from costbench.methods.built_in import METHODS
+from costbench.study.findings.plotting.panels import grid, plain_ticks
+from costbench.study.findings.plotting.saving import save
+from costbench.study.findings.plotting.style import INK, PALE, house_style, method_style
 from costbench.study.results.contrasts import geometric_mean
 
 PEER_LABELS = {"catboost": "CatBoost", "autogluon": "AutoGluon"}

@@ -17,15 +17,14 @@ from matplotlib.text import Text
 from support import PUBLISHED, altered_results
 
 from costbench.common.errors import InputError
-from costbench.figures.drawing import draw_figures, figure_function
-from costbench.figures.panels import grid, legend_above, name_rows
-from costbench.figures.ranks import cliques, critical_difference, draw_ranks
-from costbench.figures.saving import lay_out, save
-from costbench.figures.style import house_style, method_style
-from costbench.reports.findings import write_findings
-from costbench.reports.latex import as_latex, write_latex_tables
-from costbench.reports.tables import Table
-from costbench.study.questions import QUESTIONS
+from costbench.study.findings.contents import QUESTIONS
+from costbench.study.findings.methods.figures import cliques, critical_difference, draw_ranks
+from costbench.study.findings.plotting.panels import grid, legend_above, name_rows
+from costbench.study.findings.plotting.saving import draw_figures, figure_function, lay_out, save
+from costbench.study.findings.plotting.style import house_style, method_style
+from costbench.study.findings.writing.latex import as_latex, write_latex_tables
+from costbench.study.findings.writing.pages import write_findings
+from costbench.study.findings.writing.tables import Table
 from costbench.study.results.folder import Results
 
 ODD_LABELS = {"bagcost": "$x^$ <b>", "metacost": "a_b% & #1", "bagging": "[=1+1]\\"}
@@ -198,7 +197,7 @@ def test_a_bar_does_not_reach_a_method_of_nearly_the_same_rank():
 @pytest.mark.slow
 def test_the_bars_do_not_depend_on_the_hash_seed():
     code = (
-        "from costbench.figures.ranks import *; import sys; r = Results(sys.argv[1]); "
+        "from costbench.study.findings.methods.figures import *; import sys; r = Results(sys.argv[1]); "
         "print([cliques(r.cheapest_first, r.table('wilcoxon', cost_model=m)) for m in r.cost_models])"
     )
     command = [sys.executable, "-c", code, PUBLISHED]

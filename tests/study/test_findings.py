@@ -7,12 +7,15 @@ import pandas as pd
 import pytest
 from support import DEFAULT_CONFIG, PUBLISHED, ROOT, altered_results
 
-from costbench.reports import causes, influence, matrices, methods, votes
-from costbench.reports.phrases import less_or_more
-from costbench.reports.tables import Table
+from costbench.study.findings.matrices import report as matrices
+from costbench.study.findings.matrices.subsets import LikeWithLike
+from costbench.study.findings.methods import causes, influence
+from costbench.study.findings.methods import report as methods
+from costbench.study.findings.votes import report as votes
+from costbench.study.findings.writing.phrases import less_or_more
+from costbench.study.findings.writing.tables import Table
 from costbench.study.results.contrasts import Contrast
 from costbench.study.results.folder import Results
-from costbench.study.subsets import LikeWithLike
 
 
 def contrast(*ratios):

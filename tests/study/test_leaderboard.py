@@ -10,12 +10,12 @@ import yaml
 from support import PUBLISHED, ROOT, Study, as_dataset, costbench, mixed_frame
 
 from costbench.costs.arrays import Costs
-from costbench.figures.leaderboard import best_for_their_time
 from costbench.methods.built_in import METHODS
 from costbench.problems.problem import Problem
 from costbench.problems.splits import KFold
 from costbench.study.experiments.description import Description
 from costbench.study.experiments.scenarios import Batch, Experiment
+from costbench.study.findings.leaderboard.figures import best_for_their_time
 from costbench.study.results.leaderboard import leaderboard_rows
 from costbench.study.results.tables import COLUMNS
 

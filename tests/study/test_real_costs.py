@@ -19,12 +19,12 @@ from costbench.learners.training import TrainingSettings
 from costbench.methods.contracts import ProbabilityMethod
 from costbench.problems.problem import Column, Dataset, Problem
 from costbench.problems.splits import HoldOut, Split, repeated
-from costbench.reports import real_costs
-from costbench.reports.findings import write_findings
 from costbench.study.experiments.cost_models import Draws
 from costbench.study.experiments.savings import savings_tables
+from costbench.study.findings.real_costs import report as real_costs
+from costbench.study.findings.real_costs.stated import StatedResults
+from costbench.study.findings.writing.pages import write_findings
 from costbench.study.results.folder import Results
-from costbench.study.stated import StatedResults
 from costbench.workflow.planning.plan import Plan
 from costbench.workflow.work_files.archive import Prepared
 

@@ -12,7 +12,7 @@ from costbench.workflow.__main__ import main as run_step
 from costbench.workflow.planning.plan import Plan
 
 STEPS = {step: f"workflow.steps.{step}" for step in ("prepare", "sample", "train", "score", "write_findings")}
-MODULES = STEPS | {"figure": "figures.degeneracy"}
+MODULES = STEPS | {"figure": "study.findings.matrices.figures"}
 
 
 def printed(code, folder, *arguments, **environment):
@@ -46,8 +46,8 @@ def test_an_edit_changes_the_fingerprint_of_only_the_steps_that_use_it(tmp_path)
         ("trees/__init__.py", "EDITED = 1\n", {"train", "score"}),
         ("data/download.py", "EDITED = 1\n", set()),
         ("study/experiments/savings.py", "EDITED = 1\n", {"score"}),
-        ("figures/style.py", "EDITED = 1\n", {"figure"}),
-        ("reports/findings.md.jinja", "Edited.\n", {"write_findings"}),
+        ("study/findings/plotting/style.py", "EDITED = 1\n", {"figure"}),
+        ("study/findings/writing/findings.md.jinja", "Edited.\n", {"write_findings"}),
     ]:
         append(package / file, text)
         after = printed(code, tmp_path)

@@ -14,7 +14,7 @@ from support import ROOT, Study, costbench
 from costbench import BagCost, C45Classifier, CostMatrix, MetaCost, load_study
 from costbench.evaluation.cross_validation import split_seed
 from costbench.problems.frames import decode_frame
-from costbench.study.questions import PAPER_QUESTIONS, QUESTIONS
+from costbench.study.findings.contents import PAPER_QUESTIONS, QUESTIONS
 from costbench.workflow.work_files.archive import Prepared
 
 
@@ -50,7 +50,7 @@ def test_its_report_and_what_an_edit_to_the_package_reruns(study, tmp_path):
     study.run("--report", "report.html", env=environment)
     assert "Mean ranks over the data sets" in (study.folder / "report.html").read_text()
     for edited, rules in (
-        ("figures/ranks.py", {"draw_methods"}),
+        ("study/findings/methods/figures.py", {"draw_methods"}),
         ("learners/ensemble.py", {"train", "score"}),
     ):
         with (package / edited).open("a") as file:

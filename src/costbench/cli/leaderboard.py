@@ -4,10 +4,10 @@ from pathlib import Path
 
 from costbench.common.errors import InputError
 from costbench.common.files import check_outputs, write_text
-from costbench.figures.drawing import draw_figures
-from costbench.reports.findings import write_page
-from costbench.reports.latex import latex_table
-from costbench.study.questions import LEADERBOARD
+from costbench.study.findings.contents import LEADERBOARD
+from costbench.study.findings.plotting.saving import draw_figures
+from costbench.study.findings.writing.latex import latex_table
+from costbench.study.findings.writing.pages import write_page
 from costbench.study.results.folder import Results
 from costbench.study.results.folder_checks import check_pages, check_study, check_tables, naming_unfit_tables
 from costbench.study.results.leaderboard import join_leaderboards

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from costbench.figures.drawing import draw_figures
-from costbench.reports.findings import write_findings
-from costbench.reports.latex import write_latex_tables
+from costbench.study.findings.plotting.saving import draw_figures
+from costbench.study.findings.writing.latex import write_latex_tables
+from costbench.study.findings.writing.pages import write_findings
 from costbench.study.results.folder import Results
 from costbench.study.results.folder_checks import check_pages, check_study, naming_unfit_tables
 from costbench.study.results.tables import SUMMARY_TABLES

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from costbench.common.errors import InputError
-from costbench.study.questions import PAPER_QUESTIONS, Contents
+from costbench.study.findings.contents import PAPER_QUESTIONS, Contents
 from costbench.study.results.contrasts import Contrast, geometric_mean
 from costbench.study.results.labels import method_phrase
 from costbench.study.results.reading import read_record, read_table

@@ -10,7 +10,7 @@ from costbench.common.errors import InputError, check_choice
 from costbench.learners.base_learners import BASE_LEARNERS, DEFAULT_BASE_LEARNER
 from costbench.methods.built_in import METHODS
 from costbench.study.experiments.recipes import DECLARED_FEATURES, Plugin, Recipe, settings_of
-from costbench.study.results.markup import checked_maths
+from costbench.study.findings.markup import checked_maths
 from costbench.workflow.config.types import (
     LISTED,
     Grid,

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from costbench.learners.base_learners import DEFAULT_BASE_LEARNER
-from costbench.study.questions import PAPER_QUESTIONS
+from costbench.study.findings.contents import PAPER_QUESTIONS
 from costbench.workflow.config.cost_entries import CostModelEntry
 from costbench.workflow.config.dataset_entries import DatasetEntry
 from costbench.workflow.config.method_entries import NAME_ALONE, BaseLearnerEntry, MethodEntry

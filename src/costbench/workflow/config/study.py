@@ -21,7 +21,7 @@ from costbench.study.experiments.cost_models import (
     StatedCosts,
 )
 from costbench.study.experiments.recipes import Recipe
-from costbench.study.questions import QUESTIONS, Contents
+from costbench.study.findings.contents import QUESTIONS, Contents
 from costbench.workflow.config.cost_entries import CostModel
 from costbench.workflow.config.dataset_entries import splitter_for
 from costbench.workflow.config.method_entries import Entrant, recipe_on

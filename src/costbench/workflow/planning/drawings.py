@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from costbench.study.questions import FIGURE_MODULES, SECTIONS, SYNTHETIC_FIGURES, Contents
+from costbench.study.findings.contents import FIGURE_MODULES, SECTIONS, SYNTHETIC_FIGURES, Contents
 from costbench.study.results.tables import DESCRIPTIONS, SIMULATED, SYNTHETIC, TRAINED
 from costbench.workflow.planning.fingerprint import code_fingerprint
 
@@ -36,7 +36,7 @@ class Drawing:
 
     @property
     def code(self) -> str:
-        modules = sorted({f"figures.{FIGURE_MODULES[name]}" for name in self.figures})
+        modules = sorted({f"study.findings.{FIGURE_MODULES[name]}" for name in self.figures})
         return code_fingerprint("workflow.steps.draw", *modules)
 
 

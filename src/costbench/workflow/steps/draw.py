@@ -3,7 +3,7 @@
 import gc
 from pathlib import Path
 
-from costbench.figures.drawing import draw_figures
+from costbench.study.findings.plotting.saving import draw_figures
 from costbench.study.results.folder import Results
 
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from costbench.reports.findings import write_findings
-from costbench.reports.latex import write_latex_tables
+from costbench.study.findings.writing.latex import write_latex_tables
+from costbench.study.findings.writing.pages import write_findings
 from costbench.study.results.folder import Results
 
 

@@ -1,1 +1,0 @@
-"""Findings and LaTeX tables, written from result tables alone."""

@@ -1,0 +1,47 @@
+"""The lead figure of a study that has a focus method."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from costbench.study.findings.focus.comparison import Focus, focus_by_cost_model
+from costbench.study.findings.plotting.panels import (
+    draw_differences,
+    legend_above,
+    notice,
+    ratio_axis,
+    stacked,
+    wrapped,
+)
+from costbench.study.findings.plotting.style import BLUE, ROW
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label
+
+
+def focus_method(results: Results) -> Figure:
+    """The focus method's cost against each other method's, with a panel per cost model."""
+    focuses = focus_by_cost_model(results)
+    if not focuses:
+        return notice("Nothing can be compared: the constant is already perfect on every data set.")
+    figure, axes = wrapped(len(focuses), 4, 0.75 + 1.2 * ROW * len(focuses[0].others), extra=0.5)
+    for ax, focus in zip(axes, focuses, strict=True):
+        names = [results.labels[other] for other in focus.others]
+        draw_differences(ax, names, [focus.against(other) for other in focus.others], focus.neutral)
+        if focus.has_ratios:
+            _draw_datasets(ax, focus)
+            ratio_axis(ax)
+        ax.set(
+            title=stacked(model_label(focus.cost_model)), xlabel="Ratio" if focus.has_ratios else "Difference"
+        )
+    figure.supxlabel(
+        f"Relative cost of {results.labels[results.reference]} against each (cheaper to the left)"
+    )
+    legend_above(figure)
+    return figure
+
+
+def _draw_datasets(ax: Axes, focus: Focus) -> None:
+    """Each data set's own ratio, a little below the mean's."""
+    for row, other in enumerate(focus.others):
+        ratios = focus.results.contrast(focus.method, other, focus.cost_model).ratios
+        ax.plot(ratios, np.full(len(ratios), row + 0.3), "|", color=BLUE, mew=0.7, label="One data set")

@@ -1,0 +1,1 @@
+"""Do the 95% intervals hold the truth?"""

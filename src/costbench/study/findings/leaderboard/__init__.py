@@ -1,0 +1,1 @@
+"""Every method's rank, cost and training time. It is a page of its own."""

@@ -1,0 +1,1 @@
+"""Do random cost matrices mislead?"""

@@ -1,0 +1,157 @@
+"""Degenerate matrices: how common they are, what they look like, and what they do to conclusions."""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from costbench.costs.policy import cheapest
+from costbench.study.findings.matrices.subsets import comparable_models
+from costbench.study.findings.plotting.panels import (
+    draw_series,
+    grid,
+    legend_above,
+    name_rows,
+    notice,
+    plain_ticks,
+    ratio_axis,
+    wrapped,
+)
+from costbench.study.findings.plotting.style import BLUE, GREY, INK, ORANGE, ROW, is_narrow
+from costbench.study.results.folder import Results, select
+from costbench.study.results.labels import model_label
+
+_NONE_DEGENERATE = "No matrix in this study is degenerate."
+_EXAMPLES = {
+    "Non-degenerate": [[0, 4, 9], [2, 0, 5], [3, 6, 0]],
+    "Degenerate: a always beats c": [[0, 4, 6], [5, 0, 3], [2, 5, 7]],
+    "Degenerate: a mixture beats c": [[0, 9, 9], [9, 0, 9], [5, 5, 10]],
+}
+
+
+def degenerate_share(results: Results) -> Figure:
+    """A bar chart of the share of degenerate matrices by data set, for the cost models that have any."""
+    models = results.degenerate_models
+    if not models:
+        return notice(_NONE_DEGENERATE)
+    sizes = results.table("datasets").set_index("dataset")
+    sizes = sizes.sort_values(["classes", "imbalance"], kind="stable")
+    names = [f"{name} ({row.classes:.0f}, {row.imbalance:.1f})" for name, row in sizes.iterrows()]
+    panel_height = 0.6 + ROW * len(names)
+    figure, axes = wrapped(len(models), 4, panel_height, extra=0.5, sharex=True)
+    for ax, cost_model in zip(axes, models, strict=True):
+        shares = results.table("degeneracy", cost_model=cost_model).set_index("dataset").reindex(sizes.index)
+        ax.barh(range(len(names)), shares["degenerate"], 0.7, color="#88ccee", label="Degenerate")
+        ax.plot(
+            shares["dominated"],
+            range(len(names)),
+            "|",
+            color=INK,
+            markersize=7,
+            label="Found by row dominance",
+        )
+        ax.set(title=model_label(cost_model), xlim=(-0.03, 1.06), xticks=[0, 0.5, 1])
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        name_rows(ax, names)
+    figure.supxlabel(
+        "Share of the matrices.\nAfter each name: its classes, and its largest class over its smallest"
+    )
+    legend_above(figure)
+    return figure
+
+
+def degeneracy_by_classes(results: Results) -> Figure:
+    """A line chart of the share of degenerate matrices against the number of classes."""
+    table = results.table("degeneracy_sweep")
+    figure, ((ax,),) = grid(1, 1, height=2.7, width=5.6)
+    settings = list(table[["cost_model", "imbalance"]].drop_duplicates().itertuples(index=False))
+    shades = np.linspace(0, 1, len(settings) + 1)[1:-1]
+    colours = [INK, *map(colormaps["viridis"], shades)]
+    for (cost_model, imbalance), colour, marker in zip(settings, colours, "xosD^", strict=True):
+        rows = select(table, cost_model=cost_model, imbalance=imbalance)
+        label = f"{model_label(cost_model)}, " + ("any" if cost_model == "uniform" else f"{imbalance}:1")
+        ax.plot(rows["classes"], rows["degenerate"], color=colour, marker=marker, label=label)
+    ax.set(xlabel="Classes", ylabel="Degenerate matrices", ylim=(-0.03, 1.03))
+    plain_ticks(ax.xaxis, list(table["classes"].unique()))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    title = "Cost model, and the largest\nclass to the smallest"
+    if is_narrow():
+        legend_above(figure, 2, title=title.replace("\n", " "), reverse=True)
+    else:
+        figure.legend(loc="outside right center", title=title, title_fontsize=7, reverse=True)
+    return figure
+
+
+def draw_simplex(ax: Axes, costs: np.ndarray) -> None:
+    """Draw the decision for each probability vector over three classes, with the matrix below it."""
+    height = np.sqrt(3) / 2
+    x, y = np.meshgrid(np.linspace(0, 1, 500), np.linspace(0, height, 433))
+    # Barycentric coordinates: each corner of the triangle is certainty of one class.
+    third = y / height
+    probabilities = np.stack([1 - x - third / 2, x - third / 2, third], axis=-1)
+    inside = (probabilities >= 0).all(axis=-1)
+    decisions = np.full(x.shape, np.nan)
+    decisions[inside] = cheapest(probabilities[inside], costs)
+    colours = ListedColormap(["#cccccc", "#88ccee", "#ddcc77"])
+    ax.imshow(
+        decisions,
+        origin="lower",
+        extent=(0, 1, 0, height),
+        cmap=colours,
+        vmin=0,
+        vmax=2,
+        interpolation="none",
+    )
+    ax.plot([0, 1, 0.5, 0], [0, 0, height, 0], color=INK, lw=0.8)
+    corners = {"a": (0.05, -0.06), "b": (0.95, -0.06), "c": (0.5, height + 0.05)}
+    for label, (name, corner) in enumerate(corners.items()):
+        ax.text(*corner, f"P({name}) = 1", ha="center", va="center", fontsize=7)
+        region = decisions == label
+        if region.any():
+            centre = (x[region].mean(), y[region].mean())
+            ax.text(*centre, name, ha="center", va="center", weight="bold", fontsize=10)
+    table = _matrix_as_text(costs)
+    ax.text(0.5, -0.16, table, ha="center", va="top", family="DejaVu Sans Mono", fontsize=7)
+    ax.set(xlim=(-0.12, 1.12), ylim=(-0.45, height + 0.12))
+    ax.axis("off")
+
+
+def _matrix_as_text(costs: np.ndarray) -> str:
+    lines = ["    truth:   a   b   c"]
+    for name, row in zip("abc", costs, strict=True):
+        cells = "".join(f"{cost:4g}" for cost in row)
+        lines.append(f"predict {name}:{cells}")
+    return "\n".join(lines)
+
+
+def simplex(results: Results) -> Figure:
+    """The decision regions of three example matrices. They are the same in every study."""
+    figure, axes = grid(1, len(_EXAMPLES), 3, narrowest=1.6)
+    for ax, (title, costs) in zip(axes[0], _EXAMPLES.items(), strict=True):
+        draw_simplex(ax, np.array(costs, float))
+        ax.set_title(title)
+    return figure
+
+
+def degeneracy_effect(results: Results) -> Figure:
+    """The main ratios of cost with and without the degenerate matrices, on the same data sets."""
+    models = comparable_models(results)
+    if not models:
+        return notice("This figure needs data sets with both degenerate and non-degenerate matrices.")
+    pairs = list(dict.fromkeys(shift.pair for model in models for shift in model.main_shifts))
+    figure, axes = wrapped(len(models), 3, 0.6 + 2.2 * ROW * len(pairs), sharex=True)
+    for ax, model in zip(axes, models, strict=True):
+        shifts = [model.shift(pair) for pair in pairs]
+        with_all = [shift.with_all.ratio for shift in shifts]
+        without = [shift.without_degenerate.ratio for shift in shifts]
+        ax.axvline(1, color=GREY, lw=0.7)
+        draw_series(ax, with_all, -0.15, color=ORANGE, marker="s", label="All matrices")
+        draw_series(ax, without, 0.15, color=BLUE, marker="o", label="Non-degenerate matrices")
+        ax.set_title(f"{model_label(model.cost_model)} (data sets: {len(model.datasets)})")
+        name_rows(ax, [results.ratio_name(pair) for pair in pairs])
+    ratio_axis(axes[0])
+    figure.supxlabel("Ratio of raw costs, with 95% interval (below 1, the first is cheaper)")
+    legend_above(figure)
+    return figure

@@ -1,0 +1,93 @@
+"""Does any answer hang on one data set? Each comparison that an answer rests on, with each set left out."""
+
+from collections.abc import Iterator
+
+from costbench.study.experiments.smoothing import LAPLACE
+from costbench.study.findings.matrices.subsets import comparable_models
+from costbench.study.findings.methods import causes
+from costbench.study.findings.methods import report as methods
+from costbench.study.findings.votes import report as votes
+from costbench.study.findings.writing.phrases import counted, joined
+from costbench.study.findings.writing.tables import Table, number
+from costbench.study.results.contrasts import Contrast
+from costbench.study.results.folder import Results
+from costbench.study.results.labels import model_label
+
+LEAST_DATASETS = 3  # so that the rest still have an interval
+_VERDICTS = {-1: "below 1", 0: "tie", 1: "above 1"}
+
+
+def answer(results: Results) -> list[str]:
+    """Which verdicts change when one data set is left out."""
+    comparisons = list(_comparisons(results))
+    if not comparisons:
+        return ["This study has too few data sets or methods to say."]
+    fragile = [
+        f"{name} ({model_label(model)}) changes without {_any_of(deciding)}."
+        for name, model, contrast in comparisons
+        if (deciding := _deciding_sets(contrast))
+    ]
+    total = counted(len(comparisons), "comparison")
+    if not fragile:
+        return [f"No. All {total} keep their verdict, whichever data set is left out."]
+    return [
+        f"Of {total}, {len(comparisons) - len(fragile)} keep their verdict, whichever set is left out.",
+        *fragile,
+    ]
+
+
+def influence(results: Results) -> Table:
+    """Each comparison's ratio, and how far leaving out one data set can move it."""
+    rows = []
+    for name, model, contrast in _comparisons(results):
+        ratios = sorted((rest.ratio.estimate, dataset) for dataset, rest in contrast.without_each.items())
+        (lowest, _), (highest, _) = ratios[0], ratios[-1]
+        _, weightiest = max(ratios, key=lambda item: abs(item[0] - contrast.ratio.estimate))
+        verdict = _VERDICTS[contrast.direction] + (", fragile" if _deciding_sets(contrast) else "")
+        span = f"{number(lowest, '.2f')} to {number(highest, '.2f')}"
+        rows.append(
+            [name, model_label(model), weightiest, verdict, number(contrast.ratio.estimate, ".2f"), span]
+        )
+    return Table(
+        ["Ratio", "Cost model", "Weightiest set", "Verdict", "All sets", "One set left out"], rows, 4
+    )
+
+
+def _comparisons(results: Results) -> Iterator[tuple[str, str, Contrast]]:
+    """Each one's name, cost model and contrast."""
+    found = [
+        (results.ratio_name(pair), model, results.contrast(*pair, model))
+        for pair in [*methods.headline_pairs(results), *votes.hard_pairs(results)]
+        for model in results.cost_models
+    ]
+    named = {frozenset(pair) for pair in [*methods.HEADLINE_PAIRS, *votes.HARD_PAIRS]}
+    found += [
+        (results.ratio_name(pair), results.main_model, results.contrast(*pair, results.main_model))
+        for pair in results.pairs
+        if frozenset(pair) not in named
+    ]
+    if causes.has_ensemble_methods(results):
+        lead = "Lead beyond the ensemble's"
+        found += [(lead, model, causes.beyond_ensemble(results, model)) for model in results.cost_models]
+    found += [
+        ("Laplace / BagCost, 3+ classes", model, causes.smoothed(results, LAPLACE, model, False))
+        for model in results.table("smoothing")["cost_model"].unique()
+    ]
+    found += [
+        (f"Change in {results.ratio_name(shift.pair)}", model.cost_model, shift.change)
+        for model in comparable_models(results)
+        for shift in model.main_shifts
+        if shift.pair[1] == "c45"
+    ]
+    return (comparison for comparison in found if len(comparison[2].datasets) >= LEAST_DATASETS)
+
+
+def _deciding_sets(contrast: Contrast) -> list[str]:
+    """The data sets without which the verdict is another."""
+    return [name for name, rest in contrast.without_each.items() if rest.direction != contrast.direction]
+
+
+def _any_of(datasets: list[str]) -> str:
+    if len(datasets) > 5:
+        return f"any one of {len(datasets)} sets"
+    return datasets[0] if len(datasets) == 1 else f"any one of {joined(datasets)}"

@@ -1,0 +1,1 @@
+"""What all figures share: their style, panels, layout and files."""

@@ -1,0 +1,73 @@
+"""Drawing figures, and saving them as PNG and PDF."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
+
+from costbench.common.files import atomic
+from costbench.study.findings.contents import FIGURE_MODULES
+from costbench.study.findings.plotting.fitting import fit
+from costbench.study.findings.plotting.style import WIDTH, house_style, page_markup, page_width
+from costbench.study.results.folder import Results
+
+_LONGEST_UNWRAPPED = 24  # characters of a label
+
+
+def figure_function(name: str) -> Callable[[Results], Figure]:
+    """The function that draws the figure of that name."""
+    return getattr(import_module(f"costbench.study.findings.{FIGURE_MODULES[name]}"), name)
+
+
+def draw_figures(
+    names: Sequence[str],
+    results: Results,
+    folder: Path,
+    width: float | None = None,
+    show_methods: bool = True,
+) -> None:
+    """Write figures to a folder, as PDF and PNG. `width` is in inches; without it, each has its own.
+
+    Figures that show none of the study's methods can be drawn before any is trained, without `show_methods`.
+    """
+    if show_methods and max(map(len, results.labels.values())) > _LONGEST_UNWRAPPED:
+        width = width or WIDTH  # Text is wrapped only to a known width.
+    style = house_style(width, results.labels, results.math_labels) if show_methods else house_style(width)
+    with style:
+        for name in names:
+            save(figure_function(name)(results), folder / name)
+
+
+def lay_out(figure: Figure) -> None:
+    """Set a drawn figure's mathematics and fix its layout, which `savefig` would redo twice for each file."""
+    _mark_texts(figure)
+    if page_width():
+        fit(figure)
+    elif engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+
+
+def _mark_texts(figure: Figure) -> None:
+    """Have the formulas in labels set as mathematics, and every other dollar sign as itself."""
+    markup = page_markup()
+    axes = [axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)]
+    named = [axis for axis in axes if isinstance(axis.get_major_locator(), FixedLocator)]
+    names = [[label.get_text() for label in axis.get_ticklabels()] for axis in named]
+    for text in set(figure.findobj(Text)):
+        if "$" in text.get_text():
+            text.set(text=markup(text.get_text()), parse_math=True)
+    for axis, texts in zip(named, names, strict=True):  # A tick takes its text anew whenever it is drawn.
+        if any("$" in text for text in texts):
+            axis.set_ticks(axis.get_ticklocs(), list(map(markup, texts)), parse_math=True)
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """Write a figure as PNG and PDF, without timestamps, so that the same tables give the same bytes."""
+    lay_out(figure)
+    for suffix, metadata in ((".png", {"Software": None}), (".pdf", {"CreationDate": None})):
+        with atomic(stem.with_suffix(suffix)) as draft:
+            figure.savefig(draft, dpi=200, metadata=metadata)

@@ -1,0 +1,1 @@
+"""Are bagged votes class probabilities?"""
