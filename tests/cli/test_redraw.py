@@ -2,6 +2,8 @@
 
 from support import ROOT, costbench
 
+from costbench.study.findings.contents import PAPER_QUESTIONS, Contents
+
 PUBLISHED = ROOT / "docs/results/real"  # It has the fewest figures; test_figures.py draws the others.
 
 
@@ -27,7 +29,9 @@ def test_redraw_makes_the_published_findings_tables_and_figures(tmp_path):
 
 def test_the_tables_of_an_earlier_release_still_give_findings_and_figures(tmp_path):
     assert costbench("redraw", ROOT / "tests/stored/format-1/study-results", "--out", tmp_path) == 0
-    assert len(list((tmp_path / "figures").glob("*.pdf"))) == 19
+    drawn = {path.stem for path in (tmp_path / "figures").glob("*.pdf")}
+    assert len(drawn) >= 19
+    assert drawn == {figure.name for figure in Contents(PAPER_QUESTIONS, has_leaderboard=False).figures}
     findings = (tmp_path / "findings.md").read_text()
     assert "## 3. Which method costs least?" in findings
     assert "These tables are from an earlier release" in findings

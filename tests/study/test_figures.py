@@ -17,13 +17,14 @@ from matplotlib.text import Text
 from support import PUBLISHED, altered_results
 
 from costbench.common.errors import InputError
-from costbench.study.findings.contents import QUESTIONS
+from costbench.study.findings.contents import FOCUS, LEADERBOARD, QUESTIONS, Contents
+from costbench.study.findings.matrices.figures import degeneracy_by_classes
 from costbench.study.findings.methods.figures import cliques, critical_difference, draw_ranks
 from costbench.study.findings.plotting.panels import grid, legend_above, name_rows
-from costbench.study.findings.plotting.saving import draw_figures, figure_function, lay_out, save
+from costbench.study.findings.plotting.saving import draw_figures, lay_out, save
 from costbench.study.findings.plotting.style import house_style, method_style
-from costbench.study.findings.writing.latex import as_latex, write_latex_tables
-from costbench.study.findings.writing.pages import write_findings
+from costbench.study.findings.writing.latex import as_latex
+from costbench.study.findings.writing.pages import write_findings, write_latex_tables
 from costbench.study.findings.writing.tables import Table
 from costbench.study.results.folder import Results
 
@@ -67,15 +68,16 @@ def assert_legible(figure, name):
 
 
 @pytest.mark.parametrize("width", [None, 3.25])
-@pytest.mark.parametrize("topic", QUESTIONS)
+@pytest.mark.parametrize("question", [FOCUS, *QUESTIONS.values()], ids=lambda question: question.name)
 @pytest.mark.slow
-def test_no_text_is_clipped_or_overlaps(topic, width, tmp_path):
-    folders = {"real_costs": "real", "intervals": "coverage"}
+def test_no_text_is_clipped_or_overlaps(question, width, tmp_path):
+    folder = {"real_costs": "real", "intervals": "coverage"}.get(question.name)
     labels = ODD_LABELS | ({"bagcost_hard": LONG, "c45": MATHS} if width else {})
-    results = Results(PUBLISHED / folders[topic]) if topic in folders else relabelled(tmp_path, labels)
+    results = Results(PUBLISHED / folder) if folder else relabelled(tmp_path, labels)
     with house_style(width, results.labels, results.math_labels):
-        for name in QUESTIONS[topic].figures:
-            figure = figure_function(name)(results)
+        for definition in question.figures:
+            name = definition.name
+            figure = definition.load()(results)
             assert_legible(figure, name)
             if width:
                 assert figure.get_figwidth() == width, name
@@ -86,7 +88,8 @@ def test_no_text_is_clipped_or_overlaps(topic, width, tmp_path):
 def test_the_leaderboard_of_all_methods_is_legible(width):
     results = Results(PUBLISHED / "leaderboard")
     with house_style(width, results.labels):
-        assert_legible(figure_function("cost_against_time")(results), width)
+        for definition in LEADERBOARD.figures:
+            assert_legible(definition.load()(results), definition.name)
 
 
 @pytest.mark.parametrize("width", [2.5, 7, 20])
@@ -128,7 +131,7 @@ def test_rows_that_continue_below_keep_their_scale():
 
 def test_a_figure_without_methods_needs_only_its_own_table_and_has_the_width_asked_for(tmp_path):
     shutil.copy(PUBLISHED / "degeneracy_sweep.csv", tmp_path)
-    draw_figures(["degeneracy_by_classes"], Results(tmp_path), tmp_path, 3.25, show_methods=False)
+    draw_figures([degeneracy_by_classes], Results(tmp_path), tmp_path, 3.25, show_methods=False)
     assert b"/MediaBox [ 0 0 234 " in (tmp_path / "degeneracy_by_classes.pdf").read_bytes()
 
 
@@ -217,7 +220,7 @@ def test_the_published_findings_are_what_the_code_writes(tmp_path, folder):
 
 def test_names_stay_text_in_markdown_and_latex(oddly_labelled, tmp_path):
     write_findings(oddly_labelled, tmp_path, tmp_path)
-    write_latex_tables(oddly_labelled, tmp_path / "tables")
+    write_latex_tables(Contents.of(oddly_labelled).tables, oddly_labelled, tmp_path / "tables")
     assert not re.search(r"<b>|(?<!\\)\$", (tmp_path / "findings.md").read_text())
     assert r"a\_b\% \& \#1" in (tmp_path / "tables/ranks.tex").read_text()
 
@@ -235,7 +238,7 @@ def assert_compiles_and_fits(tables, folder, width=6.5):
 
 @needs_latex
 def test_the_latex_tables_compile_and_fit_a_page(oddly_labelled, tmp_path):
-    write_latex_tables(oddly_labelled, tmp_path / "tables")
+    write_latex_tables(Contents.of(oddly_labelled).tables, oddly_labelled, tmp_path / "tables")
     paths = [*(tmp_path / "tables").iterdir(), *PUBLISHED.rglob("*.tex")]
     assert_compiles_and_fits([path.read_text() for path in paths], tmp_path)
 

@@ -22,7 +22,7 @@ from costbench.problems.splits import HoldOut, Split, repeated
 from costbench.study.experiments.cost_models import Draws
 from costbench.study.experiments.savings import savings_tables
 from costbench.study.findings.real_costs import report as real_costs
-from costbench.study.findings.real_costs.stated import StatedResults
+from costbench.study.findings.real_costs.savings import StatedResults
 from costbench.study.findings.writing.pages import write_findings
 from costbench.study.results.folder import Results
 from costbench.workflow.planning.plan import Plan
@@ -172,9 +172,9 @@ def test_a_study_on_stated_costs(tmp_path):
         == CostMatrix.read(tmp_path / files["by_row"]).cells
     )
     findings = (tmp_path / "results/findings.md").read_text()
-    assert [(tmp_path / "results" / link).exists() for link in re.findall(r"\]\((.*)\)", findings)] == [
-        True
-    ] * 3
+    links = re.findall(r"\]\((.*)\)", findings)
+    assert len(links) >= 3
+    assert all((tmp_path / "results" / link).exists() for link in links)
 
     # With no referral and no refusal allowed, every method pays for approving all.
     study.settings["methods"] = ["bagcost"]

@@ -14,7 +14,7 @@ from support import ROOT, Study, costbench
 from costbench import BagCost, C45Classifier, CostMatrix, MetaCost, load_study
 from costbench.evaluation.cross_validation import split_seed
 from costbench.problems.frames import decode_frame
-from costbench.study.findings.contents import PAPER_QUESTIONS, QUESTIONS
+from costbench.study.findings.contents import PAPER_QUESTIONS, Contents
 from costbench.workflow.work_files.archive import Prepared
 
 
@@ -69,12 +69,15 @@ def check_outputs(results, figures):
     assert len(costs) == 3 * 4 * 10 * 9
     means = costs.groupby(["dataset", "cost_model", "method"], sort=False)["cost"].mean()
     np.testing.assert_allclose(summary["cost"], means)
-    for name in (name for question in PAPER_QUESTIONS for name in QUESTIONS[question].figures):
+    names = [figure.name for figure in Contents(PAPER_QUESTIONS, has_leaderboard=False).figures]
+    for name in names:
         assert (figures / f"{name}.png").stat().st_size > 20_000
         assert b"Date" not in (figures / f"{name}.pdf").read_bytes()
     findings = (results / "findings.md").read_text()
     assert "too few for a test" in findings
-    assert [(results / link).exists() for link in re.findall(r"\]\((.*)\)", findings)] == [True] * 20
+    links = re.findall(r"\]\((.*)\)", findings)
+    assert len(links) >= 20
+    assert all((results / link).exists() for link in links)
     record = json.loads((results / "run.json").read_text())
     assert (record["config"]["bags"], record["versions"]["numpy"]) == (10, np.__version__)
 

@@ -1,3 +1,5 @@
+from costbench.workflow.planning.drawings import caption_file, findings_code
+
 for drawing in DRAWINGS:
 
     rule:
@@ -7,15 +9,15 @@ for drawing in DRAWINGS:
             STAMP,
             tables_in(plan.results if drawing.needs_training else EARLY, drawing.tables),
         output:
-            [f"{plan.figures}/{name}.pdf" for name in drawing.figures],
+            [f"{plan.figures}/{figure.name}.pdf" for figure in drawing.figures],
             [
                 report(
-                    f"{plan.figures}/{name}.png",
-                    caption=f"../report/{name}.rst",
-                    category=drawing.title,
-                    labels={"figure": name},
+                    f"{plan.figures}/{figure.name}.png",
+                    caption=caption_file(figure.docstring),
+                    category=drawing.titles[figure.name],
+                    labels={"figure": figure.name},
                 )
-                for name in drawing.figures
+                for figure in drawing.figures
             ],
         log:
             f"{plan.logs}/draw_{drawing.name}.log",
@@ -39,15 +41,23 @@ rule write_findings:
         result_tables(SUMMARY_TABLES),
         rules.replace_tables.output.record,
     output:
-        report(f"{plan.results}/leaderboard.md", caption="../report/leaderboard.rst", category="Leaderboard"),
+        report(
+            f"{plan.results}/leaderboard.md",
+            caption=caption_file("Every method's rank, relative cost and training time."),
+            category="Leaderboard",
+        ),
         [f"{plan.results}/tables/{name}.tex" for name in CONTENTS.latex_tables],
-        findings=report(f"{plan.results}/findings.md", caption="../report/findings.rst", category="Findings"),
+        findings=report(
+            f"{plan.results}/findings.md",
+            caption=caption_file("The answers, their evidence and their limits, from the result tables."),
+            category="Findings",
+        ),
     log:
         f"{plan.logs}/write_findings.log",
     localrule: True
     params:
         step=step("write_findings"),
-        code=code_fingerprint("workflow.steps.write_findings"),
+        code=findings_code(CONTENTS),
         folder=results_folder,
         figures=lambda wildcards: FIGURES_FOLDER,
     shell:

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from costbench.common.errors import InputError
-from costbench.common.files import check_outputs, write_text
+from costbench.common.files import check_outputs
 from costbench.study.findings.contents import LEADERBOARD
 from costbench.study.findings.plotting.saving import draw_figures
-from costbench.study.findings.writing.latex import latex_table
-from costbench.study.findings.writing.pages import write_page
+from costbench.study.findings.writing.pages import write_latex_tables, write_leaderboard
 from costbench.study.results.folder import Results
 from costbench.study.results.folder_checks import check_pages, check_study, check_tables, naming_unfit_tables
 from costbench.study.results.leaderboard import join_leaderboards
@@ -34,7 +33,7 @@ def run(results: Path, against: Path | None, out: Path) -> None:
     with naming_unfit_tables(yours, theirs):
         added = join_leaderboards(yours, theirs, out)
     board = Results(out)
-    write_page("leaderboard.md", board, out, out)
-    write_text(out / "leaderboard.tex", latex_table("leaderboard", board))
-    draw_figures(LEADERBOARD.figures, board, out, board.figure_width)
+    write_leaderboard(board, out, out)
+    write_latex_tables(LEADERBOARD.tables, board, out)
+    draw_figures([figure.load() for figure in LEADERBOARD.figures], board, out, board.figure_width)
     print(f"Added {', '.join(added) or 'no method'}. The leaderboard is in {out / 'leaderboard.md'}.")

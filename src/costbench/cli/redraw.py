@@ -2,20 +2,22 @@
 
 from pathlib import Path
 
+from costbench.study.findings.contents import Contents
 from costbench.study.findings.plotting.saving import draw_figures
-from costbench.study.findings.writing.latex import write_latex_tables
-from costbench.study.findings.writing.pages import write_findings
+from costbench.study.findings.writing.pages import write_findings, write_latex_tables
 from costbench.study.results.folder import Results
 from costbench.study.results.folder_checks import check_pages, check_study, naming_unfit_tables
 from costbench.study.results.tables import SUMMARY_TABLES
 
 
 def run(results: Path, out: Path) -> None:
-    tables = Results(results)
-    check_study(tables, SUMMARY_TABLES)
+    study = Results(results)
+    check_study(study, SUMMARY_TABLES)
     check_pages(out, writer="redraw")
-    with naming_unfit_tables(tables):
-        write_findings(tables, out, out / "figures")
-        write_latex_tables(tables, out / "tables")
-        draw_figures(tables.contents.figures, tables, out / "figures", tables.figure_width)
+    contents = Contents.of(study)
+    with naming_unfit_tables(study):
+        write_findings(study, out, out / "figures")
+        write_latex_tables(contents.tables, study, out / "tables")
+        functions = [figure.load() for figure in contents.figures]
+        draw_figures(functions, study, out / "figures", study.figure_width)
     print(f"Wrote findings.md, tables/ and figures/ to {out}")

@@ -1,90 +1,32 @@
-"""The study's questions, and the figures and LaTeX tables that answer each.
-
-Only names stand here, so that the Snakefile need not import pandas or matplotlib.
-"""
+"""The questions that a study can ask, and which sections, figures and tables its findings then have."""
 
 from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from costbench.study.findings.question import Definition, Question, functions_returning
+
+if TYPE_CHECKING:
+    from costbench.study.results.folder import Results
 
 
-@dataclass(frozen=True)
-class Question:
-    """A question, with a section of its own in the findings."""
-
-    title: str
-    figures_by_module: dict[str, list[str]]  # Each figure is a function of that name in the module.
-    tables_by_module: dict[str, list[str]]  # The same for LaTeX tables, in the package `reports`.
-
-    @property
-    def latex_tables(self) -> list[str]:
-        return [name for names in self.tables_by_module.values() for name in names]
-
-    @property
-    def figures(self) -> list[str]:
-        return [name for names in self.figures_by_module.values() for name in names]
+def _in_folder(name: str) -> Question:
+    """Imported by name, so that no job's fingerprint takes in every question through this module."""
+    return import_module(f"costbench.study.findings.{name}").QUESTION
 
 
-QUESTIONS = {
-    "votes": Question(
-        "1. Are bagged votes class probabilities?",
-        {
-            "synthetic": ["votes_against_variance", "votes_against_truth", "extreme_case", "excess_cost"],
-            "regions": ["decision_boundaries"],
-            "calibration": ["probability_scores", "reliability"],
-        },
-        {"votes.report": ["vote_distances", "synthetic", "hard_votes", "probability_scores"]},
-    ),
-    "matrices": Question(
-        "2. Do random cost matrices mislead?",
-        {"degeneracy": ["degenerate_share", "degeneracy_by_classes", "simplex", "degeneracy_effect"]},
-        {"matrices.report": ["degeneracy", "savings", "degeneracy_effect"]},
-    ),
-    "methods": Question(
-        "3. Which method costs least?",
-        {
-            "comparison": ["metacost_vs_bagcost", "ensemble_effect", "relative_costs"],
-            "pairs": ["paired_differences", "wins_ties_losses"],
-            "ranks": ["critical_difference"],
-            "curves": ["cost_against_bags", "cost_curves"],
-        },
-        {
-            "methods.report": ["relative_costs", "ranks", "relative_and_raw", "pairs"],
-            "methods.causes": ["ensemble_gain", "smoothing"],
-            "methods.influence": ["influence"],
-            "intervals.report": ["coverage"],
-        },
-    ),
-    "real_costs": Question(
-        "4. Do the paper's answers hold under real costs?",
-        {"real_costs": ["real_savings", "real_differences"]},
-        {"real_costs.report": ["real_savings", "real_differences", "real_votes", "real_sources"]},
-    ),
-    "intervals": Question(
-        "Do the 95% intervals hold the truth?",
-        {"coverage": ["interval_coverage"]},
-        {"intervals.report": ["method_coverage"]},
-    ),
-}
+_FOLDERS = [
+    "votes",
+    "matrices",
+    "methods",
+    "real_costs",
+    "intervals",
+]
+QUESTIONS = {name: _in_folder(name) for name in _FOLDERS}
 PAPER_QUESTIONS = ["votes", "matrices", "methods"]
 # These two are sections of the findings that no config lists.
-FOCUS = Question(
-    "One method against the others", {"focus": ["focus_method"]}, {"focus.report": ["focus_method"]}
-)
-LEADERBOARD = Question(
-    "Leaderboard", {"leaderboard": ["cost_against_time"]}, {"leaderboard.report": ["leaderboard"]}
-)
-SECTIONS = {"focus": FOCUS, **QUESTIONS, "leaderboard": LEADERBOARD}
-
-FIGURE_MODULES = {
-    name: f"{folder}.figures" for folder, section in SECTIONS.items() for name in section.figures
-}
-TABLE_MODULES = {"datasets": "writing.tables"} | {
-    name: module
-    for section in SECTIONS.values()
-    for module, names in section.tables_by_module.items()
-    for name in names
-}
-SYNTHETIC_FIGURES = QUESTIONS["votes"].figures[:5]
-_SYNTHETIC_TABLES = ["vote_distances", "synthetic"]
+FOCUS = _in_folder("focus")
+LEADERBOARD = _in_folder("leaderboard")
 
 
 @dataclass(frozen=True)
@@ -96,24 +38,45 @@ class Contents:
     has_focus: bool = False
     has_leaderboard: bool = True
 
+    @classmethod
+    def of(cls, results: "Results") -> "Contents":
+        """Those of a finished study. Results of format 1, and most published ones, have no leaderboard."""
+        return cls(
+            results.questions,
+            synthetic=results.record["config"].get("synthetic", True),
+            has_focus=bool(results.focus_method),
+            has_leaderboard=(results.folder / "leaderboard.csv").exists(),
+        )
+
     @property
-    def sections(self) -> list[str]:
-        first = ["focus"] if self.has_focus else []
-        last = ["leaderboard"] if self.has_leaderboard else []
-        return [*first, *self.questions, *last]
+    def sections(self) -> list[Question]:
+        first = [FOCUS] if self.has_focus else []
+        last = [LEADERBOARD] if self.has_leaderboard else []
+        return [*first, *(QUESTIONS[name] for name in self.questions), *last]
 
     @property
     def has_synthetic_part(self) -> bool:
         return self.synthetic and "votes" in self.questions
 
-    def figures_of(self, section: str) -> list[str]:
-        return [name for name in SECTIONS[section].figures if self.synthetic or name not in SYNTHETIC_FIGURES]
+    def figures_of(self, section: Question) -> list[Definition]:
+        if self.synthetic:
+            return section.figures
+        return [figure for figure in section.figures if section.early_figures.get(figure.name) != "synthetic"]
 
     @property
-    def figures(self) -> list[str]:
-        return [name for section in self.sections for name in self.figures_of(section)]
+    def figures(self) -> list[Definition]:
+        return [figure for section in self.sections for figure in self.figures_of(section)]
+
+    @property
+    def tables(self) -> list[Definition]:
+        """Those that every study has, and then each section's."""
+        tables = functions_returning("Table", "costbench.study.findings.writing.tables")
+        for section in self.sections:
+            left_out = () if self.synthetic else section.synthetic_tables
+            tables += [table for table in section.tables if table.name not in left_out]
+        return tables
 
     @property
     def latex_tables(self) -> list[str]:
-        names = ["datasets", *(name for section in self.sections for name in SECTIONS[section].latex_tables)]
-        return [name for name in names if self.synthetic or name not in _SYNTHETIC_TABLES]
+        """The names of the .tex files."""
+        return [table.name for table in self.tables]

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from costbench.common.errors import InputError
-from costbench.study.findings.contents import PAPER_QUESTIONS, Contents
 from costbench.study.results.contrasts import Contrast, geometric_mean
 from costbench.study.results.labels import method_phrase
-from costbench.study.results.reading import read_record, read_table
+from costbench.study.results.reading import questions_in, read_record, read_table
 from costbench.study.results.tables import ADDED_COLUMNS
 
 ALPHA = 0.05
@@ -50,16 +49,8 @@ class Results:
 
     @cached_property
     def questions(self) -> list[str]:
-        """What the study asks. An earlier release recorded nothing, and asked the paper's three."""
-        return list(self.record["config"].get("questions", PAPER_QUESTIONS))
-
-    @cached_property
-    def contents(self) -> Contents:
-        """Results of an earlier release, and most published ones, have no leaderboard."""
-        synthetic = self.record["config"].get("synthetic", True)
-        return Contents(
-            self.questions, synthetic, bool(self.focus_method), (self.folder / "leaderboard.csv").exists()
-        )
+        """What the study asks."""
+        return questions_in(self.record)
 
     @property
     def focus_method(self) -> str | None:

@@ -32,6 +32,7 @@ _NAMES = (
 _WORDS = ("subset", "added", "towards", "domain", "learner", "kind")
 # What run.json has had in every release, by its part.
 _RECORD_KEYS = {"config": ("matrices", "folds", "repeats", "bags"), "datasets": ()}
+_FORMAT_1_QUESTIONS = ("votes", "matrices", "methods")  # It always asked these, and did not record them.
 
 
 def read_table(path: Path, required: Sequence[str] | None = None) -> pd.DataFrame:
@@ -73,6 +74,11 @@ def read_record(folder: Path) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path}: damaged, or not a study's record: {error}.") from None
     return record
+
+
+def questions_in(record: dict[str, Any]) -> list[str]:
+    """What a study asks, from its run.json."""
+    return list(record["config"].get("questions", _FORMAT_1_QUESTIONS))
 
 
 def _check_exists(path: Path) -> None:

@@ -1,54 +1,83 @@
-"""The jobs that draw figures. A job is slow to start, so figures of the same inputs share one."""
+"""The jobs that draw the figures and write the findings.
 
-from collections import defaultdict
-from dataclasses import dataclass
+A job is slow to start, so the figures of one question that read the same tables share one.
+"""
 
-from costbench.study.findings.contents import FIGURE_MODULES, SECTIONS, SYNTHETIC_FIGURES, Contents
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from costbench.common.files import write_text
+from costbench.study.findings.contents import Contents
+from costbench.study.findings.question import Definition
 from costbench.study.results.tables import DESCRIPTIONS, SIMULATED, SYNTHETIC, TRAINED
-from costbench.workflow.planning.fingerprint import code_fingerprint
+from costbench.workflow.planning.fingerprint import code_fingerprint, fingerprint
 
-# The figures that need no trained method, each with its job's name and the tables that it reads.
-_UNTRAINED: dict[str, tuple[str, list[str]]] = {
-    "simplex": ("examples", []),
-    "degeneracy_by_classes": ("simulations", list(SIMULATED)),
-    "degenerate_share": ("descriptions", list(DESCRIPTIONS)),
-    **{name: ("synthetic", list(SYNTHETIC)) for name in SYNTHETIC_FIGURES},
+# By the name of a job that needs no trained method: the tables that it reads.
+_EARLY_TABLES = {
+    "examples": [],
+    "descriptions": list(DESCRIPTIONS),
+    "simulations": list(SIMULATED),
+    "synthetic": list(SYNTHETIC),
 }
-_OF_TRAINED_METHODS = [*(name for name in TRAINED if name != "costs"), *DESCRIPTIONS]
+_TABLES_AFTER_TRAINING = [*(name for name in TRAINED if name != "costs"), *DESCRIPTIONS]
+_CAPTIONS = Path(".snakemake/costbench/captions")
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """One job's figures, and the tables that they may read."""
+    """One job that draws figures."""
 
-    name: str
-    title: str  # of the findings' section
-    figures: list[str]
-    tables: list[str]
+    name: str  # of a question, or of a group of early tables
+    figures: list[Definition] = field(default_factory=list)
+    titles: dict[str, str] = field(default_factory=dict)  # by figure: its section of the findings
 
     def settings(self, width: float | None) -> dict[str, object]:
         """The arguments of the step `draw`."""
-        return {"figures": self.figures, "width": width, "trained": self.needs_training}
+        paths = [figure.import_path for figure in self.figures]
+        return {"figures": paths, "width": width, "trained": self.needs_training}
 
     @property
     def needs_training(self) -> bool:
-        return self.figures[0] not in _UNTRAINED
+        return self.name not in _EARLY_TABLES
+
+    @property
+    def tables(self) -> list[str]:
+        """Those that its figures may read."""
+        return _EARLY_TABLES.get(self.name, _TABLES_AFTER_TRAINING)
 
     @property
     def code(self) -> str:
-        modules = sorted({f"study.findings.{FIGURE_MODULES[name]}" for name in self.figures})
-        return code_fingerprint("workflow.steps.draw", *modules)
+        """The fingerprint of the code that it runs."""
+        return _code_of("draw", [figure.module for figure in self.figures])
 
 
 def drawings(contents: Contents) -> list[Drawing]:
     """The jobs that between them draw a study's figures."""
-    jobs = []
+    jobs: dict[str, Drawing] = {}
     for section in contents.sections:
-        figures = defaultdict(list)
-        tables = {}
         for figure in contents.figures_of(section):
-            name, tables_read = _UNTRAINED.get(figure, (section, _OF_TRAINED_METHODS))
-            figures[name].append(figure)
-            tables[name] = tables_read
-        jobs += [Drawing(name, SECTIONS[section].title, figures[name], tables[name]) for name in figures]
-    return jobs
+            name = section.early_figures.get(figure.name, section.name)
+            job = jobs.setdefault(name, Drawing(name))
+            job.figures.append(figure)
+            job.titles[figure.name] = section.title
+    return list(jobs.values())
+
+
+def findings_code(contents: Contents) -> str:
+    """The fingerprint of the code and the templates that write a study's findings."""
+    modules = [name for section in contents.sections for name in (section.package, *section.text_modules)]
+    return _code_of("write_findings", modules)
+
+
+def _code_of(step: str, modules: list[str]) -> str:
+    """The step imports these `modules` by name, which the fingerprint would not follow."""
+    names = sorted({module.removeprefix("costbench.") for module in modules})
+    return code_fingerprint(f"workflow.steps.{step}", *names)
+
+
+def caption_file(caption: str) -> str:
+    """The path of a file that holds a caption, since Snakemake's `report` takes one in no other way."""
+    file = _CAPTIONS.absolute() / f"{fingerprint(caption)}.rst"
+    if not file.exists():
+        write_text(file, f"{caption}\n")
+    return str(file)

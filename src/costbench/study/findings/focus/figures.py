@@ -19,7 +19,7 @@ from costbench.study.results.labels import model_label
 
 
 def focus_method(results: Results) -> Figure:
-    """The focus method's cost against each other method's, with a panel per cost model."""
+    """The study's focus method against each of the others, with 95% intervals."""
     focuses = focus_by_cost_model(results)
     if not focuses:
         return notice("Nothing can be compared: the constant is already perfect on every data set.")

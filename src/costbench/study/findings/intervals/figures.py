@@ -11,7 +11,7 @@ from costbench.study.results.tables import OWN_COST
 
 
 def interval_coverage(results: Results) -> Figure:
-    """Every setting's coverage, by the kind of costs, beside that of a bootstrap over test rows."""
+    """How often a 95% interval on the difference between two methods holds the truth, in every setting."""
     table = results.table("method_coverage")
     by_costs = dict(list(table[table["second"] != OWN_COST].groupby("costs", sort=False)))
     figure, axes = grid(1, len(by_costs), 2.9, sharey=True)

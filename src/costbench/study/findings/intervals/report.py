@@ -58,12 +58,3 @@ def method_coverage(results: Results) -> Table:
 
 def _mean_and_lowest(coverage: pd.Series) -> list[str]:
     return [number(coverage.mean(), ".1%"), number(coverage.min(), ".1%")]
-
-
-def coverage(results: Results) -> Table:
-    """How often the library's intervals for fixed predictions held the truth. Nothing is learnt here."""
-    rows = [
-        [f"{ratio:.0f}:1", f"{n_rows:,.0f}", number(cost, ".1%"), number(difference, ".1%")]
-        for ratio, n_rows, _, cost, difference in results.table("coverage").to_numpy()
-    ]
-    return Table(["Costs", "Test rows", "One fixed model", "Two fixed models' difference"], rows)

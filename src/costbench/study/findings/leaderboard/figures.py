@@ -14,7 +14,10 @@ SHORTEST = 0.001  # seconds. A shorter time is drawn as this.
 
 
 def cost_against_time(results: Results) -> Figure:
-    """A scatter plot of the leaderboard, with a line through the methods that none beats on both counts."""
+    """Each method's relative cost, with its 95% interval, against the time that it takes to train once.
+
+    The line joins the methods that no other beats on both counts.
+    """
     table = results.table("leaderboard")
     if table.empty:
         return notice("No method can be ranked: the constant is already perfect on every data set.")

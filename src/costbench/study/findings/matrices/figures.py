@@ -32,7 +32,10 @@ _EXAMPLES = {
 
 
 def degenerate_share(results: Results) -> Figure:
-    """A bar chart of the share of degenerate matrices by data set, for the cost models that have any."""
+    """The share of matrices in which some label is never strictly the cheapest.
+
+    The bars are from the exact test, and the marks from the test of row dominance.
+    """
     models = results.degenerate_models
     if not models:
         return notice(_NONE_DEGENERATE)
@@ -63,7 +66,10 @@ def degenerate_share(results: Results) -> Figure:
 
 
 def degeneracy_by_classes(results: Results) -> Figure:
-    """A line chart of the share of degenerate matrices against the number of classes."""
+    """The share of degenerate matrices against the number of classes.
+
+    Class frequencies fall geometrically, and the imbalance is the largest over the smallest.
+    """
     table = results.table("degeneracy_sweep")
     figure, ((ax,),) = grid(1, 1, height=2.7, width=5.6)
     settings = list(table[["cost_model", "imbalance"]].drop_duplicates().itertuples(index=False))
@@ -127,7 +133,7 @@ def _matrix_as_text(costs: np.ndarray) -> str:
 
 
 def simplex(results: Results) -> Figure:
-    """The decision regions of three example matrices. They are the same in every study."""
+    """The cheapest decision for every probability vector over three classes, under three example matrices."""
     figure, axes = grid(1, len(_EXAMPLES), 3, narrowest=1.6)
     for ax, (title, costs) in zip(axes[0], _EXAMPLES.items(), strict=True):
         draw_simplex(ax, np.array(costs, float))
@@ -136,7 +142,7 @@ def simplex(results: Results) -> Figure:
 
 
 def degeneracy_effect(results: Results) -> Figure:
-    """The main ratios of cost with and without the degenerate matrices, on the same data sets."""
+    """Ratios of raw cost with and without the degenerate matrices, on the same data sets."""
     models = comparable_models(results)
     if not models:
         return notice("This figure needs data sets with both degenerate and non-degenerate matrices.")

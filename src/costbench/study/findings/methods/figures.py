@@ -41,7 +41,10 @@ _NO_PAIRS = "This study has one method only, so there is no pair to compare."
 
 
 def metacost_vs_bagcost(results: Results) -> Figure:
-    """A dot plot by data set of MetaCost, BagCost and any focus method, with a panel per cost model."""
+    """MetaCost against BagCost, and any focus method, for each data set and cost model.
+
+    Relative cost is 0 for perfect decisions and 1 for the best constant one.
+    """
     wanted = dict.fromkeys(["metacost", "bagcost", results.focus_method])
     shown = [method for method in wanted if method and method in results.methods]
     if results.focus_method and len(shown) == 1:
@@ -74,7 +77,10 @@ def metacost_vs_bagcost(results: Results) -> Figure:
 
 
 def ensemble_effect(results: Results) -> Figure:
-    """Scatter plots of the data sets: what BagCost gains over MetaCost, against a bag over one model."""
+    """What BagCost gains over MetaCost on each data set, against what bagging gains over one tree.
+
+    Both the bag and the tree ignore the costs.
+    """
     gains = {}
     for cost_model in results.cost_models:
         blind = results.contrast("bagging", "c45", cost_model)
@@ -99,7 +105,7 @@ def ensemble_effect(results: Results) -> Figure:
 
 
 def relative_costs(results: Results) -> Figure:
-    """A heat map of relative cost by data set and method, under the main cost model."""
+    """Every method's relative cost on every data set, under one cost model."""
     costs = results.with_geometric_mean(results.relative_costs(results.main_model)[results.cheapest_first])
     costs = costs.rename(columns=results.labels)
     title = f"Cost model: {model_label(results.main_model)}"
@@ -166,7 +172,10 @@ def _draw_heat_map(ax: Axes, cells: pd.DataFrame, **colour_bar: Any) -> None:
 
 
 def paired_differences(results: Results) -> Figure:
-    """A plot of the difference in relative cost and its 95% interval by data set, with a panel per pair."""
+    """Differences in relative cost, summed over the matrices.
+
+    The 95% intervals allow for other training and test rows.
+    """
     if not results.pairs:
         return notice(_NO_PAIRS)
     asked = [set(pair) for pair in results.record["config"].get("pairs", [])]
@@ -186,7 +195,10 @@ def paired_differences(results: Results) -> Figure:
 
 
 def wins_ties_losses(results: Results) -> Figure:
-    """A bar chart of each pair's wins, ties and losses, with a panel per cost model."""
+    """Wins, ties and losses over all data sets and matrices.
+
+    A tie is a difference whose 95% interval holds 0.
+    """
     if not results.pairs:
         return notice(_NO_PAIRS)
     names = [results.pair_name(pair) for pair in results.pairs]
@@ -258,7 +270,10 @@ def draw_ranks(ax: Axes, ranks: pd.Series, runs: list[tuple[int, int]], labels: 
 
 
 def critical_difference(results: Results) -> Figure:
-    """A critical-difference diagram for each cost model: mean ranks, joined where no test separates them."""
+    """Mean ranks over the data sets.
+
+    A bar joins neighbouring methods that Wilcoxon tests with Holm's correction do not separate.
+    """
     models = [
         model for model in results.cost_models if results.table("ranks", cost_model=model)["datasets"].any()
     ]
@@ -283,7 +298,7 @@ def critical_difference(results: Results) -> Figure:
 
 
 def cost_against_bags(results: Results) -> Figure:
-    """A line chart of each bagged method's relative cost against the number of bags."""
+    """Relative cost against the size of the ensemble, over at most ten matrices per data set."""
     table = results.table("bag_counts")
     if table.empty:
         return notice("This figure needs metacost or bagcost among the methods.")
@@ -304,7 +319,10 @@ def cost_against_bags(results: Results) -> Figure:
 
 
 def cost_curves(results: Results) -> Figure:
-    """Each method's cost curve, with a panel per two-class data set."""
+    """Cost curves of the two-class sets.
+
+    Each point is cross-validated under the matrix of that operating point.
+    """
     table = results.table("cost_curves")
     if table.empty:
         return notice("Cost curves need a data set with two classes, and this study has none.")

@@ -3,10 +3,11 @@
 from costbench.evaluation.significance import MIN_DATASETS
 from costbench.study.findings.writing.phrases import counted, joined, less_or_more, opening
 from costbench.study.findings.writing.tables import Table, number, p_value, record, with_ends
-from costbench.study.results.contrasts import geometric_mean
+from costbench.study.results.contrasts import SMALLEST_COST, geometric_mean
 from costbench.study.results.folder import ALPHA, Pair, Results
 from costbench.study.results.labels import model_label, under
 
+CONSTANTS = {"smallest_cost": SMALLEST_COST}  # The template quotes this.
 HEADLINE_PAIRS = [("bagcost", "metacost"), ("recommended", "bagcost")]
 
 
@@ -110,3 +111,12 @@ def pairs(results: Results) -> Table:
         ratio = with_ends(results.contrast(*pair, results.main_model).ratio)
         rows.append([results.ratio_name(pair), ratio, record(outcomes), f"{cheaper} / {dearer}", p_value(p)])
     return Table(["Pair", "Ratio", "Wins / ties / losses", "Sets cheaper / dearer", "p"], rows)
+
+
+def coverage(results: Results) -> Table:
+    """How often the library's intervals for fixed predictions held the truth. Nothing is learnt here."""
+    rows = [
+        [f"{ratio:.0f}:1", f"{n_rows:,.0f}", number(cost, ".1%"), number(difference, ".1%")]
+        for ratio, n_rows, _, cost, difference in results.table("coverage").to_numpy()
+    ]
+    return Table(["Costs", "Test rows", "One fixed model", "Two fixed models' difference"], rows)

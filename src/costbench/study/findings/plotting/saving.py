@@ -1,7 +1,6 @@
 """Drawing figures, and saving them as PNG and PDF."""
 
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -9,7 +8,6 @@ from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator
 
 from costbench.common.files import atomic
-from costbench.study.findings.contents import FIGURE_MODULES
 from costbench.study.findings.plotting.fitting import fit
 from costbench.study.findings.plotting.style import WIDTH, house_style, page_markup, page_width
 from costbench.study.results.folder import Results
@@ -17,28 +15,24 @@ from costbench.study.results.folder import Results
 _LONGEST_UNWRAPPED = 24  # characters of a label
 
 
-def figure_function(name: str) -> Callable[[Results], Figure]:
-    """The function that draws the figure of that name."""
-    return getattr(import_module(f"costbench.study.findings.{FIGURE_MODULES[name]}"), name)
-
-
 def draw_figures(
-    names: Sequence[str],
+    functions: Iterable[Callable[[Results], Figure]],
     results: Results,
     folder: Path,
     width: float | None = None,
     show_methods: bool = True,
 ) -> None:
-    """Write figures to a folder, as PDF and PNG. `width` is in inches; without it, each has its own.
+    """Write each function's figure to a folder, as PDF and PNG files of the function's name.
 
+    `width` is in inches; without it, each figure has its own.
     Figures that show none of the study's methods can be drawn before any is trained, without `show_methods`.
     """
     if show_methods and max(map(len, results.labels.values())) > _LONGEST_UNWRAPPED:
         width = width or WIDTH  # Text is wrapped only to a known width.
     style = house_style(width, results.labels, results.math_labels) if show_methods else house_style(width)
     with style:
-        for name in names:
-            save(figure_function(name)(results), folder / name)
+        for function in functions:
+            save(function(results), folder / function.__name__)
 
 
 def lay_out(figure: Figure) -> None:

@@ -11,12 +11,15 @@ from costbench.study.findings.plotting.panels import (
     wrapped,
 )
 from costbench.study.findings.plotting.style import BLUE, GREY, INK, ORANGE, ROW
-from costbench.study.findings.real_costs.stated import StatedResults
+from costbench.study.findings.real_costs.savings import StatedResults
 from costbench.study.results.folder import Results
 
 
 def real_savings(results: Results) -> Figure:
-    """Each method's savings with each row's own costs and with averaged ones, beside the published best."""
+    """Each method's savings under real costs, with 95% intervals.
+
+    A method decides with each row's own costs, and again with the costs averaged into one matrix.
+    """
     stated = StatedResults(results)
     names = [results.labels[method] for method in stated.methods]
     rows = np.arange(len(names))
@@ -42,7 +45,7 @@ def real_savings(results: Results) -> Figure:
 
 
 def real_differences(results: Results) -> Figure:
-    """The paired differences in savings that the answers rest on."""
+    """Paired differences in savings under real costs, with 95% intervals."""
     stated = StatedResults(results)
     if not stated.contrasts:
         return notice("This study has no pair of methods to compare.")

@@ -7,7 +7,7 @@ Every verdict is a stated rule applied to the tables, so other results give othe
 from collections.abc import Sequence
 
 from costbench.evaluation.intervals import Interval
-from costbench.study.findings.real_costs.stated import Case, StatedResults
+from costbench.study.findings.real_costs.savings import Case, StatedResults
 from costbench.study.findings.writing.phrases import joined
 from costbench.study.findings.writing.tables import Table, fixed, number, percent, with_margin
 from costbench.study.results.folder import Results

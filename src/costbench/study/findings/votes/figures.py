@@ -71,7 +71,11 @@ def _panels(
 
 
 def votes_against_variance(results: Results) -> Figure:
-    """The votes' distance to independent models' picks and to the truth, as the sample grows."""
+    """How far hard and soft votes lie from two targets, as the training sample grows.
+
+    One is the true probability. The other is how often models that were trained on independent samples
+    pick each class.
+    """
     known = KnownTruth(results)
     if not known.has_picks:
         return notice(_PREDATES)
@@ -104,7 +108,10 @@ def votes_against_variance(results: Results) -> Figure:
 
 
 def votes_against_truth(results: Results) -> Figure:
-    """Hard and soft votes against the true probability, with a panel per domain and base learner."""
+    """The mean hard and soft vote against the true probability, by synthetic domain and base learner.
+
+    Probabilities would lie on the diagonal. The band holds the middle 80% of the hard votes.
+    """
     table = results.table("synthetic_votes")
     figure, panels = _panels(KnownTruth(results), 6.4, sharex=True, sharey=True)
     for ax, domain, learner in panels:
@@ -133,7 +140,11 @@ def votes_against_truth(results: Results) -> Figure:
 
 
 def extreme_case(results: Results) -> Figure:
-    """How far MetaCost moves its boundary as the costs grow steeper, with a panel per base learner."""
+    """The share of the points on which MetaCost predicts the expensive class, as missing it costs more.
+
+    A line that stays with cost-blind bagging's ignores the costs, and one that joins the constant's ignores
+    the data.
+    """
     known = KnownTruth(results)
     if known.by_ratio.empty:
         return notice(_PREDATES)
@@ -164,7 +175,7 @@ def extreme_case(results: Results) -> Figure:
 
 
 def excess_cost(results: Results) -> Figure:
-    """Learning curves of the cost above the best possible, with a panel per domain and base learner."""
+    """Expected cost per row above the best possible, against the training size, with 95% intervals."""
     known = KnownTruth(results)
     methods = [method for method in VOTE_LABELS if method in set(known.table["method"])]
     figure, panels = _panels(known, 6.8, sharex=True, sharey="row")
@@ -187,7 +198,10 @@ def excess_cost(results: Results) -> Figure:
 
 
 def decision_boundaries(results: Results) -> Figure:
-    """Maps of each method's decisions over the two attributes, beside the optimal ones."""
+    """Each method's decisions on the synthetic domains.
+
+    Where they are cost-blind bagging's, the costs moved nothing.
+    """
     table = results.table("synthetic_regions")
     settings = list(table[["domain", "learner"]].drop_duplicates().itertuples(index=False))
     labels = {"optimal": "Best\npossible", **VOTE_LABELS}
@@ -231,7 +245,7 @@ def _as_image(decisions: str) -> np.ndarray:
 
 
 def probability_scores(results: Results) -> Figure:
-    """Each method's Brier score and log loss over the reference's, as means over the data sets."""
+    """The Brier score and log loss of held-out probabilities on real data, as ratios to one method's."""
     table = results.table("probability_scores")
     scored = [method for method in results.labels if method in set(table["method"])]
     reference = results.reference if results.reference in scored else "constant"
@@ -260,7 +274,10 @@ def _unit_square(ax: Axes) -> None:
 
 
 def reliability(results: Results) -> Figure:
-    """Observed frequency against predicted probability, with a panel per method and a line per data set."""
+    """Observed frequency against predicted probability, in ten bins; bins of under five rows are left out.
+
+    Of two classes the rarer is shown, and with more, all are pooled one against the rest.
+    """
     table = results.table("reliability")
     table = table[table["count"] >= MIN_BIN]
     methods = [method for method in results.labels if method in set(table["method"]) - {"constant"}]

@@ -5,7 +5,8 @@ In every such module, a verdict is a stated rule applied to the tables, so other
 
 from itertools import product
 
-from costbench.study.experiments.domains import DOMAINS, EXTREME_DOMAIN
+from costbench.evaluation.scores import LOG_LOSS_FLOOR
+from costbench.study.experiments.domains import DOMAINS, EXTREME_DOMAIN, PICKING_MODELS
 from costbench.study.findings.votes.known_truth import KnownTruth, interval_of
 from costbench.study.findings.writing.phrases import counted, joined
 from costbench.study.findings.writing.tables import Table, number, percent, with_ends, with_margin
@@ -19,6 +20,7 @@ from costbench.study.results.labels import (
 )
 from costbench.study.results.tables import SINGLE_MODEL
 
+CONSTANTS = {"picking_models": PICKING_MODELS, "log_loss_floor": LOG_LOSS_FLOOR}  # The template quotes these.
 LEARNER = "pruned"  # The verdict is for the learner that the real data sets are bagged with by default.
 HARD_PAIRS = [("bagcost_hard", "bagcost"), ("metacost_hard", "metacost")]
 STEEPER = 12  # a cost ratio past the 9:1 at which the cliff's whole left side is worth flagging

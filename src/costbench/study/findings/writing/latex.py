@@ -3,15 +3,10 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from importlib import import_module
-from pathlib import Path
 
-from costbench.common.files import write_text
-from costbench.study.findings.contents import TABLE_MODULES
 from costbench.study.findings.markup import Markup, wrap
 from costbench.study.findings.writing import tables
 from costbench.study.findings.writing.latex_text import escape, printed_length, stand_ins
-from costbench.study.results.folder import Results
 
 PAGE_WIDTH = 469  # points: 6.5 inches
 # By font size: about the width of a character, and the space on each side of a column, in points.
@@ -90,20 +85,3 @@ def _cell(marked: str, side: str, level: str) -> str:
     """`level` says whether its top or its bottom line is level with the rest of the row."""
     text = r"\\".join(map(escape, marked.split("\n")))
     return rf"\begin{{tabular}}[{level}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}" if "\n" in marked else text
-
-
-def build_table(name: str, results: Results) -> tables.Table:
-    """One of the tables that `study.questions` names."""
-    return getattr(import_module(f"costbench.study.findings.{TABLE_MODULES[name]}"), name)(results)
-
-
-def latex_table(name: str, results: Results) -> str:
-    """One of the tables that `study.questions` names, in LaTeX."""
-    table = build_table(name, results)
-    return as_latex(table, results.figure_width, results.labels.values(), results.math_labels)
-
-
-def write_latex_tables(results: Results, folder: Path) -> None:
-    """Write a .tex file for each table of the study's findings."""
-    for name in results.contents.latex_tables:
-        write_text(folder / f"{name}.tex", latex_table(name, results))
