@@ -193,7 +193,9 @@ def test_bars_join_only_what_no_test_separates(p_values, runs):
 
 def test_a_bar_does_not_reach_a_method_of_nearly_the_same_rank():
     ax = Figure().subplots()
-    draw_ranks(ax, pd.Series([1.5, 2.24, 2.26], list("abc")), [(0, 1)], dict(zip("abc", "abc", strict=True)))
+    labels = {"a": "A", "b": "B", "c": "C"}
+    with house_style(labels=labels):
+        draw_ranks(ax, pd.Series([1.5, 2.24, 2.26], list(labels)), [(0, 1)], labels)
     assert list(ax.lines[-1].get_ydata()) == [0, 1]
 
 

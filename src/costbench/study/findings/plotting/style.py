@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
 
 from costbench.study.findings.markup import Markup
-from costbench.study.findings.plotting.palette import Palette
 
 WIDTH = 7.2  # inches: the text width of a two-column paper
 _NARROW = 5  # inches: a page narrower than this gets smaller type
@@ -22,9 +22,12 @@ BLUE = "#0072b2"
 ORANGE = "#d55e00"
 GREEN = "#009e73"
 
+Marker = str | tuple[int, int, int]  # Matplotlib's name, or its (corners, polygon or star or asterisk, angle)
+Style = tuple[str, Marker]  # a colour and a marker
+
 # From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol. No palette keeps this many colours
 # apart, so each method has a marker too.
-_METHOD_STYLES = {
+_METHOD_STYLES: dict[str, Style] = {
     "constant": ("#000000", "x"),
     "c45": (GREY, "v"),
     "bagging": ("#555555", "^"),
@@ -48,6 +51,15 @@ _METHOD_STYLES = {
     "cost_boosting": ("#225555", "H"),
     "rules": ("#ee7733", "8"),
 }
+# For users' methods, in this order. Each colour is far from those above and from those before it.
+_SPARE_COLOURS = [
+    *("#8888ff", "#990011", "#ee3388", "#55aa22", "#ee88ff", "#aa7755", "#555522", "#ff5555"),
+    *("#554477", "#884400", "#889966", "#2299ff", "#9955cc", "#ff77cc", "#bb99dd", "#bb0044"),
+    *("#ff8877", "#dd9955", "#88bb66", "#118899", "#115533", "#446600", "#bbaa00", "#99bb22"),
+]
+# The easiest to tell apart come first.
+_MARKERS: list[Marker] = [*"D^P<>*Xpdosvh", (4, 1, 0), (4, 1, 45), (3, 1, 0), (3, 1, 180), (6, 1, 0)]
+_MARKERS += [*"+x1234", (5, 2, 0), (6, 2, 0), (8, 2, 0), (5, 1, 180), (5, 0, 180), (3, 1, 90), (3, 1, 270)]
 
 # The look of seaborn's "ticks" style. Importing seaborn for it would take longer than drawing a figure.
 _AXES = {
@@ -68,7 +80,7 @@ class _Page:
     """What the figures of one `house_style` share."""
 
     width: float | None
-    palette: Palette
+    styles: Mapping[str, Style]  # by method
     markup: Markup
 
 
@@ -76,7 +88,7 @@ _PAGE: ContextVar[_Page] = ContextVar("page")
 
 
 def _page() -> _Page:
-    return _PAGE.get(None) or _Page(None, Palette(_METHOD_STYLES, ()), Markup())
+    return _PAGE.get(None) or _Page(None, _METHOD_STYLES, Markup())
 
 
 def page_width() -> float | None:
@@ -96,7 +108,7 @@ def is_narrow() -> bool:
 
 def method_style(method: str, **more: Any) -> dict[str, Any]:
     """A method's colour and marker as keyword arguments for `plot`, with `more` added."""
-    colour, marker = _page().palette.style(method)
+    colour, marker = _page().styles[method]
     return {"color": colour, "marker": marker, **more}
 
 
@@ -109,15 +121,28 @@ def house_style(
     `width` is in inches; without it, each figure has its own. `labels` has every method and its label, and
     `math_labels` are the labels that hold mathematics.
     """
-    palette = Palette(_METHOD_STYLES, labels or _METHOD_STYLES)
+    styles = _styles_with(list(labels or ()))
     markup = Markup(labels.values() if labels else (), math_labels)
-    token = _PAGE.set(_Page(width, palette, markup))
+    token = _PAGE.set(_Page(width, styles, markup))
     try:
         with mpl.rc_context(_settings()), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             yield
     finally:
         _PAGE.reset(token)
+
+
+def _styles_with(methods: list[str]) -> dict[str, Style]:
+    """The built-in styles, and for each other method a spare colour and the marker that is least in use."""
+    styles = dict(_METHOD_STYLES)
+    markers_in_use = [styles[method][1] for method in methods if method in styles]
+    colours = cycle(_SPARE_COLOURS)
+    for method in methods:
+        if method not in styles:
+            marker = min(_MARKERS, key=markers_in_use.count)
+            markers_in_use.append(marker)
+            styles[method] = next(colours), marker
+    return styles
 
 
 def _settings() -> dict[Any, Any]:
