@@ -8,8 +8,9 @@ from costbench.study.findings.contents import LEADERBOARD
 from costbench.study.findings.plotting.saving import draw_figures
 from costbench.study.findings.writing.pages import write_latex_tables, write_leaderboard
 from costbench.study.results.folder import Results
-from costbench.study.results.folder_checks import check_pages, check_study, check_tables, naming_unfit_tables
+from costbench.study.results.folder_checks import check_study, naming_unfit_tables
 from costbench.study.results.leaderboard import join_leaderboards
+from costbench.study.results.overwriting import check_pages, check_tables
 from costbench.workflow import HOME
 
 PUBLISHED = HOME / "docs/results/leaderboard"

@@ -6,7 +6,8 @@ from costbench.study.findings.contents import Contents
 from costbench.study.findings.plotting.saving import draw_figures
 from costbench.study.findings.writing.pages import write_findings, write_latex_tables
 from costbench.study.results.folder import Results
-from costbench.study.results.folder_checks import check_pages, check_study, naming_unfit_tables
+from costbench.study.results.folder_checks import check_study, naming_unfit_tables
+from costbench.study.results.overwriting import check_pages
 from costbench.study.results.tables import SUMMARY_TABLES
 
 

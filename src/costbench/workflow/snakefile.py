@@ -15,7 +15,7 @@ import yaml
 
 from costbench.common.errors import InputError
 from costbench.common.files import write_text
-from costbench.study.results.folder_checks import check_pages, check_tables
+from costbench.study.results.overwriting import check_pages, check_tables
 from costbench.workflow.planning.plan import Plan
 
 # An escape sequence, or a character that cmd.exe acts on. JSON has these only within its strings.
