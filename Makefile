@@ -64,19 +64,23 @@ figures: $(READY)
 check-published: study
 	$(BIN)/costbench diff results docs/results
 
+# Copies the results in $(1) to $(2), without the tables that hold only a header, and redraws them there.
+define publish
+	mkdir -p $(2)
+	cp $(1)/*.csv $(1)/run.json $(2)
+	rm $(UNPUBLISHED:%=$(2)/%.csv)
+	for table in $(2)/*.csv; do [ $$(wc -l < $$table) -gt 1 ] || rm $$table; done
+	$(BIN)/costbench redraw $(2) --out $(2)
+endef
+
 publish: study
-	cp results/*.csv results/run.json docs/results && rm $(UNPUBLISHED:%=docs/results/%.csv)
-	$(BIN)/costbench redraw docs/results --out docs/results
+	$(call publish,results,docs/results)
 
 publish-real: real
-	mkdir -p docs/results/real
-	cp results/real/*.csv results/real/run.json docs/results/real && rm $(UNPUBLISHED:%=docs/results/real/%.csv)
-	$(BIN)/costbench redraw docs/results/real --out docs/results/real
+	$(call publish,results/real,docs/results/real)
 
 publish-coverage: coverage
-	mkdir -p docs/results/coverage
-	cp results/coverage/*.csv results/coverage/run.json docs/results/coverage && rm $(UNPUBLISHED:%=docs/results/coverage/%.csv)
-	$(BIN)/costbench redraw docs/results/coverage --out docs/results/coverage
+	$(call publish,results/coverage,docs/results/coverage)
 
 publish-leaderboard: leaderboard
 	$(BIN)/costbench leaderboard results/leaderboard --against results/leaderboard --out docs/results/leaderboard

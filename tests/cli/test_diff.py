@@ -11,8 +11,8 @@ PUBLISHED = ROOT / "docs/results"
 
 @pytest.fixture
 def copy(tmp_path):
-    for table in PUBLISHED.glob("*.csv"):
-        shutil.copy(table, tmp_path)
+    for file in [*PUBLISHED.glob("*.csv"), PUBLISHED / "run.json"]:
+        shutil.copy(file, tmp_path)
     return tmp_path
 
 
@@ -115,10 +115,20 @@ def test_every_differing_table_is_named(copy, diff):
     assert {line.split(":")[0] for line in complaints} == {"summary.csv", "coverage.csv"}
 
 
-def test_a_missing_table_is_an_error(copy, capsys):
-    (copy / "ranks.csv").unlink()
+@pytest.mark.parametrize("table", ["ranks.csv", "smoothing.csv", "synthetic.csv", "coverage.csv"])
+def test_a_missing_table_that_the_study_needs_is_an_error(copy, capsys, table):
+    (copy / table).unlink()
     assert costbench("diff", PUBLISHED, copy) == 2
-    assert "ranks.csv: no such file" in capsys.readouterr().err
+    assert f"{table}: no such file" in capsys.readouterr().err
+
+
+def test_a_missing_table_that_no_question_needs_is_compared_as_empty(copy, diff):
+    assert not (PUBLISHED / "savings.csv").exists()
+    savings = read_cells(PUBLISHED / "real/savings.csv")
+    savings.iloc[:0].to_csv(copy / "savings.csv", index=False)
+    assert diff(PUBLISHED, copy) == (0, [])
+    savings.iloc[:2].to_csv(copy / "savings.csv", index=False)
+    assert diff(PUBLISHED, copy) == (1, ["savings.csv: 0 rows against 2"])
 
 
 def test_a_column_that_has_vanished_is_a_difference(copy, diff):

@@ -1,5 +1,6 @@
 """Whatever reads a results folder names a file that is missing, damaged or not the study's."""
 
+import json
 import shutil
 
 import pytest
@@ -83,3 +84,22 @@ def test_load_study_names_a_damaged_index(tmp_path):
     study = load_study(damaged(REAL, tmp_path, "work/index.json", replaced_by(b'{"bank-')))
     with pytest.raises(InputError, match=r"index\.json"):
         study.probabilities("bank-marketing", "bagcost")
+
+
+def test_load_study_takes_a_missing_table_as_empty_only_if_no_question_needs_it(tmp_path):
+    study = load_study(damaged(REAL, tmp_path, "savings.csv", DAMAGE["missing"]))
+    assert not (tmp_path / "bag_counts.csv").exists()
+    assert study.table("bag_counts").empty
+    assert list(study.table("bag_counts")) == ["dataset", "method", "bags", "relative_cost"]
+    with pytest.raises(InputError, match=r"savings\.csv: no such file"):
+        study.table("savings")
+
+
+def test_a_study_without_the_synthetic_domains_does_not_need_their_tables(tmp_path):
+    folder = damaged(PUBLISHED, tmp_path, "synthetic.csv", DAMAGE["missing"])
+    with pytest.raises(InputError, match=r"synthetic\.csv: no such file"):
+        load_study(folder).table("synthetic")
+    record = json.loads((folder / "run.json").read_text())
+    record["config"]["synthetic"] = False
+    (folder / "run.json").write_text(json.dumps(record))
+    assert load_study(folder).table("synthetic").empty

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from costbench.common.errors import InputError
-from costbench.study.results.reading import may_be_absent, read_table
+from costbench.study.results.reading import is_optional, read_table
 from costbench.study.results.tables import SUMMARY_TABLES, TIME_COLUMN, required_columns
 
 
@@ -14,8 +14,8 @@ def run(first: Path, second: Path, tolerance: float) -> int:
     if not 0 <= tolerance < np.inf:
         raise InputError(f"--tolerance must be a number of at least 0, not {tolerance}.")
     paths = [folder / f"{name}.csv" for name in SUMMARY_TABLES for folder in (first, second)]
-    # That a folder of an earlier release lacks a table is no difference in the results.
-    lacking = {path.stem for path in paths if not path.exists() and may_be_absent(path)}
+    # An optional table that one folder lacks is no difference. One that no question needs is read as empty.
+    lacking = {path.stem for path in paths if not path.exists() and is_optional(path)}
     names = [name for name in SUMMARY_TABLES if name not in lacking]
     differing = 0
     for name in names:

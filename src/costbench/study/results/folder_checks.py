@@ -11,11 +11,11 @@ _NEVER_EMPTY = ("datasets", "methods", "ranks", "degeneracy", "summary", "subset
 
 def check_study(results: Results, names: Sequence[str]) -> None:
     """Raise an InputError unless the named tables can be read, and fit run.json and each other."""
+    recorded = results.record["datasets"]  # First, since it says which tables may be absent.
     for name in names:
         if results.table(name).empty and name in _NEVER_EMPTY:
             raise InputError(f"{results.folder / name}.csv: damaged, since it has no rows.")
 
-    recorded = results.record["datasets"]
     for name in names:
         _check_among(results, f"{name}.csv", results.table(name).get("dataset", []), "run.json", recorded)
     if "datasets" in names:

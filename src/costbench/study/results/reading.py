@@ -11,7 +11,14 @@ import pandas as pd
 
 from costbench.common.errors import InputError, listing
 from costbench.common.files import from_cell
-from costbench.study.results.tables import ADDED_TABLES, COLUMNS, OPTIONAL_TABLES, required_columns
+from costbench.study.results.tables import (
+    ADDED_TABLES,
+    COLUMNS,
+    NEEDED_BY,
+    OPTIONAL_TABLES,
+    SYNTHETIC,
+    required_columns,
+)
 
 _NAMES = (
     "dataset",
@@ -36,8 +43,11 @@ _FORMAT_1_QUESTIONS = ("votes", "matrices", "methods")  # It always asked these,
 
 
 def read_table(path: Path, required: Sequence[str] | None = None) -> pd.DataFrame:
-    """A result table, with its usual columns or else the `required`. Names stay text, however they look."""
-    if may_be_absent(path) and not path.exists():
+    """A result table, with its usual columns or else the `required`. Names stay text, however they look.
+
+    A table that is absent counts as empty if it is optional, or if none of the study's questions needs it.
+    """
+    if not path.exists() and (is_optional(path) or _is_unneeded(path)):
         return pd.DataFrame(columns=COLUMNS[path.stem])
     _check_exists(path)
     try:
@@ -55,13 +65,23 @@ def read_table(path: Path, required: Sequence[str] | None = None) -> pd.DataFram
     return table
 
 
-def may_be_absent(path: Path) -> bool:
-    """Whether a table is optional, or newer than the release that its folder may be from."""
+def is_optional(path: Path) -> bool:
+    """Whether any results may lack this table, or it is newer than the release its folder may be from."""
     if path.stem in OPTIONAL_TABLES:
         return True
     if path.stem not in ADDED_TABLES:
         return False
     return not (path.parent / "run.json").exists() or "format" not in read_record(path.parent)
+
+
+def _is_unneeded(path: Path) -> bool:
+    """Whether the folder's run.json shows that none of the study's questions needs this table."""
+    if path.stem not in NEEDED_BY or not (path.parent / "run.json").exists():
+        return False
+    record = read_record(path.parent)
+    if path.stem in SYNTHETIC and not record["config"].get("synthetic", True):
+        return True
+    return NEEDED_BY[path.stem].isdisjoint(questions_in(record))
 
 
 def read_record(folder: Path) -> dict[str, Any]:

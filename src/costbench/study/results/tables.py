@@ -64,6 +64,15 @@ COLUMNS = {name: columns.split() for name, columns in _ALL.items()}
 OPTIONAL_TABLES = {"checksums", "folds", "standings", "tuning", "leaderboard"}
 ADDED_TABLES = {*STATED_COSTS, "smoothing", "method_coverage", "synthetic_ratios", *OPTIONAL_TABLES}
 ADDED_COLUMNS = {"ranks": COLUMNS["ranks"][5:], "synthetic": COLUMNS["synthetic"][6:], "methods": ["math"]}
+# The tables that only some questions need. A study that asks none of them may leave such a table with its
+# header alone, and published results then lack it.
+NEEDED_BY = {
+    **{name: {"votes"} for name in SYNTHETIC},
+    **{name: {"matrices", "methods"} for name in SIMULATED},
+    **{name: {"methods"} for name in ("bag_counts", "cost_curves", "smoothing")},
+    **{name: {"real_costs"} for name in STATED_COSTS},
+    "method_coverage": {"intervals"},
+}
 SUMMARY_TABLES = [name for name in COLUMNS if name != "costs"]  # All that figures and findings need.
 TIME_COLUMN = "fit_seconds"  # the only one that differs between two runs of a study
 
