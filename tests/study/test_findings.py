@@ -8,7 +8,7 @@ import pytest
 from support import DEFAULT_CONFIG, PUBLISHED, ROOT, altered_results
 
 from costbench.study.findings.matrices import report as matrices
-from costbench.study.findings.matrices.subsets import LikeWithLike
+from costbench.study.findings.matrices.subsets import MatrixSubsets
 from costbench.study.findings.methods import causes, influence
 from costbench.study.findings.methods import report as methods
 from costbench.study.findings.votes import report as votes
@@ -44,8 +44,8 @@ def test_a_ratio_in_words(ratios, words):
 
 def test_the_best_values_are_marked_as_they_are_printed():
     table = Table(["", "a", "b"], [["x", "0.30 (0.1 to 0.4)", "n/a"], ["y", "0.30", "-2"], ["z", "0.4", "1"]])
-    assert table.marking_columns().best == {(0, 1), (1, 1), (1, 2)}
-    assert table.marking_rows().best == {(0, 1), (1, 2), (2, 1)}
+    assert table.with_best_in_columns().best == {(0, 1), (1, 1), (1, 2)}
+    assert table.with_best_in_rows().best == {(0, 1), (1, 2), (2, 1)}
 
 
 def test_both_sides_of_the_second_question_rest_on_the_same_sets():
@@ -56,8 +56,8 @@ def test_both_sides_of_the_second_question_rest_on_the_same_sets():
         index=["subset", "dataset"], columns="method", values="cost"
     )
     expected = (costs["bagcost"] / costs["c45"]).groupby("subset").prod() ** (1 / len(enough))
-    shift = LikeWithLike(Results(PUBLISHED), "prior_ratio").shift(("bagcost", "c45"))
-    found = [shift.with_all.ratio.estimate, shift.without_degenerate.ratio.estimate]
+    effect = MatrixSubsets(Results(PUBLISHED), "prior_ratio").effect(("bagcost", "c45"))
+    found = [effect.with_all.ratio.estimate, effect.without_degenerate.ratio.estimate]
     assert found == pytest.approx(expected[["all", "sound"]].tolist())
 
 
@@ -82,7 +82,7 @@ def test_votes_that_are_no_better_than_a_control_get_no_verdict(tmp_path, contro
 
 
 def test_verdicts_follow_the_tables(tmp_path):
-    def dearer_bagcost(table):
+    def costlier_bagcost(table):
         return table.assign(
             relative_cost=table["relative_cost"] * np.where(table["method"] == "bagcost", 4, 1)
         )
@@ -90,7 +90,7 @@ def test_verdicts_follow_the_tables(tmp_path):
     changed = altered_results(
         tmp_path,
         ranks=lambda t: t.assign(relative_cost=np.where(t["method"] == "metacost", 0.25, 0.5)),
-        subsets=dearer_bagcost,
+        subsets=costlier_bagcost,
         synthetic=lambda t: t.rename(
             columns={"pick_error": "probability_error", "probability_error": "pick_error"}
         ),

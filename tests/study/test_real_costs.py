@@ -22,7 +22,7 @@ from costbench.problems.splits import HoldOut, Split, repeated
 from costbench.study.experiments.cost_models import Draws
 from costbench.study.experiments.savings import savings_tables
 from costbench.study.findings.real_costs import report as real_costs
-from costbench.study.findings.real_costs.savings import StatedResults
+from costbench.study.findings.real_costs.savings import SavingsResults
 from costbench.study.findings.writing.pages import write_findings
 from costbench.study.results.folder import Results
 from costbench.workflow.planning.plan import Plan
@@ -192,7 +192,7 @@ def test_the_verdict_follows_the_tables(tmp_path, shift, headline):
     difference = shift * np.where(table["first"] == "bagcost", 0.2, -0.2)
     changed = table.assign(difference=difference, ci_low=difference - 0.1, ci_high=difference + 0.1)
     changed.to_csv(tmp_path / "savings_differences.csv", index=False)
-    stated = StatedResults(Results(tmp_path))
+    stated = SavingsResults(Results(tmp_path))
     assert real_costs.verdict(stated)[0] == headline
     assert (
         "saves less than BagCost on bank-marketing (-0.200 ± 0.100)"

@@ -8,7 +8,7 @@ from costbench.study.findings.contents import LEADERBOARD
 from costbench.study.findings.plotting.saving import draw_figures
 from costbench.study.findings.writing.pages import write_latex_tables, write_leaderboard
 from costbench.study.results.folder import Results
-from costbench.study.results.folder_checks import check_study, naming_unfit_tables
+from costbench.study.results.folder_checks import check_study, explaining_failed_lookups
 from costbench.study.results.leaderboard import join_leaderboards
 from costbench.study.results.overwriting import check_pages, check_tables
 from costbench.workflow import HOME
@@ -31,7 +31,7 @@ def run(results: Path, against: Path | None, out: Path) -> None:
     theirs = Results(against)
     for study in (yours, theirs):
         check_study(study, ["methods", "standings", "checksums"])
-    with naming_unfit_tables(yours, theirs):
+    with explaining_failed_lookups(yours, theirs):
         added = join_leaderboards(yours, theirs, out)
     board = Results(out)
     write_leaderboard(board, out, out)

@@ -6,7 +6,7 @@ from costbench.study.findings.contents import Contents
 from costbench.study.findings.plotting.saving import draw_figures
 from costbench.study.findings.writing.pages import write_findings, write_latex_tables
 from costbench.study.results.folder import Results
-from costbench.study.results.folder_checks import check_study, naming_unfit_tables
+from costbench.study.results.folder_checks import check_study, explaining_failed_lookups
 from costbench.study.results.overwriting import check_pages
 from costbench.study.results.tables import SUMMARY_TABLES
 
@@ -16,7 +16,7 @@ def run(results: Path, out: Path) -> None:
     check_study(study, SUMMARY_TABLES)
     check_pages(out, writer="redraw")
     contents = Contents.of(study)
-    with naming_unfit_tables(study):
+    with explaining_failed_lookups(study):
         write_findings(study, out, out / "figures")
         write_latex_tables(contents.tables, study, out / "tables")
         functions = [figure.load() for figure in contents.figures]

@@ -67,7 +67,7 @@ class Contrast:
 
     @property
     def direction(self) -> int:
-        """-1 if the first is clearly cheaper, 1 if it is clearly dearer, and 0 for a tie."""
+        """-1 if the first is clearly cheaper, 1 if it clearly costs more, and 0 for a tie."""
         _, low, high = self.ratio
         return int(low > 1) - int(high < 1)
 

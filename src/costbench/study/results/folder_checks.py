@@ -36,7 +36,7 @@ def _check_among(results: Results, file: str, names: Iterable[str], other: str, 
 
 
 @contextmanager
-def naming_unfit_tables(*studies: Results) -> Iterator[None]:
+def explaining_failed_lookups(*studies: Results) -> Iterator[None]:
     """Within the block, a row that is looked up in vain is an InputError that names the tables in use."""
     try:
         yield

@@ -1,4 +1,4 @@
-"""The focus method against each of the others, as its figure, table and words read the results."""
+"""The focus method against each of the others, as the figure, the table and the sentences compare them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +8,11 @@ from costbench.study.results.folder import Results
 
 
 @dataclass(frozen=True)
-class Focus:
-    """Under one cost model. Several data sets give ratios of relative cost, and one gives differences."""
+class FocusComparison:
+    """The focus method against the others, under one cost model.
+
+    Several data sets give ratios of relative cost, and a single one gives differences.
+    """
 
     results: Results
     cost_model: str
@@ -44,20 +47,20 @@ class Focus:
         return Interval(*self.results.differences(self.method, other, self.cost_model).loc[self.datasets[0]])
 
     def direction(self, other: str) -> int:
-        """-1 if the focus is clearly cheaper, 1 if it is clearly dearer, and 0 for a tie."""
+        """-1 if the focus is clearly cheaper, 1 if it clearly costs more, and 0 for a tie."""
         _, low, high = self.against(other)
         return int(low > self.neutral) - int(high < self.neutral)
 
     def on_each_dataset(self, other: str) -> list[int]:
-        """On how many data sets the focus is clearly cheaper, ties, and is clearly dearer."""
+        """On how many data sets the focus is clearly cheaper, ties, and clearly costs more."""
         _, low, high = (
             self.results.differences(self.method, other, self.cost_model).loc[self.datasets].T.values
         )
-        cheaper, dearer = int((high < 0).sum()), int((low > 0).sum())
-        return [cheaper, len(self.datasets) - cheaper - dearer, dearer]
+        cheaper, costlier = int((high < 0).sum()), int((low > 0).sum())
+        return [cheaper, len(self.datasets) - cheaper - costlier, costlier]
 
 
-def focus_by_cost_model(results: Results) -> list[Focus]:
+def focus_by_cost_model(results: Results) -> list[FocusComparison]:
     """For each cost model under which methods can be compared, the main one first."""
     names = sorted(results.cost_models, key=lambda name: name != results.main_model)
-    return [focus for name in names if (focus := Focus(results, name)).datasets]
+    return [focus for name in names if (focus := FocusComparison(results, name)).datasets]

@@ -4,14 +4,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from costbench.study.findings.focus.comparison import Focus, focus_by_cost_model
+from costbench.study.findings.focus.comparison import FocusComparison, focus_by_cost_model
 from costbench.study.findings.plotting.panels import (
     draw_differences,
     legend_above,
-    notice,
+    on_two_lines,
+    placeholder,
     ratio_axis,
-    stacked,
-    wrapped,
+    wrapped_grid,
 )
 from costbench.study.findings.plotting.style import BLUE, ROW
 from costbench.study.results.folder import Results
@@ -22,8 +22,8 @@ def focus_method(results: Results) -> Figure:
     """The study's focus method against each of the others, with 95% intervals."""
     focuses = focus_by_cost_model(results)
     if not focuses:
-        return notice("Nothing can be compared: the constant is already perfect on every data set.")
-    figure, axes = wrapped(len(focuses), 4, 0.75 + 1.2 * ROW * len(focuses[0].others), extra=0.5)
+        return placeholder("Nothing can be compared: the constant is already perfect on every data set.")
+    figure, axes = wrapped_grid(len(focuses), 4, 0.75 + 1.2 * ROW * len(focuses[0].others), extra=0.5)
     for ax, focus in zip(axes, focuses, strict=True):
         names = [results.labels[other] for other in focus.others]
         draw_differences(ax, names, [focus.against(other) for other in focus.others], focus.neutral)
@@ -31,7 +31,8 @@ def focus_method(results: Results) -> Figure:
             _draw_datasets(ax, focus)
             ratio_axis(ax)
         ax.set(
-            title=stacked(model_label(focus.cost_model)), xlabel="Ratio" if focus.has_ratios else "Difference"
+            title=on_two_lines(model_label(focus.cost_model)),
+            xlabel="Ratio" if focus.has_ratios else "Difference",
         )
     figure.supxlabel(
         f"Relative cost of {results.labels[results.reference]} against each (cheaper to the left)"
@@ -40,7 +41,7 @@ def focus_method(results: Results) -> Figure:
     return figure
 
 
-def _draw_datasets(ax: Axes, focus: Focus) -> None:
+def _draw_datasets(ax: Axes, focus: FocusComparison) -> None:
     """Each data set's own ratio, a little below the mean's."""
     for row, other in enumerate(focus.others):
         ratios = focus.results.contrast(focus.method, other, focus.cost_model).ratios

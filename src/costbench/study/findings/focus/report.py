@@ -1,8 +1,8 @@
 """The focus method against the others: the answer's sentences, and its table."""
 
-from costbench.study.findings.focus.comparison import Focus, focus_by_cost_model
-from costbench.study.findings.writing.phrases import counted, joined, opening
-from costbench.study.findings.writing.tables import Table, p_value, record, with_ends
+from costbench.study.findings.focus.comparison import FocusComparison, focus_by_cost_model
+from costbench.study.findings.writing.phrases import capitalised, counted, joined
+from costbench.study.findings.writing.tables import Table, outcome_counts, p_value, with_interval
 from costbench.study.results.folder import Results
 from costbench.study.results.labels import under
 
@@ -15,13 +15,13 @@ def answers(results: Results) -> list[list[str]]:
     return paragraphs or [["Nothing can be compared: the constant is already perfect on every data set."]]
 
 
-def _answer(focus: Focus) -> list[str]:
+def _answer(focus: FocusComparison) -> list[str]:
     results = focus.results
     board = results.table("leaderboard", cost_model=focus.cost_model).set_index("method")
     rank = board["rank"][focus.method]
     shared = "shares" if (board["rank"] == rank).sum() > 1 else "has"
     sentences = [
-        f"{opening(under(focus.cost_model))}, {results.phrase(focus.method)} {shared} rank {rank} of "
+        f"{capitalised(under(focus.cost_model))}, {results.phrase(focus.method)} {shared} rank {rank} of "
         f"{len(board)} on {counted(len(focus.datasets), 'data set')}."
     ]
     for direction, verdict in _VERDICTS.items():
@@ -39,10 +39,10 @@ def focus_method(results: Results) -> Table:
     rows = []
     for other in focus.others:
         rows.append(
-            [results.labels[other], with_ends(focus.against(other), ".2f" if focus.has_ratios else ".3f")]
+            [results.labels[other], with_interval(focus.against(other), ".2f" if focus.has_ratios else ".3f")]
         )
         if focus.has_ratios:
             _, _, p = results.wilcoxon(focus.method, other, focus.cost_model)
-            rows[-1] += [record(focus.on_each_dataset(other)), p_value(p)]
+            rows[-1] += [outcome_counts(focus.on_each_dataset(other)), p_value(p)]
     measures = ["Ratio", "Wins / ties / losses", "p"] if focus.has_ratios else ["Difference"]
     return Table(["Against", *measures], rows)

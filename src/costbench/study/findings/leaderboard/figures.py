@@ -5,7 +5,7 @@ import math
 import pandas as pd
 from matplotlib.figure import Figure
 
-from costbench.study.findings.plotting.panels import grid, legend_above, notice, plain_ticks
+from costbench.study.findings.plotting.panels import grid, legend_above, placeholder, plain_ticks
 from costbench.study.findings.plotting.style import PALE, method_style
 from costbench.study.results.folder import Results, main_model
 from costbench.study.results.labels import model_label
@@ -20,7 +20,7 @@ def cost_against_time(results: Results) -> Figure:
     """
     table = results.table("leaderboard")
     if table.empty:
-        return notice("No method can be ranked: the constant is already perfect on every data set.")
+        return placeholder("No method can be ranked: the constant is already perfect on every data set.")
     cost_model = main_model(list(table["cost_model"].unique()))
     rows = results.table("leaderboard", cost_model=cost_model)
     # The constant's cost is 1 by definition, and would press all others into a corner.

@@ -1,7 +1,7 @@
 """The leaderboard as tables."""
 
 from costbench.evaluation.intervals import Interval
-from costbench.study.findings.writing.tables import Table, number, with_ends
+from costbench.study.findings.writing.tables import Table, number, with_interval
 from costbench.study.results.folder import Results, main_model
 
 
@@ -32,7 +32,7 @@ def of_cost_model(results: Results, cost_model: str, with_mean_rank: bool = True
         if row.rank == 1:
             best.add((len(rows), 2))
         interval = Interval(row.relative_cost, row.ci_low, row.ci_high)
-        cost = number(row.relative_cost) if row.ci_low == row.ci_high else with_ends(interval, ".3f")
+        cost = number(row.relative_cost) if row.ci_low == row.ci_high else with_interval(interval, ".3f")
         rows.append([str(row.rank), results.labels[row.method], cost, seconds(row.fit_seconds)])
         if with_mean_rank:
             rows[-1].append(number(row.mean_rank, ".1f"))

@@ -14,10 +14,10 @@ from costbench.study.findings.plotting.panels import (
     grid,
     legend_above,
     name_rows,
-    notice,
+    placeholder,
     plain_ticks,
     ratio_axis,
-    wrapped,
+    wrapped_grid,
 )
 from costbench.study.findings.plotting.style import BLUE, GREY, INK, ORANGE, ROW, is_narrow
 from costbench.study.results.folder import Results, select
@@ -38,12 +38,12 @@ def degenerate_share(results: Results) -> Figure:
     """
     models = results.degenerate_models
     if not models:
-        return notice(_NONE_DEGENERATE)
+        return placeholder(_NONE_DEGENERATE)
     sizes = results.table("datasets").set_index("dataset")
     sizes = sizes.sort_values(["classes", "imbalance"], kind="stable")
     names = [f"{name} ({row.classes:.0f}, {row.imbalance:.1f})" for name, row in sizes.iterrows()]
     panel_height = 0.6 + ROW * len(names)
-    figure, axes = wrapped(len(models), 4, panel_height, extra=0.5, sharex=True)
+    figure, axes = wrapped_grid(len(models), 4, panel_height, extra=0.5, sharex=True)
     for ax, cost_model in zip(axes, models, strict=True):
         shares = results.table("degeneracy", cost_model=cost_model).set_index("dataset").reindex(sizes.index)
         ax.barh(range(len(names)), shares["degenerate"], 0.7, color="#88ccee", label="Degenerate")
@@ -145,13 +145,13 @@ def degeneracy_effect(results: Results) -> Figure:
     """Ratios of raw cost with and without the degenerate matrices, on the same data sets."""
     models = comparable_models(results)
     if not models:
-        return notice("This figure needs data sets with both degenerate and non-degenerate matrices.")
-    pairs = list(dict.fromkeys(shift.pair for model in models for shift in model.main_shifts))
-    figure, axes = wrapped(len(models), 3, 0.6 + 2.2 * ROW * len(pairs), sharex=True)
+        return placeholder("This figure needs data sets with both degenerate and non-degenerate matrices.")
+    pairs = list(dict.fromkeys(effect.pair for model in models for effect in model.main_effects))
+    figure, axes = wrapped_grid(len(models), 3, 0.6 + 2.2 * ROW * len(pairs), sharex=True)
     for ax, model in zip(axes, models, strict=True):
-        shifts = [model.shift(pair) for pair in pairs]
-        with_all = [shift.with_all.ratio for shift in shifts]
-        without = [shift.without_degenerate.ratio for shift in shifts]
+        effects = [model.effect(pair) for pair in pairs]
+        with_all = [effect.with_all.ratio for effect in effects]
+        without = [effect.without_degenerate.ratio for effect in effects]
         ax.axvline(1, color=GREY, lw=0.7)
         draw_series(ax, with_all, -0.15, color=ORANGE, marker="s", label="All matrices")
         draw_series(ax, without, 0.15, color=BLUE, marker="o", label="Non-degenerate matrices")

@@ -2,9 +2,9 @@
 
 from itertools import combinations
 
-from costbench.study.findings.matrices.subsets import LikeWithLike, Shift, comparable_models
-from costbench.study.findings.writing.phrases import counted, joined, less_or_more, opening
-from costbench.study.findings.writing.tables import Table, percent, with_ends
+from costbench.study.findings.matrices.subsets import DegeneracyEffect, MatrixSubsets, comparable_models
+from costbench.study.findings.writing.phrases import capitalised, counted, joined, less_or_more
+from costbench.study.findings.writing.tables import Table, percent, with_interval
 from costbench.study.results.folder import Results
 from costbench.study.results.labels import model_label, under
 
@@ -20,12 +20,12 @@ def answer(results: Results) -> list[str]:
         for model in results.degenerate_models
     ]
     frequency = f"The share of degenerate matrices is {joined(shares)}."
-    shifts = [shift for model in comparable_models(results) for shift in model.main_shifts]
-    if not any(len(shift.change.datasets) > 1 for shift in shifts):
+    effects = [effect for model in comparable_models(results) for effect in model.main_effects]
+    if not any(len(effect.change.datasets) > 1 for effect in effects):
         return ["This study cannot say: too few of its data sets have both kinds of matrix.", frequency]
-    if any(shift.changes_verdict for shift in shifts):
+    if any(effect.changes_verdict for effect in effects):
         return ["Yes. They change the size of savings, and some verdicts too.", frequency]
-    if any(shift.changes_size for shift in shifts):
+    if any(effect.changes_size for effect in effects):
         return ["They change the size of savings, but none of the main verdicts.", frequency]
     return ["Not clearly, in this study.", frequency]
 
@@ -35,31 +35,33 @@ def by_cost_model(results: Results) -> list[list[str]]:
     return [_paragraph(results, model) for model in comparable_models(results)]
 
 
-def _paragraph(results: Results, model: LikeWithLike) -> list[str]:
+def _paragraph(results: Results, model: MatrixSubsets) -> list[str]:
     least = counted(model.least_matrices, "non-degenerate matrix", "non-degenerate matrices")
     datasets = counted(len(model.datasets), "data set")
     sentences = [f"{model_label(model.cost_model)}, on the {datasets} with at least {least}."]
-    for shift in model.main_shifts:
-        first, second = map(results.phrase, shift.pair)
-        if shift.pair[1] == "c45":
+    for effect in model.main_effects:
+        first, second = map(results.phrase, effect.pair)
+        if effect.pair[1] == "c45":
             sentences.append(
-                f"{opening(first)} costs {less_or_more(shift.with_all, second)} over all matrices, and "
-                f"{less_or_more(shift.without_degenerate)} without the degenerate ones."
+                f"{capitalised(first)} costs {less_or_more(effect.with_all, second)} over all matrices, and "
+                f"{less_or_more(effect.without_degenerate)} without the degenerate ones."
             )
-    shifts = [model.shift(pair) for pair in combinations(model.methods, 2)]
-    changed = [shift for shift in shifts if shift.changes_verdict]
-    flipped = sum(shift.with_all.direction * shift.without_degenerate.direction < 0 for shift in shifts)
+    effects = [model.effect(pair) for pair in combinations(model.methods, 2)]
+    changed = [effect for effect in effects if effect.changes_verdict]
+    flipped = sum(effect.with_all.direction * effect.without_degenerate.direction < 0 for effect in effects)
     sentences.append(
-        f"Of all {counted(len(shifts), 'pair')} of methods, the verdict clearly changes for "
+        f"Of all {counted(len(effects), 'pair')} of methods, the verdict clearly changes for "
         f"{len(changed) or 'none'}, and a clear winner becomes a clear loser in {flipped or 'none'}."
     )
-    return sentences + [_changed_verdict(results, shift) for shift in changed]
+    return sentences + [_changed_verdict(results, effect) for effect in changed]
 
 
-def _changed_verdict(results: Results, shift: Shift) -> str:
-    first, second = map(results.phrase, shift.pair)
-    before, after = (_COMPARED[contrast.direction] for contrast in (shift.with_all, shift.without_degenerate))
-    return f"{opening(first)} goes from {before} {second} to {after} it."
+def _changed_verdict(results: Results, effect: DegeneracyEffect) -> str:
+    first, second = map(results.phrase, effect.pair)
+    before, after = (
+        _COMPARED[contrast.direction] for contrast in (effect.with_all, effect.without_degenerate)
+    )
+    return f"{capitalised(first)} goes from {before} {second} to {after} it."
 
 
 def degeneracy(results: Results) -> Table:
@@ -81,11 +83,13 @@ def savings(results: Results) -> Table:
         header += [f"{model_label(model.cost_model)}: {subset}" for subset in ("all", "non-degenerate")]
     rows = []
     for method in dict.fromkeys([*results.cheapest_first, "constant"]):
-        shifts = [model.shift((method, "c45")) for model in models]
-        contrasts = [contrast for shift in shifts for contrast in (shift.with_all, shift.without_degenerate)]
+        effects = [model.effect((method, "c45")) for model in models]
+        contrasts = [
+            contrast for effect in effects for contrast in (effect.with_all, effect.without_degenerate)
+        ]
         if method != "c45" and models:
-            rows.append([results.labels[method], *(with_ends(contrast.ratio) for contrast in contrasts)])
-    return Table(header, rows).marking_columns()
+            rows.append([results.labels[method], *(with_interval(contrast.ratio) for contrast in contrasts)])
+    return Table(header, rows).with_best_in_columns()
 
 
 def degeneracy_effect(results: Results) -> Table:
@@ -93,14 +97,14 @@ def degeneracy_effect(results: Results) -> Table:
     rows = [
         [
             model_label(model.cost_model),
-            results.ratio_name(shift.pair),
-            with_ends(shift.with_all.ratio),
-            with_ends(shift.without_degenerate.ratio),
-            with_ends(shift.change.ratio, ".3f"),
-            "verdict" if shift.changes_verdict else "size" if shift.changes_size else "nothing",
+            results.ratio_name(effect.pair),
+            with_interval(effect.with_all.ratio),
+            with_interval(effect.without_degenerate.ratio),
+            with_interval(effect.change.ratio, ".3f"),
+            "verdict" if effect.changes_verdict else "size" if effect.changes_size else "nothing",
         ]
         for model in comparable_models(results)
-        for shift in model.main_shifts
+        for effect in model.main_effects
     ]
     header = ["Cost model", "Ratio", "All matrices", "Non-degenerate", "Second over first", "What changes"]
     return Table(header, rows, 2)

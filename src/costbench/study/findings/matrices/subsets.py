@@ -11,7 +11,7 @@ ENOUGH_MATRICES = 10  # non-degenerate ones. With fewer, a set's figure is mostl
 
 
 @dataclass(frozen=True)
-class Shift:
+class DegeneracyEffect:
     """One pair's ratio of raw costs, over all matrices and over the non-degenerate ones."""
 
     pair: Pair
@@ -33,8 +33,11 @@ class Shift:
         return self.changes_size and self.with_all.direction != self.without_degenerate.direction
 
 
-class LikeWithLike:
-    """One cost model, on the data sets that have enough non-degenerate matrices."""
+class MatrixSubsets:
+    """One cost model's results with all its matrices, and with the non-degenerate ones alone.
+
+    Both are on the same data sets: those that have enough non-degenerate matrices.
+    """
 
     def __init__(self, results: Results, cost_model: str) -> None:
         self._results = results
@@ -44,8 +47,9 @@ class LikeWithLike:
 
     @cached_property
     def datasets(self) -> list[str]:
-        sound = self._results.table("subsets", cost_model=self.cost_model, subset="sound", method="constant")
-        return list(sound.loc[sound["matrices"] >= self.least_matrices, "dataset"])
+        # The stored tables call the non-degenerate subset "sound".
+        rows = self._results.table("subsets", cost_model=self.cost_model, subset="sound", method="constant")
+        return list(rows.loc[rows["matrices"] >= self.least_matrices, "dataset"])
 
     @cached_property
     def methods(self) -> list[str]:
@@ -53,23 +57,24 @@ class LikeWithLike:
         return list(self._results.costs(self.cost_model).columns)
 
     @cached_property
-    def main_shifts(self) -> list[Shift]:
-        """The comparisons that a paper would headline."""
+    def main_effects(self) -> list[DegeneracyEffect]:
+        """The comparisons that a paper would lead with."""
         reference = self._results.reference
         pairs = [(reference, "c45"), ("constant", "c45"), (reference, "constant"), (reference, "metacost")]
         known = [pair for pair in dict.fromkeys(pairs) if len(set(pair) & set(self.methods)) == 2]
-        return [shift for shift in map(self.shift, known) if shift.change.datasets]
+        return [effect for effect in map(self.effect, known) if effect.change.datasets]
 
-    def shift(self, pair: Pair) -> Shift:
+    def effect(self, pair: Pair) -> DegeneracyEffect:
+        """What leaving the degenerate matrices out does to one pair of methods."""
         with_all, without = (
             self._results.contrast(*pair, self.cost_model, raw=True, subset=subset)
             for subset in ("all", "sound")
         )
         shared = without.over(with_all).on(self.datasets).datasets
-        return Shift(pair, with_all.on(shared), without.on(shared))
+        return DegeneracyEffect(pair, with_all.on(shared), without.on(shared))
 
 
-def comparable_models(results: Results) -> list[LikeWithLike]:
+def comparable_models(results: Results) -> list[MatrixSubsets]:
     """The cost models that have both kinds of matrix."""
-    models = (LikeWithLike(results, cost_model) for cost_model in results.degenerate_models)
-    return [model for model in models if model.main_shifts]
+    models = (MatrixSubsets(results, cost_model) for cost_model in results.degenerate_models)
+    return [model for model in models if model.main_effects]

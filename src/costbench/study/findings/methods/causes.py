@@ -1,8 +1,8 @@
 """Why the methods differ: what BagCost owes to being an ensemble, and why Laplace leaves lose."""
 
 from costbench.study.experiments.smoothing import LAPLACE, SMOOTHINGS, Smoothing
-from costbench.study.findings.writing.phrases import joined, less_or_more, opening
-from costbench.study.findings.writing.tables import Table, with_ends
+from costbench.study.findings.writing.phrases import capitalised, joined, less_or_more
+from costbench.study.findings.writing.tables import Table, with_interval
 from costbench.study.results.contrasts import Contrast
 from costbench.study.results.folder import Results, select
 from costbench.study.results.labels import model_label, under
@@ -46,7 +46,7 @@ def ensemble(results: Results) -> list[str]:
     bag_gain = less_or_more(results.contrast("bagcost", "bagging", model), "that bag")
     model_gain = less_or_more(results.contrast("metacost", "c45", model), "that model")
     sentences = [
-        f"{opening(under(model))}, {verdict}.",
+        f"{capitalised(under(model))}, {verdict}.",
         f"Cost-blind bagging already costs {less_or_more(blind, 'one model')}.",
         f"By using the costs, BagCost costs {bag_gain}, and MetaCost {model_gain}.",
         f"With the ensemble's gain divided out, BagCost costs {less_or_more(rest, 'MetaCost')}.",
@@ -76,13 +76,13 @@ def ensemble_gain(results: Results) -> Table:
         "MetaCost / C4.5": ("metacost", "c45"),
     }
     rows = [
-        [name, *(with_ends(results.contrast(*pair, model).ratio) for model in results.cost_models)]
+        [name, *(with_interval(results.contrast(*pair, model).ratio) for model in results.cost_models)]
         for name, pair in steps.items()
     ]
     rows.append(
         [
             "Lead beyond the ensemble's",
-            *(with_ends(beyond_ensemble(results, m).ratio) for m in results.cost_models),
+            *(with_interval(beyond_ensemble(results, m).ratio) for m in results.cost_models),
         ]
     )
     return Table(header, rows)
@@ -111,8 +111,8 @@ def laplace(results: Results) -> list[list[str]]:
             outcomes.append(f"{ratio:.2f} by {change}{'' if ratio < more.ratio.estimate else ' (no help)'}")
         sentences = [
             f"{model_label(model)}.",
-            f"Laplace votes cost {with_ends(two.ratio)} times BagCost's on two classes, and "
-            f"{with_ends(more.ratio)} times on more.",
+            f"Laplace votes cost {with_interval(two.ratio)} times BagCost's on two classes, and "
+            f"{with_interval(more.ratio)} times on more.",
             f"Among the latter sets the median ratio is {more.median:.2f}, and the highest is "
             f"{more.ratios.max():.2f}, on {more.ratios.idxmax()}.",
             f"Their mean becomes {joined(outcomes)}.",
@@ -129,10 +129,10 @@ def smoothing(results: Results) -> Table:
         for two_classes, classes in ((True, "two classes"), (False, "more classes")):
             header.append(f"{model_label(model)}: {classes}")
             columns.append(
-                [with_ends(smoothed(results, way, model, two_classes).ratio) for way in SMOOTHINGS]
+                [with_interval(smoothed(results, way, model, two_classes).ratio) for way in SMOOTHINGS]
             )
     rows = [
         [_ADDED[way.added], "" if way.added == "none" else _TOWARDS[way.towards], *cells]
         for way, *cells in zip(SMOOTHINGS, *columns, strict=True)
     ]
-    return Table(header, rows if columns else [], 2).marking_columns()
+    return Table(header, rows if columns else [], 2).with_best_in_columns()

@@ -17,11 +17,11 @@ from costbench.study.findings.plotting.panels import (
     grid,
     legend_above,
     name_rows,
-    notice,
+    on_two_lines,
+    placeholder,
     plain_ticks,
     ratio_axis,
-    stacked,
-    wrapped,
+    wrapped_grid,
 )
 from costbench.study.findings.plotting.style import (
     BLUE,
@@ -50,12 +50,12 @@ def metacost_vs_bagcost(results: Results) -> Figure:
     if results.focus_method and len(shown) == 1:
         shown.insert(0, next(method for method in results.cheapest_first if method not in shown))
     if len(shown) < 2:
-        return notice("This figure needs both metacost and bagcost among the methods.")
+        return placeholder("This figure needs both metacost and bagcost among the methods.")
     last = results.relative_costs(results.main_model)[shown[-1]].reindex(results.datasets)
     order = last.sort_values(kind="stable").index
     names = [*order, "Geometric mean"]
     panel_height = 0.6 + ROW * len(names)
-    figure, axes = wrapped(len(results.cost_models), 4, panel_height, extra=0.5, sharex=True)
+    figure, axes = wrapped_grid(len(results.cost_models), 4, panel_height, extra=0.5, sharex=True)
     for ax, cost_model in zip(axes, results.cost_models, strict=True):
         costs = results.relative_costs(cost_model)[shown].reindex(order)
         values = results.with_geometric_mean(costs).to_numpy()
@@ -67,7 +67,7 @@ def metacost_vs_bagcost(results: Results) -> Figure:
             if method == "metacost":  # Larger and open, so that it shows around BagCost's marker.
                 style |= {"markersize": 5, "mfc": "white", "mew": 0.9}
             ax.plot(column, range(len(names)), **style)
-        ax.set_title(stacked(model_label(cost_model)))
+        ax.set_title(on_two_lines(model_label(cost_model)))
         ax.locator_params(axis="x", nbins=4, steps=[1, 2, 5])
         name_rows(ax, names)
     axes[0].set_xlim(left=-0.05)
@@ -88,14 +88,14 @@ def ensemble_effect(results: Results) -> Figure:
         if datasets := with_costs.over(blind).datasets:
             gains[cost_model] = blind.on(datasets).ratios, with_costs.on(datasets).ratios
     if not gains:
-        return notice("This figure needs bagging, metacost and bagcost among the methods.")
-    figure, axes = wrapped(len(gains), 4, 1.7 if len(gains) > 2 else 3, 1.1, sharex=True, sharey=True)
+        return placeholder("This figure needs bagging, metacost and bagcost among the methods.")
+    figure, axes = wrapped_grid(len(gains), 4, 1.7 if len(gains) > 2 else 3, 1.1, sharex=True, sharey=True)
     ratios = np.concatenate([*chain(*gains.values()), [1]])
     ends = [ratios.min() / 1.1, ratios.max() * 1.1]
     for ax, (cost_model, (x, y)) in zip(axes, gains.items(), strict=True):
         ax.plot(ends, ends, color=GREY, lw=0.7, label="The ensemble explains all")
         ax.plot(x, y, "o", color=BLUE, mfc="none", mew=0.7, label="A data set")
-        ax.set(xlim=ends, ylim=ends, title=stacked(model_label(cost_model)))
+        ax.set(xlim=ends, ylim=ends, title=on_two_lines(model_label(cost_model)))
     ratio_axis(axes[0], "x")
     ratio_axis(axes[0], "y")
     figure.supxlabel("Bagging over one model, both ignoring the costs (ratios of relative cost)")
@@ -177,13 +177,13 @@ def paired_differences(results: Results) -> Figure:
     The 95% intervals allow for other training and test rows.
     """
     if not results.pairs:
-        return notice(_NO_PAIRS)
+        return placeholder(_NO_PAIRS)
     asked = [set(pair) for pair in results.record["config"].get("pairs", [])]
     pairs = [pair for pair in results.pairs if set(pair) <= set(results.main_methods) or set(pair) in asked]
     pairs = pairs or results.pairs
     names = list(results.relative_costs(results.main_model).index)
     most_columns = 5 if len(pairs) > 6 else 3
-    figure, axes = wrapped(len(pairs), most_columns, 0.7 + 0.8 * ROW * len(names), extra=0.5)
+    figure, axes = wrapped_grid(len(pairs), most_columns, 0.7 + 0.8 * ROW * len(names), extra=0.5)
     for ax, (first, second) in zip(axes, pairs, strict=True):
         draw_differences(ax, names, results.differences(first, second, results.main_model).loc[names])
         ax.set_title(f"{results.labels[first]}\nminus {results.labels[second]}", fontsize=7)
@@ -200,11 +200,11 @@ def wins_ties_losses(results: Results) -> Figure:
     A tie is a difference whose 95% interval holds 0.
     """
     if not results.pairs:
-        return notice(_NO_PAIRS)
+        return placeholder(_NO_PAIRS)
     names = [results.pair_name(pair) for pair in results.pairs]
     firsts = {results.labels[first] for first, _ in results.pairs}
     winner = firsts.pop() if len(firsts) == 1 else "The first"
-    figure, axes = wrapped(len(results.cost_models), 4, 0.6 + 1.2 * ROW * len(names), extra=0.5)
+    figure, axes = wrapped_grid(len(results.cost_models), 4, 0.6 + 1.2 * ROW * len(names), extra=0.5)
     # A narrow bar has no room for its number. The panels have about half of a page's width.
     columns = len({ax.get_position().x0 for ax in axes})
     least_share = max(0.12, 0.3 * columns / (page_width() or np.inf))
@@ -212,7 +212,7 @@ def wins_ties_losses(results: Results) -> Figure:
         counts = np.array([results.outcomes(*pair, cost_model) for pair in results.pairs])
         _draw_outcomes(ax, counts, winner, least_share)
         name_rows(ax, names)
-        ax.set_title(stacked(model_label(cost_model)))
+        ax.set_title(on_two_lines(model_label(cost_model)))
     figure.supxlabel("Share of data sets and matrices; a tie is a 95% interval that holds 0")
     legend_above(figure)
     return figure
@@ -278,10 +278,10 @@ def critical_difference(results: Results) -> Figure:
         model for model in results.cost_models if results.table("ranks", cost_model=model)["datasets"].any()
     ]
     if len(results.methods) < 2 or not models:
-        return notice(
+        return placeholder(
             "There is nothing to rank: that takes two methods and one data set with a relative cost."
         )
-    figure, axes = wrapped(len(models), 2, 0.7 + ROW * len(results.methods), extra=0.4, narrowest=2.8)
+    figure, axes = wrapped_grid(len(models), 2, 0.7 + ROW * len(results.methods), extra=0.4, narrowest=2.8)
     for ax, cost_model in zip(axes, models, strict=True):
         table = results.table("ranks", cost_model=cost_model)
         tests = results.table("wilcoxon", cost_model=cost_model)
@@ -301,7 +301,7 @@ def cost_against_bags(results: Results) -> Figure:
     """Relative cost against the size of the ensemble, over at most ten matrices per data set."""
     table = results.table("bag_counts")
     if table.empty:
-        return notice("This figure needs metacost or bagcost among the methods.")
+        return placeholder("This figure needs metacost or bagcost among the methods.")
     figure, axes = grid(1, 1, height=2.9, width=4.2)
     ax = axes[0, 0]
     for method, rows in table.groupby("method"):
@@ -325,11 +325,11 @@ def cost_curves(results: Results) -> Figure:
     """
     table = results.table("cost_curves")
     if table.empty:
-        return notice("Cost curves need a data set with two classes, and this study has none.")
+        return placeholder("Cost curves need a data set with two classes, and this study has none.")
     datasets = list(table["dataset"].unique())
     extra = 0.7 + ROW * len(results.main_methods) / 3
     panel_height = 1.6 if len(datasets) > 2 else 2.6
-    figure, axes = wrapped(len(datasets), 4, panel_height, extra, sharex=True, sharey=True)
+    figure, axes = wrapped_grid(len(datasets), 4, panel_height, extra, sharex=True, sharey=True)
     top = 1.05 * max(0.5, table["normalised_cost"].max())
     for ax, dataset in zip(axes, datasets, strict=True):
         for i, method in enumerate(results.main_methods):

@@ -42,11 +42,18 @@ def influence(results: Results) -> Table:
     for name, model, contrast in _comparisons(results):
         ratios = sorted((rest.ratio.estimate, dataset) for dataset, rest in contrast.without_each.items())
         (lowest, _), (highest, _) = ratios[0], ratios[-1]
-        _, weightiest = max(ratios, key=lambda item: abs(item[0] - contrast.ratio.estimate))
+        _, most_influential = max(ratios, key=lambda item: abs(item[0] - contrast.ratio.estimate))
         verdict = _VERDICTS[contrast.direction] + (", fragile" if _deciding_sets(contrast) else "")
         span = f"{number(lowest, '.2f')} to {number(highest, '.2f')}"
         rows.append(
-            [name, model_label(model), weightiest, verdict, number(contrast.ratio.estimate, ".2f"), span]
+            [
+                name,
+                model_label(model),
+                most_influential,
+                verdict,
+                number(contrast.ratio.estimate, ".2f"),
+                span,
+            ]
         )
     return Table(
         ["Ratio", "Cost model", "Weightiest set", "Verdict", "All sets", "One set left out"], rows, 4
@@ -74,10 +81,10 @@ def _comparisons(results: Results) -> Iterator[tuple[str, str, Contrast]]:
         for model in results.table("smoothing")["cost_model"].unique()
     ]
     found += [
-        (f"Change in {results.ratio_name(shift.pair)}", model.cost_model, shift.change)
+        (f"Change in {results.ratio_name(effect.pair)}", model.cost_model, effect.change)
         for model in comparable_models(results)
-        for shift in model.main_shifts
-        if shift.pair[1] == "c45"
+        for effect in model.main_effects
+        if effect.pair[1] == "c45"
     ]
     return (comparison for comparison in found if len(comparison[2].datasets) >= LEAST_DATASETS)
 

@@ -1,8 +1,8 @@
 """Which method costs least? The answer's sentences, and the tables that rank the methods."""
 
 from costbench.evaluation.significance import MIN_DATASETS
-from costbench.study.findings.writing.phrases import counted, joined, less_or_more, opening
-from costbench.study.findings.writing.tables import Table, number, p_value, record, with_ends
+from costbench.study.findings.writing.phrases import capitalised, counted, joined, less_or_more
+from costbench.study.findings.writing.tables import Table, number, outcome_counts, p_value, with_interval
 from costbench.study.results.contrasts import SMALLEST_COST, geometric_mean
 from costbench.study.results.folder import ALPHA, Pair, Results
 from costbench.study.results.labels import model_label, under
@@ -17,10 +17,10 @@ def answer(results: Results) -> list[str]:
     count = results.table("ranks", cost_model=results.main_model)["datasets"].iloc[0]
     if not count:
         return ["No method can be ranked: the constant is already perfect on every data set."]
-    cost = with_ends(geometric_mean(results.relative_costs(results.main_model)[best]))
-    where = opening(under(results.main_model))
+    cost = with_interval(geometric_mean(results.relative_costs(results.main_model)[best]))
+    where = capitalised(under(results.main_model))
     size = f"{where}, its relative cost is {cost} over {counted(count, 'data set')}."
-    lowest = f"{opening(results.phrase(best))} has the lowest cost"
+    lowest = f"{capitalised(results.phrase(best))} has the lowest cost"
     if count < MIN_DATASETS:
         return [f"{lowest}.", size, f"That is too few for a test, which needs {MIN_DATASETS}."]
     tied = [results.phrase(m) for m in others if results.wilcoxon(best, m, results.main_model)[2] >= ALPHA]
@@ -40,7 +40,7 @@ def head_to_head(results: Results, pair: Pair) -> list[str]:
     """One pair under the main cost model, and in raw cost under every model."""
     first, second = map(results.phrase, pair)
     contrast = results.contrast(*pair, results.main_model)
-    cheaper, dearer, _ = results.wilcoxon(*pair, results.main_model)
+    cheaper, costlier, _ = results.wilcoxon(*pair, results.main_model)
     others = {
         model: results.contrast(*pair, model, raw=True)
         for model in results.cost_models
@@ -48,9 +48,9 @@ def head_to_head(results: Results, pair: Pair) -> list[str]:
     }
     raw = [f"{less_or_more(other)} {under(model)}" for model, other in others.items() if other.datasets]
     sentences = [
-        f"{opening(first)} against {second}.",
-        f"{opening(under(results.main_model))}, {first} costs {less_or_more(contrast)} in relative cost.",
-        f"It is cheaper on {counted(cheaper, 'data set')} and dearer on {dearer}, and on the median set "
+        f"{capitalised(first)} against {second}.",
+        f"{capitalised(under(results.main_model))}, {first} costs {less_or_more(contrast)} in relative cost.",
+        f"It is cheaper on {counted(cheaper, 'data set')} and dearer on {costlier}, and on the median set "
         f"their ratio is {number(contrast.median, '.2f')}.",
     ]
     return [*sentences, f"In raw cost it costs {joined(raw)}."] if raw else sentences
@@ -77,7 +77,7 @@ def relative_and_raw(results: Results) -> Table:
         [
             results.ratio_name(pair),
             model_label(model),
-            *(with_ends(results.contrast(*pair, model, raw=raw).ratio) for raw in (False, True)),
+            *(with_interval(results.contrast(*pair, model, raw=raw).ratio) for raw in (False, True)),
         ]
         for pair in headline_pairs(results)
         for model in results.cost_models
@@ -89,27 +89,29 @@ def relative_costs(results: Results) -> Table:
     """Every method's relative cost on every data set, under one cost model."""
     costs = results.with_geometric_mean(results.relative_costs(results.main_model)[results.cheapest_first])
     rows = [[str(name), *map(number, values)] for name, values in costs.iterrows()]
-    return Table(["Data set", *(results.labels[method] for method in costs)], rows).marking_rows()
+    return Table(["Data set", *(results.labels[method] for method in costs)], rows).with_best_in_rows()
 
 
 def ranks(results: Results) -> Table:
     """Mean relative cost under each cost model."""
     by_model = [results.relative_costs(model).dropna() for model in results.cost_models]
     rows = [
-        [results.labels[method], *(with_ends(geometric_mean(costs[method])) for costs in by_model)]
+        [results.labels[method], *(with_interval(geometric_mean(costs[method])) for costs in by_model)]
         for method in results.cheapest_first
     ]
-    return Table(["Method", *map(model_label, results.cost_models)], rows).marking_columns()
+    return Table(["Method", *map(model_label, results.cost_models)], rows).with_best_in_columns()
 
 
 def pairs(results: Results) -> Table:
     """Each pair's record over matrices, and its test over data sets, under the main cost model."""
     rows = []
     for pair in results.pairs:
-        cheaper, dearer, p = results.wilcoxon(*pair, results.main_model)
+        cheaper, costlier, p = results.wilcoxon(*pair, results.main_model)
         outcomes = results.outcomes(*pair, cost_model=results.main_model)
-        ratio = with_ends(results.contrast(*pair, results.main_model).ratio)
-        rows.append([results.ratio_name(pair), ratio, record(outcomes), f"{cheaper} / {dearer}", p_value(p)])
+        ratio = with_interval(results.contrast(*pair, results.main_model).ratio)
+        rows.append(
+            [results.ratio_name(pair), ratio, outcome_counts(outcomes), f"{cheaper} / {costlier}", p_value(p)]
+        )
     return Table(["Pair", "Ratio", "Wins / ties / losses", "Sets cheaper / dearer", "p"], rows)
 
 

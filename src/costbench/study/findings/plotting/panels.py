@@ -33,10 +33,10 @@ def grid(
     """
     across = columns if "width_ratios" in shared else _columns_that_fit(columns, columns, height, narrowest)
     blocks = math.ceil(columns / across)
-    return _folded(rows, columns, blocks, (width, height + (blocks - 1) * (height - 0.7)), shared)
+    return _in_blocks(rows, columns, blocks, (width, height + (blocks - 1) * (height - 0.7)), shared)
 
 
-def wrapped(
+def wrapped_grid(
     count: int,
     most_columns: int,
     panel_height: float,
@@ -47,7 +47,7 @@ def wrapped(
     """A figure with `count` panels in even rows. `extra` is the height that titles and the legend take."""
     rows = math.ceil(count / _columns_that_fit(count, most_columns, panel_height, narrowest))
     width = WIDTH if count > rows else 5
-    figure, axes = _folded(1, count, rows, (width, rows * panel_height + extra), shared)
+    figure, axes = _in_blocks(1, count, rows, (width, rows * panel_height + extra), shared)
     return figure, list(axes[0])
 
 
@@ -63,7 +63,7 @@ def _columns_that_fit(count: int, usual: int, height: float, narrowest: float) -
     return next(short_enough, most)
 
 
-def _folded(
+def _in_blocks(
     rows: int, columns: int, blocks: int, size: tuple[float, float], shared: dict[str, Any]
 ) -> tuple[Figure, np.ndarray]:
     """Panels by row and column, whose columns are dealt out evenly to blocks that stand one below another."""
@@ -138,12 +138,12 @@ def legend_above(
         legend.remove()
 
 
-def stacked(label: str) -> str:
+def on_two_lines(label: str) -> str:
     """A label on two lines, broken at its comma, for a narrow panel."""
     return label.replace(", ", ",\n", 1)
 
 
-def notice(text: str) -> Figure:
+def placeholder(text: str) -> Figure:
     """A figure that holds only a sentence, in place of one that this study has nothing for."""
     figure = _blank(WIDTH, 1)
     figure.text(0.5, 0.5, text, ha="center", va="center", color=GREY)

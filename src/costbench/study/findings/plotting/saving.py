@@ -24,8 +24,8 @@ def draw_figures(
 ) -> None:
     """Write each function's figure to a folder, as PDF and PNG files of the function's name.
 
-    `width` is in inches; without it, each figure has its own.
-    Figures that show none of the study's methods can be drawn before any is trained, without `show_methods`.
+    `width` is in inches; without it, each figure has its own. Figures that show none of the study's methods
+    can be drawn before any is trained, with `show_methods` off.
     """
     if show_methods and max(map(len, results.labels.values())) > _LONGEST_UNWRAPPED:
         width = width or WIDTH  # Text is wrapped only to a known width.

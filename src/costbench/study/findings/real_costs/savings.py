@@ -1,4 +1,4 @@
-"""The result tables on stated costs, as the fourth question's figures, tables and words read them."""
+"""The savings under stated costs, as this question's figures, tables and sentences read them."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from costbench.evaluation.intervals import Interval
 from costbench.methods.contracts import averaged_name
 from costbench.study.results.folder import Results
 
-# The pairs of methods that the question turns on.
+# The pairs of methods that the answer rests on.
 CONTRASTS = (
     ("bagcost", "metacost"),
     ("bagcost", "bagcost_hard"),
@@ -21,39 +21,39 @@ CONTRASTS = (
 
 
 @dataclass(frozen=True)
-class Case:
+class CostedDataset:
     """A data set under one set of stated costs."""
 
-    dataset: str
+    name: str
     cost_model: str
-    label: str
+    label: str  # The cost model is named too if some data set has several.
 
 
-class StatedResults:
-    """Savings and their differences, by case."""
+class SavingsResults:
+    """Savings and their differences, by data set."""
 
     def __init__(self, results: Results) -> None:
         self.results = results
 
     @cached_property
-    def cases(self) -> list[Case]:
+    def datasets(self) -> list[CostedDataset]:
         pairs = self.results.table("savings")[["dataset", "cost_model"]].drop_duplicates()
         named_alone = pairs["dataset"].is_unique
         return [
-            Case(dataset, model, dataset if named_alone else f"{dataset} ({model})")
-            for dataset, model in pairs.itertuples(index=False)
+            CostedDataset(name, model, name if named_alone else f"{name} ({model})")
+            for name, model in pairs.itertuples(index=False)
         ]
 
     @cached_property
-    def tested_cases(self) -> list[Case]:
+    def tested_datasets(self) -> list[CostedDataset]:
         """Those whose savings have intervals."""
-        return [case for case in self.cases if not math.isnan(self.savings(case, "constant").low)]
+        return [dataset for dataset in self.datasets if not math.isnan(self.savings(dataset, "constant").low)]
 
     @cached_property
     def methods(self) -> list[str]:
-        """Those that every case has, baselines included."""
+        """Those that every data set has, baselines included."""
         counts = self.results.table("savings")["method"].value_counts()
-        return [method for method in self.results.labels if counts.get(method) == len(self.cases)]
+        return [method for method in self.results.labels if counts.get(method) == len(self.datasets)]
 
     @cached_property
     def contrasts(self) -> list[tuple[str, str]]:
@@ -64,7 +64,7 @@ class StatedResults:
 
     @cached_property
     def reference(self) -> str:
-        """The method whose saving is taken apart. It is fixed beforehand, and not picked for winning."""
+        """The method whose saving is split into its sources. It is fixed beforehand, whichever wins."""
         preferred = (self.results.focus_method, "recommended", "bagcost")
         return next((name for name in preferred if name and name in self.methods), self.methods[-1])
 
@@ -72,17 +72,20 @@ class StatedResults:
         """A method's name for a sentence, where a label's comma would confuse."""
         return self.results.phrase(method)
 
-    def value(self, case: Case, method: str, column: str) -> float:
+    def value(self, dataset: CostedDataset, method: str, column: str) -> float:
         """A cell of savings.csv."""
-        rows = self.results.table("savings", dataset=case.dataset, cost_model=case.cost_model, method=method)
+        rows = self.results.table(
+            "savings", dataset=dataset.name, cost_model=dataset.cost_model, method=method
+        )
         return float(rows[column].iloc[0])
 
-    def savings(self, case: Case, method: str) -> Interval:
-        return Interval(*(self.value(case, method, column) for column in ("savings", "ci_low", "ci_high")))
+    def savings(self, dataset: CostedDataset, method: str) -> Interval:
+        """The share that a method saves of the cheapest single action's cost."""
+        return Interval(*(self.value(dataset, method, column) for column in ("savings", "ci_low", "ci_high")))
 
-    def difference(self, case: Case, first: str, second: str) -> Interval:
+    def difference(self, dataset: CostedDataset, first: str, second: str) -> Interval:
         """The first method's savings less the second's. It is 0 for a method against itself."""
-        where = {"dataset": case.dataset, "cost_model": case.cost_model}
+        where = {"dataset": dataset.name, "cost_model": dataset.cost_model}
         for row in self.results.table(
             "savings_differences", first=first, second=second, **where
         ).itertuples():
@@ -93,12 +96,13 @@ class StatedResults:
             return Interval(-row.difference, -row.ci_high, -row.ci_low)
         return Interval(0.0, 0.0, 0.0)
 
-    def lost_by_averaging(self, case: Case) -> Interval:
-        return self.difference(case, self.reference, averaged_name(self.reference))
+    def lost_by_averaging(self, dataset: CostedDataset) -> Interval:
+        """What the reference loses by deciding with one mean matrix, and not with each row's own."""
+        return self.difference(dataset, self.reference, averaged_name(self.reference))
 
-    def without_model(self, case: Case) -> str:
+    def without_model(self, dataset: CostedDataset) -> str:
         """The method that uses the costs and no predictors. Under a plain matrix that is the constant."""
-        rows = self.results.table("savings", dataset=case.dataset, cost_model=case.cost_model)
+        rows = self.results.table("savings", dataset=dataset.name, cost_model=dataset.cost_model)
         return "costs_only" if "costs_only" in set(rows["method"]) else "constant"
 
     @property
@@ -106,5 +110,5 @@ class StatedResults:
         """Others' savings from the config: by their label, and then by data set."""
         return dict(self.results.record["config"].get("published_savings", {}))
 
-    def best_published(self, case: Case) -> float | None:
-        return max((by[case.dataset] for by in self.published.values() if case.dataset in by), default=None)
+    def best_published(self, dataset: CostedDataset) -> float | None:
+        return max((by[dataset.name] for by in self.published.values() if dataset.name in by), default=None)

@@ -19,14 +19,14 @@ from costbench.study.findings.plotting.panels import (
     grid,
     label_row,
     legend_above,
-    notice,
+    on_two_lines,
+    placeholder,
     plain_ticks,
     ratio_axis,
-    stacked,
-    wrapped,
+    wrapped_grid,
 )
 from costbench.study.findings.plotting.style import GREEN, GREY, INK, PALE, ROW, method_style
-from costbench.study.findings.votes.known_truth import KnownTruth
+from costbench.study.findings.votes.known_truth import SyntheticScores
 from costbench.study.results.contrasts import Contrast
 from costbench.study.results.folder import Results, select
 from costbench.study.results.labels import LEARNER_LABELS, VOTE_LABELS, domain_label
@@ -59,15 +59,15 @@ def _draw_curve(
 
 
 def _panels(
-    known: KnownTruth, height: float, **shared: Any
+    scores: SyntheticScores, height: float, **shared: Any
 ) -> tuple[Figure, Iterator[tuple[Axes, str, str]]]:
     """A figure with a panel for each domain (down) and learner (across)."""
-    figure, axes = grid(len(known.domains), len(known.learners), height, **shared)
-    for ax, learner in zip(axes[0], known.learners, strict=True):
+    figure, axes = grid(len(scores.domains), len(scores.learners), height, **shared)
+    for ax, learner in zip(axes[0], scores.learners, strict=True):
         ax.set_title(LEARNER_LABELS[learner])
-    for row, domain in zip(axes, known.domains, strict=True):
+    for row, domain in zip(axes, scores.domains, strict=True):
         label_row(row, domain_label(domain))
-    return figure, ((ax, known.domains[i], known.learners[j]) for (i, j), ax in np.ndenumerate(axes))
+    return figure, ((ax, scores.domains[i], scores.learners[j]) for (i, j), ax in np.ndenumerate(axes))
 
 
 def votes_against_variance(results: Results) -> Figure:
@@ -76,10 +76,10 @@ def votes_against_variance(results: Results) -> Figure:
     One is the true probability. The other is how often models that were trained on independent samples
     pick each class.
     """
-    known = KnownTruth(results)
-    if not known.has_picks:
-        return notice(_PREDATES)
-    figure, axes = grid(len(_KINDS), len(known.learners), 4.4, sharex=True, sharey=True)
+    scores = SyntheticScores(results)
+    if not scores.has_picks:
+        return placeholder(_PREDATES)
+    figure, axes = grid(len(_KINDS), len(scores.learners), 4.4, sharex=True, sharey=True)
     for row, (method, kind) in zip(axes, _KINDS.items(), strict=True):
         label_row(row, kind)
         curves = [
@@ -92,14 +92,14 @@ def votes_against_variance(results: Results) -> Figure:
             (method, "probability_error", _TO_TRUTH | {"label": "Votes, to the true probability"}),
             ("constant", "probability_error", _TO_TRUTH | _CONTROL | {"label": "The constant, to the same"}),
         ]
-        for ax, learner in zip(row, known.learners, strict=True):
+        for ax, learner in zip(row, scores.learners, strict=True):
             for step, (name, score, style) in zip((-1.5, -3, 1.5, 0), curves, strict=True):
                 intervals = [
-                    known.score(score, method=name, learner=learner, rows=size) for size in known.sizes
+                    scores.score(score, method=name, learner=learner, rows=size) for size in scores.sizes
                 ]
-                _draw_curve(ax, known.sizes, intervals, step, **style)
+                _draw_curve(ax, scores.sizes, intervals, step, **style)
             ax.set_title(LEARNER_LABELS[learner] if ax in axes[0] else "")
-    plain_ticks(axes[0, 0].xaxis, known.sizes)
+    plain_ticks(axes[0, 0].xaxis, scores.sizes)
     axes[0, 0].set_ylim(bottom=0)
     figure.supxlabel("Training rows (means over the domains, with 95% intervals)")
     figure.supylabel("Distance (root mean square)")
@@ -113,7 +113,7 @@ def votes_against_truth(results: Results) -> Figure:
     Probabilities would lie on the diagonal. The band holds the middle 80% of the hard votes.
     """
     table = results.table("synthetic_votes")
-    figure, panels = _panels(KnownTruth(results), 6.4, sharex=True, sharey=True)
+    figure, panels = _panels(SyntheticScores(results), 6.4, sharex=True, sharey=True)
     for ax, domain, learner in panels:
         ax.plot([0, 1], [0, 1], color=GREY, lw=0.7, label="True probabilities")
         for method, label, size in (
@@ -145,9 +145,9 @@ def extreme_case(results: Results) -> Figure:
     A line that stays with cost-blind bagging's ignores the costs, and one that joins the constant's ignores
     the data.
     """
-    known = KnownTruth(results)
-    if known.by_ratio.empty:
-        return notice(_PREDATES)
+    scores = SyntheticScores(results)
+    if scores.by_ratio.empty:
+        return placeholder(_PREDATES)
     styles = {"optimal": {"label": "Best possible", "color": GREEN, "lw": 2}}
     for method in ("constant", "bagging"):
         styles[method] = method_style(
@@ -155,11 +155,11 @@ def extreme_case(results: Results) -> Figure:
         )
     for method in ("metacost_hard", "metacost"):
         styles[method] = method_style(method, label=VOTE_LABELS[method])
-    learners = known.by_ratio["learner"].unique()
+    learners = scores.by_ratio["learner"].unique()
     figure, axes = grid(1, len(learners), 2.9, sharex=True, sharey=True)
     for ax, learner in zip(axes[0], learners, strict=True):
         for method, style in styles.items():
-            rows = select(known.by_ratio, learner=learner, method=method)
+            rows = select(scores.by_ratio, learner=learner, method=method)
             intervals = list(map(Interval.around, rows["flagged"], rows["flagged_margin"]))
             step = {"metacost_hard": -1, "metacost": 1}.get(method, 0)
             _draw_curve(ax, rows["cost_ratio"], intervals, step, **style)
@@ -168,7 +168,7 @@ def extreme_case(results: Results) -> Figure:
     axes[0, 0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     label_row(axes[0], "Share of the points flagged")
     figure.supxlabel(
-        f"Cost of a miss over that of a false alarm ({known.sizes[-1]:,} training rows; 95% intervals)"
+        f"Cost of a miss over that of a false alarm ({scores.sizes[-1]:,} training rows; 95% intervals)"
     )
     legend_above(figure, 5)
     return figure
@@ -176,19 +176,19 @@ def extreme_case(results: Results) -> Figure:
 
 def excess_cost(results: Results) -> Figure:
     """Expected cost per row above the best possible, against the training size, with 95% intervals."""
-    known = KnownTruth(results)
-    methods = [method for method in VOTE_LABELS if method in set(known.table["method"])]
-    figure, panels = _panels(known, 6.8, sharex=True, sharey="row")
+    scores = SyntheticScores(results)
+    methods = [method for method in VOTE_LABELS if method in set(scores.table["method"])]
+    figure, panels = _panels(scores, 6.8, sharex=True, sharey="row")
     for ax, domain, learner in panels:
         for position, method in enumerate(methods):
             where = {"domain": domain, "learner": learner, "method": method}
-            intervals = [known.score("excess_cost", rows=size, **where) for size in known.sizes]
+            intervals = [scores.score("excess_cost", rows=size, **where) for size in scores.sizes]
             style = method_style(method, label=VOTE_LABELS[method])
             if method in _BASELINE_LINES:
                 style |= {"ls": _BASELINE_LINES[method], "marker": ""}
-            _draw_curve(ax, known.sizes, intervals, 2 * position - len(methods) + 1, **style)
+            _draw_curve(ax, scores.sizes, intervals, 2 * position - len(methods) + 1, **style)
         ax.locator_params(axis="y", nbins=4)
-    plain_ticks(figure.axes[0].xaxis, known.sizes)
+    plain_ticks(figure.axes[0].xaxis, scores.sizes)
     for ax in figure.axes:
         ax.set_ylim(bottom=-0.03 * ax.get_ylim()[1])
     figure.supxlabel("Training rows (with 95% intervals)")
@@ -205,7 +205,9 @@ def decision_boundaries(results: Results) -> Figure:
     table = results.table("synthetic_regions")
     settings = list(table[["domain", "learner"]].drop_duplicates().itertuples(index=False))
     labels = {"optimal": "Best\npossible", **VOTE_LABELS}
-    titles = {method: stacked(label) for method, label in labels.items() if method in set(table["method"])}
+    titles = {
+        method: on_two_lines(label) for method, label in labels.items() if method in set(table["method"])
+    }
     figure, axes = grid(len(settings), len(titles), 1.1 + 0.95 * len(settings), narrowest=0.8)
     for row, (domain, learner) in zip(axes, settings, strict=True):
         regions = select(table, domain=domain, learner=learner).set_index("method")
@@ -251,7 +253,7 @@ def probability_scores(results: Results) -> Figure:
     reference = results.reference if results.reference in scored else "constant"
     others = [method for method in scored if method != reference]
     if not others:
-        return notice("This figure needs two methods with probabilities.")
+        return placeholder("This figure needs two methods with probabilities.")
     figure, axes = grid(1, 2, 1.2 + 1.3 * ROW * len(others))
     for ax, (score, label) in zip(axes[0], _SCORE_LABELS.items(), strict=True):
         scores = table.pivot(index="dataset", columns="method", values=score)
@@ -282,8 +284,8 @@ def reliability(results: Results) -> Figure:
     table = table[table["count"] >= MIN_BIN]
     methods = [method for method in results.labels if method in set(table["method"]) - {"constant"}]
     if not methods:
-        return notice("This figure needs a method with probabilities, and more test rows.")
-    figure, axes = wrapped(len(methods), 5, 1.35 if len(methods) > 3 else 2.2, sharex=True, sharey=True)
+        return placeholder("This figure needs a method with probabilities, and more test rows.")
+    figure, axes = wrapped_grid(len(methods), 5, 1.35 if len(methods) > 3 else 2.2, sharex=True, sharey=True)
     for ax, method in zip(axes, methods, strict=True):
         bins = select(table, method=method)
         for _, rows in bins.groupby("dataset"):

@@ -1,4 +1,7 @@
-"""The result tables on the synthetic domains, as the first question's figures, tables and words read them."""
+"""The scores on the synthetic domains, where the true probabilities (the *truth*) are known.
+
+The *picks* are how often single models, each trained on an independent sample, predict each class.
+"""
 
 from itertools import permutations
 
@@ -17,8 +20,8 @@ def interval_of(rows: pd.DataFrame, score: str) -> Interval:
     return Interval.around(rows[score].mean(), margin)
 
 
-class KnownTruth:
-    """Scores on the synthetic domains."""
+class SyntheticScores:
+    """Each method's scores, by domain, base learner and training size."""
 
     def __init__(self, results: Results) -> None:
         self.table = results.table("synthetic")
@@ -38,12 +41,12 @@ class KnownTruth:
         The constant is nearer to the truth too, and any one model's label to the picks. So the votes must
         also be clearly nearer than both of those are.
         """
-        scores = {"picks": "pick_error", "truth": "probability_error"}
+        columns = {"picks": "pick_error", "truth": "probability_error"}
 
         def distance(name: str, target: str) -> Interval:
-            return self.score(scores[target], method=name, learner=learner, **where)
+            return self.score(columns[target], method=name, learner=learner, **where)
 
-        for target, other in permutations(scores):
+        for target, other in permutations(columns):
             rivals = [distance(method, other), distance("constant", target), distance(SINGLE_MODEL, target)]
             if all(distance(method, target).high < rival.low for rival in rivals):
                 return target

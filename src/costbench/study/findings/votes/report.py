@@ -1,15 +1,15 @@
 """Are bagged votes class probabilities? The answer's sentences and tables.
 
-In every such module, a verdict is a stated rule applied to the tables, so other results give other words.
+A verdict is a stated rule applied to the tables, so other results give other words.
 """
 
 from itertools import product
 
 from costbench.evaluation.scores import LOG_LOSS_FLOOR
 from costbench.study.experiments.domains import DOMAINS, EXTREME_DOMAIN, PICKING_MODELS
-from costbench.study.findings.votes.known_truth import KnownTruth, interval_of
+from costbench.study.findings.votes.known_truth import SyntheticScores, interval_of
 from costbench.study.findings.writing.phrases import counted, joined
-from costbench.study.findings.writing.tables import Table, number, percent, with_ends, with_margin
+from costbench.study.findings.writing.tables import Table, number, percent, with_interval, with_margin
 from costbench.study.results.folder import Pair, Results, select
 from costbench.study.results.labels import (
     LEARNER_LABELS,
@@ -35,21 +35,21 @@ _VERDICTS = {
 
 def answer(results: Results) -> list[str]:
     """Whether each kind of vote is nearer to the picks or to the truth."""
-    known = KnownTruth(results)
-    if not known.has_picks:
+    scores = SyntheticScores(results)
+    if not scores.has_picks:
         return ["These results cannot say.", "They predate the test of votes against the learner's variance."]
     sentences = [
-        " ".join(f"{votes} {_VERDICTS[known.nearer_to(m, LEARNER)]}." for m, votes in _VOTES.items())
+        " ".join(f"{votes} {_VERDICTS[scores.nearer_to(m, LEARNER)]}." for m, votes in _VOTES.items())
     ]
 
     def distances(method: str) -> str:
         where = {"method": method, "learner": LEARNER}
-        to_picks, to_truth = (with_margin(known.score(score, **where)) for score in _DISTANCES)
+        to_picks, to_truth = (with_margin(scores.score(score, **where)) for score in _DISTANCES)
         return f"{to_picks} from the picks and {to_truth} from the truth"
 
-    largest = known.sizes[-1]
-    constant = known.score("probability_error", method="constant", learner=LEARNER).estimate
-    single = known.score("pick_error", method=SINGLE_MODEL, learner=LEARNER).estimate
+    largest = scores.sizes[-1]
+    constant = scores.score("probability_error", method="constant", learner=LEARNER).estimate
+    single = scores.score("pick_error", method=SINGLE_MODEL, learner=LEARNER).estimate
     sentences += [
         f"With pruned C4.5 and {largest:,} training rows, hard votes lie {distances('bagcost_hard')}.",
         f"Soft votes lie {distances('bagcost')}.",
@@ -58,12 +58,12 @@ def answer(results: Results) -> list[str]:
     ]
     unclear = [
         f"{size:,}"
-        for size in known.sizes[:-1]
-        if not any(known.nearer_to(m, LEARNER, rows=size) for m in _VOTES)
+        for size in scores.sizes[:-1]
+        if not any(scores.nearer_to(m, LEARNER, rows=size) for m in _VOTES)
     ]
     if unclear:
         sentences.append(f"At {joined(unclear)} rows, neither kind of vote is clearly nearer to either.")
-    if known.nearer_to("bagcost", LEARNER) == "truth":
+    if scores.nearer_to("bagcost", LEARNER) == "truth":
         sentences.append(
             'The paper\'s votes are "between 0 and 1", so it may well mean soft ones. If it does, this '
             "result goes against it."
@@ -74,7 +74,7 @@ def answer(results: Results) -> list[str]:
 def extreme_case(results: Results) -> list[list[str]]:
     """For two learners, how far MetaCost moves its boundary on the domain that is built to stop it."""
     ratio = DOMAINS[EXTREME_DOMAIN].costs[0, 1]
-    by_ratio = KnownTruth(results).by_ratio
+    by_ratio = SyntheticScores(results).by_ratio
     table = select(by_ratio, cost_ratio=ratio)
     paragraphs = []
     for learner in ("stump", LEARNER) if len(table) else ():
@@ -107,8 +107,8 @@ def extreme_case(results: Results) -> list[list[str]]:
 
 def one_class_warnings(results: Results) -> list[str]:
     """Where MetaCost's low cost is partly the constant's, because it predicts one class everywhere."""
-    known = KnownTruth(results)
-    table = select(known.table, rows=known.sizes[-1])
+    scores = SyntheticScores(results)
+    table = select(scores.table, rows=scores.sizes[-1])
     table = table[table["method"].isin(["metacost", "metacost_hard"]) & (table["one_class"] > 0)]
     return [
         f"On {domain_label(row.domain)}, {method_phrase(row.method, 'MetaCost with soft votes')} "
@@ -132,10 +132,10 @@ def on_real_sets(results: Results) -> list[str]:
         if ratios:
             span = " to ".join(dict.fromkeys([f"{ratios[0]:.2f}", f"{ratios[-1]:.2f}"]))
             median = max(contrast.median for contrast in contrasts if contrast.datasets)
-            dearer = sum(contrast.direction > 0 for contrast in contrasts)
+            costlier = sum(contrast.direction > 0 for contrast in contrasts)
             sentences.append(
                 f"With hard votes, {results.labels[soft]} costs {span} times what it does with soft ones, "
-                f"and clearly more under {dearer or 'none'} of {counted(len(ratios), 'cost model')}. "
+                f"and clearly more under {costlier or 'none'} of {counted(len(ratios), 'cost model')}. "
                 f"On the median data set the ratio is at most {median:.2f}."
             )
     return sentences
@@ -157,7 +157,7 @@ def brier_counts(results: Results) -> list[str]:
 
 def vote_distances(results: Results) -> Table:
     """How far votes lie from the picks and from the truth at the largest size, by learner and by domain."""
-    known = KnownTruth(results)
+    scores = SyntheticScores(results)
     columns = {
         "Hard votes to the picks": ("bagcost_hard", "pick_error"),
         "Hard votes to the truth": ("bagcost_hard", "probability_error"),
@@ -166,44 +166,44 @@ def vote_distances(results: Results) -> Table:
         "One model to the picks": (SINGLE_MODEL, "pick_error"),
         "Constant to the truth": ("constant", "probability_error"),
     }
-    settings: list[tuple[str, str, dict[str, str]]] = [(learner, "All", {}) for learner in known.learners]
-    settings += [(LEARNER, domain_label(domain), {"domain": domain}) for domain in known.domains]
+    settings: list[tuple[str, str, dict[str, str]]] = [(learner, "All", {}) for learner in scores.learners]
+    settings += [(LEARNER, domain_label(domain), {"domain": domain}) for domain in scores.domains]
     rows = [
         [
             LEARNER_LABELS[learner],
             domains,
             *(
-                with_margin(known.score(score, method=m, learner=learner, **where))
+                with_margin(scores.score(score, method=m, learner=learner, **where))
                 for m, score in columns.values()
             ),
         ]
         for learner, domains, where in settings
     ]
-    return Table(["Learner", "Domain", *columns], rows if known.has_picks else [], 2).marking_rows()
+    return Table(["Learner", "Domain", *columns], rows if scores.has_picks else [], 2).with_best_in_rows()
 
 
 def synthetic(results: Results) -> Table:
     """Excess cost on the synthetic domains, at the largest training size."""
-    known = KnownTruth(results)
+    scores = SyntheticScores(results)
     rows = [
         [
             domain_label(domain),
             LEARNER_LABELS[learner],
             *(
-                with_margin(known.score("excess_cost", domain=domain, learner=learner, method=m))
+                with_margin(scores.score("excess_cost", domain=domain, learner=learner, method=m))
                 for m in VOTE_LABELS
             ),
         ]
-        for domain, learner in product(known.domains, known.learners)
+        for domain, learner in product(scores.domains, scores.learners)
     ]
-    return Table(["Domain", "Learner", *VOTE_LABELS.values()], rows, 2).marking_rows()
+    return Table(["Domain", "Learner", *VOTE_LABELS.values()], rows, 2).with_best_in_rows()
 
 
 def hard_votes(results: Results) -> Table:
     """Relative cost with hard votes over that with soft ones, on the real data sets."""
     pairs = hard_pairs(results)
     rows = [
-        [model_label(model), *(with_ends(results.contrast(*pair, model).ratio) for pair in pairs)]
+        [model_label(model), *(with_interval(results.contrast(*pair, model).ratio) for pair in pairs)]
         for model in results.cost_models
     ]
     header = ["Cost model", *(f"{results.labels[soft]}: hard over soft" for _, soft in pairs)]
@@ -217,4 +217,4 @@ def probability_scores(results: Results) -> Table:
         [results.labels[method], *map(number, scores)]
         for method, scores in means.sort_values("brier", kind="stable").iterrows()
     ]
-    return Table(["Method", "Brier score", "Log loss"], rows).marking_columns()
+    return Table(["Method", "Brier score", "Log loss"], rows).with_best_in_columns()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from costbench.study.findings.markup import Markup, wrap
 from costbench.study.findings.writing import tables
-from costbench.study.findings.writing.latex_text import escape, printed_length, stand_ins
+from costbench.study.findings.writing.latex_text import escape, fallback_commands, printed_length
 
 PAGE_WIDTH = 469  # points: 6.5 inches
 # By font size: about the width of a character, and the space on each side of a column, in points.
@@ -78,7 +78,7 @@ def _tabular(table: tables.Table, size: str) -> str:
         r"\end{tabular}}",
     ]
     opening = rf"{{\{size}\setlength{{\tabcolsep}}{{{_SIZES[size][1]}pt}}%"
-    return "\n".join([opening, *stand_ins("".join(lines)), *lines]) + "\n"
+    return "\n".join([opening, *fallback_commands("".join(lines)), *lines]) + "\n"
 
 
 def _cell(marked: str, side: str, level: str) -> str:

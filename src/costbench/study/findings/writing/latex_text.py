@@ -1,4 +1,7 @@
-"""Text as plain pdflatex can set it, with no package and in its default fonts."""
+"""Text as plain pdflatex can set it, with no package and in its default fonts.
+
+pylatexenc does not serve here: about half of its commands need a package or another font encoding.
+"""
 
 # ruff: noqa: RUF001  (The characters that look like others are the point.)
 
@@ -60,7 +63,7 @@ _ACCENTS = _commands(
 )
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 # Figures know these commands, but LaTeX has them only from a package. The paper's own come first.
-_STAND_INS = {
+_FALLBACKS = {
     r"\text": r"\textrm",
     r"\mathbb": r"\mathbf",
     r"\boldsymbol": r"\mathbf",
@@ -75,10 +78,10 @@ def escape(marked: str) -> str:
     return "".join(_formula(atom) if is_formula(atom) else _character(atom[-1]) for atom in parts)
 
 
-def stand_ins(latex: str) -> list[str]:
+def fallback_commands(latex: str) -> list[str]:
     """Lines that define what this LaTeX uses and a paper without packages would lack."""
     used = set(re.findall(r"\\[a-zA-Z]+", latex))
-    return [rf"\providecommand{{{name}}}{{{other}}}%" for name, other in _STAND_INS.items() if name in used]
+    return [rf"\providecommand{{{name}}}{{{other}}}%" for name, other in _FALLBACKS.items() if name in used]
 
 
 def printed_length(marked: str) -> float:

@@ -17,8 +17,8 @@ def joined(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def opening(text: str) -> str:
-    """The start of a sentence. Only our own phrases begin in lower case; a user's label stays as it is."""
+def capitalised(text: str) -> str:
+    """A phrase at the start of a sentence. Only our own are changed: a user's label stays as it is."""
     return text[0].upper() + text[1:] if text.startswith(("the ", "cost-blind ", "under ")) else text
 
 

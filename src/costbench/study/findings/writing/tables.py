@@ -27,14 +27,14 @@ class Table:
             for i, row in enumerate(self.rows)
         ]
 
-    def marking_columns(self, choose: Callable[..., float] = min, n_rows: int | None = None) -> "Table":
+    def with_best_in_columns(self, choose: Callable[..., float] = min, n_rows: int | None = None) -> "Table":
         """With the best number of each column marked, among the first `n_rows`."""
         rows = range(len(self.rows))[:n_rows]
-        return self._marking(([(row, column) for row in rows] for column in self._numbers), choose)
+        return self._with_best(([(row, column) for row in rows] for column in self._numbers), choose)
 
-    def marking_rows(self) -> "Table":
+    def with_best_in_rows(self) -> "Table":
         """With the lowest number of each row marked."""
-        return self._marking(
+        return self._with_best(
             ([(row, column) for column in self._numbers] for row in range(len(self.rows))), min
         )
 
@@ -42,7 +42,7 @@ class Table:
     def _numbers(self) -> range:
         return range(self.text_columns, len(self.header))
 
-    def _marking(self, rivals: Iterable[list[Cell]], choose: Callable[..., float]) -> "Table":
+    def _with_best(self, rivals: Iterable[list[Cell]], choose: Callable[..., float]) -> "Table":
         """Cells compete as they are printed, so two that look equal are both marked."""
         best = set()
         for cells in rivals:
@@ -67,24 +67,24 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else number(value)
 
 
-def with_ends(interval: Interval, spec: str = ".2f") -> str:
+def with_interval(interval: Interval, spec: str = ".2f") -> str:
     """As 0.85 (0.79 to 0.91), or the estimate alone if it has no interval."""
     estimate, low, high = (number(value, spec) for value in interval)
     return estimate if pd.isna(interval.low) else f"{estimate} ({low} to {high})"
 
 
-def fixed(value: float, sign: str = "") -> str:
+def three_decimals(value: float, sign: str = "") -> str:
     """To three decimals, and never -0.000."""
     return number(round(value, 3) + 0.0, f"{sign}.3f")
 
 
 def with_margin(interval: Interval, sign: str = "") -> str:
     """A symmetric interval as 0.133 ± 0.002, or the estimate alone if it has none."""
-    estimate = fixed(interval.estimate, sign)
-    return estimate if pd.isna(interval.margin) else f"{estimate} ± {fixed(interval.margin)}"
+    estimate = three_decimals(interval.estimate, sign)
+    return estimate if pd.isna(interval.margin) else f"{estimate} ± {three_decimals(interval.margin)}"
 
 
-def record(counts: Sequence[int]) -> str:
+def outcome_counts(counts: Sequence[int]) -> str:
     """Wins, ties and losses as a cell."""
     return " / ".join(f"{count:,}" for count in counts)
 
