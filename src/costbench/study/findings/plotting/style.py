@@ -53,9 +53,9 @@ _METHOD_STYLES: dict[str, Style] = {
 }
 # For users' methods, in this order. Each colour is far from those above and from those before it.
 _SPARE_COLOURS = [
-    *("#8888ff", "#990011", "#ee3388", "#55aa22", "#ee88ff", "#aa7755", "#555522", "#ff5555"),
-    *("#554477", "#884400", "#889966", "#2299ff", "#9955cc", "#ff77cc", "#bb99dd", "#bb0044"),
-    *("#ff8877", "#dd9955", "#88bb66", "#118899", "#115533", "#446600", "#bbaa00", "#99bb22"),
+    *("#bb0088", "#44bb44", "#8888ff", "#990011", "#ff4488", "#ee88ff", "#aa7755", "#555522"),
+    *("#ff5555", "#554477", "#884400", "#889966", "#2299ff", "#99bb22", "#9955cc", "#ff77cc"),
+    *("#bb99dd", "#558811", "#bb0044", "#ff8877", "#dd9955", "#88bb66", "#118899", "#115533"),
 ]
 # The easiest to tell apart come first.
 _MARKERS: list[Marker] = [*"D^P<>*Xpdosvh", (4, 1, 0), (4, 1, 45), (3, 1, 0), (3, 1, 180), (6, 1, 0)]
