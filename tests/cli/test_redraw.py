@@ -4,7 +4,7 @@ from support import ROOT, costbench
 
 from costbench.study.findings.contents import PAPER_QUESTIONS, Contents
 
-PUBLISHED = ROOT / "docs/results/real"  # It has the fewest figures; test_figures.py draws the others.
+PUBLISHED = ROOT / "docs/results/real"  # It has the fewest figures; tests/study/findings draws the others.
 
 
 def names_in(folder):

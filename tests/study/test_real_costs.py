@@ -21,15 +21,10 @@ from costbench.problems.problem import Column, Dataset, Problem
 from costbench.problems.splits import HoldOut, Split, repeated
 from costbench.study.experiments.cost_models import Draws
 from costbench.study.experiments.savings import savings_tables
-from costbench.study.findings.real_costs import report as real_costs
-from costbench.study.findings.real_costs.savings import SavingsResults
-from costbench.study.findings.writing.pages import write_findings
-from costbench.study.results.folder import Results
 from costbench.workflow.planning.plan import Plan
 from costbench.workflow.work_files.archive import Prepared
 
 REAL = yaml.safe_load((ROOT / "config/real.yaml").read_text())
-PUBLISHED = ROOT / "docs/results/real"
 ROW_PLUGIN = """
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -183,30 +178,3 @@ def test_a_study_on_stated_costs(tmp_path):
     study.make_tables()
     assert study.table("savings")["cost"].tolist() == pytest.approx([np.mean(baseline, axis=0)[0]] * 3)
     assert (study.table("savings")["savings"].abs() < 1e-12).all()
-
-
-@pytest.mark.parametrize(("shift", "headline"), [(1, "Yes."), (0, "Not clearly.")])
-def test_the_verdict_follows_the_tables(tmp_path, shift, headline):
-    shutil.copytree(PUBLISHED, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("figures"))
-    table = pd.read_csv(PUBLISHED / "savings_differences.csv")
-    difference = shift * np.where(table["first"] == "bagcost", 0.2, -0.2)
-    changed = table.assign(difference=difference, ci_low=difference - 0.1, ci_high=difference + 0.1)
-    changed.to_csv(tmp_path / "savings_differences.csv", index=False)
-    stated = SavingsResults(Results(tmp_path))
-    assert real_costs.verdict(stated)[0] == headline
-    assert (
-        "saves less than BagCost on bank-marketing (-0.200 ± 0.100)"
-        in real_costs.contrast(stated, "metacost", "bagcost")
-    ) == bool(shift)
-
-
-def test_without_intervals_nothing_is_called_a_tie(tmp_path):
-    shutil.copytree(PUBLISHED, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("figures"))
-    for name in ("savings.csv", "savings_differences.csv"):
-        pd.read_csv(PUBLISHED / name).assign(ci_low=np.nan, ci_high=np.nan).to_csv(
-            tmp_path / name, index=False
-        )
-    write_findings(Results(tmp_path), tmp_path, tmp_path)
-    findings = (tmp_path / "findings.md").read_text()
-    assert "**This study cannot say.** No methods are compared" in findings
-    assert " ties " not in findings
