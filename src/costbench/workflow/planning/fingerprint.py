@@ -77,7 +77,7 @@ def fingerprint(*parts: object) -> str:
 
 @cache
 def code_fingerprint(*modules: str) -> str:
-    """Of some of our modules, such as `figures.ranks`, all of ours that they import, and their templates.
+    """Of some of our modules, such as `costs.policy`, all of ours that they import, and their templates.
 
     Comments, docstrings and layout change no result, so they do not count.
     """
