@@ -6,7 +6,7 @@ from costbench.study.findings.writing.tables import Table, outcome_counts, p_val
 from costbench.study.results.folder import Results
 from costbench.study.results.labels import under
 
-_VERDICTS = {-1: "is clearly cheaper than", 0: "ties with", 1: "is clearly dearer than"}
+_VERDICTS = {-1: "is clearly cheaper than", 0: "ties with", 1: "clearly costs more than"}
 
 
 def answers(results: Results) -> list[list[str]]:

@@ -8,7 +8,7 @@ from costbench.study.findings.writing.tables import Table, percent, with_interva
 from costbench.study.results.folder import Results
 from costbench.study.results.labels import model_label, under
 
-_COMPARED = {-1: "cheaper than", 0: "a tie with", 1: "dearer than"}
+_COMPARED = {-1: "cheaper than", 0: "a tie with", 1: "more expensive than"}
 
 
 def answer(results: Results) -> list[str]:

@@ -56,7 +56,7 @@ def influence(results: Results) -> Table:
             ]
         )
     return Table(
-        ["Ratio", "Cost model", "Weightiest set", "Verdict", "All sets", "One set left out"], rows, 4
+        ["Ratio", "Cost model", "Most influential set", "Verdict", "All sets", "One set left out"], rows, 4
     )
 
 

@@ -50,8 +50,8 @@ def head_to_head(results: Results, pair: Pair) -> list[str]:
     sentences = [
         f"{capitalised(first)} against {second}.",
         f"{capitalised(under(results.main_model))}, {first} costs {less_or_more(contrast)} in relative cost.",
-        f"It is cheaper on {counted(cheaper, 'data set')} and dearer on {costlier}, and on the median set "
-        f"their ratio is {number(contrast.median, '.2f')}.",
+        f"It is cheaper on {counted(cheaper, 'data set')} and more expensive on {costlier}, and on the "
+        f"median set their ratio is {number(contrast.median, '.2f')}.",
     ]
     return [*sentences, f"In raw cost it costs {joined(raw)}."] if raw else sentences
 
@@ -112,7 +112,7 @@ def pairs(results: Results) -> Table:
         rows.append(
             [results.ratio_name(pair), ratio, outcome_counts(outcomes), f"{cheaper} / {costlier}", p_value(p)]
         )
-    return Table(["Pair", "Ratio", "Wins / ties / losses", "Sets cheaper / dearer", "p"], rows)
+    return Table(["Pair", "Ratio", "Wins / ties / losses", "Sets cheaper / costlier", "p"], rows)
 
 
 def coverage(results: Results) -> Table:
