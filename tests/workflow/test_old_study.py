@@ -1,6 +1,6 @@
-"""What a user made with release 0.1.0 still works, and gives the same numbers.
+"""A study of format 1 gives the same numbers after the upgrade step that CHANGELOG.md describes.
 
-The files in stored/format-1 were written by that release. They must never be regenerated or edited.
+The files in stored/format-1 were written by release 0.1.0. They must never be regenerated or edited.
 """
 
 import os
@@ -18,6 +18,15 @@ RESULTS = STORED / "study-results"
 # That release's intervals were too narrow, and two of its synthetic domains tested nothing.
 CORRECTED_COLUMNS = {"pairs": ["wins", "ties", "losses"], "differences": ["ci_low", "ci_high"]}
 CORRECTED_TABLES = ["synthetic", "synthetic_votes", "synthetic_regions"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A new study folder, with everything of the old one but its copy of the rules."""
+    upgraded = tmp_path / "study"
+    assert costbench("init", upgraded) == 0
+    rules = shutil.ignore_patterns("Snakefile", "workflow")
+    return shutil.copytree(STORED / "study", upgraded, ignore=rules, dirs_exist_ok=True)
 
 
 def snakemake(folder, *arguments):
@@ -65,15 +74,14 @@ def check_tables(results):
         )
 
 
-def test_an_old_study_folder_still_plans_its_jobs(tmp_path):
-    planned = snakemake(shutil.copytree(STORED / "study", tmp_path / "study"), "--dry-run")
+def test_an_upgraded_study_plans_its_jobs(folder):
+    planned = snakemake(folder, "--dry-run")
     assert {"prepare", "train", "score"} <= set(re.findall(r"rule (\w+):", planned))
 
 
 @pytest.mark.slow
-def test_an_old_study_folder_gives_its_old_results(tmp_path, capsys):
+def test_an_upgraded_study_gives_its_old_results(folder, capsys):
     # One test, since parallel workers would each run the study if several tests shared it.
-    folder = shutil.copytree(STORED / "study", tmp_path / "study")
     snakemake(folder)
 
     check_tables(folder / "results")
@@ -82,7 +90,7 @@ def test_an_old_study_folder_gives_its_old_results(tmp_path, capsys):
     assert set(differing) == {*CORRECTED_COLUMNS, *CORRECTED_TABLES}
     assert "nearby" in (folder / "results/findings.md").read_text(encoding="utf-8")
     assert "centroids" in (folder / "results/tables/ranks.tex").read_text(encoding="utf-8")
-    captions = {path.stem for path in (folder / "workflow/report").iterdir()}
+    captions = {path.stem for path in (STORED / "study/workflow/report").iterdir()}
     figures = captions - {"study", "findings"}
     for suffix in ("pdf", "png"):
         assert figures <= {path.stem for path in (folder / "figures").glob(f"*.{suffix}")}

@@ -30,7 +30,7 @@ rule prepare:
     params:
         step=step_of_dataset("prepare"),
     shell:
-        "{params.step} --raw {input:q} --out {output:q} --echo 1>&2 2> {log:q}"
+        "{params.step} --raw {input:q} --out {output:q} 1>&2 2> {log:q}"
 
 
 rule sample_matrices:

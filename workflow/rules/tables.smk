@@ -45,14 +45,8 @@ rule aggregate:
     """Join the data sets' scores, and compare the methods across them."""
     input:
         stamp=STAMP,
-        scores=[
-            *for_each_dataset(rules.score.output),
-            *(
-                for_each(rules.measure_coverage.output, plan.coverage_wildcards())
-                if "intervals" in ASKED
-                else []
-            ),
-        ],
+        scores=for_each_dataset(rules.score.output),
+        coverage=for_each(rules.measure_coverage.output, plan.coverage_wildcards()),
     output:
         tables_in(STAGED, TRAINED),
         record=f"{STAGED}/run.json",
@@ -63,7 +57,8 @@ rule aggregate:
         step=step("aggregate", plan.aggregate()),
         folder=staging_folder,
     shell:
-        "{params.step} --stamp {input.stamp:q} --scores {input.scores:q} --folder {params.folder:q} 2> {log:q}"
+        "{params.step} --stamp {input.stamp:q} --scores {input.scores:q} --coverage {input.coverage:q}"
+        " --folder {params.folder:q} 2> {log:q}"
 
 
 rule export_matrices:

@@ -26,7 +26,6 @@ def main(step: str, settings: str, *words: str) -> int:
     """Call the step's `run` with the settings and the files as keyword arguments."""
     parser = argparse.ArgumentParser(prog=f"costbench.workflow {step}", allow_abbrev=False)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--echo", action="store_true")
     threads = parser.parse_known_args(words)[0].threads
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))  # before those libraries are imported
     run = import_step(step).run
@@ -34,8 +33,7 @@ def main(step: str, settings: str, *words: str) -> int:
     arguments = json.loads(settings)
     try:
         _check_unchanged(arguments.pop("unchanged", {}))
-        hints = {name: hint for name, hint in get_type_hints(run).items() if name not in arguments}
-        run(**arguments, **_options(parser, hints, words))
+        run(**arguments, **_options(parser, get_type_hints(run), words))
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
@@ -68,7 +66,7 @@ def _check_unchanged(checksums: dict[str, str]) -> None:
 
 
 def _options(parser: argparse.ArgumentParser, hints: dict[str, Any], words: Sequence[str]) -> dict[str, Any]:
-    """Each parameter that is a path, or a list of paths, is an option, and so are `threads` and `echo`."""
+    """Each parameter that is a path, or a list of paths, is an option, and so is `threads`."""
     for name, hint in hints.items():
         if hint == Path:
             parser.add_argument(f"--{name}", type=Path, required=True)

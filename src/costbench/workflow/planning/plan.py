@@ -18,7 +18,7 @@ from costbench.common.errors import InputError
 from costbench.common.files import sha256
 from costbench.common.user_code import UserCode
 from costbench.study.experiments.cost_models import GeneratedCosts
-from costbench.study.results.tables import RESULTS_FORMAT, TRAINED
+from costbench.study.results.tables import RESULTS_FORMAT
 from costbench.workflow.config.study import read_study
 from costbench.workflow.config.types import ANY_DATASET
 from costbench.workflow.planning.fingerprint import code_fingerprint, fingerprint
@@ -104,7 +104,7 @@ class Plan:
             if name in trained
         ]
         names = {"cost_models": list(study.cost_models), "datasets": list(study.datasets)}
-        return {"tables": list(TRAINED), "methods": rows, **names}
+        return {"methods": rows, **names}
 
     def export_matrices(self) -> Settings:
         return {"cost_models": {name: list(self.study.costs_of(name)) for name in self.study.datasets}}
@@ -166,8 +166,7 @@ class Plan:
         """The key of all result tables. Only one run's record is kept, so a way back is a change too."""
         code = code_fingerprint(*(f"workflow.steps.{step}" for step in _TABLE_STEPS))
         others = [self.key("synthetic"), self.key("simulate")]
-        if "intervals" in self.study.contents.questions:
-            others += [self.key("measure_coverage", dataset) for dataset in self.study.datasets]
+        others += [job["coverage_key"] for job in self.coverage_wildcards()]
         return fingerprint(self.encode(self.record()), code, others)
 
     def wildcards(self, dataset: str) -> dict[str, str]:
@@ -185,7 +184,9 @@ class Plan:
         ]
 
     def coverage_wildcards(self) -> list[dict[str, str]]:
-        """The wildcards of each job that measures the intervals' coverage."""
+        """The wildcards of each job that measures the intervals' coverage, if the study asks for that."""
+        if "intervals" not in self.study.contents.questions:
+            return []
         return [
             self.wildcards(dataset)
             | {"coverage_key": self.key("measure_coverage", dataset), "size": str(size)}
@@ -212,10 +213,10 @@ class Plan:
         watched = {"unchanged": dict(sources[:_MOST_WATCHED_FILES])} if sources else {}
         return self.encode(getattr(self, step)(*names) | part | watched)
 
-    def matrix_tables(self, folder: str | None = None) -> list[str]:
-        """The files that show each data set's costs, in a `folder` of tables or else among the results."""
+    def matrix_tables(self, folder: str) -> list[str]:
+        """The files that show each data set's costs, in a `folder` of tables."""
         return [
-            f"{folder or self.results}/matrices/{dataset}/{model}.csv"
+            f"{folder}/matrices/{dataset}/{model}.csv"
             for dataset in self.study.datasets
             for model in self.study.costs_of(dataset)
         ]

@@ -9,27 +9,26 @@ from costbench.common.files import relative_path, write_text
 from costbench.study.results.leaderboard import leaderboard_rows
 from costbench.study.results.ranking import ranking_tables
 from costbench.study.results.reading import read_table
-from costbench.study.results.tables import ACROSS_DATASETS, WORK_INDEX, write_table
+from costbench.study.results.tables import ACROSS_DATASETS, TRAINED, WORK_INDEX, write_table
 from costbench.workflow.work_files.archive import join_parts
 
 
 def run(
-    tables: list[str],
     methods: list[dict[str, Any]],
     cost_models: list[str],
     datasets: list[str],
     scores: list[Path],
+    coverage: list[Path],
     stamp: Path,
     folder: Path,
-    more_parts: tuple[str, ...] = (),
 ) -> None:
-    """`methods` has the rows of methods.csv. `scores` begins with a file for each of the `datasets`."""
+    """`methods` has the rows of methods.csv. `scores` has a file for each of the `datasets`."""
     # First, since the stamp is gone if this job has outlived its run and another has begun.
     write_text(folder / "run.json", stamp.read_text(encoding="utf-8"))
-    for name in set(tables) - ACROSS_DATASETS.keys():
-        join_parts([*scores, *map(Path, more_parts)], name, folder)
+    for name in TRAINED.keys() - ACROSS_DATASETS.keys():
+        join_parts([*scores, *coverage], name, folder)
     results = stamp.parents[1]  # The stamp is in its work/, and the index is read from there.
-    index = {name: relative_path(path, results) for name, path in zip(datasets, scores, strict=False)}
+    index = {name: relative_path(path, results) for name, path in zip(datasets, scores, strict=True)}
     write_text(folder / WORK_INDEX, json.dumps(index, indent=2))
 
     summary = read_table(folder / "summary.csv")

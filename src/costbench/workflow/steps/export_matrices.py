@@ -14,27 +14,19 @@ from costbench.workflow.work_files.records import read_batches
 HEADER = ["matrix", "predicted", "actual", "cost"]
 
 
-def run(
-    data: list[Path],
-    matrices: list[Path],
-    folder: Path,
-    out: list[Path],
-    cost_models: dict[str, list[str]] | None = None,
-) -> None:
-    """The tables are named by each data set's `cost_models`, or by `out` in a study folder of format 1."""
-    if cost_models:
-        out = [folder / dataset / f"{name}.csv" for dataset, names in cost_models.items() for name in names]
-    for stale in set(folder.glob("*/*.csv")) - set(out):
-        stale.unlink()
-    for data_path, path in zip(data, matrices, strict=True):
+def run(cost_models: dict[str, list[str]], data: list[Path], matrices: list[Path], folder: Path) -> None:
+    """`cost_models` has their names by data set. `data` and `matrices` have a file for each data set."""
+    for data_path, matrices_path in zip(data, matrices, strict=True):
         dataset = Prepared.read_name(data_path)
-        compared = (batch for batch in read_batches(path) if batch.experiment is Experiment.COMPARISON)
+        tables = {name: folder / dataset / f"{name}.csv" for name in cost_models[dataset]}
+        compared = (
+            batch for batch in read_batches(matrices_path) if batch.experiment is Experiment.COMPARISON
+        )
         for cost_model, batches in groupby(compared, lambda batch: batch.cost_model):
-            with csv_file(folder / dataset / f"{cost_model}.csv", HEADER) as file:
+            with csv_file(tables.pop(cost_model), HEADER) as file:
                 for batch in batches:
                     write_columns(file, _columns(batch))
-    for table in out:
-        if not table.exists():  # minority_ratio, on a user's set that turned out to have more classes
+        for table in tables.values():  # minority_ratio, on a user's set that turned out to have more classes
             write_csv(table, HEADER, [])
 
 

@@ -19,16 +19,14 @@ def run(
     seed: int,
     raw: list[Path],
     out: Path,
-    echo: bool = False,
 ) -> None:
-    """With `echo`, warnings are written to the standard output as well."""
+    """Warnings go to standard error, which is the job's log, and to standard output, which the user sees."""
     origin = Source(**source)
     labelled = read_raw(origin, raw)
     for warning in labelled.warnings:
         line = f"Warning: {origin.name}: {warning}\n"
         sys.stderr.write(line)
-        if echo:
-            sys.stdout.buffer.write(line.encode(sys.stdout.encoding, "backslashreplace"))
+        sys.stdout.buffer.write(line.encode(sys.stdout.encoding, "backslashreplace"))
     seeds = [derive_seed(seed, origin.name, "folds", repeat) for repeat in range(repeats)]
     try:
         splits = repeated(Splitter.from_plain(splitter), labelled.problem, seeds)
