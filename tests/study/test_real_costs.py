@@ -22,7 +22,7 @@ from costbench.problems.splits import HoldOut, Split, repeated
 from costbench.study.experiments.cost_models import Draws
 from costbench.study.experiments.savings import savings_tables
 from costbench.workflow.planning.plan import Plan
-from costbench.workflow.work_files.archive import Prepared
+from costbench.workflow.work_files.prepared import Prepared
 
 REAL = yaml.safe_load((ROOT / "config/real.yaml").read_text())
 ROW_PLUGIN = """

@@ -44,6 +44,8 @@ def test_an_edit_changes_the_fingerprint_of_only_the_steps_that_use_it(tmp_path)
         ("trees/c45/splits.py", "EDITED = 1\n", {"train", "score"}),
         ("learners/pool/kernels.py", "EDITED = 1\n", {"train", "score"}),
         ("trees/__init__.py", "EDITED = 1\n", {"train", "score"}),
+        ("methods/contracts.py", "EDITED = 1\n", {"train", "score"}),
+        ("study/results/tables.py", "EDITED = 1\n", set(MODULES) - {"prepare"}),
         ("data/download.py", "EDITED = 1\n", set()),
         ("study/experiments/savings.py", "EDITED = 1\n", {"score"}),
         ("study/findings/plotting/style.py", "EDITED = 1\n", {"figure"}),

@@ -15,7 +15,7 @@ from costbench import BagCost, C45Classifier, CostMatrix, MetaCost, load_study
 from costbench.evaluation.cross_validation import split_seed
 from costbench.problems.frames import decode_frame
 from costbench.study.findings.contents import PAPER_QUESTIONS, Contents
-from costbench.workflow.work_files.archive import Prepared
+from costbench.workflow.work_files.prepared import Prepared
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ from costbench.study.experiments.coverage import CoverageTrial
 from costbench.workflow.config.dataset_entries import DatasetEntry, splitter_for
 from costbench.workflow.config.types import at
 from costbench.workflow.steps import prepare
-from costbench.workflow.work_files.archive import Prepared
+from costbench.workflow.work_files.prepared import Prepared
 from costbench.workflow.work_files.raw_files import read_raw
 
 TRAIN = "x,colour,y\n1,red,a\n2,red,\n3,blue,b\n4,blue,a\n"

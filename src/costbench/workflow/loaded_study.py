@@ -18,8 +18,10 @@ from costbench.study.experiments.scenarios import Batch, Experiment
 from costbench.study.results.folder import Results
 from costbench.study.results.folder_checks import check_study
 from costbench.study.results.tables import COLUMNS, WORK_INDEX
-from costbench.workflow.work_files.archive import Prepared, read_notes
-from costbench.workflow.work_files.records import StoredRecords, read_batches
+from costbench.workflow.work_files.archive import read_notes
+from costbench.workflow.work_files.batches import read_batches
+from costbench.workflow.work_files.prepared import Prepared
+from costbench.workflow.work_files.records import StoredRecords
 
 
 @dataclass(frozen=True)

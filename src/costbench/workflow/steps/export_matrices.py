@@ -8,8 +8,8 @@ import numpy as np
 from costbench.common.files import csv_file, write_columns, write_csv
 from costbench.costs.matrix import CostMatrix
 from costbench.study.experiments.scenarios import Batch, Experiment
-from costbench.workflow.work_files.archive import Prepared
-from costbench.workflow.work_files.records import read_batches
+from costbench.workflow.work_files.batches import read_batches
+from costbench.workflow.work_files.prepared import Prepared
 
 HEADER = ["matrix", "predicted", "actual", "cost"]
 

@@ -6,7 +6,8 @@ from typing import Any
 from costbench.common.seeds import derive_seed
 from costbench.problems.splits import Splitter
 from costbench.study.experiments.coverage import CoverageTrial
-from costbench.workflow.work_files.archive import Prepared, archive_writer
+from costbench.workflow.work_files.archive import archive_writer
+from costbench.workflow.work_files.prepared import Prepared
 
 
 def run(

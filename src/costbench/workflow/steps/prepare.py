@@ -8,7 +8,7 @@ from costbench.common.errors import InputError
 from costbench.common.seeds import derive_seed
 from costbench.data.catalogue import Source
 from costbench.problems.splits import Splitter, repeated
-from costbench.workflow.work_files.archive import Prepared
+from costbench.workflow.work_files.prepared import Prepared
 from costbench.workflow.work_files.raw_files import read_raw
 
 

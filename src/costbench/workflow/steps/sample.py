@@ -9,8 +9,9 @@ from costbench.data.catalogue import Source
 from costbench.study.experiments.cost_models import CostSource, Draws
 from costbench.study.experiments.description import Description
 from costbench.study.experiments.scenarios import comparison_batches, side_batches
-from costbench.workflow.work_files.archive import Prepared, archive_writer
-from costbench.workflow.work_files.records import write_batch
+from costbench.workflow.work_files.archive import archive_writer
+from costbench.workflow.work_files.batches import write_batch
+from costbench.workflow.work_files.prepared import Prepared
 
 
 def run(

@@ -8,8 +8,10 @@ from costbench.common.files import relative_path
 from costbench.study.experiments.recipes import Recipe
 from costbench.study.experiments.scoring import Scoring
 from costbench.study.experiments.variants import side_variants
-from costbench.workflow.work_files.archive import Prepared, archive_writer
-from costbench.workflow.work_files.records import StoredRecords, read_batches
+from costbench.workflow.work_files.archive import archive_writer
+from costbench.workflow.work_files.batches import read_batches
+from costbench.workflow.work_files.prepared import Prepared
+from costbench.workflow.work_files.records import StoredRecords
 
 
 def run(

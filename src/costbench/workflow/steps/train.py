@@ -21,8 +21,9 @@ from costbench.study.experiments.recipes import Recipe
 from costbench.study.experiments.variants import methods_for, side_variants
 from costbench.trees.c45 import fit as c45
 from costbench.trees.warm_up import warm_up
-from costbench.workflow.work_files.archive import Prepared
-from costbench.workflow.work_files.records import read_batches, write_records
+from costbench.workflow.work_files.batches import read_batches
+from costbench.workflow.work_files.prepared import Prepared
+from costbench.workflow.work_files.records import write_records
 
 
 def run(

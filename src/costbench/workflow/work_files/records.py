@@ -1,44 +1,22 @@
-"""A data set's scenarios and its held-out records, as the jobs that make them store them.
+"""The methods' predictions for held-out rows, as the step `train` stores them.
 
 A method that is fitted to the costs stores its decisions under every scenario. Any other stores only its
 estimates, and its decisions are made from those whenever they are needed.
 """
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from costbench.costs.arrays import Costs
 from costbench.evaluation.held_out import ESTIMATES, HeldOut, replay
 from costbench.methods.contracts import CostFreeMethod, Method, averaged_name
-from costbench.study.experiments.scenarios import Batch, Experiment
-from costbench.workflow.work_files.archive import ArchiveWriter, Prepared, archive_writer, read_notes
+from costbench.study.experiments.scenarios import Batch
+from costbench.workflow.work_files.archive import archive_writer, read_notes
+from costbench.workflow.work_files.prepared import Prepared
 
 _KEPT_CELLS = 2_000_000
-
-
-def write_batch(archive: ArchiveWriter, batch: Batch) -> None:
-    """Add one batch to an archive."""
-    costs = batch.costs
-    limits = [(action, str(share)) for action, share in costs.limits.items()]
-    about = [costs.actions, costs.classes, limits, batch.stated, batch.degenerate]
-    archive.array(f"{batch.name}/values", costs.values)
-    archive.array(f"{batch.name}/about", np.array(json.dumps(about)))
-
-
-def read_batches(path: Path) -> Iterator[Batch]:
-    """One at a time, in the order in which they were written."""
-    with np.load(path) as stored:
-        for name in (name.removesuffix("/values") for name in stored.files if name.endswith("/values")):
-            experiment, cost_model, first = name.split("/")
-            actions, classes, limits, stated, degenerate = json.loads(stored[f"{name}/about"].item())
-            shares = {action: Fraction(share) for action, share in limits}
-            costs = Costs(stored[f"{name}/values"], tuple(actions), tuple(classes), shares)
-            yield Batch(Experiment(experiment), cost_model, int(first), costs, stated, degenerate)
 
 
 def write_records(path: Path, records: Iterable[HeldOut]) -> None:
