@@ -9,7 +9,6 @@ from costbench.common.errors import InputError
 from costbench.common.files import atomic, sha256
 from costbench.data.catalogue import Source
 from costbench.data.load import load_source
-from costbench.data.network import cached_copy
 
 
 def read_raw(source: Source, raw: Sequence[Path | str], cost_columns: Sequence[str] = ()) -> Labelled:
@@ -23,6 +22,8 @@ def read_raw(source: Source, raw: Sequence[Path | str], cost_columns: Sequence[s
 
 def _restore(source: Source, altered: Path) -> None:
     """From the cache alone, since this may be a compute node without a network."""
+    from costbench.data.network import cached_copy  # Its libraries are slow to import, and rarely needed.
+
     if not source.is_downloaded:
         raise InputError(f"{altered} changed while the study ran. Run it again.")
     cached = cached_copy(source)
