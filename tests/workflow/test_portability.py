@@ -4,19 +4,22 @@ import ast
 import json
 import os
 import re
-import selectors
-import signal
 import subprocess
 import sys
 
 import pytest
 from support import ROOT, Study, costbench, write
 
-from costbench.workflow import snakefile as quoting
-from costbench.workflow.snakefile import Command
+from costbench.workflow.snakefile import Command, inert_json
 
 UNIX_MODULES = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "select", "selectors", "termios", "tty"}
-UNIX_SIGNALS = ["SIGHUP", "SIGQUIT", "SIGKILL", "SIGTSTP", "SIGSTOP", "SIGCONT"]
+WITHOUT_UNIX = """
+import os, signal, sys
+from costbench.cli.main import main
+
+del os.killpg, signal.SIGHUP, signal.SIGQUIT, signal.SIGKILL, signal.SIGTSTP, signal.SIGSTOP, signal.SIGCONT
+sys.exit(main(["run", "--cores", "1"]))
+"""
 LONGEST_COMMAND = 8191  # characters, in cmd.exe
 
 
@@ -47,21 +50,19 @@ def test_the_source_imports_no_unix_module_and_names_every_encoding():
     assert [f"{path}:{node.lineno}" for path, node in faults] == []
 
 
-def test_run_needs_no_process_groups_no_unix_signals_and_no_select(tmp_path, monkeypatch, capfd):
-    for name in UNIX_SIGNALS:
-        monkeypatch.delattr(signal, name)
-    monkeypatch.delattr(os, "killpg")
-    monkeypatch.delattr(selectors, "DefaultSelector")
-    monkeypatch.chdir(tmp_path)
-    write(tmp_path / "snakemake.py", "import sys; print('Error: é', file=sys.stderr); sys.exit(3)")
-    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    assert costbench("run") == 3
-    assert capfd.readouterr().err == "Error: é\n"
+def test_run_needs_no_process_groups_and_no_unix_signals(tmp_path):
+    job = f"{sys.executable} -c 'import sys; sys.exit(chr(233))'"
+    write(tmp_path / "Snakefile", f"rule fails:\n    shell: {job!r}\n")
+    command = [sys.executable, "-c", WITHOUT_UNIX]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, timeout=Study.TIMEOUT)
+    assert done.returncode == 1
+    assert "é" in done.stderr.decode("cp1252").splitlines()
 
 
 def test_a_command_for_cmd_exe_has_no_operator_and_closes_its_quotes(monkeypatch):
     settings = {"label": 'a "b & <c> | 5% ^!', "path": "C:\\data\\", "cost": "x < 1"}
-    assert json.loads(quoting.inert_json(json.dumps(settings))) == settings
+    assert json.loads(inert_json(json.dumps(settings))) == settings
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
         patch.setattr(sys, "executable", r"C:\Program Files\python.exe")

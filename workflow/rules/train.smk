@@ -1,4 +1,5 @@
 rule compile_tree:
+    """Compile the trees once. The notice that this takes a while goes among Snakemake's messages."""
     output:
         f"{plan.work}/compiled.{plan.key('compile')}",
     log:
@@ -10,7 +11,7 @@ rule compile_tree:
     params:
         step=step("compile"),
     shell:
-        "{params.step} --out {output:q} 2> {log:q}"
+        "{params.step} --out {output:q} 1>&2 2> {log:q}"
 
 
 rule train:

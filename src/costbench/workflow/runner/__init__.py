@@ -1,1 +1,0 @@
-"""Running Snakemake for `costbench run`, and following its progress."""
