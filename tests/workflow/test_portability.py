@@ -10,7 +10,7 @@ import sys
 import pytest
 from support import ROOT, Study, costbench, write
 
-from costbench.workflow.snakefile import Command, inert_json
+from costbench.workflow.snakefile import Command, escape_json_for_cmd
 
 UNIX_MODULES = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "select", "selectors", "termios", "tty"}
 WITHOUT_UNIX = """
@@ -62,7 +62,7 @@ def test_run_needs_no_process_groups_and_no_unix_signals(tmp_path):
 
 def test_a_command_for_cmd_exe_has_no_operator_and_closes_its_quotes(monkeypatch):
     settings = {"label": 'a "b & <c> | 5% ^!', "path": "C:\\data\\", "cost": "x < 1"}
-    assert json.loads(inert_json(json.dumps(settings))) == settings
+    assert json.loads(escape_json_for_cmd(json.dumps(settings))) == settings
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
         patch.setattr(sys, "executable", r"C:\Program Files\python.exe")

@@ -1,12 +1,19 @@
 import os
 import sys
 
-from costbench.study.results.tables import COLUMNS, DESCRIPTIONS, SIMULATED, SUMMARY_TABLES, SYNTHETIC, TRAINED
+from costbench.study.results.tables import (
+    COLUMNS,
+    DESCRIPTIONS,
+    SIMULATED,
+    SUMMARY_TABLES,
+    SYNTHETIC,
+    TRAINED,
+)
 from costbench.workflow.planning.drawings import drawings
 from costbench.workflow.planning.fingerprint import code_fingerprint
-from costbench.workflow.planning.plan import ANY_COSTS
-from costbench.workflow.snakefile import Command, check_results_folder, reminder
 from costbench.workflow.planning.packing import doubled
+from costbench.workflow.planning.plan import ANY_COSTS, encode
+from costbench.workflow.snakefile import Command, change_marker, check_results_folder
 
 CONTENTS = plan.study.contents
 DRAWINGS = drawings(CONTENTS)
@@ -14,12 +21,6 @@ DRAWINGS = drawings(CONTENTS)
 # A key is a hash of one job's settings and code. A file lies under the keys of the jobs before it.
 PREPARED = "{dataset}/{prepare_key}"
 SAMPLED = f"{PREPARED}/{{sample_key}}"
-
-# Snakemake deletes a job's outputs before it runs. So new tables are written here, and replace the earlier
-# ones only once all are whole.
-STAGED = f"{plan.work}/staged.{plan.run_key}"
-# The tables that need no training are here too, for the figures that need none either.
-EARLY = f"{plan.work}/early"
 
 
 wildcard_constraints:
@@ -38,7 +39,7 @@ wildcard_constraints:
 
 def step(name, settings=None):
     """The command of a job that a study has only once."""
-    return Command(name, plan.encode(settings or {}))
+    return Command(name, encode(settings or {}))
 
 
 def step_of_dataset(name):
@@ -47,15 +48,17 @@ def step_of_dataset(name):
 
 
 def for_each(output, jobs):
+    """A rule's output files for some jobs, each given by its wildcards."""
     return [file for wildcards in jobs for file in expand(output, **wildcards)]
 
 
 def for_each_dataset(output):
+    """A rule's output files for all of the study's data sets."""
     return for_each(output, map(plan.wildcards, plan.study.datasets))
 
 
 def raw_files(wildcards):
-    """Their times do not matter, since the key holds their checksums. A bundled set has none."""
+    """A data set's files, unless it is bundled. Their times do not matter: the key has their checksums."""
     source = plan.study.datasets[wildcards.dataset]
     if source.is_downloaded:
         return ancient(for_each(rules.download.output, [plan.wildcards(source.name)]))
@@ -63,19 +66,21 @@ def raw_files(wildcards):
 
 
 def costs_to_train_on(wildcards):
+    """The costs, if one of the family's methods is fitted to them."""
     if wildcards.costs_key == ANY_COSTS:
         return []
     return for_each(rules.sample_matrices.output, [plan.wildcards(wildcards.dataset)])
 
 
 def training_files(wildcards):
+    """The outputs of all of a data set's training jobs."""
     return for_each(rules.train.output, plan.training_wildcards(wildcards.dataset))
 
 
-def changed_settings(wildcards):
-    """New, unless the results already have the stamp of today's settings."""
+def settings_marker(wildcards):
+    """A file that puts the results out of date, unless they have the stamp of the current settings."""
     has_stamp = os.path.exists(STAMP)
-    file = local(reminder(renew=not has_stamp))
+    file = local(change_marker(renew=not has_stamp))
     return ancient(file) if has_stamp else file
 
 
@@ -87,8 +92,8 @@ def result_tables(names):
     return tables_in(plan.results, names)
 
 
+# Folders are read from the rules' outputs, which hold any prefix that a module was given.
 def results_folder(wildcards):
-    """As it is after any prefix that a module was given."""
     return os.path.dirname(rules.replace_tables.output.record)
 
 
@@ -109,4 +114,5 @@ def minutes(wildcards, attempt):
 
 
 def doubling(first):
+    """A resource that starts at `first`, and doubles with each retry."""
     return lambda wildcards, attempt: doubled(first, attempt)

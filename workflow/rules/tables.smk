@@ -1,7 +1,14 @@
+# Snakemake deletes a job's outputs before it runs. So new tables are written here, and replace the earlier
+# ones only once all are whole.
+STAGED = f"{plan.work}/staged.{plan.run_key}"
+# The tables that need no training are here too, for the figures that need none either.
+EARLY = f"{plan.work}/early"
+
+
 rule record_run:
-    """Its file is the stamp of today's settings and code, on which every table and figure depends."""
+    """Write the stamp, which is named for the current settings and code. All results depend on it."""
     input:
-        changed_settings,
+        settings_marker,
     output:
         f"{plan.work}/run.{plan.run_key}.json",
     log:
@@ -14,37 +21,63 @@ rule record_run:
 
 
 STAMP = rules.record_run.output[0]
-ASKED = set(CONTENTS.questions)
 
-# These tables need no trained method. One that none of the asked questions needs gets its header alone.
-for subject, names, parts in [
-    ("descriptions", DESCRIPTIONS, for_each_dataset(rules.sample_matrices.output)),
-    ("synthetic", SYNTHETIC, rules.bag_synthetic_domains.output if CONTENTS.has_synthetic_part else []),
-    ("simulations", SIMULATED, rules.simulate.output if ASKED & {"matrices", "methods"} else []),
-]:
 
-    rule:
-        name:
-            f"tabulate_{subject}"
-        input:
-            STAMP,
-            parts=parts,
-        output:
-            tables_in(STAGED, names),
-            early=tables_in(EARLY, names),
-        log:
-            f"{plan.logs}/tabulate_{subject}.log",
-        localrule: True
-        params:
-            step=step("tabulate"),
-        shell:
-            "{params.step} --parts {input.parts:q} --out {output:q} 2> {log:q}"
+rule tabulate_descriptions:
+    """The tables that describe the data sets and their costs."""
+    input:
+        rules.record_run.output,
+        parts=for_each_dataset(rules.sample_matrices.output),
+    output:
+        staged=tables_in(STAGED, DESCRIPTIONS),
+        early=tables_in(EARLY, DESCRIPTIONS),
+    log:
+        f"{plan.logs}/tabulate_descriptions.log",
+    localrule: True
+    params:
+        step=step("tabulate"),
+    shell:
+        "{params.step} --parts {input.parts:q} --out {output:q} 2> {log:q}"
+
+
+rule tabulate_synthetic:
+    """The tables of the synthetic domains. If the study leaves those out, they hold only a header."""
+    input:
+        rules.record_run.output,
+        parts=rules.bag_synthetic_domains.output if CONTENTS.has_synthetic_part else [],
+    output:
+        staged=tables_in(STAGED, SYNTHETIC),
+        early=tables_in(EARLY, SYNTHETIC),
+    log:
+        f"{plan.logs}/tabulate_synthetic.log",
+    localrule: True
+    params:
+        step=step("tabulate"),
+    shell:
+        "{params.step} --parts {input.parts:q} --out {output:q} 2> {log:q}"
+
+
+rule tabulate_simulations:
+    """The tables of the simulations. If no question needs those, they hold only a header."""
+    input:
+        rules.record_run.output,
+        parts=rules.simulate.output if plan.needs_simulations else [],
+    output:
+        staged=tables_in(STAGED, SIMULATED),
+        early=tables_in(EARLY, SIMULATED),
+    log:
+        f"{plan.logs}/tabulate_simulations.log",
+    localrule: True
+    params:
+        step=step("tabulate"),
+    shell:
+        "{params.step} --parts {input.parts:q} --out {output:q} 2> {log:q}"
 
 
 rule aggregate:
     """Join the data sets' scores, and compare the methods across them."""
     input:
-        stamp=STAMP,
+        stamp=rules.record_run.output,
         scores=for_each_dataset(rules.score.output),
         coverage=for_each(rules.measure_coverage.output, plan.coverage_wildcards()),
     output:
@@ -62,8 +95,9 @@ rule aggregate:
 
 
 rule export_matrices:
+    """Write the costs that each data set was scored under."""
     input:
-        STAMP,
+        rules.record_run.output,
         data=for_each_dataset(rules.prepare.output),
         matrices=for_each_dataset(rules.sample_matrices.output),
     output:
@@ -82,10 +116,12 @@ rule export_matrices:
 rule replace_tables:
     """Move the new tables into place. That only renames files, and so needs no room on the disk."""
     input:
-        tables_in(STAGED, COLUMNS),
-        rules.aggregate.output.record,
+        rules.tabulate_descriptions.output.staged,
+        rules.tabulate_synthetic.output.staged,
+        rules.tabulate_simulations.output.staged,
+        rules.aggregate.output,
         rules.export_matrices.output,
-        stamp=STAMP,
+        stamp=rules.record_run.output,
     output:
         result_tables(COLUMNS),
         plan.matrix_tables(plan.results),
@@ -98,7 +134,8 @@ rule replace_tables:
         staged=staging_folder,
         folder=results_folder,
     shell:
-        "{params.step} --stamp {input.stamp:q} --staged {params.staged:q} --folder {params.folder:q} 2> {log:q}"
+        "{params.step} --stamp {input.stamp:q} --staged {params.staged:q}"
+        " --folder {params.folder:q} 2> {log:q}"
 
 
 check_results_folder(os.path.dirname(rules.replace_tables.output.record))

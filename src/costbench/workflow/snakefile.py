@@ -21,7 +21,7 @@ from costbench.workflow.planning.plan import Plan
 # An escape sequence, or a character that cmd.exe acts on. JSON has these only within its strings.
 _ESCAPE_OR_OPERATOR = re.compile(r'\\[\\"]|[&|<>^%!]')
 
-_REMINDER = Path(".snakemake/costbench/changed")
+_CHANGE_MARKER = Path(".snakemake/costbench/changed")
 
 
 def command_line(words: Sequence[str]) -> str:
@@ -29,7 +29,7 @@ def command_line(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
-def inert_json(text: str) -> str:
+def escape_json_for_cmd(text: str) -> str:
     """The same JSON, with `\\u` escapes for what cmd.exe would act on.
 
     No quoting would do, since cmd.exe takes each quote within an argument for the start or end of one.
@@ -38,7 +38,7 @@ def inert_json(text: str) -> str:
 
 
 @contextmanager
-def exit_on_bad_input() -> Iterator[None]:
+def _exit_on_bad_input() -> Iterator[None]:
     """A mistake in a config ends Snakemake with its message, and no traceback."""
     try:
         yield
@@ -48,16 +48,19 @@ def exit_on_bad_input() -> Iterator[None]:
 
 
 def plan_study(config: Mapping[str, Any], home: object) -> Plan:
-    """`home` is the Snakefile's folder. Its config fills the gaps in one that a module was given."""
+    """Check a config, and plan its jobs.
+
+    `home` is the Snakefile's folder. Its own config fills the gaps in one that a module was given.
+    """
     folder = Path(str(home)) / "config"
     defaults = yaml.safe_load((folder / "config.yaml").read_text(encoding="utf-8"))
-    with exit_on_bad_input():
+    with _exit_on_bad_input():
         return Plan(defaults | dict(config), folder / "catalogue.tsv")
 
 
 def check_results_folder(folder: str) -> None:
     """End Snakemake before it deletes a file that has a result's name, but that no study wrote."""
-    with exit_on_bad_input():
+    with _exit_on_bad_input():
         check_tables(Path(folder), writer="the study", setting="results_dir")
         check_pages(Path(folder), writer="the study", setting="results_dir")
 
@@ -71,26 +74,26 @@ class Command:
     """
 
     step: str
-    settings: str = "{}"
+    settings: str  # as JSON
 
     def __str__(self) -> str:
-        settings = inert_json(self.settings)
+        settings = escape_json_for_cmd(self.settings)
         return command_line([sys.executable, "-P", "-m", "costbench.workflow", self.step, settings])
 
 
-def reminder(renew: bool) -> str:
+def change_marker(renew: bool) -> str:
     """A file that is newer than all results if `renew` is set, and so puts those that need it out of date.
 
     Snakemake does not make a missing file while all that depends on it looks current. It knows better only
     from its own records, which a copied folder or an upgrade can lack.
     """
-    if renew or not _REMINDER.exists():
-        write_text(_REMINDER, str(time.time()))
-    return str(_REMINDER)
+    if renew or not _CHANGE_MARKER.exists():
+        write_text(_CHANGE_MARKER, str(time.time()))
+    return str(_CHANGE_MARKER)
 
 
 def closing_line(stamp: str, wanted: Iterable[str], findings: str, figures: str) -> str:
-    """Where to look, if all `wanted` files are as new as the `stamp` of today's settings."""
+    """A run's last message. The study is finished if all `wanted` files are as new as the `stamp`."""
     files = [Path(name) for name in (stamp, *wanted)]
     times = [file.stat().st_mtime for file in files if file.exists()]
     if len(times) == len(files) and min(times) == times[0]:

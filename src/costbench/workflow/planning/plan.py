@@ -34,8 +34,13 @@ _TABLE_STEPS = ("aggregate", "tabulate", "export_matrices", "replace_tables")
 _MOST_WATCHED_FILES = 300  # They are named on a command line, which has a limit.
 
 
+def encode(settings: Settings) -> str:
+    """Settings as a step takes them on its command line."""
+    return json.dumps(settings, sort_keys=True, default=str)
+
+
 class Plan:
-    """What the rules ask about a study."""
+    """A study's jobs, as the rules need them: their settings, keys, wildcards and sizes."""
 
     def __init__(self, config: Mapping[str, Any], catalogue: Path | str) -> None:
         self.study = study = read_study(config, catalogue)
@@ -50,7 +55,7 @@ class Plan:
         self._checksums = {name: self._checksums_of(name) for name in study.datasets}
         self._keys: dict[tuple[str, ...], str] = {}
 
-    # The settings of each step, which are the arguments of its `run`.
+    # The settings of each step: the arguments of `run` in the module of `steps` that has the same name.
 
     def download(self, dataset: str) -> Settings:
         return {"source": asdict(self.study.datasets[dataset])}
@@ -144,10 +149,6 @@ class Plan:
             "versions": {"python": platform.python_version()} | versions,
         }
 
-    def encode(self, settings: Settings) -> str:
-        """Settings as a step takes them."""
-        return json.dumps(settings, sort_keys=True, default=str)
-
     # Keys, and the wildcards that hold them.
 
     def key(self, step: str, *names: str) -> str:
@@ -158,16 +159,19 @@ class Plan:
             parts += map(user_fingerprint, self._user_code(step, *names))
             if step == "score":  # It reads many files, so its own cannot lie under their keys.
                 parts += [self.key("train", *names, family) for family in self.families[names[0]]]
-            self._keys[step, *names] = fingerprint(parts, self.encode(getattr(self, step)(*names)))
+            self._keys[step, *names] = fingerprint(parts, encode(getattr(self, step)(*names)))
         return self._keys[step, *names]
 
     @cached_property
     def run_key(self) -> str:
-        """The key of all result tables. Only one run's record is kept, so a way back is a change too."""
+        """The key of all result tables.
+
+        Only the last run's stamp is kept, so going back to earlier settings counts as a change.
+        """
         code = code_fingerprint(*(f"workflow.steps.{step}" for step in _TABLE_STEPS))
         others = [self.key("synthetic"), self.key("simulate")]
         others += [job["coverage_key"] for job in self.coverage_wildcards()]
-        return fingerprint(self.encode(self.record()), code, others)
+        return fingerprint(encode(self.record()), code, others)
 
     def wildcards(self, dataset: str) -> dict[str, str]:
         """The wildcards of a data set's files."""
@@ -195,7 +199,7 @@ class Plan:
         ]
 
     def settings_for(self, step: str, wildcards: Any) -> str:
-        """A job's encoded settings. A file whose name holds other keys than today's is refused."""
+        """A job's encoded settings. A file whose name holds other keys than the current ones is refused."""
         given = dict(wildcards.items())
         names = [given[name] for name in ("dataset", "family") if name in given]
         current = self.wildcards(given["dataset"])
@@ -208,10 +212,15 @@ class Plan:
                 f"This file of {given['dataset']} is named for other settings or code: its {stale[0]} is "
                 f"now {current[stale[0]]}. Did they change while the study ran? Run it again."
             )
-        part = {name: kind(given[name]) for name, kind in (("folds", str), ("size", int)) if name in given}
+        settings = getattr(self, step)(*names)
+        if "folds" in given:
+            settings["folds"] = given["folds"]
+        if "size" in given:
+            settings["size"] = int(given["size"])
         sources = [item for code in self._user_code(step, *names) for item in local_sources(code).items()]
-        watched = {"unchanged": dict(sources[:_MOST_WATCHED_FILES])} if sources else {}
-        return self.encode(getattr(self, step)(*names) | part | watched)
+        if sources:  # The job checks these before it runs them.
+            settings["unchanged"] = dict(sources[:_MOST_WATCHED_FILES])
+        return encode(settings)
 
     def matrix_tables(self, folder: str) -> list[str]:
         """The files that show each data set's costs, in a `folder` of tables."""
@@ -230,6 +239,11 @@ class Plan:
         return "small" if self.sizes[dataset].can_be_grouped(len(self.families[dataset])) else None
 
     @property
+    def needs_simulations(self) -> bool:
+        """Whether one of the study's questions reads the tables of the step `simulate`."""
+        return not {"matrices", "methods"}.isdisjoint(self.study.contents.questions)
+
+    @property
     def _has_side_experiments(self) -> bool:
         return "methods" in self.study.contents.questions
 
@@ -246,7 +260,7 @@ class Plan:
         return [source.code for source in sources if isinstance(source, GeneratedCosts)]
 
     def _source(self, dataset: str) -> Settings:
-        """Without the estimate of its rows, which changes no result."""
+        """A data set's source and checksums, without the estimate of its rows, which changes no result."""
         return asdict(self.study.datasets[dataset]) | self._checksums[dataset] | {"rows": 0}
 
     def _config(self, *keys: str) -> Settings:
