@@ -2,7 +2,7 @@
 # ancient(), and all after those. So a change to the shell line of this rule, or of compile_tree, needs a new
 # output path too.
 rule download:
-    """Compute nodes often have no network, so this stays on the login node."""
+    """Fetch a data file. Compute nodes often have no network, so this stays on the login node."""
     output:
         "data/{dataset}.{checksum}/{file}",
     log:

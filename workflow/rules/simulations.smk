@@ -1,4 +1,5 @@
 rule bag_synthetic_domains:
+    """Compare bagged votes with the true probabilities, on domains where those are known."""
     input:
         ancient(rules.compile_tree.output),
     output:
@@ -16,6 +17,7 @@ rule bag_synthetic_domains:
 
 
 rule simulate:
+    """Simulate the share of degenerate matrices, and the coverage of the intervals."""
     output:
         f"{plan.work}/simulate.{plan.key('simulate')}.zip",
     log:

@@ -40,6 +40,7 @@ onsuccess:
 
 
 def run(folder: Path) -> None:
+    """Write the configs, the profiles and a Snakefile, unless the folder has any of them."""
     sources = (path for pattern in _COPIED for path in HOME.glob(pattern) if path.is_file())
     copies = {folder / path.relative_to(HOME): path.read_bytes() for path in sources}
     copies[folder / "Snakefile"] = _SNAKEFILE.encode()

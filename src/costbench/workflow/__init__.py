@@ -1,4 +1,4 @@
-"""What the Snakefile calls: its config, its plan of files, and one step per rule."""
+"""What the Snakefile calls: the study's config, the plan of its jobs, and the steps that they run."""
 
 from pathlib import Path
 

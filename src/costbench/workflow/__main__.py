@@ -22,18 +22,18 @@ _THREAD_LIMITS = [
 ]
 
 
-def main(step: str, settings: str, *words: str) -> int:
+def main(step: str, settings: str, *options: str) -> int:
     """Call the step's `run` with the settings and the files as keyword arguments."""
     parser = argparse.ArgumentParser(prog=f"costbench.workflow {step}", allow_abbrev=False)
     parser.add_argument("--threads", type=int, default=1)
-    threads = parser.parse_known_args(words)[0].threads
+    threads = parser.parse_known_args(options)[0].threads
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))  # before those libraries are imported
     run = import_step(step).run
     _keep_freed_memory()
     arguments = json.loads(settings)
     try:
         _check_unchanged(arguments.pop("unchanged", {}))
-        run(**arguments, **_options(parser, get_type_hints(run), words))
+        run(**arguments, **_parse_options(parser, get_type_hints(run), options))
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
@@ -41,7 +41,7 @@ def main(step: str, settings: str, *words: str) -> int:
 
 
 def import_step(step: str) -> ModuleType:
-    """What imports make lasts as long as the job, so the garbage collector need never look at it."""
+    """Import a step's module. What that makes lasts as long as the job, so it is never collected."""
     gc.disable()
     try:
         return import_module(f"costbench.workflow.steps.{step}")
@@ -51,28 +51,31 @@ def import_step(step: str) -> ModuleType:
 
 
 def _keep_freed_memory() -> None:
-    """Linux's allocator keeps freed blocks for reuse only up to the size of the largest freed so far.
+    """Allocate and free one large block, which is never touched.
 
-    Without this one, which is never touched, it would fetch each working array from the system anew.
+    Linux's allocator keeps freed blocks for reuse only up to the size of the largest freed so far. Without
+    this one, it would fetch each working array from the system anew.
     """
     bytes(30_000_000)
 
 
 def _check_unchanged(checksums: dict[str, str]) -> None:
-    """Were a user's code edited halfway through a run, some data sets would get the old and some the new."""
+    """Refuse a user's code that was edited during the run, since the data sets would get different code."""
     for path, checksum in checksums.items():
         if not Path(path).is_file() or sha256(path) != checksum:
             raise InputError(f"{path} changed while the study ran. Run it again.")
 
 
-def _options(parser: argparse.ArgumentParser, hints: dict[str, Any], words: Sequence[str]) -> dict[str, Any]:
+def _parse_options(
+    parser: argparse.ArgumentParser, hints: dict[str, Any], options: Sequence[str]
+) -> dict[str, Any]:
     """Each parameter that is a path, or a list of paths, is an option, and so is `threads`."""
     for name, hint in hints.items():
         if hint == Path:
             parser.add_argument(f"--{name}", type=Path, required=True)
         elif hint == list[Path]:
             parser.add_argument(f"--{name}", type=Path, nargs="*", default=[])
-    return {name: value for name, value in vars(parser.parse_args(words)).items() if name in hints}
+    return {name: value for name, value in vars(parser.parse_args(options)).items() if name in hints}
 
 
 if __name__ == "__main__":

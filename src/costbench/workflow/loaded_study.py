@@ -25,7 +25,7 @@ from costbench.workflow.work_files.records import StoredRecords
 
 
 @dataclass(frozen=True)
-class _Work:
+class _WorkFiles:
     """One data set's work files."""
 
     prepared: Prepared
@@ -44,7 +44,7 @@ class StudyResults:
 
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._work: dict[str, _Work] = {}
+        self._work: dict[str, _WorkFiles] = {}
         self.datasets = results.datasets
         self.methods = list(results.labels)
         self.cost_models = results.cost_models
@@ -104,7 +104,7 @@ class StudyResults:
             and matrix < batch.first + len(batch.costs)
         )
 
-    def _work_of(self, dataset: str) -> _Work:
+    def _work_of(self, dataset: str) -> _WorkFiles:
         if check_choice(dataset, "data set", self.datasets) not in self._work:
             folder = self._results.folder
             try:
@@ -135,14 +135,14 @@ def load_study(folder: Path | str = "results") -> StudyResults:
     return StudyResults(results)
 
 
-def _read_work(scores: Path) -> _Work:
+def _read_work(scores: Path) -> _WorkFiles:
     notes = read_notes(scores)
     (data,), (matrices,), predictions = (
         [scores.parent / path for path in notes[kind]] for kind in ("data", "matrices", "predictions")
     )
     prepared = Prepared.load(data)
     methods = [Recipe.from_plain(plain).method for plain in notes["recipes"]]
-    return _Work(prepared, StoredRecords(predictions, prepared, methods), matrices)
+    return _WorkFiles(prepared, StoredRecords(predictions, prepared, methods), matrices)
 
 
 def _with_rows(answers: pd.DataFrame, prepared: Prepared) -> pd.DataFrame:

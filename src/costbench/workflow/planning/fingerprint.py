@@ -27,7 +27,7 @@ def reachable(first: Iterable[Path], imports_of: Callable[[Path], Iterable[Path]
 
 
 @cache
-def files_along(root: Path, name: str) -> list[Path]:
+def module_files(root: Path, name: str) -> list[Path]:
     """What importing a dotted name under `root` runs: each package's __init__.py, and the module."""
     parts = name.split(".")
     stems = [root.joinpath(*parts[:length]) for length in range(1, len(parts) + 1)]
@@ -43,7 +43,7 @@ def files_along(root: Path, name: str) -> list[Path]:
 def imported_names(file: Path) -> list[tuple[str, int]]:
     """The dotted names in a file's import statements, each with the number of dots before it."""
     found = []
-    for node in statements(syntax(file)):
+    for node in statements(syntax_tree(file)):
         if isinstance(node, ast.Import):
             found += [(alias.name, 0) for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -62,7 +62,7 @@ def statements(node: ast.AST) -> Iterator[ast.AST]:
 
 
 @cache
-def syntax(file: Path) -> ast.Module:
+def syntax_tree(file: Path) -> ast.Module:
     """A file's syntax tree. A compiled module has an empty one, as has a broken file that may never run."""
     try:
         return ast.parse(file.read_bytes())
@@ -77,11 +77,11 @@ def fingerprint(*parts: object) -> str:
 
 @cache
 def code_fingerprint(*modules: str) -> str:
-    """Of some of our modules, such as `costs.policy`, all of ours that they import, and their templates.
+    """A hash of some of our modules, such as `trees.warm_up`, all of ours that they import, and templates.
 
     Comments, docstrings and layout change no result, so they do not count.
     """
-    first = [file for module in modules for file in files_along(_SOURCE_ROOT, f"costbench.{module}")]
+    first = [file for module in modules for file in module_files(_SOURCE_ROOT, f"costbench.{module}")]
     files = reachable(first, _our_imports)
     folders = {file.parent for file in files}
     templates = {template for folder in folders for template in folder.glob("*.jinja")}
@@ -92,12 +92,12 @@ def code_fingerprint(*modules: str) -> str:
 def _our_imports(file: Path) -> list[Path]:
     names = [name for name, _ in imported_names(file) if name.startswith("costbench.")]
     names += [name.decode() for name in _LEARNER_NAME.findall(file.read_bytes())]
-    return [source for name in names for source in files_along(_SOURCE_ROOT, name)]
+    return [source for name in names for source in module_files(_SOURCE_ROOT, name)]
 
 
 @cache
 def _code_hash(file: Path) -> str:
-    tree = syntax(file)
+    tree = syntax_tree(file)
     for node in statements(tree):
         if not isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             continue

@@ -15,11 +15,11 @@ from costbench.common.files import sha256
 from costbench.common.user_code import UserCode
 from costbench.workflow.planning.fingerprint import (
     code_fingerprint,
-    files_along,
     fingerprint,
     imported_names,
+    module_files,
     reachable,
-    syntax,
+    syntax_tree,
 )
 
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -28,7 +28,7 @@ _OUR_LIBRARY = ("estimators.cost_sensitive", "estimators.recommended", "evaluati
 
 
 def user_fingerprint(code: UserCode) -> str:
-    """Of the code's module, and of the other files that the config says it depends on."""
+    """A hash of the code's module, and of the other files that the config says it depends on."""
     sources, libraries = _dependencies(code.module())
     return fingerprint(sorted(sources.values()), libraries, [sha256(file) for file in code.other_files()])
 
@@ -41,7 +41,7 @@ def local_sources(code: UserCode) -> dict[str, str]:
 @cache
 def _dependencies(module: ModuleType) -> tuple[dict[str, str], str]:
     """The checksums of a module's local files, and a hash of its libraries."""
-    search = _Search()
+    search = _ImportSearch()
     first = list(search.files_of(module.__name__))
     own = Path(getattr(module, "__file__", None) or "")
     is_ours = module.__name__.partition(".")[0] == "costbench"
@@ -50,7 +50,9 @@ def _dependencies(module: ModuleType) -> tuple[dict[str, str], str]:
     sources = {str(file): sha256(file) for file in sorted(reachable(first, search.imports_of))}
 
     packages = {name.partition(".")[0] for name in search.names}
-    libraries = {library for package in packages - {"costbench"} for library in _owners().get(package, ())}
+    libraries = {
+        library for package in packages - {"costbench"} for library in _libraries_by_module().get(package, ())
+    }
     # Our package's top level imports these late, so they have to be named.
     ours = {*_OUR_LIBRARY} if "costbench" in packages else set()
     ours |= {name.removeprefix("costbench.") for name in search.names if name.startswith("costbench.")}
@@ -58,7 +60,7 @@ def _dependencies(module: ModuleType) -> tuple[dict[str, str], str]:
 
 
 @dataclass
-class _Search:
+class _ImportSearch:
     """Follows imports through local files, and keeps every absolute name that it meets."""
 
     names: set[str] = field(default_factory=set)
@@ -66,11 +68,11 @@ class _Search:
     def files_of(self, name: str) -> Iterator[Path]:
         self.names.add(name)
         for root in _local_roots(name.partition(".")[0]):
-            yield from files_along(root, name)
+            yield from module_files(root, name)
 
     def imports_of(self, file: Path) -> Iterator[Path]:
         for name, level in imported_names(file):
-            yield from files_along(file.parents[level - 1], name) if level else self.files_of(name)
+            yield from module_files(file.parents[level - 1], name) if level else self.files_of(name)
         if _IMPORTS_BY_NAME.search(file.read_bytes()):
             yield from self._might_import(file)
 
@@ -78,7 +80,7 @@ class _Search:
         """A name that is put together at run time may be any module of a package that the file mentions."""
         if (file.parent / "__init__.py").is_file():
             yield from file.parent.rglob("*.py")
-        constants = (node.value for node in ast.walk(syntax(file)) if isinstance(node, ast.Constant))
+        constants = (node.value for node in ast.walk(syntax_tree(file)) if isinstance(node, ast.Constant))
         for text in (value for value in constants if isinstance(value, str) and len(value) < 200):
             if text.endswith(".py"):
                 yield from (path for path in (Path(text).absolute(), file.parent / text) if path.is_file())
@@ -97,7 +99,7 @@ def _local_roots(package: str) -> list[Path]:
     except ValueError:  # A module that was made from a file has no spec.
         return []
     places = [] if spec is None else spec.submodule_search_locations or [spec.origin or ""]
-    is_library = package in _owners()
+    is_library = package in _libraries_by_module()
     roots = [
         Path(place).parent for place in places if not (is_library and _INSTALLED & set(Path(place).parts))
     ]
@@ -106,7 +108,7 @@ def _local_roots(package: str) -> list[Path]:
 
 
 @cache
-def _owners() -> dict[str, list[str]]:
+def _libraries_by_module() -> dict[str, list[str]]:
     """By top-level module, the installed libraries that provide it."""
     return dict(metadata.packages_distributions())
 

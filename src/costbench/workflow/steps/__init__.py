@@ -1,1 +1,5 @@
-"""One module per rule, each with a `run` function that imports only what it needs."""
+"""What the rules' jobs run: one module for each step, with a function `run`.
+
+The modules stay apart, however short. A job imports only its own, and is run again only after an edit to what
+that imports.
+"""

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import costbench.study.experiments.cost_models  # noqa: F401 (it is one of the kinds that `from_plain` knows)
 from costbench.data.catalogue import Source
 from costbench.study.experiments.cost_models import CostSource, Draws
 from costbench.study.experiments.description import Description

@@ -22,7 +22,7 @@ def write_batch(archive: ArchiveWriter, batch: Batch) -> None:
 
 
 def read_batches(path: Path) -> Iterator[Batch]:
-    """One at a time, in the order in which they were written."""
+    """A file's batches, one at a time, in the order in which they were written."""
     with np.load(path) as stored:
         for name in (name.removesuffix("/values") for name in stored.files if name.endswith("/values")):
             experiment, cost_model, first = name.split("/")

@@ -12,7 +12,7 @@ from costbench.data.load import load_source
 
 
 def read_raw(source: Source, raw: Sequence[Path | str], cost_columns: Sequence[str] = ()) -> Labelled:
-    """`raw` is the data file and any test file, or nothing for a set that scikit-learn bundles."""
+    """Read a data set. `raw` is its file and any test file, or nothing if scikit-learn bundles it."""
     for file, checksum in zip(map(Path, raw), (source.sha256, source.test_sha256), strict=False):
         if not file.exists() or sha256(file) != checksum:
             _restore(source, file)
@@ -21,7 +21,7 @@ def read_raw(source: Source, raw: Sequence[Path | str], cost_columns: Sequence[s
 
 
 def _restore(source: Source, altered: Path) -> None:
-    """From the cache alone, since this may be a compute node without a network."""
+    """Replace a damaged download from the cache alone, since this may be a compute node without a network."""
     from costbench.data.network import cached_copy  # Its libraries are slow to import, and rarely needed.
 
     if not source.is_downloaded:

@@ -16,11 +16,11 @@ from costbench.study.experiments.scenarios import Batch
 from costbench.workflow.work_files.archive import archive_writer, read_notes
 from costbench.workflow.work_files.prepared import Prepared
 
-_KEPT_CELLS = 2_000_000
+_KEPT_CELLS = 2_000_000  # the most estimates that stay in memory
 
 
 def write_records(path: Path, records: Iterable[HeldOut]) -> None:
-    """A record's name is `method/split/task`, however the splits are packed into files."""
+    """Store a job's records. Each is named `method/split/task`, however the splits are packed into files."""
     notes = {}
     with archive_writer(path) as archive:
         for record in records:
@@ -46,11 +46,11 @@ class StoredRecords:
         self._notes = {name: (path, note) for path in files for name, note in read_notes(path).items()}
 
     def estimates(self, method: str) -> Iterator[HeldOut]:
-        """One for each split, of a method that is fitted without the costs."""
+        """A record for each split, of a method that is fitted without the costs."""
         return iter(self._estimates(method))
 
     def records(self, method: str, batch: Batch, averaged: bool = False) -> Iterator[HeldOut]:
-        """One for each split. With `averaged`, the method sees only averaged costs."""
+        """A record for each split. With `averaged`, the method sees only averaged costs."""
         found = self.methods[method].with_averaged_costs() if averaged else self.methods[method]
         if isinstance(found, CostFreeMethod):
             return (replay(record, found, batch.costs, self._y) for record in self.estimates(method))
