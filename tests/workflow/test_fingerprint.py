@@ -44,8 +44,6 @@ def test_an_edit_changes_the_fingerprint_of_only_the_steps_that_use_it(tmp_path)
         ("trees/c45/splits.py", "EDITED = 1\n", {"train", "score"}),
         ("learners/pool/kernels.py", "EDITED = 1\n", {"train", "score"}),
         ("trees/__init__.py", "EDITED = 1\n", {"train", "score"}),
-        ("methods/contracts.py", "EDITED = 1\n", {"train", "score"}),
-        ("study/results/tables.py", "EDITED = 1\n", set(MODULES) - {"prepare"}),
         ("data/download.py", "EDITED = 1\n", set()),
         ("study/experiments/savings.py", "EDITED = 1\n", {"score"}),
         ("study/findings/plotting/style.py", "EDITED = 1\n", {"figure"}),
@@ -57,6 +55,26 @@ def test_an_edit_changes_the_fingerprint_of_only_the_steps_that_use_it(tmp_path)
             name for name, old, new in zip(MODULES, before, after, strict=True) if old != new
         } == affected, file
         before = after
+
+
+@pytest.mark.parametrize(
+    ("file", "steps"),
+    [
+        ("study/results/tables.py", ["sample"]),
+        ("methods/contracts.py", []),
+        ("problems/splits.py", ["prepare", "sample"]),
+    ],
+)
+def test_the_steps_before_training_depend_on_no_later_step_s_code(tmp_path, file, steps):
+    package = shutil.copytree(
+        ROOT / "src/costbench", tmp_path / "costbench", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    early = ["prepare", "sample"]
+    code = f"print(*map(code_fingerprint, {[STEPS[step] for step in early]}))"
+    before = printed(code, tmp_path)
+    append(package / file, "EDITED = 1\n")
+    after = printed(code, tmp_path)
+    assert [step for step, old, new in zip(early, before, after, strict=True) if old != new] == steps
 
 
 # Each change is made within one process, which forgets all that it had cached.
