@@ -20,7 +20,7 @@ for origin in "file://$(echo "$scratch"/*.whl)" "git+file://localhost${root// /%
     costbench predict verdict/model.skops "$root/examples/new-loans.csv" | grep decision
     pip install --quiet "costbench[workflow] @ $origin"
     costbench init "my study"
-    (cd "my study" && snakemake --cores 2 --quiet all --configfile config/quick.yaml && test -s results/quick/findings.md)
+    (cd "my study" && costbench run --cores 2 --configfile config/quick.yaml && test -s results/quick/findings.md)
     (cd "my study" && snakemake --dry-run --configfile config/real.yaml > /dev/null)
     (cd "my study" && ! costbench leaderboard results/quick --out board 2> refusal && grep "lacks the leaderboard" refusal)
     echo "Passed: $origin"

@@ -34,42 +34,39 @@ _LOGS = Path(".snakemake/log")
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run Snakemake with these arguments, and return its exit status."""
-    parsed = _parse(arguments)
+    """Give this process over to Snakemake with these arguments, and return its exit status."""
+    sys.argv = ["snakemake", *arguments]  # Snakemake reads its own name and arguments here.
+    parsed = _parse()
     if parsed is None:
-        snakemake.cli.main(list(arguments))  # It exits.
+        snakemake.cli.main()  # It exits.
         return 0
     parser, options = parsed
     options.quiet = None  # It would hold back the events that progress is counted from.
 
     reporter = Reporter(options.show_failed_logs)
+    # Snakemake clears the handlers of its logger, `snakemake.logging`, but records go on to the parent's.
+    logging.getLogger("snakemake").addHandler(reporter)
+    snakemake.logging.logger.addFilter(_remove_console_handler)
     succeeded = False
-    with ExitStack() as cleanup:
-        logger = snakemake.logging.logger
-        # Snakemake clears its own logger's handlers, but its records go on to the parent's.
-        logger.parent.addHandler(reporter)
-        cleanup.callback(logger.parent.removeHandler, reporter)
-        logger.addFilter(_remove_console_handler)
-        cleanup.callback(logger.removeFilter, _remove_console_handler)
-        try:
-            succeeded = snakemake.cli.args_to_api(options, parser)
-        except Exception as error:
-            snakemake.exceptions.print_exception(error)
-        except KeyboardInterrupt:
-            if not reporter.interruption.signal:
-                raise
-        finally:
-            reporter.finish(succeeded)
+    try:
+        succeeded = snakemake.cli.args_to_api(options, parser)
+    except Exception as error:
+        snakemake.exceptions.print_exception(error)
+    except KeyboardInterrupt:
+        if not reporter.interruption.signal:
+            raise
+    finally:
+        reporter.finish(succeeded)
     if reporter.interruption.signal:
         return 128 + reporter.interruption.signal
     return 0 if succeeded else 1
 
 
-def _parse(arguments: Sequence[str]) -> tuple[ArgumentParser, Namespace] | None:
+def _parse() -> tuple[ArgumentParser, Namespace] | None:
     """Snakemake's parser and options, or None if it should answer in full: a dry run, --help or a mistake."""
     unseen = io.StringIO()
     with suppress(Exception, SystemExit), redirect_stdout(unseen), redirect_stderr(unseen):
-        parser, options = snakemake.cli.parse_args(list(arguments))
+        parser, options = snakemake.cli.parse_args(None)
         return None if options.dryrun else (parser, options)
     return None
 
