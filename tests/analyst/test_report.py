@@ -11,8 +11,8 @@ from costbench import CostMatrix, __version__, compare
 from costbench.analyst.explain.importance import column_importances
 from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.options import Units
-from costbench.analyst.report.comparison_page import DESCRIPTIONS
 from costbench.analyst.report.money import Money, percent
+from costbench.analyst.report.pages import DESCRIPTIONS
 from costbench.methods.built_in import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -149,7 +149,7 @@ def test_a_failed_write_leaves_earlier_output_whole(compared, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = outputs(compared)
-    monkeypatch.setattr("costbench.analyst.report.comparison_page.render_report", full_disk)
+    monkeypatch.setattr("costbench.analyst.report.pages.comparison_page", full_disk)
     assert compare(compared, methods="c45") == 2
     assert outputs(compared) == before
 

@@ -15,7 +15,7 @@ from costbench.common.errors import InputError
 from costbench.common.files import sha256
 from costbench.costs.arrays import Costs
 from costbench.data.catalogue import Source
-from costbench.data.load import load_source
+from costbench.data.load import load_source, read_raw
 from costbench.evaluation.held_out import evaluate_fixed
 from costbench.evaluation.uncertainty import Uncertainty
 from costbench.study.experiments.coverage import CoverageTrial
@@ -23,7 +23,6 @@ from costbench.workflow.config.dataset_entries import DatasetEntry, splitter_for
 from costbench.workflow.config.types import at
 from costbench.workflow.steps import prepare
 from costbench.workflow.work_files.prepared import Prepared
-from costbench.workflow.work_files.raw_files import read_raw
 
 TRAIN = "x,colour,y\n1,red,a\n2,red,\n3,blue,b\n4,blue,a\n"
 TEST = "Y,x,colour\n,5,red\nc,6.5,green\n\na,7,red\n"

@@ -89,7 +89,7 @@ def run(setup: Setup, out: Path | None, fold_done: Callable[[], object] = lambda
     if out is None:
         return ComparisonResult(run_comparison(setup, fold_done))
     # A missing extra, or a folder that cannot be written to, should fail before the training.
-    import_module("costbench.analyst.report.page")
+    import_module("costbench.analyst.report.pages")
     make_out_folder(out)
     result = ComparisonResult(run_comparison(setup, fold_done))
     with output_drafts(out) as drafts:

@@ -1,8 +1,11 @@
-"""Where a data set comes from, and how to read it."""
+"""Where a data set comes from, how to read it, and where its download is kept."""
 
 import csv
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from costbench.common.files import sha256
 
 COUNTS = ("rows", "attributes", "nominal", "classes", "missing_cells")
 _BUNDLED_CLASSES = {"iris": 3, "wine": 3, "breast_cancer": 2, "digits": 10}
@@ -82,3 +85,20 @@ def read_catalogue(path: Path | str) -> dict[str, Source]:
         for row in rows
     }
     return sources | {name: Source(name, bundled=loader) for name, loader in BUNDLED.items()}
+
+
+def cache_folder() -> Path:
+    """The folder that COSTBENCH_CACHE names, or else ours among the user's caches."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "costbench"
+    return Path(os.environ.get("COSTBENCH_CACHE") or default).expanduser()
+
+
+def cache_path(source: Source) -> Path:
+    """Where the file belongs in the cache."""
+    return cache_folder() / source.sha256[:16] / source.file
+
+
+def cached_copy(source: Source) -> Path | None:
+    """The file's path in the cache, if it is there and whole."""
+    cached = cache_path(source)
+    return cached if cached.is_file() and sha256(cached) == source.sha256 else None

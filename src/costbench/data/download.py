@@ -10,8 +10,8 @@ from pathlib import Path
 
 from costbench.common.errors import InputError
 from costbench.common.files import atomic, sha256
-from costbench.data.catalogue import Source
-from costbench.data.network import cache_folder, cache_path, cached_copy, cause, copy_url
+from costbench.data.catalogue import Source, cache_folder, cache_path, cached_copy
+from costbench.data.network import cause, copy_url
 
 # Orange 2 has wheels for this platform only. They are opened as archives, never installed.
 _PIP_OPTIONS = {

@@ -1,5 +1,6 @@
-"""Loading a study's data set from its source."""
+"""Loading a study's data set from its files, which a job must find as they were when the run was planned."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,8 @@ import numpy as np
 
 from costbench.columns.labelled import Labelled, label_sheet
 from costbench.common.errors import InputError
-from costbench.data.catalogue import Source
+from costbench.common.files import atomic, sha256
+from costbench.data.catalogue import Source, cached_copy
 from costbench.problems.problem import Column, Dataset, Problem, SideColumns
 from costbench.readers.formats import read_sheet
 from costbench.readers.joined import join
@@ -82,3 +84,24 @@ def _bundled(source: Source, cost_columns: Sequence[str]) -> Problem:
     data = Dataset(bunch.data, y, tuple(map(Column, names)), tuple(classes.tolist()))
     table = dict(zip(names, bunch.data.T, strict=True))
     return Problem(data, side=SideColumns.of_table(table, cost_columns, source.name))
+
+
+def read_raw(source: Source, raw: Sequence[Path | str], cost_columns: Sequence[str] = ()) -> Labelled:
+    """Read a data set. `raw` is its file and any test file, or nothing if scikit-learn bundles it."""
+    for file, checksum in zip(map(Path, raw), (source.sha256, source.test_sha256), strict=False):
+        if not file.exists() or sha256(file) != checksum:
+            _restore(source, file)
+    path, test_path = [*raw, "", ""][:2]
+    return load_source(source, path, cost_columns, test_path)
+
+
+def _restore(source: Source, altered: Path) -> None:
+    """Replace a damaged download from the cache alone, since this may be a compute node without a network."""
+    if not source.is_downloaded:
+        raise InputError(f"{altered} changed while the study ran. Run it again.")
+    cached = cached_copy(source)
+    if cached is None:
+        altered.unlink(missing_ok=True)
+        raise InputError(f"{altered} was damaged, and has been removed. Run the study again to download it.")
+    with atomic(altered) as draft:
+        shutil.copyfile(cached, draft)

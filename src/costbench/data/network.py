@@ -1,10 +1,9 @@
-"""The cache of downloads, and copying a URL with retries after a temporary failure.
+"""Copying a URL, with retries after a temporary failure.
 
 requests with urllib3's Retry would not do: it retries no reply whose body is cut off, and has no FTP.
 """
 
 import ftplib
-import os
 import ssl
 import sys
 from collections.abc import Callable
@@ -15,9 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 from urllib.error import HTTPError, URLError
 from urllib.request import urlopen
 
-from costbench.common.files import sha256
 from costbench.common.size_limits import MAX_BYTES
-from costbench.data.catalogue import Source
 
 if TYPE_CHECKING:
     from tenacity import RetryCallState
@@ -28,23 +25,6 @@ _TRIES = 5
 _LONGEST_WAIT = 60  # seconds, whatever the server asks for
 _BUSY_STATUSES = {408, 429, 500, 502, 503, 504}
 _CUT_OFF = (IncompleteRead, ConnectionResetError, ConnectionAbortedError, BrokenPipeError, ssl.SSLEOFError)
-
-
-def cache_folder() -> Path:
-    """The folder that COSTBENCH_CACHE names, or else ours among the user's caches."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "costbench"
-    return Path(os.environ.get("COSTBENCH_CACHE") or default).expanduser()
-
-
-def cache_path(source: Source) -> Path:
-    """Where the file belongs in the cache."""
-    return cache_folder() / source.sha256[:16] / source.file
-
-
-def cached_copy(source: Source) -> Path | None:
-    """The file's path in the cache, if it is there and whole."""
-    cached = cache_path(source)
-    return cached if cached.is_file() and sha256(cached) == source.sha256 else None
 
 
 class DamagedReply(OSError):

@@ -11,8 +11,8 @@ from typing import Any
 
 from costbench.common.errors import InputError, listing
 from costbench.common.files import atomic, sha256
-from costbench.data.catalogue import Source
-from costbench.data.network import DamagedReply, cache_path, cause, copy_url, with_retries
+from costbench.data.catalogue import Source, cache_path
+from costbench.data.network import DamagedReply, cause, copy_url, with_retries
 from costbench.readers.arff import read_arff
 
 

@@ -12,9 +12,9 @@ from costbench.common.errors import InputError, check_choice, listing
 from costbench.evaluation.held_out import HeldOut
 from costbench.methods.contracts import CostFreeMethod
 from costbench.problems.splits import rows_tested
-from costbench.study.experiments.by_split import split_names
 from costbench.study.experiments.recipes import Recipe
 from costbench.study.experiments.scenarios import Batch, Experiment
+from costbench.study.experiments.tally import split_names
 from costbench.study.results.folder import Results
 from costbench.study.results.folder_checks import check_study
 from costbench.study.results.tables import COLUMNS, WORK_INDEX

@@ -156,7 +156,7 @@ class ComparisonResult:
         return rule_texts(setup, rules)
 
     def _write(self, drafts: dict[str, Path]) -> None:
-        from costbench.analyst.report.comparison_page import Findings, render_report
+        from costbench.analyst.report.pages import Findings, comparison_page
 
         self._save_model(drafts["model.skops"])
         outputs.write_table(drafts["summary.csv"], self.summary)
@@ -170,7 +170,7 @@ class ComparisonResult:
             self.verdict["assumptions"],
             self.warnings,
         )
-        write_text(drafts["report.html"], render_report(self._comparison, findings))
+        write_text(drafts["report.html"], comparison_page(self._comparison, findings))
 
     def _save_model(self, path: Path) -> None:
         """What the headline recommends, or the best that can be saved. The baseline always can."""

@@ -149,11 +149,11 @@ class EvaluationResult:
         return [["Method", "Cost per row", "95% interval"], *rows]
 
     def _write(self, drafts: dict[str, Path]) -> None:
-        from costbench.analyst.report.evaluation_page import render_report
+        from costbench.analyst.report.pages import evaluation_page
 
         outputs.write_table(drafts["summary.csv"], self.summary)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
-        page = render_report(
+        page = evaluation_page(
             self._evaluation,
             self._money,
             [self._headline, *self._sentences],

@@ -16,7 +16,6 @@ from costbench.evaluation.uncertainty import Uncertainty, error_stakes
 from costbench.methods.contracts import CostFreeMethod, Method, averaged_name
 from costbench.problems.problem import Dataset, Problem
 from costbench.problems.splits import Split, rows_tested
-from costbench.study.experiments.by_split import SplitTotals, tuning_rows
 from costbench.study.experiments.savings import savings_tables
 from costbench.study.experiments.scenarios import (
     CURVE_POINTS,
@@ -26,7 +25,7 @@ from costbench.study.experiments.scenarios import (
     sized_name,
 )
 from costbench.study.experiments.smoothing import smoothings_of
-from costbench.study.experiments.tally import Tally
+from costbench.study.experiments.tally import SplitTotals, Tally, tuning_rows
 from costbench.study.results.tables import Row
 
 

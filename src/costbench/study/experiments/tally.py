@@ -1,14 +1,15 @@
-"""Running totals for one data set and one cost model, fed a batch of scenarios at a time."""
+"""Running totals for one data set and one cost model: over its scenarios, and split by split."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from costbench.evaluation.held_out import Evaluation
+from costbench.evaluation.held_out import Evaluation, HeldOut
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.scores import relative_cost
 from costbench.evaluation.uncertainty import Stakes, Uncertainty, unseen_errors
+from costbench.problems.splits import Split
 from costbench.study.results.tables import Row
 
 SUBSETS = ("all", "sound", "degenerate")  # As the stored tables have them. "sound" is non-degenerate.
@@ -116,3 +117,52 @@ class Tally:
             return Interval(np.nan, np.nan, np.nan)
         difference = self._totals[first] - self._totals[second]
         return self._uncertainty.of_ratio(difference, self._totals["constant"], self._unseen[first, second])
+
+
+def split_names(splits: Sequence[Split]) -> list[dict[str, int]]:
+    """Each split's `repeat`, and its `fold` within that. Both count from 0."""
+    per_repeat = sum(split.repeat == 0 for split in splits)
+    return [{"repeat": split.repeat, "fold": split.number % per_repeat} for split in splits]
+
+
+class SplitTotals:
+    """Each method's cost and training time on each split, as means over one cost model's scenarios."""
+
+    def __init__(self, splits: Sequence[Split]) -> None:
+        self._splits = splits
+        self._n_scenarios: dict[str, int] = defaultdict(int)  # by method
+        self._costs: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(splits)))
+        self._seconds: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(splits)))
+
+    def add(self, method: str, records: Sequence[HeldOut], paid: Evaluation) -> None:
+        """Count a batch of scenarios."""
+        n_scenarios = len(paid.by_split)
+        self._n_scenarios[method] += n_scenarios
+        self._costs[method] += paid.by_split.sum(axis=0)
+        self._seconds[method] += n_scenarios * np.array([record.seconds for record in records])
+
+    def rows(self, method: str) -> Iterator[Row]:
+        """A method's rows of folds.csv."""
+        costs = self._costs[method] / self._n_scenarios[method]
+        seconds = self._seconds[method] / self._n_scenarios[method]
+        for names, cost, time in zip(split_names(self._splits), costs, seconds, strict=True):
+            yield {"method": method, **names, "cost": cost, "fit_seconds": round(time, 6)}
+
+    def typical_seconds(self, method: str) -> float:
+        """The median over the splits, which one disturbed fit does not move."""
+        return round(float(np.median(self._seconds[method])) / self._n_scenarios[method], 6)
+
+
+def tuning_rows(records: Sequence[HeldOut], first_matrix: int | None = None) -> Iterator[Row]:
+    """The rows of tuning.csv for one method's records. Without `first_matrix`, they hold for all costs."""
+    for names, record in zip(split_names([record.split for record in records]), records, strict=True):
+        for scenario, settings in enumerate(record.chosen):
+            matrix = "" if first_matrix is None else first_matrix + scenario
+            for parameter, value in settings.items():
+                yield {
+                    "method": record.method,
+                    **names,
+                    "matrix": matrix,
+                    "parameter": parameter,
+                    "value": value,
+                }

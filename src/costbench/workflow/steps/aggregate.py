@@ -6,8 +6,7 @@ from typing import Any
 
 from costbench.common.errors import InputError
 from costbench.common.files import relative_path, write_text
-from costbench.study.results.leaderboard import leaderboard_rows
-from costbench.study.results.ranking import ranking_tables
+from costbench.study.results.leaderboard import leaderboard_rows, ranking_tables
 from costbench.study.results.reading import read_table
 from costbench.study.results.tables import ACROSS_DATASETS, TRAINED, WORK_INDEX, write_table
 from costbench.workflow.work_files.archive import join_parts

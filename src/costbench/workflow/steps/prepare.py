@@ -7,9 +7,9 @@ from typing import Any
 from costbench.common.errors import InputError
 from costbench.common.seeds import derive_seed
 from costbench.data.catalogue import Source
+from costbench.data.load import read_raw
 from costbench.problems.splits import Splitter, repeated
 from costbench.workflow.work_files.prepared import Prepared
-from costbench.workflow.work_files.raw_files import read_raw
 
 
 def run(

@@ -29,7 +29,7 @@ def run(
     sources = {name: CostSource.from_plain(plain) for name, plain in cost_models}
     # Read here, and not with the predictors, so that a formula on a new column retrains nothing.
     if columns := sorted({name for costs in sources.values() for name in costs.columns}):
-        from costbench.workflow.work_files.raw_files import read_raw  # The readers are slow to import.
+        from costbench.data.load import read_raw  # The readers are slow to import.
 
         problem = replace(problem, side=read_raw(Source(**source), raw, columns).problem.side)
     draws = Draws(matrices, seed, sound_only)

@@ -1,12 +1,19 @@
-"""The report of `compare`: the decision and the money first, and the methods after."""
+"""The reports of `compare` and `evaluate`, as HTML. Everything that comes from a user is escaped.
+
+That of `compare` has the decision and the money first, and the methods after.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from costbench import __version__
 from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
+from costbench.analyst.evaluate.monitoring import ModelEvaluation, PromiseCheck
 from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.explain.budget import BudgetCurve
 from costbench.analyst.explain.importance import MAX_COLUMNS, ColumnImportance, column_importances
@@ -14,10 +21,9 @@ from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.explain.rule_text import RuleText
 from costbench.analyst.explain.sensitivity import WhatIf
 from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliability_plot
-from costbench.analyst.report.money import Money
-from costbench.analyst.report.page import render
-from costbench.analyst.report.verdict import Verdict
-from costbench.costs.words import threshold_sentence
+from costbench.analyst.report.money import Money, cases, percent, three_digits
+from costbench.analyst.report.verdict import Verdict, describe_simple_policy
+from costbench.costs.words import cost_sentences, threshold_sentence
 
 _METACOST = "One decision tree, trained to copy the cheapest decisions of many"
 _BAGCOST = "Many decision trees vote, and the action of least expected cost is taken"
@@ -52,6 +58,26 @@ DESCRIPTIONS = {
 MAX_BARS = 12
 
 
+def render(command: str, **values: Any) -> str:
+    """The page of `compare` or of `evaluate`."""
+    environment = Environment(
+        loader=PackageLoader("costbench.analyst.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "cases": cases,
+        "count": "{:,}".format,
+        "percent": percent,
+        "three_digits": three_digits,
+    }
+    environment.globals["zip"] = zip
+    template = environment.get_template(f"{command}.html.jinja")
+    return template.render(command=command, version=__version__, **values)
+
+
 def describe(name: str, setup: Setup) -> str:
     """For a built-in method, the user's decisions, or the user's estimator."""
     if name == BASELINE and setup.inputs.current:
@@ -72,8 +98,8 @@ class Findings(NamedTuple):
     warnings: Sequence[str]
 
 
-def render_report(comparison: Comparison, findings: Findings) -> str:
-    """The page."""
+def comparison_page(comparison: Comparison, findings: Findings) -> str:
+    """The report of `compare`."""
     setup, evaluator, money = comparison.setup, comparison.evaluator, findings.words.money
     importances = column_importances(comparison)
     scored = _with_probabilities(comparison)
@@ -163,3 +189,44 @@ def _with_probabilities(comparison: Comparison) -> MethodResult | None:
         if result.probabilities is not None and result.method not in WITHOUT_A_MODEL:
             return result
     return None
+
+
+def evaluation_page(
+    found: ModelEvaluation,
+    money: Money,
+    sentences: Sequence[str],
+    assumptions: Sequence[str],
+    command_line: str,
+) -> str:
+    """The report of `evaluate`. The first of the `sentences` is its headline."""
+    model, evaluator = found.model, found.evaluator
+    costs = {"when it was tested": found.promise.cost} if found.promise else {}
+    costs["on these rows"] = found.own.cost
+    for result in found.results:
+        if result is not found.own:
+            costs[f"{describe_simple_policy(result, evaluator.costs)} ({result.method})"] = result.cost
+    bars = [
+        Bar(label, money.quoted(cost.estimate), cost, cost is found.own.cost) for label, cost in costs.items()
+    ]
+    diagrams = [] if found.own.probabilities is None else reliabilities(evaluator, found.own)
+    return render(
+        "evaluate",
+        found=found,
+        evaluator=evaluator,
+        money=money,
+        sentences=sentences,
+        assumptions=assumptions,
+        command_line=command_line,
+        saving_chart=_promise_chart(found.promise_check, money) if found.promise_check else None,
+        cost_chart=BarChart.of(f"Cost for {money.period}", bars),
+        diagrams=[(each, reliability_plot(each, model.method)) for each in diagrams],
+        cost_sentences=cost_sentences(model.costs),
+    )
+
+
+def _promise_chart(promise_check: PromiseCheck, money: Money) -> BarChart:
+    savings = {"promised": promise_check.promised, "on these rows": promise_check.realised.interval}
+    bars = [
+        Bar(label, money.quoted(own.estimate), own, label != "promised") for label, own in savings.items()
+    ]
+    return BarChart.of(f"Saving for {money.period}", bars)
