@@ -5,7 +5,7 @@ READY := .venv/.installed
 # Tables that are too large to publish, or that only the leaderboard needs.
 UNPUBLISHED := costs folds tuning standings checksums leaderboard
 
-.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard publish-claims publish-peers rule-graph lock
+.PHONY: study quick real coverage leaderboard test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish publish-real publish-coverage publish-leaderboard publish-claims publish-peers rule-graph report-picture lock
 
 study: $(READY)
 	$(BIN)/costbench run --cores $(CORES)
@@ -95,6 +95,12 @@ publish-peers: compile
 
 rule-graph: $(READY)
 	$(BIN)/snakemake --rulegraph | dot -Tpng -Gdpi=70 -o docs/rule-graph.png
+
+report-picture: $(READY)
+	$(BIN)/costbench compare examples/loans.csv --target outcome --costs examples/costs.csv --out verdict
+	chromium --headless --disable-gpu --disable-background-networking --hide-scrollbars \
+		$$([ $$(id -u) = 0 ] && echo --no-sandbox) --user-data-dir=$$(mktemp -d) \
+		--window-size=860,545 --screenshot=docs/report.png verdict/report.html
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

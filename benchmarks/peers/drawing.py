@@ -30,7 +30,7 @@ def summarise(table: pd.DataFrame) -> pd.DataFrame:
             "low": ratio.low,
             "high": ratio.high,
             "median_ratio": ratios.median(),
-            "sets_dearer": (ratios > 1).sum(),
+            "sets_costlier": (ratios > 1).sum(),
             "cpu_seconds": np.exp(np.log(seconds[method]).mean()),
             "total_cpu_seconds": seconds[method].sum(),
         }

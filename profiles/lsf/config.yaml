@@ -1,5 +1,5 @@
 # snakemake --profile profiles/lsf, from the study's folder
-# It needs LSF 10.1 or later, and snakemake-executor-plugin-cluster-generic.
+# It needs LSF 10.1 or later, and snakemake-executor-plugin-cluster-generic (tested with 1.0.9, on a mock).
 executor: cluster-generic
 cluster-generic-submit-cmd: sh profiles/lsf/submit.sh {rule} {threads} {resources.mem_mb} {resources.runtime}
 cluster-generic-status-cmd: sh profiles/lsf/status.sh

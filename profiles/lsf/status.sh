@@ -11,7 +11,8 @@ reply=$(bjobs -a -noheader -o stat "$id" 2>&1)
 # The state has a line of its own, which may follow others such as "LSF is down. Please wait ...".
 says() { printf '%s\n' "$reply" | grep -Eqx " *($1) *"; }
 
-if says 'PEND|PROV|WAIT|RUN|PSUSP|USUSP|SSUSP|UNKWN'; then  # UNKWN: its host is silent, and may return.
+# A job in the state UNKWN is on a host that is silent, and may return. To have it retried, run `bkill -r ID`.
+if says 'PEND|PROV|WAIT|RUN|PSUSP|USUSP|SSUSP|UNKWN'; then
     echo running
 elif says DONE; then
     echo success

@@ -12,6 +12,7 @@ unset BSUB_QUIET  # It would hide the id.
 job=$(sed 's|&& \(/[^&]*\) -m snakemake |\&\& "\1" -m snakemake |' "$script")
 
 # Without a unit, -M is in KB or whatever the site has chosen. It only limits: rusage reserves.
+# Where a site reserves memory for each core, divide the rusage figure by $threads.
 # The job goes to standard input, since LSF would split a path with a space.
 reply=$(
     printf '%s\n' "$job" | bsub -J "costbench.$rule" -n "$threads" -W "$minutes" -oo "$logs/%J.log" \

@@ -1,4 +1,5 @@
 # snakemake --profile profiles/slurm
+# If every start of Snakemake stalls for 10 s, a slurm.conf names a controller that is down.
 executor: slurm
 jobs: 100
 local-cores: 2           # downloads and joining tables, on the login node

@@ -61,7 +61,7 @@ def test_a_new_line_reaches_the_training_job(bayes):
     }
     assert learners["bagcost"] == learners["c45"] == ("base-learner", bayes)
     assert learners["m"] == ("base-learner-c45", BASE_LEARNERS["c45"].bind)
-    assert planned.study.entrants["c45"].label == "Bayes"
+    assert planned.study.all_methods["c45"].label == "Bayes"
 
 
 def test_another_base_learner_trains_again(bayes):

@@ -143,7 +143,7 @@ def test_other_settings_never_share_a_work_file(change):
 
 def test_a_released_config_may_have_its_own_method_under_a_later_built_in_name():
     study = plan(custom_methods={"rules": "sklearn.tree.DecisionTreeClassifier"}, methods=["rules"]).study
-    assert not study.entrants["rules"].recipe.built_in
+    assert not study.all_methods["rules"].recipe.built_in
 
 
 def test_a_grid_names_and_labels_its_methods_by_their_values():
@@ -151,8 +151,8 @@ def test_a_grid_names_and_labels_its_methods_by_their_values():
     entry = {"estimator": "sklearn.naive_bayes.GaussianNB", "grid": grid, "label": "NB({var_smoothing})"}
     study = plan(**with_method(entry, pairs=[["m", "bagcost"]])).study
     assert study.methods == ["bagcost", "m-None-0.001", "m-None-0.5"]
-    assert study.entrants["m-None-0.001"].label == "NB(0.001) (priors=None)"
-    assert study.entrants["m-None-0.001"].recipe.plugin.params == {"priors": None, "var_smoothing": 0.001}
+    assert study.all_methods["m-None-0.001"].label == "NB(0.001) (priors=None)"
+    assert study.all_methods["m-None-0.001"].recipe.plugin.params == {"priors": None, "var_smoothing": 0.001}
     assert study.pairs == [("m-None-0.001", "bagcost"), ("m-None-0.5", "bagcost")]
 
 

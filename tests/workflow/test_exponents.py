@@ -25,7 +25,7 @@ def plan(text):
 
 
 def params_of(text):
-    return plan(text).study.entrants["nb"].recipe.plugin.params
+    return plan(text).study.all_methods["nb"].recipe.plugin.params
 
 
 @pytest.mark.parametrize("text", ["1e-9", "1E-9", "+1e-9", "1.e-9", "1.5e3", ".5e3", "1_000e-3"])
@@ -47,7 +47,7 @@ def test_a_grid_a_tuning_a_base_learner_and_a_generator():
           tuned: {estimator: sklearn.naive_bayes.GaussianNB, tune: {var_smoothing: [1e-9, 1e-3]}}
         custom_cost_models: {wide: {generator: log_uniform, params: {high: 1e3}}}
     """).study
-    grid, tuned = (study.entrants[name].recipe.plugin for name in study.methods)
+    grid, tuned = (study.all_methods[name].recipe.plugin for name in study.methods)
     assert grid.params == {"priors": [0.1, 0.9]}
     assert tuned.tune == {"var_smoothing": [1e-9, 1e-3]}
     assert study.config.base_learner.params == {"var_smoothing": 1e-9}

@@ -10,7 +10,6 @@ from costbench.study.results.tables import (
     TRAINED,
 )
 from costbench.workflow.planning.drawings import drawings
-from costbench.workflow.planning.fingerprint import code_fingerprint
 from costbench.workflow.planning.packing import doubled
 from costbench.workflow.planning.plan import ANY_COSTS, encode
 from costbench.workflow.snakefile import Command, change_marker, check_results_folder

@@ -12,7 +12,7 @@ from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
 from costbench.analyst.options import Options
 from costbench.columns.column_reader import ColumnReader
-from costbench.columns.labelled import Labelled, label_sheet, read_groups
+from costbench.columns.labelled import LabelledTable, label_sheet, read_groups
 from costbench.columns.times import read_times
 from costbench.columns.weights import read_shares, with_shares
 from costbench.common.errors import InputError, listing
@@ -33,7 +33,7 @@ class Inputs:
     options: Options
     table: Table
     roles: Roles
-    labelled: Labelled
+    labelled: LabelledTable
     stated: CostMatrix  # in the order and the spelling of the data's classes
     limits: dict[Any, Limit]
     costs: Costs  # the stated costs and limits, as numbers for the data's rows
@@ -154,7 +154,9 @@ def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
         )
 
 
-def _labelled(sheet: Sheet, table: Table, roles: Roles, costs: CostMatrix, scored: list[str]) -> Labelled:
+def _labelled(
+    sheet: Sheet, table: Table, roles: Roles, costs: CostMatrix, scored: list[str]
+) -> LabelledTable:
     """The user's own decisions and scores are no predictors, since they are what a model has to beat."""
     options = table.options
     left_out = {name: why for name, why in roles.left_out.items() if name != roles.group}
@@ -183,7 +185,9 @@ def _labelled(sheet: Sheet, table: Table, roles: Roles, costs: CostMatrix, score
     return replace(labelled, problem=problem)
 
 
-def _computed_costs(stated: CostMatrix, limits: dict[Any, Limit], labelled: Labelled, table: Table) -> Costs:
+def _computed_costs(
+    stated: CostMatrix, limits: dict[Any, Limit], labelled: LabelledTable, table: Table
+) -> Costs:
     """With a test file, a limit of so many rows is that file's, as it would be in `predict`."""
     trusted = [name for name in stated.columns if table.sheet.find(name) in table.trusted]
     costs = stated.for_training(labelled.problem.side, labelled.dataset.y, limits, trusted)
@@ -192,7 +196,7 @@ def _computed_costs(stated: CostMatrix, limits: dict[Any, Limit], labelled: Labe
     return replace(costs, limits=shares)
 
 
-def _first_unknown_label(sheet: Sheet, labelled: Labelled, costs: CostMatrix) -> str:
+def _first_unknown_label(sheet: Sheet, labelled: LabelledTable, costs: CostMatrix) -> str:
     """Where to find a label that the costs lack."""
     for name in labelled.dataset.classes:
         if positions([name], costs.classes) == [-1]:

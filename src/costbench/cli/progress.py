@@ -79,7 +79,10 @@ class Progress:
                 self._waiting[kind] += 1
 
     def seconds_left(self) -> float | None:
-        """None while there is no basis, and after a failure, which leaves an unknown part undone."""
+        """None while there is no basis, and after a failure, which leaves an unknown part undone.
+
+        It can be off by a factor of two.
+        """
         if self.failed or not self.done:
             return None
         if any(self._waiting[kind] > 0 and len(self._durations[kind]) < _ENOUGH_JOBS for kind in _LONG_RULES):

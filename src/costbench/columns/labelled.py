@@ -27,7 +27,7 @@ _BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledTable:
     """A problem as it was read from a table, and what became of the table's other columns."""
 
     problem: Problem
@@ -60,7 +60,7 @@ def label_sheet(
     missing: Sequence[str] = (),
     spellings: Sequence[object] = (),
     cost_columns: Sequence[str] = (),
-) -> Labelled:
+) -> LabelledTable:
     """Read the sheet's labels, and its other columns as numbers or levels.
 
     Labels that match the same one of `spellings` are one class. The `spare` columns predict only if no
@@ -120,7 +120,7 @@ def label_sheet(
     check_folds(problem, sheet, group, warnings)
     forms = {name: predictor.form for name, predictor in predictors.items() if predictor.form}
     forms |= {name: numbers.form for name, numbers in cost_numbers.items()}
-    return Labelled(
+    return LabelledTable(
         problem,
         target,
         sheet,

@@ -9,7 +9,7 @@ import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm
 from costbench.common.errors import listing
-from costbench.common.names import IDENTIFIER_NAME, loose
+from costbench.common.names import IDENTIFIER_NAME, name_key
 from costbench.common.size_limits import MAX_LEVELS, check_limit
 from costbench.problems.problem import Column
 from costbench.readers.missing import is_missing_label, is_missing_level
@@ -74,7 +74,7 @@ def warn_of_similar_levels(name: str, levels: Sequence[str], warnings: list[str]
     """Name the first two levels that may be meant as one."""
     first: dict[str, str] = {}
     for level in levels:
-        if (similar := first.setdefault(loose(level).rstrip("."), level)) != level:
+        if (similar := first.setdefault(name_key(level).rstrip("."), level)) != level:
             warnings.append(
                 f"Column {name!r} has both {similar!r} and {level!r}, which differ only in letter case or "
                 "spelling. They are kept apart."

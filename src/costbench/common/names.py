@@ -8,7 +8,7 @@ from typing import Any
 from costbench.common.errors import InputError
 
 IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|unnamed: 0)|.*[a-z](Id|ID)")
-_TRUTH = {"true": True, "false": False, "1.": True, "0.": False}  # by `loose` name
+_TRUTH = {"true": True, "false": False, "1.": True, "0.": False}  # by `name_key`
 _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0+|,00?)")
 
 
@@ -19,7 +19,7 @@ def canonical(name: object) -> str:
     return whole[1] if whole else text
 
 
-def loose(name: object) -> str:
+def name_key(name: object) -> str:
     """A key for matching names: like `canonical`, but blind to case, spacing and a number's padding."""
     text = " ".join(unicodedata.normalize("NFKC", canonical(name)).casefold().split())
     number = re.fullmatch(r"\+?(-?)0*(\d+)(?:[.,](\d*?)0*)?", text)
@@ -31,21 +31,21 @@ def loose(name: object) -> str:
 
 def truth(name: object) -> bool | None:
     """What TRUE, false, 1 or 0 says, or None for any other name."""
-    return _TRUTH.get(loose(name))
+    return _TRUTH.get(name_key(name))
 
 
 def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
     """Where each wanted name is in `among`, or -1. A loose match counts only when it is the only one."""
     verbatim = {str(name): i for i, name in enumerate(among)}
     exact = _only_positions(map(canonical, among))
-    similar = _only_positions(map(loose, among))
+    similar = _only_positions(map(name_key, among))
 
     def position(name: object) -> int:
         if str(name) in verbatim:
             return verbatim[str(name)]
         if canonical(name) in exact:
             return exact[canonical(name)]
-        return similar.get(loose(name), -1)
+        return similar.get(name_key(name), -1)
 
     return [position(name) for name in wanted]
 

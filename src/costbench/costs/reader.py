@@ -9,7 +9,7 @@ from typing import Any
 
 from costbench.common.errors import InputError, listing
 from costbench.common.files import from_cell
-from costbench.common.names import canonical, loose, positions
+from costbench.common.names import canonical, name_key, positions
 from costbench.common.size_limits import MAX_CLASSES, check_limit
 from costbench.costs.cells import ANY_OTHER, Cell, as_cell, cost_phrase
 from costbench.readers.numbers import (
@@ -54,7 +54,7 @@ def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
     check_limit(path, len(actions), MAX_CLASSES, "actions")
     stated: dict[tuple[str, str], Cell] = {}
     for entry in entries:
-        if entry.action not in classes and loose(entry.action) in _TOTALS:
+        if entry.action not in classes and name_key(entry.action) in _TOTALS:
             raise InputError(f"{entry.place}: {entry.action!r} looks like a row of totals. Remove it.")
         if (entry.action, entry.actual) in stated:
             raise InputError(
@@ -94,9 +94,9 @@ def _with_one_spelling(entries: Sequence[Entry]) -> Sequence[Entry]:
     """`Good` and `good` become one, unless the file gives costs for both and so tells them apart."""
     first: dict[str, str] = {}
     for name in (name for entry in entries for name in (entry.action, entry.actual)):
-        first.setdefault(loose(name), name)
+        first.setdefault(name_key(name), name)
     merged = [
-        replace(entry, action=first[loose(entry.action)], actual=first[loose(entry.actual)])
+        replace(entry, action=first[name_key(entry.action)], actual=first[name_key(entry.actual)])
         for entry in entries
     ]
     pairs_before, pairs_after = ({(e.action, e.actual) for e in version} for version in (entries, merged))
@@ -156,11 +156,11 @@ def _read_records(path: Path) -> tuple[list[Record], str]:
 
 def _heading(cell: str) -> str:
     """`action` and `predicted` are the same heading."""
-    return "predicted" if loose(cell) == "action" else loose(cell)
+    return "predicted" if name_key(cell) == "action" else name_key(cell)
 
 
 def _is_header_cell(cell: str) -> bool:
-    return "predicted" in _heading(cell) or bool(_CORNER.fullmatch(loose(cell)))
+    return "predicted" in _heading(cell) or bool(_CORNER.fullmatch(name_key(cell)))
 
 
 class _CostFile:
@@ -216,8 +216,8 @@ class _CostFile:
         (line, header), *body = self._grid_records()
         rows = self._orientation(line, header[0], rows)
         # A column of remarks is no class, unless a row has its name too.
-        remarks = set(_REMARKS) - {loose(cells[0]) for _, cells in body}
-        columns = {i: name for i, name in enumerate(header) if i and name and loose(name) not in remarks}
+        remarks = set(_REMARKS) - {name_key(cells[0]) for _, cells in body}
+        columns = {i: name for i, name in enumerate(header) if i and name and name_key(name) not in remarks}
         check_limit(self._path, max(len(columns), len(body)), MAX_CLASSES, "classes or actions")
         headings = list(columns.values())
         classes = headings if rows == "predicted" else [cells[0] for _, cells in body]
@@ -232,10 +232,10 @@ class _CostFile:
                 action, actual = (row_name, name) if rows == "predicted" else (name, row_name)
                 entries.append(self.entry(record[0], cells[column], action, actual, classes))
         # A grid has no empty cells, so a misspelt class would pass for an action.
-        actions = {loose(entry.action) for entry in entries}
-        named = {loose(name) for name in classes} - {"*"}
+        actions = {name_key(entry.action) for entry in entries}
+        named = {name_key(name) for name in classes} - {"*"}
         nearly_square = len(actions) == len(named) and actions & named and actions != named
-        if nearly_square and "action" not in loose(header[0]):
+        if nearly_square and "action" not in name_key(header[0]):
             raise self.fault(
                 line,
                 f"the columns are {listing(headings)} and the rows are "
@@ -262,7 +262,7 @@ class _CostFile:
 
     def _orientation(self, line: int, corner: str, rows: str | None) -> str:
         """What a grid's rows are: predicted or actual."""
-        if match := _CORNER.fullmatch(loose(corner)):
+        if match := _CORNER.fullmatch(name_key(corner)):
             stated = _heading(match[1] or match[2])
             if rows not in (None, stated):
                 raise self.fault(line, f"the corner says that the rows are {stated}, but --rows says {rows}.")
@@ -281,7 +281,7 @@ class _CostFile:
     def _grid_records(self) -> list[Record]:
         """From the header on, and from the corner's column on."""
         rows = [cells for _, cells in self._records]
-        cornered = [i for i, cells in enumerate(rows) if any(_CORNER.fullmatch(loose(c)) for c in cells)]
+        cornered = [i for i, cells in enumerate(rows) if any(_CORNER.fullmatch(name_key(c)) for c in cells)]
         wide = [i for i, cells in enumerate(rows) if sum(map(bool, cells)) > 1]
         first = (cornered or wide or [len(rows)])[0]
         records = self._records[first:]

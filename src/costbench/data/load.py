@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from costbench.columns.labelled import Labelled, label_sheet
+from costbench.columns.labelled import LabelledTable, label_sheet
 from costbench.common.errors import InputError
 from costbench.common.files import atomic, sha256
 from costbench.data.catalogue import Source, cached_copy
@@ -20,7 +20,7 @@ from costbench.readers.sheet import Sheet
 
 def load_source(
     source: Source, path: Path | str, cost_columns: Sequence[str] = (), test_path: Path | str = ""
-) -> Labelled:
+) -> LabelledTable:
     """Read the file at `path` as `source` describes it, and check it against the catalogue's counts.
 
     With a `test_path`, that file's rows follow, as the test rows of a fixed split.
@@ -28,7 +28,7 @@ def load_source(
     if source.bundled:
         problem = _bundled(source, cost_columns)
         rows = np.arange(len(problem.data.y))
-        return Labelled(problem, "class", Sheet(source.name, {}, rows + 1, "row"), rows)
+        return LabelledTable(problem, "class", Sheet(source.name, {}, rows + 1, "row"), rows)
     sheet = read_sheet(path, [source.target], source.header)
     if test_path:
         sheet = join(sheet, read_sheet(test_path, [source.target], source.header))
@@ -86,7 +86,7 @@ def _bundled(source: Source, cost_columns: Sequence[str]) -> Problem:
     return Problem(data, side=SideColumns.of_table(table, cost_columns, source.name))
 
 
-def read_raw(source: Source, raw: Sequence[Path | str], cost_columns: Sequence[str] = ()) -> Labelled:
+def read_raw(source: Source, raw: Sequence[Path | str], cost_columns: Sequence[str] = ()) -> LabelledTable:
     """Read a data set. `raw` is its file and any test file, or nothing if scikit-learn bundles it."""
     for file, checksum in zip(map(Path, raw), (source.sha256, source.test_sha256), strict=False):
         if not file.exists() or sha256(file) != checksum:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from costbench.common.errors import InputError
-from costbench.common.names import loose
+from costbench.common.names import name_key
 from costbench.readers.arff import read_arff
 from costbench.readers.c45_names import read_c45
 from costbench.readers.orange import read_orange
@@ -56,7 +56,7 @@ def header_as_trained(path: Path, header: Sequence[str], separator: str, target:
     """The names that a training file was given, with or without the target, if a new file needs them too."""
     if not header or _is_parquet(path) or _is_arff(path):
         return ()
-    predictors = [name for name in header if loose(name) != loose(target)]
+    predictors = [name for name in header if name_key(name) != name_key(target)]
     with_target = separator_without_header(path, header)
     if with_target == separator:
         return header

@@ -21,7 +21,7 @@ from costbench.common.size_limits import MAX_BYTES, MAX_CELLS, check_limit
 from costbench.readers.blocks import block_bytes, spooled
 from costbench.readers.frame import sheet_of
 from costbench.readers.sheet import Sheet, checked_names
-from costbench.readers.text import parts_of
+from costbench.readers.text import data_files
 
 _UNPACKED = "bytes once unpacked"
 _BUFFER_BYTES = 2**16  # for each column. Without a buffer, Arrow reads a row group whole.
@@ -42,7 +42,7 @@ class _Part(NamedTuple):
 
 def read_parquet(path: Path, in_blocks: bool) -> Sequence[Sheet]:
     """A named pandas index becomes a column, and so does a level of folders such as `year=2024`."""
-    return spooled(_sheets(path, parts_of(path, in_blocks), in_blocks))
+    return spooled(_sheets(path, data_files(path, in_blocks), in_blocks))
 
 
 def _sheets(path: Path, files: list[Path], in_blocks: bool) -> Iterator[Sheet]:

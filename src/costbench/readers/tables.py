@@ -10,7 +10,7 @@ from statistics import median_high
 import numpy as np
 
 from costbench.common.errors import InputError
-from costbench.common.names import IDENTIFIER_NAME, canonical, loose
+from costbench.common.names import IDENTIFIER_NAME, canonical, name_key
 from costbench.common.size_limits import MAX_CELLS, MAX_COLUMNS, check_limit
 from costbench.readers.blocks import lazy_map
 from costbench.readers.cells import Cells
@@ -94,8 +94,8 @@ def separator_without_header(path: Path, names: Sequence[str]) -> str | None:
 
 
 def _is_one_of(names: Sequence[str]) -> IsHeading:
-    wanted = {loose(name) for name in names}
-    return cache(lambda cell: loose(cell) in wanted)
+    wanted = {name_key(name) for name in names}
+    return cache(lambda cell: name_key(cell) in wanted)
 
 
 def _rows_of(
@@ -111,7 +111,7 @@ def _names(
 ) -> tuple[list[str], int, list[str]]:
     """The columns' names, the number of records above the data, and any warning."""
     if header:
-        has_them = list(map(loose, top[0][1])) == list(map(loose, header))
+        has_them = list(map(name_key, top[0][1])) == list(map(name_key, header))
         return list(header), int(has_them), []
     position = find_header(path, unit, top, is_heading)
     line, cells = top[position]

@@ -24,7 +24,7 @@ def check_file(path: Path, in_blocks: bool = False) -> None:
         check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
 
 
-def parts_of(path: Path, in_blocks: bool = False) -> list[Path]:
+def data_files(path: Path, in_blocks: bool = False) -> list[Path]:
     """A data file, or the files of a Parquet folder. Spark's own have names that start with _ or a dot."""
     if not path.is_dir():
         check_file(path, in_blocks)

@@ -14,7 +14,7 @@ import numpy as np
 from costbench.analyst.checks.column_names import words_of
 from costbench.analyst.checks.table import Values
 from costbench.common.errors import listing
-from costbench.common.names import canonical, loose, positions
+from costbench.common.names import canonical, name_key, positions
 
 if TYPE_CHECKING:
     from costbench.analyst.inputs import Inputs
@@ -47,7 +47,7 @@ def recorded_actions(inputs: Inputs) -> Iterator[str]:
         held = [actions[at] for at in dict.fromkeys(positions(values, actions)) if at >= 0]
         n_kinds = len(np.unique(column.values))  # A blank is a kind too.
         if own_words:
-            is_one_action = n_kinds == 2 and any(loose(own) not in _DOING_NOTHING for own in held)
+            is_one_action = n_kinds == 2 and any(name_key(own) not in _DOING_NOTHING for own in held)
             holds_actions = bool(set(held) & set(own_words)) and (len(held) > 1 or is_one_action)
         else:
             # A past guess at the class changed nothing, so dropping it is answer enough.
@@ -70,7 +70,7 @@ def _says_who_got_one(words: list[str], column: Values, n_kinds: int, actions: S
     if not 2 <= n_kinds <= _FEW_ARMS:
         return False
     levels = [set(words_of(level)) for level in column.levels]
-    active = [set(words_of(action)) for action in actions if loose(action) not in _DOING_NOTHING]
+    active = [set(words_of(action)) for action in actions if name_key(action) not in _DOING_NOTHING]
     names_an_action = any(own and own <= level for own in active for level in levels)
     names_none = any(level & _DOING_NOTHING for level in levels)
     has_control_arm = any(level & _CONTROL_ARMS for level in levels)
@@ -96,7 +96,7 @@ def _distinct_values(column: Values) -> Sequence[str]:
 
 
 def _is_yes_or_no(text: str) -> bool:
-    return loose(text) in {"yes", "no", "y", "n", "true", "false", loose(0), loose(1)}
+    return name_key(text) in {"yes", "no", "y", "n", "true", "false", name_key(0), name_key(1)}
 
 
 def _is_named_for(words: list[str], actions: Sequence[str]) -> bool:

@@ -1,4 +1,7 @@
-"""Reading a results folder's files. One that is missing, damaged or not a study's is refused by name."""
+"""Reading a results folder's files. One that is missing, damaged or not a study's is refused by name.
+
+A table that has lost only whole rows can pass unnoticed.
+"""
 
 import csv
 import io

@@ -21,7 +21,7 @@ from costbench.problems.splits import (
     KFold,
     Splitter,
 )
-from costbench.readers.text import parts_of
+from costbench.readers.text import data_files
 from costbench.workflow.config.types import DecimalMark, Section, Text, Texts, whole
 
 _LONGEST_NAME = 40
@@ -88,7 +88,7 @@ class DatasetEntry(Section):
         shared = self.model_dump(exclude={"path", "glob", "sha256"})
         source = Source(name, path=path, file=self._file(name), sha256=self.sha256.lower(), **shared)
         for file in source.files:
-            parts_of(Path(file))
+            data_files(Path(file))
         if self.test_path and Path(self.test_path).samefile(path):
             raise InputError(f"path and test_path are the same file, {path}. Test on other rows.")
         return source

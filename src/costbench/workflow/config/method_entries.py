@@ -33,7 +33,7 @@ _MAX_NAME = 100
 
 
 @dataclass(frozen=True)
-class Entrant:
+class StudyMethod:
     """One of a study's methods. Only its recipe bears on the results."""
 
     recipe: Recipe
@@ -115,21 +115,21 @@ class MethodEntry(EstimatorEntry):
             raise InputError(f"a math_label has at most {_MAX_MATH_LABEL} characters.")
         return self
 
-    def entrants(self, name: str) -> list[Entrant]:
+    def methods(self, name: str) -> list[StudyMethod]:
         """One for each setting of the grid. A name holds its values, so that more of them rename nothing."""
         if self.method:
             recipe = recipe_on(self.base_learner, name, self.method)
         else:
             plugin = self.as_plugin(takes_costs=self.kind == "costs", honours=self.honours, tune=self.tune)
             recipe = Recipe(name, plugin=plugin)
-        entrants = []
+        methods = []
         for setting in settings_of(self.grid):
             own_name = "-".join([name, *map(_as_part_of_name, setting.values())])
             if len(own_name) > _MAX_NAME:
                 raise InputError(f"the grid's values make a name of over {_MAX_NAME} characters: {own_name}.")
             own = replace(recipe, name=own_name, plugin=recipe.plugin and recipe.plugin.with_params(setting))
-            entrants.append(Entrant(own, self._label(name, setting), self.math_label, self.threads))
-        return entrants
+            methods.append(StudyMethod(own, self._label(name, setting), self.math_label, self.threads))
+        return methods
 
     def _label(self, name: str, setting: dict[str, Any]) -> str:
         """A setting's value goes where the label has {its name}, or else at the end."""

@@ -24,7 +24,7 @@ from costbench.study.experiments.recipes import Recipe
 from costbench.study.findings.contents import QUESTIONS, Contents
 from costbench.workflow.config.cost_entries import CostModel
 from costbench.workflow.config.dataset_entries import splitter_for
-from costbench.workflow.config.method_entries import Entrant, recipe_on
+from costbench.workflow.config.method_entries import StudyMethod, recipe_on
 from costbench.workflow.config.schema import DEFAULT_PAIRS, Config
 from costbench.workflow.config.types import ANY_DATASET, at, check_new_name
 
@@ -39,7 +39,7 @@ class Study:
     datasets: dict[str, Source]
     repeats: dict[str, int]  # by data set
     cost_models: dict[str, CostModel]
-    entrants: dict[str, Entrant]  # all that the config could name
+    all_methods: dict[str, StudyMethod]  # all that the config could name
     methods: list[str]  # those that are compared
     focus_method: str | None
     pairs: list[tuple[str, str]]
@@ -63,7 +63,7 @@ class Study:
         wanted = {*self.methods, *self.baselines(dataset)}
         if "bagcost" in wanted:
             wanted.add("bagcost_hard")  # The question about votes needs its scores.
-        return [name for name in self.entrants if name in wanted]
+        return [name for name in self.all_methods if name in wanted]
 
 
 class _Names(dict[str, list[str]]):
@@ -86,8 +86,8 @@ def read_study(given: Mapping[str, Any], catalogue: Path | str) -> Study:
         config = Config.model_validate(dict(given))
     sources, dataset_names = _sources(config, catalogue)
     cost_models = _cost_models(config, sources, dataset_names)
-    entrants, method_names = _entrants(config)
-    methods = list(_chosen(config, "methods", "method", entrants, method_names))
+    all_methods, method_names = _all_methods(config)
+    methods = list(_chosen(config, "methods", "method", all_methods, method_names))
     focus_method = _focus_method(config, methods, method_names)
     questions = list(_chosen(config, "questions", "question", QUESTIONS)) if config.questions else []
     study = Study(
@@ -95,7 +95,7 @@ def read_study(given: Mapping[str, Any], catalogue: Path | str) -> Study:
         datasets=_chosen(config, "datasets", "data set", dict(sorted(sources.items())), dataset_names),
         repeats=_repeats(config, dataset_names),
         cost_models=_chosen(config, "cost_models", "cost model", cost_models),
-        entrants=entrants,
+        all_methods=all_methods,
         methods=methods,
         focus_method=focus_method,
         pairs=_pairs(config, methods, focus_method, method_names),
@@ -160,23 +160,23 @@ def _cost_models(config: Config, sources: Mapping[str, Source], names: _Names) -
 _LATER_METHODS = {"rules", "cost_boosting"}
 
 
-def _entrants(config: Config) -> tuple[dict[str, Entrant], _Names]:
+def _all_methods(config: Config) -> tuple[dict[str, StudyMethod], _Names]:
     learner = config.base_learner
     learner_label = BASE_LEARNERS[learner].label if isinstance(learner, str) else "Base learner"
-    entrants = {}
+    all_methods = {}
     for name, method in METHODS.items():
         recipe = recipe_on(learner, name, name) if method.uses_base_learner else Recipe(name, name)
         # The method c45 is the base learner alone, whichever that is.
-        entrants[name] = Entrant(recipe, learner_label if name == "c45" else method.label)
+        all_methods[name] = StudyMethod(recipe, learner_label if name == "c45" else method.label)
     for name in _LATER_METHODS & {name.lower() for name in config.custom_methods}:
-        del entrants[name]
-    names = _plain_names(entrants)
+        del all_methods[name]
+    names = _plain_names(all_methods)
     for name, entry in sorted(config.custom_methods.items()):
         with at("custom_methods", name):
-            found = entry.entrants(name)
-            names.add(name, [entrant.recipe.name for entrant in found])
-        entrants |= {entrant.recipe.name: entrant for entrant in found}
-    return entrants, names
+            found = entry.methods(name)
+            names.add(name, [method.recipe.name for method in found])
+        all_methods |= {method.recipe.name: method for method in found}
+    return all_methods, names
 
 
 def _focus_method(config: Config, methods: list[str], names: _Names) -> str | None:
@@ -209,15 +209,15 @@ def _pairs(config: Config, methods: list[str], focus: str | None, names: _Names)
 
 
 def _check_methods(study: Study, names: _Names) -> None:
-    shown = [entrant for name, entrant in study.entrants.items() if name in METHODS or name in study.methods]
-    labels = Counter(entrant.label for entrant in shown)
+    shown = [method for name, method in study.all_methods.items() if name in METHODS or name in study.methods]
+    labels = Counter(method.label for method in shown)
     for name in study.config.custom_methods:
         with at("custom_methods", name):
-            for entrant in (study.entrants[member] for member in names[name] if member in study.methods):
-                if labels[entrant.label] > 1:
+            for method in (study.all_methods[member] for member in names[name] if member in study.methods):
+                if labels[method.label] > 1:
                     raise InputError("another method has that label, so figures could not tell them apart.")
-                if plugin := entrant.recipe.plugin:
-                    plugin.check(is_method=not entrant.recipe.built_in)
+                if plugin := method.recipe.plugin:
+                    plugin.check(is_method=not method.recipe.built_in)
     if not isinstance(study.config.base_learner, str):
         with at("base_learner"):
             study.config.base_learner.as_plugin().check(is_method=False)
@@ -236,7 +236,7 @@ def _check_costs(study: Study) -> None:
         is_stated = any(isinstance(source, StatedCosts) for _, source in used)
         if "real_costs" in study.contents.questions and not is_stated:
             raise InputError("real_costs needs a cost model that is stated in a file.")
-    methods = [study.entrants[name].recipe.method for name in study.methods]
+    methods = [study.all_methods[name].recipe.method for name in study.methods]
     with at("methods"):
         for name, source in used:
             features = source.features

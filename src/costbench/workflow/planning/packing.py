@@ -11,7 +11,7 @@ from pathlib import Path
 
 from costbench.data.catalogue import Source
 from costbench.methods.contracts import CostFreeMethod
-from costbench.readers.text import parts_of
+from costbench.readers.text import data_files
 from costbench.study.experiments.recipes import Plugin, Recipe, settings_of
 from costbench.workflow.config.study import Study
 from costbench.workflow.planning.fingerprint import fingerprint
@@ -62,18 +62,18 @@ def families_of(study: Study, dataset: str) -> dict[str, Family]:
     """By name, the families that are trained on a data set."""
     members = defaultdict(list)
     for name in study.trained(dataset):
-        entrant = study.entrants[name]
-        members[_family_name(entrant.recipe, study)].append(entrant)
+        method = study.all_methods[name]
+        members[_family_name(method.recipe, study)].append(method)
     return {
-        name: Family([entrant.recipe for entrant in entrants], max(entrant.threads for entrant in entrants))
-        for name, entrants in members.items()
+        name: Family([method.recipe for method in methods], max(method.threads for method in methods))
+        for name, methods in members.items()
     }
 
 
 def _family_name(recipe: Recipe, study: Study) -> str:
     if not recipe.method.uses_base_learner:
         return recipe.name
-    single_model = study.entrants["c45"].recipe
+    single_model = study.all_methods["c45"].recipe
     if (recipe.learner, recipe.plugin) == (single_model.learner, single_model.plugin):
         return SHARED
     if recipe.plugin is None:
@@ -152,7 +152,7 @@ def _rows_and_cells(source: Source) -> tuple[int, int]:
         return source.counts["rows"], source.counts["rows"] * source.counts["attributes"]
     cells = (source.rows or 1_000) * _ASSUMED_ATTRIBUTES
     if source.path and not source.rows:
-        parts = [part for file in source.files for part in parts_of(Path(file))]
+        parts = [part for file in source.files for part in data_files(Path(file))]
         bytes_per_cell = 2 if parts[0].name.lower().endswith(_PACKED) else 6
         cells = sum(part.stat().st_size for part in parts) // bytes_per_cell
     return cells // _ASSUMED_ATTRIBUTES, cells

@@ -28,7 +28,7 @@ from costbench.workflow.planning.user_fingerprint import local_sources, user_fin
 Settings = dict[str, Any]
 ANY_COSTS = "any-costs"  # in place of the costs' key, for a family that is trained without them
 _NUMERICAL = ("numpy", "numba", "scipy", "scikit-learn")
-_READERS = ("pandas", "pyarrow", "openpyxl", "charset-normalizer")
+_READERS = ("pandas", "pyarrow", "python-calamine", "chardet")
 _RECORDED = ("costbench", *_NUMERICAL, "pandas", "matplotlib", "seaborn", "snakemake")
 _TABLE_STEPS = ("aggregate", "tabulate", "export_matrices", "replace_tables")
 _MOST_WATCHED_FILES = 300  # They are named on a command line, which has a limit.
@@ -100,12 +100,12 @@ class Plan:
         rows = [
             {
                 "method": name,
-                "label": entrant.label,
-                "kind": entrant.recipe.method.kind,
+                "label": method.label,
+                "kind": method.recipe.method.kind,
                 "compared": name in study.methods,
-                "math": entrant.math,
+                "math": method.math,
             }
-            for name, entrant in study.entrants.items()
+            for name, method in study.all_methods.items()
             if name in trained
         ]
         names = {"cost_models": list(study.cost_models), "datasets": list(study.datasets)}
