@@ -88,7 +88,7 @@ class Reporter(logging.Handler):
 
     def __init__(self, show_failed_logs: bool) -> None:
         super().__init__()
-        self.setFormatter(snakemake.logging.DefaultFormatter(show_failed_logs=show_failed_logs))
+        self.setFormatter(snakemake.logging.DefaultFormatter(quiet=None, show_failed_logs=show_failed_logs))
         self._progress = Progress(time.monotonic)
         self.interruption = Interruption()
         self._log_path = _LOGS / f"{datetime.now():%Y-%m-%dT%H%M%S.%f}.costbench.log"
