@@ -16,10 +16,13 @@ tests=(
     tests/readers/test_round_trips.py
     tests/columns/test_new_rows.py
     tests/readers/test_text.py
-    tests/analyst/test_compare.py
-    tests/analyst/test_jobs.py
-    tests/analyst/test_deploying.py
-    tests/analyst/test_model_file.py
+    tests/analyst/compare
+    tests/analyst/evaluate/test_evaluate.py
+    tests/analyst/explain/test_worked_examples.py
+    tests/analyst/model/test_cost_model.py
+    tests/analyst/model/test_drift.py
+    tests/analyst/model/test_model_file.py
+    tests/analyst/test_current_policy.py
 )
 
 scratch=$(mktemp -d)
