@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from costbench.analyst.checks import assumptions
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.explain.budget import BudgetCurve, budget_curves
 from costbench.analyst.explain.rule_text import RuleText, rule_texts
@@ -15,7 +14,7 @@ from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
 from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.refitting import deployable, fit_model
-from costbench.analyst.report import outputs
+from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.verdict import Verdict, aligned, method_warnings
 from costbench.common.files import write_text

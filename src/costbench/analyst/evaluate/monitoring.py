@@ -14,7 +14,7 @@ from costbench.analyst.inputs import check_limits_and_weights
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import differs
 from costbench.analyst.model.predictions import DecidedRows, Predictions
-from costbench.analyst.model.promise import Promise
+from costbench.analyst.model.profile import Promise
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.columns.column_reader import ColumnReader, read_choices

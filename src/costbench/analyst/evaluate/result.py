@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from costbench.analyst.checks import assumptions
 from costbench.analyst.current_policy import BASELINE
 from costbench.analyst.evaluate.monitoring import ModelEvaluation
 from costbench.analyst.options import Units
-from costbench.analyst.report import outputs
+from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import Money
 from costbench.analyst.report.verdict import aligned, describe_simple_policy
 from costbench.common.files import write_text

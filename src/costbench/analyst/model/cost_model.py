@@ -13,8 +13,7 @@ from costbench.analyst.model import file as model_file
 from costbench.analyst.model import score_table
 from costbench.analyst.model.predictions import Predictions, screened_probabilities
 from costbench.analyst.model.prices import Prices
-from costbench.analyst.model.profile import Profile
-from costbench.analyst.model.promise import Promise
+from costbench.analyst.model.profile import Profile, Promise
 from costbench.analyst.model.screening import Fallback
 from costbench.analyst.options import Options
 from costbench.columns.column_reader import TableForm

@@ -20,8 +20,7 @@ import skops.io
 from costbench import learners
 from costbench.analyst.model.migrations import MIGRATIONS
 from costbench.analyst.model.prices import Prices
-from costbench.analyst.model.profile import Profile
-from costbench.analyst.model.promise import Promise
+from costbench.analyst.model.profile import Profile, Promise
 from costbench.analyst.model.screening import Fallback
 from costbench.columns.column_reader import TableForm
 from costbench.common.errors import InputError

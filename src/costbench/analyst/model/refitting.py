@@ -9,9 +9,8 @@ from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT, AsGiven
 from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.model.cost_model import CostModel
-from costbench.analyst.model.pricing import find_prices
-from costbench.analyst.model.profile import ColumnProfile, Profile, effective_rows
-from costbench.analyst.model.promise import Promise
+from costbench.analyst.model.price_fitting import find_prices
+from costbench.analyst.model.profile import ColumnProfile, Profile, Promise, effective_rows
 from costbench.analyst.model.screening import Fallback
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
