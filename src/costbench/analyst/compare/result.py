@@ -13,7 +13,7 @@ from costbench.analyst.explain.rule_text import RuleText, rule_texts
 from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
 from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
-from costbench.analyst.model.refitting import deployable, fit_model
+from costbench.analyst.model.refitting import final_model, fit_model
 from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.verdict import Verdict, aligned, method_warnings
@@ -55,7 +55,7 @@ class ComparisonResult:
 
     @cached_property
     def model(self) -> CostModel:
-        return deployable(self._comparison, self._comparison.advice())
+        return final_model(self._comparison, self._comparison.advice())
 
     @cached_property
     def held_out(self) -> pd.DataFrame:
@@ -74,7 +74,7 @@ class ComparisonResult:
             "cost": evaluator.action_costs.for_rows(evaluator.rows).paid(chosen.decisions[None])[0],
         }
         if chosen.probabilities is not None:
-            columns |= score_table.probability_columns(chosen.probabilities, costs.classes)
+            columns |= score_table.named_columns("probability", costs.classes, chosen.probabilities)
             columns |= score_table.rank_columns(chosen.probabilities, chosen.decisions, costs)
         if labelled.problem.weights is not None:
             columns["weight"] = evaluator.weights
@@ -176,6 +176,6 @@ class ComparisonResult:
         comparison = self._comparison
         saveable = [method.name for method in comparison.setup.methods if method.can_be_saved]
         advice = comparison.advice(saveable)
-        model = self.model if advice == comparison.advice() else deployable(comparison, advice)
+        model = self.model if advice == comparison.advice() else final_model(comparison, advice)
         model.save(path)
         self.saved = model.method

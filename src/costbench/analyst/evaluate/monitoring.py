@@ -12,7 +12,7 @@ from costbench.analyst.current_policy import BASELINE, CurrentDecisions
 from costbench.analyst.evaluator import Evaluator, MethodResult, records_of
 from costbench.analyst.inputs import check_limits_and_weights
 from costbench.analyst.model.cost_model import CostModel
-from costbench.analyst.model.drift import differs
+from costbench.analyst.model.drift import shifted_share
 from costbench.analyst.model.predictions import DecidedRows, Predictions
 from costbench.analyst.model.profile import Promise
 from costbench.analyst.options import Options
@@ -203,12 +203,14 @@ def _known_rows(
 
 
 def _class_warnings(model: CostModel, evaluator: Evaluator) -> list[str]:
+    """A warning if a class is much more or less common than when the model was tested."""
     if model.promise is None:
         return []
     now, before = evaluator.class_shares, model.promise.class_shares
+    label = shifted_share(now, len(evaluator.rows), before, model.promise.n_rows)
+    if label is None:
+        return []
     return [
         f"The class {model.costs.classes[label]!r} is {percent(now[label])} of these cases, against "
         f"{percent(before[label])} when it was tested. If these rows are a sample, give the true shares."
-        for label in np.argsort(before - now, kind="stable")
-        if differs(now[label], len(evaluator.rows), before[label], model.promise.n_rows)
-    ][:1]
+    ]

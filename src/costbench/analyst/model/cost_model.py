@@ -13,8 +13,7 @@ from costbench.analyst.model import file as model_file
 from costbench.analyst.model import score_table
 from costbench.analyst.model.predictions import Predictions, screened_probabilities
 from costbench.analyst.model.prices import Prices
-from costbench.analyst.model.profile import Profile, Promise
-from costbench.analyst.model.screening import Fallback
+from costbench.analyst.model.profile import Fallback, Profile, Promise
 from costbench.analyst.options import Options
 from costbench.columns.column_reader import TableForm
 from costbench.columns.new_rows import NewRows
@@ -137,10 +136,8 @@ class CostModel:
             copied = _next_cells(rows.texts(names), names, len(rows))
         else:
             copied = {name: frame.iloc[:, list(rows.heading.cells).index(name)].array for name in names}
-        index = None if frame is None else frame.index
-        return pd.DataFrame(
-            score_table.with_inputs_first(copied, scores), index=index
-        ), predictions.warnings()
+        columns = score_table.with_inputs_first(copied, scores)
+        return pd.DataFrame(columns, index=None if frame is None else frame.index), predictions.warnings()
 
     def score_in_parts(self, path: Path, options: Options) -> tuple[Iterator[dict[str, Any]], list[str]]:
         """As `score`, with the table's columns for some rows at a time. Every row is decided on return."""
@@ -150,8 +147,8 @@ class CostModel:
         names = self.columns_to_copy(rows.heading, options.keep)
         texts = rows.texts(names)
         parts = (
-            score_table.with_inputs_first(_next_cells(texts, names, len(own["decision"])), own)
-            for own in scores
+            score_table.with_inputs_first(_next_cells(texts, names, len(piece["decision"])), piece)
+            for piece in scores
         )
         return parts, predictions.warnings()
 
@@ -209,7 +206,7 @@ class CostModel:
         missing: Sequence[str] = (),
         in_blocks: bool = True,
     ) -> NewRows:
-        """A table, read as the training table was. Without a header it has that one's columns."""
+        """Read a table as the training table was read. A file without a header has the same columns."""
         expected = [column.name for column in self.columns]
         if is_path(data):
             header = header or header_as_trained(
@@ -251,7 +248,7 @@ def _pieces(columns: dict[str, np.ndarray]) -> Iterator[dict[str, np.ndarray]]:
 
 
 def _next_cells(rows: Iterator[tuple[str, ...]], names: Sequence[str], n_rows: int) -> dict[str, Any]:
-    """The next so many rows, by column."""
+    """The next `n_rows` rows, by column."""
     if not names:
         return {}
     return dict(zip(names, map(list, zip(*islice(rows, n_rows), strict=True)), strict=True))

@@ -25,25 +25,22 @@ _LEAST_SHARE = 0.02  # Smaller levels share a bin.
 def column_warnings(
     trained: ColumnProfile, column: Column, values: np.ndarray, weights: np.ndarray, n_missing: int
 ) -> Iterator[str]:
-    """On some new rows' values of one column. `n_missing` counts the whole file's blank cells."""
+    """Warnings about one column's new `values`. `n_missing` counts the whole file's blank cells."""
     name = f"Column {column.name!r}"
     is_known = ~np.isnan(values)
     if n_missing and not trained.missing:
         yield f"{name}: {counted(n_missing, 'missing cell')}, where training had none."
     elif n_missing:
         missing = float(np.average(~is_known, weights=weights))
-        if missing > trained.missing and differs(
-            missing, effective_rows(weights), trained.missing, trained.n_rows
-        ):
+        n_rows = effective_rows(weights)
+        if missing > trained.missing and differs(missing, n_rows, trained.missing, trained.n_rows):
             yield (
                 f"{name}: {counted(n_missing, 'missing cell')}, which is {percent(missing)} "
                 f"against {percent(trained.missing)} in training."
             )
-    if (
-        is_known.any()
-        and len(trained.values)
-        and (change := _change(trained, column, values[is_known], weights[is_known]))
-    ):
+    if not (is_known.any() and len(trained.values)):
+        return
+    if change := _change(trained, column, values[is_known], weights[is_known]):
         yield f"{name} is unlike the training rows: {change}"
 
 
@@ -54,6 +51,7 @@ def stability_index(expected: np.ndarray, actual: np.ndarray) -> float:
 
 
 def _change(trained: ColumnProfile, column: Column, known: np.ndarray, weights: np.ndarray) -> str | None:
+    """How a column's distribution has changed, in words, or None."""
     before, bins = _bins(trained, column, known)
     after = np.bincount(bins, weights, len(before)) / weights.sum()
     n_before, n_after = max(trained.n_rows * (1 - trained.missing), 1), effective_rows(weights)
@@ -97,7 +95,7 @@ def _bins(trained: ColumnProfile, column: Column, known: np.ndarray) -> tuple[np
 
 
 def _is_beyond_chance(counts: np.ndarray) -> bool:
-    """By the likelihood ratio test on [sample, bin]."""
+    """Whether two samples differ, by the likelihood ratio test on their counts by [sample, bin]."""
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     statistic = 2 * xlogy(counts, counts / expected).sum()
     return bool(counts.shape[1] > 1 and chdtrc(counts.shape[1] - 1, statistic) < _CHANCE)
@@ -106,19 +104,20 @@ def _is_beyond_chance(counts: np.ndarray) -> bool:
 def decision_warnings(
     profile: Profile, counts: np.ndarray, n_rows: float, actions: Sequence[Any]
 ) -> Iterator[str]:
-    """For the action that has grown most, or else the one that has shrunk most. `counts` is by action."""
+    """A warning if an action is much more or less common than in training. `counts` is by action."""
     shares = counts / (counts.sum() or 1)
     usual = np.clip(shares, *profile.action_shares)
-    changed = [
-        action
-        for action in np.argsort(usual - shares, kind="stable")
-        if n_rows and differs(shares[action], n_rows, usual[action], profile.n_rows)
-    ]
-    for action in changed[:1]:
+    if n_rows and (action := shifted_share(shares, n_rows, usual, profile.n_rows)) is not None:
         yield (
             f"The decisions are unlike those in training: {actions[action]} is {percent(shares[action])} "
             f"of them, against {percent(usual[action])}. Check the file before you act on them."
         )
+
+
+def shifted_share(shares: np.ndarray, n_rows: float, usual: np.ndarray, n_usual: float) -> int | None:
+    """Of the shares that differ from the usual ones, the position of the one that has grown most."""
+    by_growth = np.argsort(usual - shares, kind="stable")
+    return next((at for at in by_growth if differs(shares[at], n_rows, usual[at], n_usual)), None)
 
 
 def differs(share: float, n_rows: float, usual: float, n_usual: float) -> bool:

@@ -1,7 +1,7 @@
-"""model.skops. Loading runs no code from the file, and keeps only numbers and registered parts.
+"""Writing and reading model.skops. Loading runs no code from the file, and keeps only numbers and parts.
 
 A new kind of part needs no new format. Any other change to what is stored needs a new FORMAT_VERSION,
-and a migration from the one before.
+and a migration from the one before. That includes the fields of the records in profile.py and prices.py.
 """
 
 import hashlib
@@ -10,9 +10,11 @@ import pkgutil
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import astuple
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 import skops.io
@@ -20,8 +22,7 @@ import skops.io
 from costbench import learners
 from costbench.analyst.model.migrations import MIGRATIONS
 from costbench.analyst.model.prices import Prices
-from costbench.analyst.model.profile import Profile, Promise
-from costbench.analyst.model.screening import Fallback
+from costbench.analyst.model.profile import Fallback, Profile, Promise
 from costbench.columns.column_reader import TableForm
 from costbench.common.errors import InputError
 from costbench.common.files import atomic
@@ -29,6 +30,7 @@ from costbench.common.parts import UnknownPartError, as_plain, from_plain, parts
 from costbench.common.size_limits import MAX_BYTES
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
+from costbench.evaluation.intervals import Interval
 from costbench.learners.pool.level_effects import WithLevelEffects
 from costbench.methods.contracts import ByLabel
 from costbench.problems.problem import Column
@@ -50,15 +52,32 @@ def write(model: Mapping[str, Any], path: Path) -> None:
         "limits": list(model["limits"].items()),
         "has_probabilities": model["has_probabilities"],
         "form": model["form"].as_plain(),
-        "profile": model["profile"] and model["profile"].as_plain(),
-        "promise": model["promise"] and model["promise"].as_plain(),
-        "fallback": model["fallback"].as_plain(),
-        "prices": model["prices"] and model["prices"].as_plain(),
+        "profile": model["profile"] and _plain_profile(model["profile"]),
+        "promise": model["promise"] and _plain_promise(model["promise"]),
+        "fallback": vars(model["fallback"]),
+        "prices": model["prices"] and _plain_prices(model["prices"]),
         "decider": as_plain(model["decider"]),
     }
     stored["checksum"] = _checksum(stored)
     with atomic(path) as draft:
         skops.io.dump(stored, draft, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def _plain_profile(profile: Profile) -> dict[str, Any]:
+    columns = [[name, *astuple(column)[:-1], list(column.bounds)] for name, column in profile.columns.items()]
+    return vars(profile) | {"columns": columns}
+
+
+def _plain_promise(promise: Promise) -> dict[str, Any]:
+    fields, units = vars(promise), promise.units
+    intervals = {
+        name: list(map(float, value)) for name, value in fields.items() if isinstance(value, Interval)
+    }
+    return fields | intervals | {"units": [units.per_year and float(units.per_year), units.currency]}
+
+
+def _plain_prices(prices: Prices) -> dict[str, Any]:
+    return vars(prices) | {"by_action": list(prices.by_action.items())}
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -70,7 +89,7 @@ def read(path: Path) -> dict[str, Any]:
     import_module("costbench.analyst.current_policy")
 
     # A file that cannot be opened, or a kernel that cannot be compiled, is no sign of damage.
-    with path.open("rb") as file, _blaming(path):
+    with path.open("rb") as file, _reporting_damage(path):
         with zipfile.ZipFile(file) as archive:
             n_bytes = sum(entry.file_size for entry in archive.infolist())
         if n_bytes > 8 * MAX_BYTES:
@@ -79,21 +98,21 @@ def read(path: Path) -> dict[str, Any]:
         version = stored["format_version"]
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"{path}: the model has format version {version}. Upgrade costbench to open it.")
-    with _blaming(path):
+    with _reporting_damage(path):
         current = stored
         for migrate in MIGRATIONS[version - 1 :]:
             current = migrate(current)
         fields = _fields(current)
-    with _blaming(path, (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)):
-        _check_fit(fields)
+    with _reporting_damage(path, (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)):
+        _check_consistency(fields)
         if version >= 5 and stored.pop("checksum") != _checksum(stored):
             raise ValueError("its contents have changed since it was saved")
     return fields
 
 
 @contextmanager
-def _blaming(path: Path, errors: Any = Exception) -> Iterator[None]:
-    """Damage can surface as any error of zipfile, json, numpy or skops."""
+def _reporting_damage(path: Path, errors: Any = Exception) -> Iterator[None]:
+    """Turn errors into an InputError. Damage can surface as any error of zipfile, json, numpy or skops."""
     try:
         yield
     except (MemoryError, ImportError):
@@ -110,7 +129,7 @@ def _blaming(path: Path, errors: Any = Exception) -> Iterator[None]:
 
 
 def _checksum(stored: Mapping[str, Any]) -> str:
-    """Of all that is stored, so that any change shows, and not only one that breaks the model."""
+    """A hash of all that is stored, so that any change shows, and not only one that breaks the model."""
 
     def as_json(value: Any) -> Any:
         if isinstance(value, np.ndarray):
@@ -136,15 +155,32 @@ def _fields(stored: dict[str, Any]) -> dict[str, Any]:
         "limits": {str(action): str(limit) for action, limit in limits.items()},
         "has_probabilities": bool(stored["has_probabilities"]),
         "form": TableForm.from_plain(stored["form"]),
-        "profile": stored["profile"] and Profile.from_plain(stored["profile"]),
-        "promise": stored["promise"] and Promise.from_plain(stored["promise"]),
-        "fallback": Fallback.from_plain(stored["fallback"]),
-        "prices": stored["prices"] and Prices.from_plain(stored["prices"]),
+        "profile": _as_type(Profile | None, stored["profile"]),
+        "promise": _as_type(Promise | None, stored["promise"]),
+        "fallback": _as_type(Fallback, stored["fallback"]),
+        "prices": _as_type(Prices | None, stored["prices"]),
         "decider": from_plain(stored["decider"]),
     }
 
 
-def _check_fit(fields: Mapping[str, Any]) -> None:
+def _as_type(kind: Any, stored: Any) -> Any:
+    """A stored value, converted to its declared type. One that does not fit raises an error."""
+    if isinstance(kind, UnionType):  # X | None
+        return None if stored is None else _as_type(get_args(kind)[0], stored)
+    if kind in (str, int, float, bool):
+        return kind(stored)
+    if kind is np.ndarray:
+        return np.asarray(stored, float)
+    if get_origin(kind) is dict:  # Each entry is stored as a name, and then a value or a record's fields.
+        _, value_kind = get_args(kind)
+        return {str(name): _as_type(value_kind, rest if len(rest) > 1 else rest[0]) for name, *rest in stored}
+    # A record's fields are stored by name, or in order.
+    field_kinds = get_type_hints(kind)
+    values = [stored[name] for name in field_kinds] if isinstance(stored, dict) else stored
+    return kind(*(_as_type(*pair) for pair in zip(field_kinds.values(), values, strict=True)))
+
+
+def _check_consistency(fields: Mapping[str, Any]) -> None:
     """Raise an error unless the model can decide rows. Trees go first: compiled code checks no bounds."""
     decider, columns, costs = fields["decider"], fields["columns"], fields["costs"]
     n_actions, n_classes = len(costs.actions), len(costs.classes)
@@ -174,7 +210,7 @@ def _check_fit(fields: Mapping[str, Any]) -> None:
 
 
 def _check_trees(part: Any, n_columns: int) -> None:
-    """Every C4.5 tree within a part that is given rows of so many columns."""
+    """Raise an error if a C4.5 tree in `part` is malformed. The part gets rows of `n_columns` columns."""
     if isinstance(part, Tree) and not part.is_well_formed(n_columns, part.counts.shape[-1]):
         raise ValueError("a tree's nodes do not fit together")
     if isinstance(part, WithLevelEffects):

@@ -65,7 +65,7 @@ def _from_format_4(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _bounds(summary: list[Any], n_columns: int) -> Bounds:
-    """Those of a column whose values lie evenly between its quantiles."""
+    """The bounds of a column, if its values lay evenly between its stored quantiles."""
     quantiles, shares, missing, n_rows = summary
     if not len(quantiles):
         return Bounds()
@@ -74,7 +74,7 @@ def _bounds(summary: list[Any], n_columns: int) -> Bounds:
 
 
 def _saving_over_constant(costs: CostMatrix, promise: dict[str, Any]) -> list[float] | None:
-    """It follows from the promised cost and the class shares, unless the costs differ by row."""
+    """The saving that follows from the promised cost and the class shares. None if costs differ by row."""
     if costs.columns:
         return None
     constant = (costs.for_rows(SideColumns(), 1).only[0] @ promise["class_shares"]).min()

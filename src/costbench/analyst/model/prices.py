@@ -8,7 +8,6 @@ Charging that price gives about as many calls however the rows arrive.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,28 +15,28 @@ import pandas as pd
 from costbench.costs.arrays import Costs, regrets
 from costbench.costs.limits import Limit
 
-FEWEST_PLACES = 10  # A share that gives a file fewer places than this cannot be kept by ranking its rows.
+LEAST_CAPACITY = 10  # rows. A share that comes to fewer in a file cannot be kept by ranking its rows.
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 _TIE_WIDTH = 1e-7  # of a typical mistake's cost
 
 
 @dataclass(frozen=True)
 class Prices:
-    """The prices at which a model's limits bound."""
+    """The shadow price of each of a model's limits."""
 
     n_rows: int  # that the limits were set for
     by_action: dict[str, float]  # Empty once the model has other costs, in whose units they are unknown.
-    # A row's lot, times this, is added to the price. So only some of those that tie pass.
+    # A row's tie-breaker, times this, is added to the price. So only some of those that tie pass.
     tie_width: float = 0.0
     rows_repeat: bool = False  # Whether the predictors alone are too few to tell the rows apart.
 
     def is_needed(self, limit: Limit, n_rows: int) -> bool:
-        """Whether so many rows are only a part of those that compete under the limit."""
-        places = limit.share(n_rows) * n_rows
-        return n_rows < self.n_rows and (not limit.is_share or 0 < places < FEWEST_PLACES)
+        """Whether a file of `n_rows` is too small to keep the limit by ranking its own rows."""
+        capacity = limit.share(n_rows) * n_rows
+        return n_rows < self.n_rows and (not limit.is_share or 0 < capacity < LEAST_CAPACITY)
 
     def cap(self, action: str, limit: Limit, n_rows: int) -> Fraction:
-        """The largest share of such a part that may get the action."""
+        """The largest share of such a small file that may get the action."""
         if action not in self.by_action:
             return limit.share(self.n_rows)
         return Fraction(1) if limit.is_share else limit.share(n_rows)
@@ -51,30 +50,24 @@ class Prices:
             if not Limit(limit).is_share
         ]
 
-    def as_plain(self) -> dict[str, Any]:
-        return vars(self) | {"by_action": list(self.by_action.items())}
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Prices":
-        by_action = {str(action): float(price) for action, price in plain["by_action"]}
-        return cls(int(plain["n_rows"]), by_action, float(plain["tie_width"]), bool(plain["rows_repeat"]))
-
 
 def tie_width(costs: Costs) -> float:
     """An amount that settles ties, and is too small to matter otherwise."""
     return _TIE_WIDTH * float(regrets(costs.values).mean()) if costs.values.size else 0.0
 
 
-def surcharges(costs: Costs, lots: np.ndarray, width: float, prices: Mapping[str, float]) -> np.ndarray:
+def surcharges(
+    costs: Costs, tie_breakers: np.ndarray, width: float, prices: Mapping[str, float]
+) -> np.ndarray:
     """[row, action]: what a limited action costs beyond its own cost."""
-    extra = np.zeros((len(lots), len(costs.actions)))
+    extra = np.zeros((len(tie_breakers), len(costs.actions)))
     for turn, action in enumerate(costs.limits, start=1):
-        extra[:, action] = prices.get(str(costs.actions[action]), 0) + width * (lots * turn % 1)
+        extra[:, action] = prices.get(str(costs.actions[action]), 0) + width * (tie_breakers * turn % 1)
     return extra
 
 
-def lots_of(row_hashes: np.ndarray) -> np.ndarray:
-    """A number from 0 to 1 for each row, which goes by its content and not by its place in the file."""
+def tie_breakers_of(row_hashes: np.ndarray) -> np.ndarray:
+    """A number from 0 to 1 for each row, which depends on its content and not on its position."""
     repeats = pd.Series(row_hashes).groupby(row_hashes).cumcount().to_numpy()
-    # Steps of the golden ratio spread the lots of equal rows evenly, however many there are.
+    # Steps of the golden ratio spread equal rows evenly, however many there are.
     return (pd.util.hash_array(row_hashes) / 2.0**64 + repeats * _GOLDEN_RATIO) % 1

@@ -1,8 +1,7 @@
 """What a saved model records of its training rows, and of how it did on held-out ones. It holds no row."""
 
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,14 +20,14 @@ class Bounds(NamedTuple):
     low: float = -np.inf
     high: float = np.inf
     least_size: float = 0.0
-    # Those of training, by which another unit shows. NaN if there are none.
+    # The sizes in training, which reveal a change of unit. NaN if there are none.
     smallest_size: float = np.nan
     median_size: float = np.nan
     largest_size: float = np.nan
 
     @classmethod
     def of(cls, known: np.ndarray, n_columns: int) -> "Bounds":
-        """Far beyond the training values, and the farther the longer their tails are."""
+        """Bounds far beyond the training values. The longer the tails are, the farther out they lie."""
         if not len(known) or not np.ptp(known):  # No model heeds a constant column.
             return cls()
         # Of n values, one in n is a new record. Each tail length further makes that e times rarer.
@@ -66,7 +65,7 @@ class ColumnProfile:
     values: np.ndarray  # a nominal column's levels; a numeric one's quantiles, from the least to the greatest
     shares: np.ndarray  # of the known cells: those of each level, or those up to each quantile
     missing: float
-    n_rows: float  # as many unweighted rows would tell as much
+    n_rows: float  # the effective sample size
     bounds: Bounds = Bounds()  # noqa: RUF009 (it is immutable)
 
     def __post_init__(self) -> None:
@@ -88,42 +87,18 @@ class ColumnProfile:
 
     @property
     def median(self) -> float:
-        """Of a numeric column."""
+        """The median of a numeric column."""
         return float(self.values[np.searchsorted(self.shares, 0.5 - 1e-9)]) if len(self.values) else np.nan
 
 
 @dataclass(frozen=True)
 class Profile:
-    """The training rows in brief."""
+    """A summary of the training rows, against which new rows are checked."""
 
     columns: dict[str, ColumnProfile]  # the predictors, and the costs' columns
     action_shares: np.ndarray  # [(least, greatest), action]: on held-out rows and on the training rows
     n_rows: float
     most_blanks: float  # among the predictors of all but a very few rows
-
-    def as_plain(self) -> dict[str, Any]:
-        columns = [[name, *astuple(own)[:-1], list(own.bounds)] for name, own in self.columns.items()]
-        return vars(self) | {"columns": columns}
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Profile":
-        columns = {
-            str(name): ColumnProfile(
-                np.asarray(values, float),
-                np.asarray(shares, float),
-                float(missing),
-                float(n_rows),
-                Bounds(*map(float, bounds)),
-            )
-            for name, values, shares, missing, n_rows, bounds in plain["columns"]
-        }
-        action_shares = np.asarray(plain["action_shares"], float)
-        return cls(columns, action_shares, float(plain["n_rows"]), float(plain["most_blanks"]))
-
-
-def effective_rows(weights: np.ndarray) -> float:
-    """How many unweighted rows would tell as much."""
-    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 @dataclass(frozen=True)
@@ -142,24 +117,15 @@ class Promise:
     baseline: str | None  # the column of the user's own decisions
     group: str | None
 
-    def as_plain(self) -> dict[str, Any]:
-        intervals = {
-            name: list(map(float, own)) for name, own in vars(self).items() if isinstance(own, Interval)
-        }
-        per_year = self.units.per_year and float(self.units.per_year)
-        return vars(self) | intervals | {"units": [per_year, self.units.currency]}
 
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Promise":
-        return cls(
-            Interval(*map(float, plain["cost"])),
-            np.asarray(plain["class_shares"], float),
-            np.asarray(plain["action_shares"], float),
-            np.asarray(plain["limit_shares"], float),
-            int(plain["n_rows"]),
-            Units(*plain["units"]),
-            plain["over_constant"] and Interval(*map(float, plain["over_constant"])),
-            plain["over_baseline"] and Interval(*map(float, plain["over_baseline"])),
-            plain["baseline"] and str(plain["baseline"]),
-            plain["group"] and str(plain["group"]),
-        )
+@dataclass(frozen=True)
+class Fallback:
+    """What decides a row without the model: how common each class is, and a typical case's costs."""
+
+    class_shares: np.ndarray
+    costs: np.ndarray | None = None  # [action, class]. Unknown once the model has other costs.
+
+
+def effective_rows(weights: np.ndarray) -> float:
+    """The effective sample size: how many unweighted rows would tell as much."""
+    return float(weights.sum() ** 2 / (weights**2).sum())

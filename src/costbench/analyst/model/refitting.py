@@ -1,4 +1,4 @@
-"""From a comparison to the model that is deployed."""
+"""Fitting the final model of a comparison, and recording its profile, promise and prices."""
 
 from dataclasses import replace
 
@@ -10,8 +10,7 @@ from costbench.analyst.current_policy import BASELINE, HINDSIGHT, AsGiven
 from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.price_fitting import find_prices
-from costbench.analyst.model.profile import ColumnProfile, Profile, Promise, effective_rows
-from costbench.analyst.model.screening import Fallback
+from costbench.analyst.model.profile import ColumnProfile, Fallback, Profile, Promise, effective_rows
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
 from costbench.learners.models import Constant
@@ -44,7 +43,7 @@ def fit_model(setup: Setup, method: Method) -> CostModel:
     )
 
 
-def deployable(comparison: Comparison, name: str) -> CostModel:
+def final_model(comparison: Comparison, name: str) -> CostModel:
     """A compared method or the baseline, as a model that knows its training rows and what it should save."""
     setup, evaluator, result = comparison.setup, comparison.evaluator, comparison.results[name]
     method = setup.method("constant" if name in (BASELINE, HINDSIGHT) else name)
@@ -62,7 +61,7 @@ def deployable(comparison: Comparison, name: str) -> CostModel:
 
 
 def _repeating_the_baseline(model: CostModel, comparison: Comparison) -> CostModel:
-    """To change nothing is to take each new row's decision from the same column."""
+    """The model that changes nothing: it takes each new row's decision from the baseline column."""
     current, costs = comparison.setup.inputs.current, comparison.evaluator.costs
     assert current
     return replace(
@@ -76,7 +75,7 @@ def _repeating_the_baseline(model: CostModel, comparison: Comparison) -> CostMod
 
 
 def _fallback(setup: Setup, rows: np.ndarray) -> Fallback:
-    """What the constant decides by, on these rows."""
+    """The class shares and the typical costs of some rows."""
     problem = setup.split_plan.problem
     y, weights, n_classes = problem.data.y[rows], problem.row_weights[rows], len(problem.data.classes)
     costs = typical_costs(setup.inputs.costs.for_rows(rows), y, weights)
@@ -106,16 +105,16 @@ def _promise(comparison: Comparison, result: MethodResult) -> Promise:
 def _profile(setup: Setup, problem: Problem, decider: Decider, held_out_shares: np.ndarray) -> Profile:
     data, rows = problem.data, setup.final_rows
     weights = problem.row_weights
-    values = {Column(name): own for name, own in problem.side.values.items()}
+    values = {Column(name): side for name, side in problem.side.values.items()}
     values |= dict(zip(data.columns, data.X.T, strict=True))
     columns = {
-        column.name: ColumnProfile.of(own[rows], column, weights[rows], len(values))
-        for column, own in values.items()
+        column.name: ColumnProfile.of(cells[rows], column, weights[rows], len(values))
+        for column, cells in values.items()
     }
     # The saved model may act more or less often than the folds' models did, so both count as normal.
     sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE]
     (decisions,) = decider.decide(data.X[sample], setup.inputs.costs.for_rows(sample))
-    own_shares = np.bincount(decisions, weights[sample], len(held_out_shares)) / weights[sample].sum()
+    training_shares = np.bincount(decisions, weights[sample], len(held_out_shares)) / weights[sample].sum()
     most_blanks = np.quantile(np.isnan(data.X).sum(axis=1)[rows], 1 - _RARELY, method="higher")
-    action_shares = np.sort([held_out_shares, own_shares], axis=0)
+    action_shares = np.sort([held_out_shares, training_shares], axis=0)
     return Profile(columns, action_shares, effective_rows(weights[rows]), float(most_blanks))

@@ -12,29 +12,24 @@ if TYPE_CHECKING:
     from costbench.analyst.model.predictions import DecidedRows
 
 
-def score_columns(part: "DecidedRows") -> dict[str, Any]:
+def score_columns(decided: "DecidedRows") -> dict[str, Any]:
     """All the columns that `predict` adds to the user's own."""
-    costs, decisions, probabilities = part.costs, part.decisions, part.probabilities
+    costs, decisions, probabilities = decided.costs, decided.decisions, decided.probabilities
     columns = {"decision": np.array(costs.actions, str)[decisions]}
     if probabilities is not None:
         # What a row that was set aside would cost is unknown.
-        known = np.where(part.is_set_aside[:, None], np.nan, probabilities)
-        columns |= expected_cost_columns(known, decisions, costs)
-        columns |= probability_columns(probabilities, costs.classes)
-        columns |= rank_columns(known, decisions, costs, part.lots)
-    return columns | {"note": part.notes}
+        known = np.where(decided.is_set_aside[:, None], np.nan, probabilities)
+        expected = expected_costs(known, costs)
+        columns["expected_cost"] = expected[np.arange(len(decisions)), decisions]
+        columns |= named_columns("expected_cost", costs.actions, expected)
+        columns |= named_columns("probability", costs.classes, probabilities)
+        columns |= rank_columns(known, decisions, costs, decided.tie_breakers)
+    return columns | {"note": decided.notes}
 
 
-def expected_cost_columns(probabilities: np.ndarray, decisions: np.ndarray, costs: Costs) -> dict[str, Any]:
-    """The expected cost of the decision, and then of each action."""
-    expected = expected_costs(probabilities, costs)
-    by_action = {f"expected_cost_{name}": own for name, own in zip(costs.actions, expected.T, strict=True)}
-    return {"expected_cost": expected[np.arange(len(decisions)), decisions]} | by_action
-
-
-def probability_columns(probabilities: np.ndarray, classes: Sequence[Any]) -> dict[str, Any]:
-    """One column for each class."""
-    return {f"probability_{name}": own for name, own in zip(classes, probabilities.T, strict=True)}
+def named_columns(prefix: str, names: Sequence[Any], values: np.ndarray) -> dict[str, Any]:
+    """The columns of `values`, under names such as probability_bad."""
+    return {f"{prefix}_{name}": column for name, column in zip(names, values.T, strict=True)}
 
 
 def expected_savings(probabilities: np.ndarray, costs: Costs, action: int) -> np.ndarray:
@@ -47,9 +42,9 @@ def expected_savings(probabilities: np.ndarray, costs: Costs, action: int) -> np
 
 
 def rank_columns(
-    probabilities: np.ndarray, decisions: np.ndarray, costs: Costs, lots: np.ndarray | None = None
+    probabilities: np.ndarray, decisions: np.ndarray, costs: Costs, tie_breakers: np.ndarray | None = None
 ) -> dict[str, Any]:
-    """For each limited action, each row's place in the queue for it, from 1, and its expected saving.
+    """For each limited action, each row's rank for it, from 1, and its expected saving.
 
     A row without probabilities comes last.
     """
@@ -58,13 +53,13 @@ def rank_columns(
         savings = expected_savings(probabilities, costs, action)
         # Of rows that tie, those that got the action come first.
         rounded = np.round(savings / (np.nanmax(np.abs(savings), initial=0) or 1), 12)
-        turns = -tie_order(len(savings)).argsort() if lots is None else lots
-        queue = np.lexsort((turns, decisions != action, -rounded))
+        tie_ranks = -tie_order(len(savings)).argsort() if tie_breakers is None else tie_breakers
+        queue = np.lexsort((tie_ranks, decisions != action, -rounded))
         suffix = f"_{costs.actions[action]}" if len(costs.limits) > 1 else ""
         columns |= {f"rank{suffix}": queue.argsort() + 1, f"expected_saving{suffix}": savings}
     return columns
 
 
-def with_inputs_first(copied: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def with_inputs_first(copied: dict[str, Any], added: dict[str, Any]) -> dict[str, Any]:
     """Columns from the user's table, and then ours. One of theirs that has a name of ours is renamed."""
-    return {f"input_{name}" if name in own else name: column for name, column in copied.items()} | own
+    return {f"input_{name}" if name in added else name: column for name, column in copied.items()} | added

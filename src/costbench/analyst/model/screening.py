@@ -1,51 +1,47 @@
-"""Rows that a model must not decide, because it has seen nothing like them, and what they get instead."""
+"""Finding the rows that a model must not decide, because it has seen nothing like them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from costbench.analyst.model.drift import column_warnings
 from costbench.analyst.model.profile import ColumnProfile, Profile
 from costbench.analyst.report.money import plain_number
 from costbench.columns.new_rows import NewRows
-from costbench.common.errors import InputError
+from costbench.common.errors import InputError, counted
 from costbench.costs.matrix import CostMatrix
 from costbench.problems.problem import Column, SideColumns
 
 OTHER_UNIT = 5.0  # times larger or smaller, in the median
 _FEWEST_TO_REFUSE = 5  # values. With fewer, each row gets a note.
 _FEWEST_ADDED = 3  # rows above a row of totals
-
-
-@dataclass(frozen=True)
-class Fallback:
-    """What decides a case of which nothing is known: how common each class is, and a typical case's costs."""
-
-    class_shares: np.ndarray
-    costs: np.ndarray | None = None  # [action, class]. Unknown once the model has other costs.
-
-    def as_plain(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Fallback":
-        costs = None if plain["costs"] is None else np.asarray(plain["costs"], float)
-        return cls(np.asarray(plain["class_shares"], float), costs)
+_SET_ASIDE = " The row got the decision that needs no model."
+_FORCED = " The model decided the row all the same, as asked."
 
 
 class Screen:
-    """Holds new rows against a profile. A model of an early format has none, and knows only empty rows."""
+    """Compares new rows with the training profile. Without a profile, it finds only empty rows and totals.
+
+    Unless `force` is set, it raises an InputError at once if a whole column has changed its unit.
+    """
 
     def __init__(
-        self, rows: NewRows, predictors: Sequence[Column], side_names: Sequence[str], profile: Profile | None
+        self,
+        rows: NewRows,
+        predictors: Sequence[Column],
+        cost_columns: Sequence[str],
+        profile: Profile | None,
+        force: bool,
     ) -> None:
         self._rows = rows
         self._predictors = predictors
         self._profile = profile
+        self._force = force
+        self._n_noted = 0
+        self._first_note = ""
         self._numeric = [
-            column for column in {*predictors, *map(Column, side_names)} if column.levels is None
+            column for column in {*predictors, *map(Column, cost_columns)} if column.levels is None
         ]
         self._numeric.sort(key=lambda column: column.name)
         summaries = profile.columns if profile else {}
@@ -56,14 +52,42 @@ class Screen:
             for column in [*predictors, *self._numeric]
             if column.name in summaries and (column.levels is not None) == (column.name in nominal)
         }
+        if not force:
+            self._refuse_other_units()
 
-    @property
-    def trained(self) -> Mapping[Column, ColumnProfile]:
-        """The columns in use that have a summary."""
-        return self._trained
+    def check(self, ranges: Sequence[range]) -> tuple[np.ndarray, np.ndarray]:
+        """For consecutive ranges of rows: each row's note, and whether it is set aside from the model."""
+        notes = np.concatenate([self.reasons(rows) for rows in ranges])
+        is_noted = notes != ""
+        notes[is_noted] += _FORCED if self._force else _SET_ASIDE
+        if is_noted.any() and not self._n_noted:
+            first = is_noted.argmax()
+            self._first_note = f"{self._rows.line_of(ranges[0].start + first)}: {notes[first]}"
+        self._n_noted += int(is_noted.sum())
+        return notes, is_noted & (not self._force)
 
-    def refuse_other_units(self) -> None:
-        """Raise an InputError if a whole column has plainly changed its unit."""
+    def warnings(self, weights: np.ndarray | None = None) -> list[str]:
+        """Warnings about the notes, the way that the rows are written, and drift. Call it after `check`."""
+        rows, warnings = self._rows, []
+        if self._n_noted:
+            warnings.append(
+                f"There is a note on {counted(self._n_noted, 'row')}. The first is {self._first_note}"
+            )
+        warnings += rows.warnings
+        if self._profile is None:
+            warnings += [
+                f"Column {name!r}: {counted(n, 'missing cell')}." for name, n in rows.n_missing.items() if n
+            ]
+        for column, trained in self._trained.items():
+            if weights is None:
+                values = rows.sample(column)
+                sample = values, np.ones(len(values))
+            else:
+                sample = rows.values(column, range(len(rows)))[weights > 0], weights[weights > 0]
+            warnings += column_warnings(trained, column, *sample, rows.n_missing.get(column.name, 0))
+        return warnings
+
+    def _refuse_other_units(self) -> None:
         for column, trained in self._trained.items():
             if column.levels is None and (evidence := _other_unit(trained, self._rows.sample(column))):
                 raise InputError(
@@ -73,7 +97,7 @@ class Screen:
                 )
 
     def reasons(self, rows: range) -> np.ndarray:
-        """[row]: why it is unlike the training rows, or nothing."""
+        """[row]: why it is unlike the training rows, or an empty string."""
         reasons = np.full(len(rows), "", object)
         for column, trained in self._trained.items():
             if column.levels is None:
@@ -95,21 +119,21 @@ class Screen:
         return reasons
 
     def _is_blank(self, column: Column, rows: range) -> np.ndarray:
-        """Many a program writes 0 for an empty field. So 0 is new, where training's values were all above."""
+        """[row]: whether the cell is blank. A 0 counts as blank if every training value was positive."""
         values, trained = self._rows.values(column, rows), self._trained.get(column)
         is_number = column.levels is None and len(self._predictors) > 1
         if is_number and trained and len(trained.values) and trained.values[0] > 0:
-            return np.isnan(values) | (values == 0)
+            return np.isnan(values) | (values == 0)  # Many programs write 0 for an empty field.
         return np.isnan(values)
 
     def typical_value(self, name: str) -> float:
-        """Of a formula's column: its median in training, or else in the new rows."""
+        """The median of a formula's column in training, or else in the new rows."""
         trained = self._trained.get(Column(name))
         known = self._rows.sample(Column(name)) if trained is None else np.array([trained.median])
         return float(np.nanmedian(known)) if not np.isnan(known).all() else np.nan
 
     def typical_costs(self, costs: CostMatrix) -> np.ndarray:
-        """[action, class], for a case with each column's typical value."""
+        """[action, class]: the costs of a case that has each column's typical value."""
         values = {name: np.array([self.typical_value(name)]) for name in costs.columns}
         return costs.for_rows(SideColumns(values, self._rows.heading.source), 1).only[0]
 
@@ -119,25 +143,26 @@ class Screen:
         n_rows = len(self._rows)
         if n_rows <= _FEWEST_ADDED:
             return False
-        n_telling = 0
+        n_convincing = 0
         for column in self._numeric:
             (last,) = self._rows.values(column, range(n_rows - 1, n_rows))
             if np.isnan(last):
                 continue
-            parts = [(np.nansum(own), np.count_nonzero(np.nan_to_num(own))) for own in self._parts(column)]
-            total, n_terms = np.sum(parts, axis=0)
+            blocks = (self._rows.values(column, rows) for rows in self._rows.ranges())
+            sums = [(np.nansum(block), np.count_nonzero(np.nan_to_num(block))) for block in blocks]
+            total, n_terms = np.sum(sums, axis=0)
             if not np.isclose(total - last, last, rtol=1e-4):
                 return False
             if n_terms > _FEWEST_ADDED and (abs(last) > 100 or last % 1):  # Small counts add up by chance.
-                n_telling += 1
-        return n_telling > 0
-
-    def _parts(self, column: Column) -> Iterator[np.ndarray]:
-        return (self._rows.values(column, rows) for rows in self._rows.ranges())
+                n_convincing += 1
+        return n_convincing > 0
 
 
 def _other_unit(trained: ColumnProfile, values: np.ndarray) -> str | None:
-    """The evidence, in words. Large cases have a high median too, but stay within training's range."""
+    """The evidence that a column has changed its unit, in words, or None.
+
+    A file of large cases has a high median too, but stays within the training range.
+    """
     bounds, known = trained.bounds, values[~np.isnan(values)]
     sizes = np.abs(known[known != 0])
     if len(sizes) < _FEWEST_TO_REFUSE:
@@ -145,8 +170,8 @@ def _other_unit(trained: ColumnProfile, values: np.ndarray) -> str | None:
     ratio = np.median(sizes) / bounds.median_size
     n_beyond = ((sizes > bounds.largest_size) if ratio > 1 else (sizes < bounds.smallest_size)).sum()
     by_chance = len(known) / trained.n_rows
-    has_left = n_beyond >= max(len(sizes) / 20, 10 * by_chance, _FEWEST_TO_REFUSE)
-    is_rescaled = has_left and not 1 / OTHER_UNIT < ratio < OTHER_UNIT
+    is_out_of_range = n_beyond >= max(len(sizes) / 20, 10 * by_chance, _FEWEST_TO_REFUSE)
+    is_rescaled = is_out_of_range and not 1 / OTHER_UNIT < ratio < OTHER_UNIT
     if not (is_rescaled or bounds.excludes(known).mean() > 0.75):
         return None
     now, then = plain_number(np.median(sizes)), plain_number(bounds.median_size)

@@ -34,35 +34,35 @@ def write_table(path: Path, parts: Iterator[Columns], guard: bool) -> None:
     """Write all of the parts or nothing. A file that `predict` did not write is not replaced."""
     first = next(parts)
     check_replaceable(path, lambda old: _is_ours(_header_of(old), list(first)), writer="predict")
-    ending = format_of(path)
+    ending, parts = format_of(path), chain([first], parts)
     with atomic(path) as draft:
         if ending == ".parquet":
             _write_parquet(draft, first, parts)
         elif ending == ".xlsx":
-            _write_workbook(draft, first, parts, path)
+            _write_workbook(draft, parts, path)
         else:
-            with _open_text(draft, "w", is_packed=_is_packed(path)) as file:
-                write_text_table(file, chain([first], parts), guard, _SEPARATORS[ending])
+            with _open_text(draft, "w", is_gzipped=_is_gzipped(path)) as file:
+                write_text_table(file, parts, guard, _SEPARATORS[ending])
 
 
 def write_text_table(file: TextIO, parts: Iterable[Columns], guard: bool, separator: str = ",") -> None:
-    """With `guard`, text that a spreadsheet would run gets a leading apostrophe."""
+    """Write CSV or TSV. With `guard`, text that a spreadsheet would run gets a leading apostrophe."""
     for number, columns in enumerate(parts):
         if not number:
             write_rows(file, [list(columns)], guard, separator)
         write_columns(file, columns.values(), guard, separator)
 
 
-def _is_packed(path: Path) -> bool:
+def _is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def _open_text(path: Path, mode: str, is_packed: bool) -> Any:
-    opener: Any = gzip.open if is_packed else open
+def _open_text(path: Path, mode: str, is_gzipped: bool) -> Any:
+    opener: Any = gzip.open if is_gzipped else open
     return opener(path, f"{mode}t", encoding="utf-8", newline="")
 
 
-def _write_parquet(path: Path, first: Columns, others: Iterable[Columns]) -> None:
+def _write_parquet(path: Path, first: Columns, parts: Iterable[Columns]) -> None:
     from pyarrow import parquet
 
     def type_of(column: Any) -> pa.DataType:
@@ -71,12 +71,12 @@ def _write_parquet(path: Path, first: Columns, others: Iterable[Columns]) -> Non
 
     schema = pa.schema([(name, type_of(column)) for name, column in first.items()])
     with parquet.ParquetWriter(path, schema) as writer:
-        for columns in chain([first], others):
-            arrays = [pa.array(columns[own.name], own.type, from_pandas=True) for own in schema]
+        for columns in parts:
+            arrays = [pa.array(columns[field.name], field.type, from_pandas=True) for field in schema]
             writer.write_table(pa.table(arrays, schema=schema))
 
 
-def _write_workbook(draft: Path, first: Columns, others: Iterable[Columns], path: Path) -> None:
+def _write_workbook(draft: Path, parts: Iterable[Columns], path: Path) -> None:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
 
@@ -92,24 +92,24 @@ def _write_workbook(draft: Path, first: Columns, others: Iterable[Columns], path
         cell.data_type = "s"  # Text that starts with = stays text.
         return cell if value else None
 
-    parts, n_rows = [], 0
-    for columns in chain([first], others):
-        parts.append(columns)
+    kept, n_rows = [], 0
+    for columns in parts:
+        kept.append(columns)
         n_rows += len(columns["decision"])
         if n_rows > _WORKBOOK_ROWS:
             raise InputError(
                 f"{path}: a workbook holds at most {_WORKBOOK_ROWS:,} rows. Write .csv or .parquet."
             )
-    sheet.append(list(map(as_cell, first)))
-    for columns in parts:
-        lists = (own if isinstance(own, list) else own.tolist() for own in columns.values())
+    sheet.append(list(map(as_cell, kept[0])))
+    for columns in kept:
+        lists = (each if isinstance(each, list) else each.tolist() for each in columns.values())
         for row in zip(*lists, strict=True):
             sheet.append(list(map(as_cell, row)))
     workbook.save(draft)
 
 
 def _header_of(path: Path) -> list[str]:
-    """Empty for a file that is no table of the format that its name says."""
+    """An existing file's column names. Empty if it is no table of the format that its name says."""
     ending = format_of(path)
     try:
         if ending == ".parquet":
@@ -120,18 +120,17 @@ def _header_of(path: Path) -> list[str]:
             from openpyxl import load_workbook
 
             with path.open("rb") as content:
-                (sheet,) = load_workbook(
-                    content, read_only=True
-                ).worksheets  # Another sheet is the user's work.
+                # A workbook with a second sheet holds the user's work, so that is an error too.
+                (sheet,) = load_workbook(content, read_only=True).worksheets
                 return list(map(str, next(sheet.values)))
-        with _open_text(path, "r", _is_packed(path)) as file:
+        with _open_text(path, "r", _is_gzipped(path)) as file:
             return next(csv.reader(file, delimiter=_SEPARATORS[ending]))
     except Exception:  # Another kind of file can surface as any error of these libraries.
         return []
 
 
 def _is_ours(header: Sequence[str], new_header: Sequence[str]) -> bool:
-    """A user's own log may have a column `decision` too, but not with just our columns after it."""
+    """Whether `predict` wrote a table. A user's may have `decision` too, but other columns after it."""
     if "decision" not in header:
         return False
     at = header.index("decision")
