@@ -36,7 +36,7 @@ class CurrentDecisions:
         return cls(column, actions)
 
     def warnings(self, costs: Costs, rows: np.ndarray) -> list[str]:
-        """For each limit that the decisions on some rows do not keep."""
+        """A warning for each limit that the decisions on `rows` exceed."""
         taken = np.bincount(self.actions[rows], minlength=len(costs.actions))
         return [
             f"Column {self.column!r} has {costs.actions[action]} {taken[action]:,} times, where the limit "
@@ -67,7 +67,7 @@ class Scores:
 
     @classmethod
     def read(cls, reader: ColumnReader, named: Mapping[str, str], data: Dataset) -> "Scores":
-        """`named` has each column's class, and `data` the same rows as the reader's sheet."""
+        """Read the score columns. `named` has each one's class, and `data` has the sheet's rows."""
         labels = positions(named.values(), data.classes)
         for name, label in zip(named.values(), labels, strict=True):
             if label < 0:

@@ -30,21 +30,31 @@ class MethodResult:
 
 
 class Evaluator:
-    """The tested rows of some splits, with their true classes and costs. `problem.groups` are the units."""
+    """Charges decisions on the tested rows of some splits. The intervals count each group as one case.
+
+    The keywords are those of `Uncertainty`.
+    """
 
     def __init__(
-        self, problem: Problem, splits: Sequence[Split], costs: Costs, uncertainty: Uncertainty
+        self,
+        problem: Problem,
+        splits: Sequence[Split],
+        costs: Costs,
+        *,
+        is_fixed_model: bool,
+        has_known_shares: bool,
     ) -> None:
+        self._uncertainty = Uncertainty(
+            problem, splits, is_fixed_model=is_fixed_model, has_known_shares=has_known_shares
+        )
         self._problem = problem
         self._all_costs = costs
         self.action_costs = costs.realised(problem.data.y)  # for all of the rows
         self._splits = splits
         self._order = rows_tested(splits).argsort()
-        self.uncertainty = uncertainty
         self.rows = rows_tested(splits)[self._order]
-        self.folds = np.concatenate([np.full(split.test.sum(), split.number) for split in splits])[
-            self._order
-        ]
+        folds = np.concatenate([np.full(split.test.sum(), split.number) for split in splits])
+        self.folds = folds[self._order]
         self.y = problem.data.y[self.rows]
         self.costs = costs.for_rows(self.rows)
         weights = problem.row_weights[self.rows]
@@ -54,7 +64,7 @@ class Evaluator:
         self._stakes = error_stakes(weighted, self.y)
         # Not what these rows would cost at best: other rows may hold larger gains.
         self._floor = float(self.costs.values.min())
-        self._case_sizes = self._sizes_of_a_case()
+        self._case_sizes = self._typical_case_sizes()
 
     def charge(self, records: Sequence[HeldOut], action_costs: ActionCosts | None = None) -> Evaluation:
         """What one method's records cost, under the stated costs or under others for all of the rows."""
@@ -62,10 +72,10 @@ class Evaluator:
         return evaluate(records, action_costs or self.action_costs, self._problem.weights, is_lottery)
 
     def result(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> MethodResult:
-        """From one method's records, which follow the splits."""
+        """One method's cost and decisions, from its record for each split."""
         paid = self.charge(records)
         decisions = np.concatenate([record.decisions[0] for record in records])[self._order]
-        cost = self.uncertainty.of_cost(paid, self._stake_of(decisions), self._floor)
+        cost = self._uncertainty.of_cost(paid, self._stake_of(decisions), self._floor)
         probabilities = None
         if has_probabilities:
             probabilities = np.concatenate([np.asarray(record.probabilities) for record in records])
@@ -84,22 +94,25 @@ class Evaluator:
 
     def difference(self, first: Evaluation, second: Evaluation) -> Interval:
         """The first's cost less the second's, for two that were not picked for their results."""
-        return self.uncertainty.of_difference(first - second, self._stakes)
+        return self._uncertainty.of_difference(first - second, self._stakes)
 
     def savings(self, tried: Sequence[MethodResult], reference: MethodResult) -> Mapping[str, Saving]:
         """What each method saves over the reference, allowing for all the others having been tried."""
         saved = {result.method: reference.paid - result.paid for result in tried}
-        selection_bias = SelectionBias.among(
-            [self.uncertainty.deviations(each)[0] for each in saved.values()]
-        )
+        deviations = [self._uncertainty.deviations(each)[0] for each in saved.values()]
+        selection_bias = SelectionBias.among(deviations)
         is_forward = self._problem.times is not None
         savings = {}
         for result in tried:
             error = UnseenError.of(result.decisions, reference.decisions, self.costs, self._case_sizes)
             savings[result.method] = Saving.of(
-                saved[result.method], error, self.uncertainty, selection_bias, is_forward
+                saved[result.method], error, self._uncertainty, selection_bias, is_forward
             )
         return savings
+
+    def saving(self, result: MethodResult, reference: MethodResult) -> Saving:
+        """What a method saves over the reference, if it is the only one that was tried."""
+        return self.savings([result], reference)[result.method]
 
     def action_shares(self, result: MethodResult) -> np.ndarray:
         """[action]: the share of the cases that get it."""
@@ -123,7 +136,7 @@ class Evaluator:
         own = regrets(self.costs.only)[:, decisions[0]]  # [row or 1, class]
         return min(highest, float((np.sqrt((own**2).mean(axis=0)) * self._case_sizes).max()))
 
-    def _sizes_of_a_case(self) -> np.ndarray:
+    def _typical_case_sizes(self) -> np.ndarray:
         """[class]: the weight of its rows in one unit, as a root mean square. 1 for a class without rows."""
         groups = self._problem.groups
         units = np.arange(len(self.rows)) if groups is None else groups[self.rows]

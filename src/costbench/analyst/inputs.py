@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from costbench.analyst.checks.checklist import find_roles
+from costbench.analyst.checks.dates import find_time
+from costbench.analyst.checks.identifiers import find_identifiers
 from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
 from costbench.analyst.options import Options
@@ -48,17 +49,9 @@ class Inputs:
         return Path((sheet.files or [sheet.source])[0]).name
 
     @property
-    def test_source(self) -> str:
-        return Path(self.labelled.sheet.files[1]).name
-
-    @property
     def n_limited_rows(self) -> int:
         """The number of rows that a limit such as "500 calls" is for: the table's, or the test file's."""
         return len(self.labelled.sheet.rows_by_file()[-1])
-
-    @property
-    def has_known_shares(self) -> bool:
-        return self.options.shares is not None
 
     @property
     def has_only_scores(self) -> bool:
@@ -72,10 +65,8 @@ class Inputs:
         lines = [f"{len(data.y):,} rows. Classes of {self.labelled.target}: {counts}."]
         if (weights := self.labelled.problem.weights) is not None:
             shares = np.bincount(data.y, weights) / weights.sum()
-            weighted = ", ".join(
-                f"{name} {100 * x:.3g}%" for name, x in zip(data.classes, shares, strict=True)
-            )
-            lines.append(f"Once weighted: {weighted}.")
+            weighted = (f"{name} {100 * x:.3g}%" for name, x in zip(data.classes, shares, strict=True))
+            lines.append(f"Once weighted: {', '.join(weighted)}.")
         if numeric := [column.name for column in data.columns if column.levels is None]:
             lines.append(f"Numeric columns ({len(numeric)}): {listing(numeric)}.")
         if nominal := [column.name for column in data.columns if column.levels is not None]:
@@ -95,7 +86,7 @@ class Inputs:
 
 
 def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> Inputs:
-    """`data` is a DataFrame or a path, and `costs` a CostMatrix or a path."""
+    """Read a DataFrame or a file and its costs, and find the columns of times and identifiers."""
     sheet = as_sheet(data, [options.target], options.header)
     if options.test is not None:
         sheet = join(sheet, as_sheet(options.test, [options.target], options.header, "the test DataFrame"))
@@ -109,11 +100,12 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> 
         raise InputError("costs must be a cost file's path, or a CostMatrix(values, classes=[...]).")
     scored = score_columns(options.scores)
     score_names = [sheet.find(name, "score column") for name in scored]
-    table = Table(
-        sheet, options, [*score_names, *(sheet.find(name, "cost column") for name in costs.columns)]
-    )
+    cost_names = [sheet.find(name, "cost column") for name in costs.columns]
+    table = Table(sheet, options, score_names + cost_names)
     check_limits_and_weights(bool(options.limit), table.weight is not None or options.shares is not None)
-    roles = find_roles(table)
+    roles = Roles()
+    find_time(table, roles)
+    find_identifiers(table, roles)
     labelled = _labelled(sheet, table, roles, costs, score_names)
 
     present = labelled.dataset.classes
@@ -127,9 +119,8 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> 
     computed = _computed_costs(stated, limits, labelled, table)
 
     warnings = list(labelled.warnings)
-    absent = [
-        name for name, at in zip(costs.classes, positions(costs.classes, present), strict=True) if at < 0
-    ]
+    found_at = positions(costs.classes, present)
+    absent = [name for name, at in zip(costs.classes, found_at, strict=True) if at < 0]
     if absent and all_declared:
         warnings.append(f"No row has the declared class(es) {listing(absent)}, so they are never predicted.")
     if options.classes and declared and positions(options.classes, declared) != list(range(len(declared))):
@@ -146,7 +137,7 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> 
 
 
 def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
-    """Refuse the two together."""
+    """Raise an InputError if there are both limits and weights."""
     if has_limits and has_weights:
         raise InputError(
             "A limit cannot be combined with weights or shares: it counts rows, and these rows stand for "
@@ -157,7 +148,7 @@ def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
 def _labelled(
     sheet: Sheet, table: Table, roles: Roles, costs: CostMatrix, scored: list[str]
 ) -> LabelledTable:
-    """The user's own decisions and scores are no predictors, since they are what a model has to beat."""
+    """The labelled rows. The user's decisions and scores are no predictors: a model has to beat them."""
     options = table.options
     left_out = {name: why for name, why in roles.left_out.items() if name != roles.group}
     hidden = [table.baseline, roles.time, roles.group if roles.group in roles.left_out else None]
@@ -188,7 +179,7 @@ def _labelled(
 def _computed_costs(
     stated: CostMatrix, limits: dict[Any, Limit], labelled: LabelledTable, table: Table
 ) -> Costs:
-    """With a test file, a limit of so many rows is that file's, as it would be in `predict`."""
+    """The costs as numbers for each row. With a test file, a limit of so many rows is for that file."""
     trusted = [name for name in stated.columns if table.sheet.find(name) in table.trusted]
     costs = stated.for_training(labelled.problem.side, labelled.dataset.y, limits, trusted)
     n_rows = len(labelled.sheet.rows_by_file()[-1])
@@ -202,7 +193,6 @@ def _first_unknown_label(sheet: Sheet, labelled: LabelledTable, costs: CostMatri
         if positions([name], costs.classes) == [-1]:
             for row, cell in enumerate(sheet.cells[labelled.target].to_list()):
                 if canonical(cell) == name:
-                    return (
-                        f" {name!r} is first on {sheet.line_of(row)}. If it means no outcome, give --missing."
-                    )
+                    line = sheet.line_of(row)
+                    return f" {name!r} is first on {line}. If it means no outcome, give --missing."
     return ""

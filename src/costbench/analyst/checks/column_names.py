@@ -84,7 +84,7 @@ class Naming(Enum):
 
 
 def words_of(name: str) -> list[str]:
-    """`customerID`, `Customer ID` and `customer_id` all have the words "customer" and "id"."""
+    """A name's words: `customerID`, `Customer ID` and `customer_id` all have "customer" and "id"."""
     plain = "".join(
         letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter)
     )
@@ -103,7 +103,7 @@ def _split(word: str) -> list[str]:
 
 
 def naming_of(name: str) -> Naming:
-    """By the word that the name is about: `customer_region` is a region."""
+    """The kind of column that a name suggests, by its main word: `customer_region` is a region."""
     words = words_of(name)
     if not words:
         return Naming.UNKNOWN
@@ -140,7 +140,7 @@ def _naming_with_suffix(head: str, suffix: str) -> Naming:
 
 
 def may_be_a_quantity(name: str) -> bool:
-    """For a column of small whole numbers: `area` may be square metres and `email` a count, unlike `zip`."""
+    """Whether small whole numbers under this name may be amounts, as under `area` but not under `zip`."""
     return words_of(name)[-1] in _NOT_ALWAYS_CODES
 
 
@@ -160,7 +160,7 @@ def names_a_time(name: str) -> bool:
 
 
 def is_called_a_date(name: str) -> bool:
-    """As `order_date` is, but not `days_since_date` or `spend_to_date`."""
+    """Whether it is named as a date: `order_date` is, but not `days_since_date` or `spend_to_date`."""
     *before, last = words_of(name) or [""]
     return last in ("date", "datetime", "timestamp", "datum", "fecha") and not _MEASURING & set(before)
 

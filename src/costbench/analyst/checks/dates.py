@@ -1,11 +1,7 @@
 """Finding the time of the decision, so that no model learns from later rows than it is tested on."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,11 +10,7 @@ from costbench.analyst.checks.table import Roles, Table, Values
 from costbench.columns.times import Times, are_dates_in_digits
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical
-from costbench.problems.problem import NEVER_TESTED
 from costbench.readers.sheet import DATE
-
-if TYPE_CHECKING:
-    from costbench.analyst.inputs import Inputs
 
 FEW_MISSING = 0.05  # of the rows. Every case had a decision, so its time is seldom missing.
 LONGEST_HISTORY = 25  # years. Dates that span more, under a name that says nothing, are births.
@@ -29,23 +21,24 @@ _FEWEST_UNNAMED = 10  # distinct numbers. Fewer may all read as dates by chance.
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
 _WITH_A_DIGIT = re.compile(r".*\d.*")
 _DAY_MONTH_AND_YEAR = re.compile(r"(19|20)\d\d(\D{1,2}[0-3]?\d){2}\D?|[0-3]?\d\.? \D{3,16} (19|20)\d\d")
-_OFF = "If the order of the rows in time does not matter, give --time none."
+TIME_OFF_HINT = "If the order of the rows in time does not matter, give --time none."
 
 
 def find_time(table: Table, roles: Roles) -> None:
-    """A column of dates that is no birth. Of several, the one that is named for the decision.
+    """Find the column that has the time of the decision, and leave dates out of the predictors.
 
+    Dates of birth do not count. Of several columns, it takes the one that is named for the decision.
     It asks if the dates cannot be read, can be ordered in two ways, or are often blank. Rows with a blank
     date are in no fold.
     """
-    roles.dates = [name for name in table.open_columns if _holds_dates(table, name)]
+    roles.dates = [name for name in table.unassigned_columns if _holds_dates(table, name)]
     if table.options.time is not None:
         roles.time = table.find(table.options.time, "time column")
     else:
         try:
-            roles.time = _choose(table, [name for name in roles.dates if _may_be_the_time(table, name)])
+            roles.time = _choose_time(table, [name for name in roles.dates if _may_be_the_time(table, name)])
         except InputError as question:
-            roles.questions.append(f"{question} {_OFF}")
+            roles.questions.append(f"{question} {TIME_OFF_HINT}")
         if roles.time:
             roles.sentences.append(
                 f"Rows are tested forward in time, by {roles.time!r}. --time names another column, and "
@@ -57,25 +50,10 @@ def find_time(table: Table, roles: Roles) -> None:
             roles.left_out[name] = "it holds dates. Turn it into a number, such as an age in days"
 
 
-def test_rows_from_the_past(inputs: Inputs) -> Iterator[str]:
-    """A question if a test file has rows from before the latest training row."""
-    problem = inputs.labelled.problem
-    if problem.folds is None or problem.times is None:
-        return
-    is_training = problem.folds == NEVER_TESTED
-    latest = np.nanmax(problem.times[is_training], initial=0)
-    if n_early := int((problem.times[~is_training] < latest).sum()):
-        yield (
-            f"By {inputs.roles.time!r}, {n_early:,} of the {(~is_training).sum():,} test rows are earlier "
-            "than some training rows, so the models would learn from the future. Test on later rows, or "
-            f"leave --test out. {_OFF}"
-        )
-
-
 def _holds_dates(table: Table, name: str) -> bool:
     column = table.sample[name]
     if column.levels is not None:
-        return table.reader.kind(name) == DATE or _are_foreign_dates(name, column)
+        return table.reader.kind(name) == DATE or _are_unreadable_dates(name, column)
     known = np.unique(column.known)
     if len(known) < 2 or known[0] < 0:
         return False
@@ -96,14 +74,14 @@ def _holds_dates(table: Table, name: str) -> bool:
     return bool(is_enough) and are_dates_in_digits([canonical(value) for value in known.tolist()])
 
 
-def _are_foreign_dates(name: str, column: Values) -> bool:
-    """Dates in a spelling that cannot be read. They get a question, and must not pass for levels."""
+def _are_unreadable_dates(name: str, column: Values) -> bool:
+    """Whether it holds dates in an unknown spelling. They get a question, and must not pass for levels."""
     pattern = _WITH_A_DIGIT if named.is_called_a_date(name) else _DAY_MONTH_AND_YEAR
     return len(column.levels or ()) >= _FEWEST_UNNAMED and column.share_matching(pattern) > 0.9
 
 
 def _unit(unix_time: float) -> float:
-    """Whether it counts seconds, milliseconds or less."""
+    """How many of a Unix time's units make a second: 1, 1000 or more."""
     return 1000.0 ** max(np.log10(unix_time + 1) // 3 - 3, 0)
 
 
@@ -131,8 +109,8 @@ def _may_be_the_time(table: Table, name: str) -> bool:
     return not times.are_dates or late - early <= LONGEST_HISTORY * _YEAR
 
 
-def _choose(table: Table, candidates: list[str]) -> str | None:
-    """Raises an InputError if the user has to choose."""
+def _choose_time(table: Table, candidates: list[str]) -> str | None:
+    """The best of the candidates, if there are any. It raises an InputError if the user has to choose."""
     preferences = (
         lambda name: not named.names_another_event(name),
         lambda name: not _are_years(table.sample[name]),
@@ -143,7 +121,7 @@ def _choose(table: Table, candidates: list[str]) -> str | None:
         candidates = list(filter(is_preferred, candidates)) or candidates
     if not candidates:
         return None
-    times = {name: _read(table, name) for name in candidates}
+    times = {name: _read_times(table, name) for name in candidates}
     if not all(_are_in_one_order(*pair) for pair in combinations(times.values(), 2)):
         raise InputError(
             f"The columns {listing(candidates)} hold dates. Which is the time of the decision? Name it with "
@@ -159,7 +137,7 @@ def _choose(table: Table, candidates: list[str]) -> str | None:
     return name
 
 
-def _read(table: Table, name: str) -> Times:
+def _read_times(table: Table, name: str) -> Times:
     try:
         return table.times(name)
     except InputError as fault:
@@ -169,4 +147,4 @@ def _read(table: Table, name: str) -> Times:
 def _are_in_one_order(first: Times, second: Times) -> bool:
     have_both = ~np.isnan(first.values + second.values)
     ranks = first.ranks[have_both], second.ranks[have_both]
-    return all(len(np.unique(own)) > 1 for own in ranks) and np.corrcoef(ranks)[0, 1] >= SAME_ORDER
+    return all(len(np.unique(each)) > 1 for each in ranks) and np.corrcoef(ranks)[0, 1] >= SAME_ORDER

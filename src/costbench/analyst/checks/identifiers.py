@@ -31,7 +31,7 @@ class Evidence(IntEnum):
     """Why a column that repeats is taken for the identifier, from the weakest reason to the strongest."""
 
     UNSURE = 1
-    STANDS_IN = 2  # It is a quantity, such as an income, that marks the case as well as an identifier would.
+    PROXY = 2  # It is a quantity, such as an income, that marks the case as well as an identifier would.
     VALUES = 3
     NAME = 4
 
@@ -44,7 +44,8 @@ def find_identifiers(table: Table, roles: Roles) -> None:
     """
     roles.group = table.find(table.options.group, "group column")
     is_time = {name for name in roles.dates if not is_birth(name)} | {roles.time}
-    columns = [_Column(table, name) for name in table.open_columns if name not in {roles.group, *is_time}]
+    names = [name for name in table.unassigned_columns if name not in {roles.group, *is_time}]
+    columns = [_Column(table, name) for name in names]
     identifiers = [column for column in columns if column.is_identifier and column.name not in table.trusted]
     for column in identifiers:
         roles.left_out[column.name] = _IDENTIFIER
@@ -56,7 +57,7 @@ def find_identifiers(table: Table, roles: Roles) -> None:
         found = [(column, why) for column in columns if (why := _evidence(column, fingerprints))]
         # The user has said that the identifier only describes the case. So then do the quantities it fixes.
         if any(_evidence(_Column(table, name), fingerprints) for name in sorted(table.nominal)):
-            found = [(column, why) for column, why in found if why is not Evidence.STANDS_IN]
+            found = [(column, why) for column, why in found if why is not Evidence.PROXY]
         if found:
             _group_by_the_best(found, roles)
 
@@ -69,20 +70,19 @@ def find_identifiers(table: Table, roles: Roles) -> None:
 
 
 def _group_by_the_best(found: list[tuple["_Column", Evidence]], roles: Roles) -> None:
-    # Of a customer and their accounts, the customer has fewer values, and keeps the accounts together too.
-    column, why = max(
-        found,
-        key=lambda pair: (pair[0].repeating > _FEW_REPEATS, pair[1], pair[0].n_filled - pair[0].n_values),
-    )
+    def preference(candidate: tuple[_Column, Evidence]) -> tuple[bool, Evidence, int]:
+        """Of a customer and their accounts, the customer repeats more, and keeps the accounts together."""
+        column, why = candidate
+        return column.repeated_share > _FEW_REPEATS, why, column.n_filled - column.n_values
+
+    column, why = max(found, key=preference)
     roles.group = column.name
-    if why is not Evidence.STANDS_IN:
+    if why is not Evidence.PROXY:
         roles.left_out[column.name] = _IDENTIFIER
     reason = {
         Evidence.NAME: "it is an identifier that repeats",
-        Evidence.VALUES: "other columns barely vary within one value, as within one customer",
-        Evidence.STANDS_IN: "other columns barely vary within one value, as within one customer",
         Evidence.UNSURE: "it may be an identifier, since each value has only a few rows",
-    }[why]
+    }.get(why, "other columns barely vary within one value, as within one customer")
     roles.sentences.append(
         f"Rows with the same {column.name!r} are kept in one fold: {reason}. If it only describes the case, "
         "name it with --nominal, or give --group none."
@@ -94,7 +94,7 @@ def _evidence(column: "_Column", fingerprints: "_Fingerprints") -> Evidence | No
     if column.is_identifier and column.naming is not Naming.PRIVATE:
         return Evidence.NAME if column.repeats_as_identifier else None
     if column.n_sampled_values < MANY_VALUES or not (steady := fingerprints.steady_within(column.name)):
-        may_name_a_case = column.looks_like_code or _mostly(_FULL_NAME, column.values)
+        may_name_a_case = column.looks_like_code or _mostly_matches(_FULL_NAME, column.values)
         is_unsure = column.naming is not Naming.DESCRIPTION and may_name_a_case
         return Evidence.UNSURE if is_unsure and column.has_small_groups else None
 
@@ -104,11 +104,11 @@ def _evidence(column: "_Column", fingerprints: "_Fingerprints") -> Evidence | No
         return Evidence.VALUES if share >= 0.75 and n_measured >= 2 else None
     if column.looks_like_code and (n_measured or column.has_small_groups):
         return Evidence.VALUES
-    if not n_measured or (share < 1 / 3 and n_measured < 3) or column.repeating < 0.5:
+    if not n_measured or (share < 1 / 3 and n_measured < 3) or column.repeated_share < 0.5:
         return None
-    if column.values.levels is not None or (column.counts_up and column.naming is not Naming.QUANTITY):
+    if column.values.levels is not None or (column.is_consecutive and column.naming is not Naming.QUANTITY):
         return Evidence.VALUES
-    return None if fingerprints.describes_a_place(column.name) else Evidence.STANDS_IN
+    return None if fingerprints.describes_a_place(column.name) else Evidence.PROXY
 
 
 class _Column:
@@ -141,25 +141,25 @@ class _Column:
         return int(self._counts.sum())
 
     @property
-    def repeating(self) -> float:
+    def repeated_share(self) -> float:
         """The share of the rows whose value another row has too."""
         return float(self._counts[self._counts > 1].sum() / len(self._table.sheet.lines))
 
     @property
     def repeats_as_identifier(self) -> bool:
-        """A training file and a test file may each number their rows from 1."""
+        """Whether a case has several rows. A training file and a test file may each number theirs from 1."""
         is_test = self._table.sheet.is_test
         if is_test is None or self.naming is Naming.IDENTIFIER or self.values.levels is not None:
-            return self.repeating > 0
+            return self.repeated_share > 0
         return bool(self._counts.max() > 2)
 
     @property
     def has_small_groups(self) -> bool:
         is_small = self.n_values >= 2 * MANY_VALUES and self.n_filled <= SMALL_GROUP * self.n_values
-        return is_small and self.repeating > _FEW_REPEATS
+        return is_small and self.repeated_share > _FEW_REPEATS
 
     @property
-    def counts_up(self) -> bool:
+    def is_consecutive(self) -> bool:
         """Whether its values are most of the whole numbers in some range."""
         return self._is_whole and np.ptp(self._distinct) < 2 * len(self._distinct)
 
@@ -177,26 +177,26 @@ class _Column:
         if self.naming is Naming.PRIVATE:
             return self.n_values >= MANY_VALUES and not self._is_whole  # `address` may be years at it.
         if self.values.levels is not None:
-            return _mostly(_EMAIL, self.values)
+            return _mostly_matches(_EMAIL, self.values)
         return self._is_serial_number
 
     @property
     def _is_serial_number(self) -> bool:
-        """Whole numbers that never repeat. In a file that is sorted by the outcome, they give it away."""
+        """Whether it numbers the rows. In a file that is sorted by the outcome, that is a leak."""
         if self.naming is Naming.QUANTITY or not self.n_sampled_values == len(self._known) >= 20:
             return False
         steps = np.diff(self._known)
         is_named = self.naming in (Naming.CODE, Naming.NUMBER)
         is_narrow = self._distinct[0] >= 10_000 and self._distinct[-1] < 2 * self._distinct[0]
-        is_regular = self.counts_up or (steps > 0).all() or (steps < 0).all() or is_narrow
-        return bool(is_named or is_regular) and self.repeating == 0
+        is_regular = self.is_consecutive or (steps > 0).all() or (steps < 0).all() or is_narrow
+        return bool(is_named or is_regular) and self.repeated_share == 0
 
     @cached_property
     def looks_like_code(self) -> bool:
         if is_birth(self.name):  # Strangers share one by chance.
             return False
         if self.values.levels is not None:
-            return self.naming is Naming.CODE or _mostly(_CODE, self.values)
+            return self.naming is Naming.CODE or _mostly_matches(_CODE, self.values)
         if not self._is_whole or self.naming is Naming.QUANTITY:
             return False
         if self.naming is Naming.CODE:
@@ -206,7 +206,7 @@ class _Column:
         # Amounts that repeat so often are rounded, and seldom all of one length.
         has_one_length = len(str(int(self._distinct[0]))) == len(str(int(self._distinct[-1]))) >= 5
         is_unrounded = bool((self._distinct % 10 > 0).mean() > 0.7 and (self._distinct % 10 < 9).any())
-        return (has_one_length or self._is_padded) and is_unrounded and self.repeating > 0.8
+        return (has_one_length or self._is_padded) and is_unrounded and self.repeated_share > 0.8
 
     @property
     def is_numbered_code(self) -> bool:
@@ -219,11 +219,11 @@ class _Column:
 
     @property
     def _is_padded(self) -> bool:
-        """As 01234 is. An hour such as 07 is still a number."""
+        """Whether it has leading zeros, as 01234 does. An hour such as 07 is still a number."""
         return any(re.fullmatch(r"0\d{3,}", shape.example) for shape in self._table.reader.shapes(self.name))
 
 
-def _mostly(pattern: re.Pattern[str], column: Values) -> bool:
+def _mostly_matches(pattern: re.Pattern[str], column: Values) -> bool:
     return column.share_matching(pattern) > 0.8
 
 

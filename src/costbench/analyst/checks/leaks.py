@@ -1,20 +1,16 @@
-"""Predictors that give the answer away, as a column does that is filled in once the outcome is known."""
-
-from __future__ import annotations
+"""Leaks: columns that are filled in once the outcome is known, and training rows from the future."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from costbench.analyst.checks.column_names import names_a_status
+from costbench.analyst.checks.dates import TIME_OFF_HINT
 from costbench.analyst.checks.table import sample_of
+from costbench.analyst.inputs import Inputs
 from costbench.common.errors import listing
-from costbench.problems.problem import Column, Dataset
+from costbench.problems.problem import NEVER_TESTED, Column, Dataset
 from costbench.readers.missing import is_missing_label
-
-if TYPE_CHECKING:
-    from costbench.analyst.inputs import Inputs
 
 NEARLY_ALL = 0.9  # of the errors of always guessing the commonest class
 COPY = 0.965  # of each class's rows, on average, that a column tells rightly
@@ -22,13 +18,13 @@ MOST, HARDLY_ANY = 0.8, 0.05  # of one class's rows and of all others, that a bl
 PURE = 0.98  # of the rows that a blank or an unusual value marks, in one class
 _FEWEST_ERRORS = 5
 _FEWEST_MARKED = 20
-_FEW_CLASSES = 5  # Among many, some honest trait will belong to a single class.
+_FEW_CLASSES = 5  # Among many, some legitimate trait will belong to a single class.
 
 
 def leaking_columns(inputs: Inputs) -> Iterator[str]:
     """A question for each predictor or score that tells the class all by itself, unless it is trusted."""
     datasets = [inputs.labelled.dataset, *([inputs.scores.data] if inputs.scores else [])]
-    found = {name: why for data in datasets for name, why in leaks(data, inputs.labelled.problem.groups)}
+    found = {name: why for data in datasets for name, why in _leaks(data, inputs.labelled.problem.groups)}
     for name, evidence in found.items():
         if name not in inputs.table.trusted:
             yield (
@@ -38,8 +34,23 @@ def leaking_columns(inputs: Inputs) -> Iterator[str]:
             )
 
 
-def leaks(data: Dataset, groups: np.ndarray | None = None) -> Iterator[tuple[str, str]]:
-    """The name of each such column, and the evidence."""
+def test_rows_from_the_past(inputs: Inputs) -> Iterator[str]:
+    """A question if a test file has rows from before the latest training row."""
+    problem = inputs.labelled.problem
+    if problem.folds is None or problem.times is None:
+        return
+    is_training = problem.folds == NEVER_TESTED
+    latest = np.nanmax(problem.times[is_training], initial=0)
+    if n_early := int((problem.times[~is_training] < latest).sum()):
+        yield (
+            f"By {inputs.roles.time!r}, {n_early:,} of the {(~is_training).sum():,} test rows are earlier "
+            "than some training rows, so the models would learn from the future. Test on later rows, or "
+            f"leave --test out. {TIME_OFF_HINT}"
+        )
+
+
+def _leaks(data: Dataset, groups: np.ndarray | None) -> Iterator[tuple[str, str]]:
+    """The name of each column that gives the class away, and the evidence in words."""
     rows = sample_of(len(data.y))
     for position, column in enumerate(data.columns):
         values, y = data.X[rows, position], data.y[rows]
@@ -61,22 +72,22 @@ def leaks(data: Dataset, groups: np.ndarray | None = None) -> Iterator[tuple[str
 
 
 def _predicts_alone(values: np.ndarray, y: np.ndarray, is_nominal: bool) -> str | None:
-    """By the commonest class of each level or range."""
+    """Evidence that guessing the commonest class of each level or range is nearly always right."""
     sizes = np.bincount(y)
     guessing_errors = len(y) - sizes.max()
     cells = np.unique(values if is_nominal else _ranges(values, y), return_inverse=True)[1]
     counts = _counts(cells, y, len(sizes))
     errors = len(y) - counts.max(axis=1).sum()
     # A cell of one row is right by construction, so it is no evidence.
-    lone = int((counts.sum(axis=1) == 1).sum())
-    unproven = lone if is_nominal else max(lone - 2 * len(sizes), 0)
-    tells_nearly_all = errors + unproven <= (1 - NEARLY_ALL) * guessing_errors + 1e-9
+    n_singletons = int((counts.sum(axis=1) == 1).sum())
+    unproven = n_singletons if is_nominal else max(n_singletons - 2 * len(sizes), 0)
+    is_nearly_perfect = errors + unproven <= (1 - NEARLY_ALL) * guessing_errors + 1e-9
     # For a rare class, a few slips in a copy of the outcome are a large share of the errors.
-    told = (counts / sizes).max(axis=1).sum()
+    recall_sum = (counts / sizes).max(axis=1).sum()
     if len(np.unique(values)) > len(sizes) + 1:  # Each cell is fitted to the rows, and so flatters one.
-        told = (np.maximum(counts - 1, 0) / sizes).max(axis=1).sum()
-    is_copy = sizes.min() >= _FEWEST_MARKED and told >= COPY * len(sizes)
-    if guessing_errors < _FEWEST_ERRORS or not (tells_nearly_all or is_copy):
+        recall_sum = (np.maximum(counts - 1, 0) / sizes).max(axis=1).sum()
+    is_copy = sizes.min() >= _FEWEST_MARKED and recall_sum >= COPY * len(sizes)
+    if guessing_errors < _FEWEST_ERRORS or not (is_nearly_perfect or is_copy):
         return None
     return f"alone it tells the outcome of {np.floor(1000 * (1 - errors / len(y))) / 1000:.1%} of the rows"
 
@@ -97,7 +108,7 @@ def _ranges(values: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _blank_for_a_class(is_blank: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> str | None:
-    """A column that is blank, or is filled in, for one class alone."""
+    """Evidence that a column is blank, or is filled in, for one class alone."""
     for how, is_marked in (("filled in", ~is_blank), ("blank", is_blank)):
         if found := _only_class(is_marked, y, least_coverage=0.2) or _nearly_a_class(is_marked, y):
             return f"it is {how} for {_rows_of(found, classes)}, and for hardly any other"
@@ -105,11 +116,11 @@ def _blank_for_a_class(is_blank: np.ndarray, y: np.ndarray, classes: tuple[str, 
 
 
 def _unusual_for_a_class(values: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> str | None:
-    """A column that is mostly 0, say, and is anything else for one class alone."""
+    """Evidence that a column is mostly 0, say, and is anything else for one class alone."""
     if len(classes) > _FEW_CLASSES:
         return None
     is_usual = _is_usual(values)
-    # A yes or no that is mostly right may well be an honest test. An amount seldom is.
+    # A yes or no that is mostly right may well be a legitimate test. An amount seldom is.
     is_amount = len(np.unique(values[~np.isnan(values)])) > 2
     leaves = _only_class(~is_usual, y, least_coverage=0.2 if is_amount else 0.5)
     if is_amount:
@@ -125,7 +136,10 @@ def _unusual_for_a_class(values: np.ndarray, y: np.ndarray, classes: tuple[str, 
 def _status_of_a_class(
     values: np.ndarray, y: np.ndarray, classes: tuple[str, ...], column: Column
 ) -> str | None:
-    """Levels such as "written off", which only a smaller class has. A shop may be as pure, and honest."""
+    """Evidence that a status has levels, such as "written off", that only a smaller class has.
+
+    Other columns are not tested: a shop's levels may be as pure without being a leak.
+    """
     levels = column.levels
     if levels is None or not names_a_status(column.name):
         return None
@@ -160,7 +174,7 @@ def _only_class(is_marked: np.ndarray, y: np.ndarray, least_coverage: float) -> 
     marked = np.bincount(y[is_marked], minlength=len(sizes))
     label = int(marked.argmax())
     share, coverage = sizes[label] / len(y), marked[label] / sizes[label]
-    # Most rows have the commonest class anyway, and many an honest value rules a rare one out.
+    # Most rows have the commonest class anyway, and many a legitimate value rules a rare one out.
     is_enough = coverage >= (least_coverage if share <= 0.5 else 0.5)
     others_by_chance = marked.sum() * (1 - share)
     others = marked.sum() - marked[label]

@@ -3,22 +3,17 @@
 The rows that have an outcome are then no fair sample. They cannot show what a model would cost on the rest.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import xlogy
 
 from costbench.analyst.checks.table import Values, sample_of
+from costbench.analyst.inputs import Inputs
 from costbench.analyst.report.money import percent
 from costbench.common.errors import listing
 from costbench.learners.training import Training
 from costbench.problems.problem import Column, Dataset, Problem
-
-if TYPE_CHECKING:
-    from costbench.analyst.inputs import Inputs
 
 LARGE_GAP = 0.15  # between the shares of blank outcomes in some rows and in the others
 CHANCE = 1e-3  # that outcomes which are missing at random get a question
@@ -39,7 +34,8 @@ def selected_outcomes(inputs: Inputs) -> Iterator[str]:
     if inputs.roles.time:
         times = table.times(inputs.roles.time).values[sample]
         is_due = ~(times > np.nanmax(times[~is_blank], initial=-np.inf))
-    known_before = {*(column.name for column in labelled.dataset.columns), table.baseline, *table.special}
+    predictors = (column.name for column in labelled.dataset.columns)
+    known_before = {*predictors, table.baseline, *table.score_and_cost_columns}
     passed_over = {table.target, inputs.roles.time, *inputs.roles.dates, *inputs.roles.left_out}
     columns = {
         name: column._replace(values=column.values[is_due])
@@ -48,7 +44,7 @@ def selected_outcomes(inputs: Inputs) -> Iterator[str]:
     }
     known = {name: column for name, column in columns.items() if name in known_before}
     dropped = {name: column for name, column in columns.items() if name not in known_before}
-    if evidence := selection(is_blank[is_due], known, dropped):
+    if evidence := selection_evidence(is_blank[is_due], known, dropped):
         yield (
             f"The outcome {table.target!r} is {evidence}. So the rows that have one are no fair sample, as "
             "when declined applicants have none, and they cannot show what a model would cost on the others. "
@@ -58,7 +54,9 @@ def selected_outcomes(inputs: Inputs) -> Iterator[str]:
         )
 
 
-def selection(is_blank: np.ndarray, known: Mapping[str, Values], dropped: Mapping[str, Values]) -> str | None:
+def selection_evidence(
+    is_blank: np.ndarray, known: Mapping[str, Values], dropped: Mapping[str, Values]
+) -> str | None:
     """Which rows lack an outcome far more often than chance allows, in words. None if no column can tell.
 
     A dropped column may be filled in along with the outcome, so its own blanks are no evidence.
@@ -69,14 +67,15 @@ def selection(is_blank: np.ndarray, known: Mapping[str, Values], dropped: Mappin
     for name, column in (dict(known) | dict(dropped)).items():
         rows = is_case if name in known else is_case & ~np.isnan(column.values)
         slices = _slices(column._replace(values=column.values[rows]))
-        strengths = {own: _strength(is_blank[rows], slices[own], n_columns * len(slices)) for own in slices}
-        condition = max(strengths, key=strengths.__getitem__)
-        if strengths[condition]:
+        n_tried = n_columns * len(slices)
+        ratios = {each: _log_ratio(is_blank[rows], slices[each], n_tried) for each in slices}
+        condition = max(ratios, key=ratios.__getitem__)
+        if ratios[condition]:
             is_inside = slices[condition]
-            inside, outside = (percent(is_blank[rows][own].mean()) for own in (is_inside, ~is_inside))
+            inside, outside = (percent(is_blank[rows][each].mean()) for each in (is_inside, ~is_inside))
             where = f"{name!r} is {condition}"
             # Of equally telling columns, one of words is the likeliest to be the decision itself.
-            rank = strengths[condition], column.levels is not None
+            rank = ratios[condition], column.levels is not None
             findings[rank] = f"blank in {inside} of the rows where {where}, and in {outside} of the rest"
     if findings:
         return findings[max(findings)]
@@ -98,7 +97,7 @@ def _slices(column: Values) -> dict[str, np.ndarray]:
     return slices
 
 
-def _strength(is_blank: np.ndarray, is_inside: np.ndarray, n_tried: int) -> float:
+def _log_ratio(is_blank: np.ndarray, is_inside: np.ndarray, n_tried: int) -> float:
     """The log likelihood ratio for more blanks inside than outside, if that is large and beyond chance."""
     sizes = np.bincount(is_inside, minlength=2)
     blanks = np.bincount(is_inside[is_blank], minlength=2)
@@ -113,18 +112,18 @@ def _strength(is_blank: np.ndarray, is_inside: np.ndarray, n_tried: int) -> floa
 
 
 def _selection_by_several(is_blank: np.ndarray, known: Mapping[str, Values], rows: np.ndarray) -> str | None:
-    """A rule over several columns may leave no trace in any one. A small forest finds it."""
+    """Evidence from a small forest, since a rule over several columns may leave no trace in any one."""
     from costbench.learners.pool.forest import fit_forest
 
     X = np.column_stack([column.values[rows] for column in known.values()])
     columns = tuple(
-        Column(name, None if own.levels is None else tuple(own.levels)) for name, own in known.items()
+        Column(name, None if each.levels is None else tuple(each.levels)) for name, each in known.items()
     )
     training = Training(Problem(Dataset(X, is_blank[rows].astype(int), columns, ("known", "blank"))), 0)
     n_tried = round(np.sqrt(len(columns)))
     forest = fit_forest(training, np.ones(len(X), bool), 30, n_tried, random_cuts=False)
     slices = _slices(Values(forest.out_of_bag[:, 1]))
-    if not any(_strength(is_blank[rows], is_inside, len(slices)) for is_inside in slices.values()):
+    if not any(_log_ratio(is_blank[rows], is_inside, len(slices)) for is_inside in slices.values()):
         return None
     names = listing(columns[position].name for position in np.argsort(-forest.gains)[:3])
     return f"blank in {percent(is_blank.mean())} of the rows, and {names} together can tell in which"

@@ -4,20 +4,15 @@ The comparison charges each action with the outcome that came. If the action cha
 does, then another action would have had another outcome, and the saving is wrong.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from costbench.analyst.checks.column_names import words_of
 from costbench.analyst.checks.table import Values
+from costbench.analyst.inputs import Inputs
 from costbench.common.errors import listing
 from costbench.common.names import canonical, name_key, positions
-
-if TYPE_CHECKING:
-    from costbench.analyst.inputs import Inputs
 
 _MOST_VALUES = 200
 _FEW_ARMS = 6  # values, of a column that says in its own words what each row got
@@ -32,11 +27,11 @@ _WISHES = {"preferred", "preference", "favourite", "favorite"}
 
 
 def recorded_actions(inputs: Inputs) -> Iterator[str]:
-    """A question for each such column but the baseline. Dropping one does not undo what the action did."""
+    """A question for each column of past actions but the baseline, even if it is dropped."""
     table, costs = inputs.table, inputs.costs
     actions = [str(action) for action in costs.actions]
     # Any column may say "yes" or "good". Only the other actions are words that a column would not share.
-    own_words = [action for action in actions if action not in costs.classes and not _is_yes_or_no(action)]
+    distinctive = [action for action in actions if action not in costs.classes and not _is_yes_or_no(action)]
     for name, column in table.sample.items():
         if name in {table.target, table.baseline, table.weight, *table.trusted}:
             continue
@@ -46,21 +41,21 @@ def recorded_actions(inputs: Inputs) -> Iterator[str]:
         values = _distinct_values(column)
         held = [actions[at] for at in dict.fromkeys(positions(values, actions)) if at >= 0]
         n_kinds = len(np.unique(column.values))  # A blank is a kind too.
-        if own_words:
+        if distinctive:
             is_one_action = n_kinds == 2 and any(name_key(own) not in _DOING_NOTHING for own in held)
-            holds_actions = bool(set(held) & set(own_words)) and (len(held) > 1 or is_one_action)
+            holds_actions = bool(set(held) & set(distinctive)) and (len(held) > 1 or is_one_action)
         else:
             # A past guess at the class changed nothing, so dropping it is answer enough.
             is_guess = name in table.dropped and set(held) <= set(costs.classes)
             holds_actions = len(held) > 1 and " ".join(words) in _ACTION_NAMES and not is_guess
         if holds_actions:
             yield _question(name, f"holds the costs' actions ({listing(held)})")
-        elif own_words and _says_who_got_one(words, column, n_kinds, own_words):
+        elif distinctive and _says_who_got_one(words, column, n_kinds, distinctive):
             yield _question(name, "seems to say which rows got an action")
 
 
 def _says_who_got_one(words: list[str], column: Values, n_kinds: int, actions: Sequence[str]) -> bool:
-    """In other words than those of the costs, as `offer_sent`, "No offer" or "control" do."""
+    """Whether it records an action in words of its own, such as `offer_sent`, "No offer" or "control"."""
     is_named = _is_named_for(words, actions)
     is_treatment = words in (["treated"], ["treatment"])
     if is_named and column.levels and np.isnan(column.values).mean() > 0.1:  # such as the date of the offer
@@ -88,7 +83,7 @@ def _question(name: str, evidence: str) -> str:
 
 
 def _distinct_values(column: Values) -> Sequence[str]:
-    """Empty if there are too many to be actions."""
+    """A column's values as text, or none if there are too many to be actions."""
     known = np.unique(column.known)
     if len(known) > _MOST_VALUES:
         return []

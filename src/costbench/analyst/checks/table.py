@@ -34,7 +34,7 @@ class Values(NamedTuple):
         return self.values[~np.isnan(self.values)]
 
     def share_matching(self, pattern: re.Pattern[str]) -> float:
-        """Of the first levels. It is 0 for numbers."""
+        """The share of the first levels that match a pattern. It is 0 for numbers."""
         levels = (self.levels or [])[:_SAMPLE_LEVELS]
         return sum(bool(pattern.fullmatch(level)) for level in levels) / max(len(levels), 1)
 
@@ -53,17 +53,18 @@ class Roles:
 
 
 class Table:
-    """A sheet with the user's options. `special` names the columns of scores and of cost formulas."""
+    """A sheet, and the columns to which the user's options and costs give a role."""
 
-    def __init__(self, sheet: Sheet, options: Options, special: Sequence[str]) -> None:
+    def __init__(self, sheet: Sheet, options: Options, score_and_cost_columns: Sequence[str]) -> None:
         self.sheet = sheet.without(options.missing)
-        self.options = replace(options, group=or_off(options.group, sheet), time=or_off(options.time, sheet))
+        group, time = none_as_false(options.group, sheet), none_as_false(options.time, sheet)
+        self.options = replace(options, group=group, time=time)
         self.reader = ColumnReader(self.sheet, options.decimal)
         self.target = sheet.find(options.target, "target column")
         self.dropped = {sheet.find(name) for name in options.drop}
         self.nominal = {sheet.find(name) for name in options.nominal}
         self.trusted = {sheet.find(name) for name in options.trust}
-        self.special = set(special)
+        self.score_and_cost_columns = set(score_and_cost_columns)
         self.baseline = self.find(options.baseline, "baseline column")
         self.weight = self.find(options.weight, "weight column") or sheet.weight
         self._times: dict[str, Times] = {}
@@ -79,9 +80,9 @@ class Table:
         return self._times[name]
 
     @property
-    def open_columns(self) -> list[str]:
-        """Those that may be an identifier or a time, since the user has not said what else they hold."""
-        taken = {self.target, self.baseline, self.weight, *self.nominal, *self.special}
+    def unassigned_columns(self) -> list[str]:
+        """The columns that have no role yet, and so may hold an identifier or a time."""
+        taken = {self.target, self.baseline, self.weight, *self.nominal, *self.score_and_cost_columns}
         return [name for name in self.sheet.cells if name not in taken]
 
     @cached_property
@@ -95,7 +96,7 @@ class Table:
         return dict(zip(names, columns, strict=True))
 
 
-def or_off(name: str | bool | None, sheet: Sheet) -> str | bool | None:
+def none_as_false(name: str | bool | None, sheet: Sheet) -> str | bool | None:
     """An option's value, in which the command line's "none" is False, unless a column has that name."""
     is_off = isinstance(name, str) and name.lower() == "none"
     return False if is_off and positions([name], list(sheet.cells)) == [-1] else name
@@ -107,7 +108,7 @@ def sample_of(n_rows: int) -> np.ndarray:
 
 
 def values_of(reader: ColumnReader, name: str) -> Values:
-    """Any column at all. One that cannot be read as numbers is text, since it may have been dropped."""
+    """A column as numbers, or else as levels. It refuses none, since the user may have dropped it."""
     if reader.kind(name) == NUMERIC:
         with suppress(InputError):
             return Values(reader.numbers(name).values)

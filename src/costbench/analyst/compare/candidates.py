@@ -33,13 +33,12 @@ def named_methods(methods: Iterable[str] | Mapping[str, Any] | str | None) -> li
     return found
 
 
-def suitable_methods(
-    inputs: Inputs, asked: list[Method] | None, save: str | None
-) -> tuple[list[Method], list[str]]:
+def suitable_methods(inputs: Inputs, asked: list[Method] | None) -> tuple[list[Method], list[str]]:
     """The methods, simplest first, and warnings.
 
     A default method that cannot honour the costs is left out, and one that was asked for is refused.
     """
+    save = inputs.options.save
     required = {method.name: method for method in asked or ()}
     if save is not None and save.lower() in METHODS and save not in required:
         required.setdefault(save.lower(), METHODS[save.lower()])
@@ -53,7 +52,8 @@ def suitable_methods(
         raise InputError(f"methods: {'; '.join(refused)}. These can: {listing(able)}.")
     _check_weights(inputs, wanted.values())
 
-    chosen = {name: METHODS[name] for name in WITHOUT_A_MODEL[: 1 + inputs.costs.by_row]}
+    always = WITHOUT_A_MODEL if inputs.costs.by_row else ["constant"]
+    chosen = {name: METHODS[name] for name in always}
     chosen |= {name: method for name, method in wanted.items() if name not in objections}
     ordered = [name for name in METHODS if name in chosen] + [name for name in chosen if name not in METHODS]
     methods = [chosen[name] for name in ordered]
@@ -144,7 +144,7 @@ def _load_estimator(path: str) -> Any:
 
 
 def _own_method(name: str, estimator: Any) -> Method:
-    """A dict may hold a built-in method too, as its name twice."""
+    """The method for one entry of a dict. A built-in method is given by its name as both key and value."""
     if isinstance(estimator, str) and estimator == name:
         return _named(name, [name])
     if name in (*WITHOUT_A_MODEL, HINDSIGHT):

@@ -3,8 +3,7 @@
 import multiprocessing
 import os
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -20,55 +19,14 @@ from costbench.evaluation.claims import Saving
 from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.evaluation.held_out import HeldOut
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import Uncertainty
 from costbench.learners.training import TrainingSettings
 from costbench.problems.problem import Problem
 from costbench.problems.splits import Split
 
 
-def in_threads(
-    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
-) -> list[Result]:
-    """`work` on each item, in order. Our own methods release Python's lock as they work."""
-    with one_blas_thread():
-        return map_in_threads(work, items, at_once, one_done)
-
-
-def in_processes(
-    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
-) -> list[Result]:
-    """The same for any code. The processes end with the one that started them, however that one ends."""
-    reading_end, _ = _lifeline()
-    parallel = Parallel(at_once, return_as="generator", initializer=_watch_parent, initargs=(reading_end,))
-    results = []
-    for result in parallel(delayed(work)(item) for item in items):
-        results.append(result)
-        one_done()
-    return results
-
-
-@cache
-def _lifeline() -> tuple[Any, Any]:
-    """A pipe that is never written to. The system closes it when this process ends, even by SIGKILL.
-
-    One serves all pools, since joblib keeps its workers between them.
-    """
-    return multiprocessing.Pipe(duplex=False)
-
-
-def _watch_parent(lifeline: Any) -> None:
-    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
-
-
-def _exit_when_closed(lifeline: Any) -> None:
-    with suppress(EOFError):
-        lifeline.recv_bytes()
-    os._exit(1)  # sys.exit would end only this thread.
-
-
 @dataclass(frozen=True)
 class Comparison:
-    """The results of a setup."""
+    """How each method did, and which one to use."""
 
     setup: Setup
     evaluator: Evaluator
@@ -124,14 +82,13 @@ def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
     """Cross-validate the methods, and charge their decisions."""
     inputs, split_plan = setup.inputs, setup.split_plan
     records = _held_out_records(setup, fold_done)
-    counted = replace(split_plan.problem, groups=split_plan.units)
-    uncertainty = Uncertainty(
-        counted,
+    evaluator = Evaluator(
+        replace(split_plan.problem, groups=split_plan.units),
         setup.splits,
+        inputs.costs,
         is_fixed_model=split_plan.has_test_file,
-        has_known_shares=inputs.has_known_shares,
+        has_known_shares=setup.options.shares is not None,
     )
-    evaluator = Evaluator(counted, setup.splits, inputs.costs, uncertainty)
 
     tried = [evaluator.result(records[method.name], method.has_probabilities) for method in setup.methods]
     constant = tried[0]
@@ -144,32 +101,30 @@ def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
     results = tried if baseline is tried[0] else [baseline, *tried]
     over_constant = evaluator.savings(tried, constant)
     savings = over_constant if baseline is constant else evaluator.savings(tried, baseline)
-    ranked = sorted(results, key=_rounded_cost)
-    return Comparison(
-        setup, evaluator, {each.method: each for each in ranked}, baseline, savings, over_constant
-    )
+    ranked = {result.method: result for result in sorted(results, key=_rounded_cost)}
+    return Comparison(setup, evaluator, ranked, baseline, savings, over_constant)
 
 
 def _rounded_cost(result: MethodResult) -> float:
-    """So that the order of adding does not settle a tie."""
+    """The cost without its rounding errors, so that those do not settle a tie."""
     return float(f"{result.cost.estimate:.12g}")
 
 
-def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> dict[str, list[HeldOut]]:
-    """By method, a record for each split."""
-    by_input = [
-        [method for method in setup.methods if method.reads_scores == reads] for reads in (False, True)
-    ]
-    work = [(setup.problem_of(alike[0]), Task("", setup.inputs.costs, alike)) for alike in by_input if alike]
-    seed = setup.options.seed
+def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> Mapping[str, Sequence[HeldOut]]:
+    """Run the splits side by side. The result has, by method, a record for each split."""
     at_once = min(setup.cores, len(setup.splits))
     settings = replace(setup.settings, threads=setup.cores // at_once)
-    run = in_threads if setup.has_only_our_methods else in_processes
-    records = defaultdict(list)
-    for batch in run(partial(_run_split, work, settings, seed), setup.splits, at_once, fold_done):
-        for record in batch:
-            records[record.method].append(record)
-    return records
+    work = []
+    for reads_scores in (False, True):  # Methods that read the same columns share their training.
+        if methods := [method for method in setup.methods if method.reads_scores == reads_scores]:
+            work.append((setup.problem_of(methods[0]), Task("", setup.inputs.costs, methods)))
+    run_split = partial(_run_split, work, settings, setup.options.seed)
+    if setup.has_only_built_in_methods:  # They release Python's lock as they work.
+        with one_blas_thread():
+            by_split = map_in_threads(run_split, setup.splits, at_once, fold_done)
+    else:
+        by_split = _map_in_processes(run_split, setup.splits, at_once, fold_done)
+    return {records[0].method: records for records in zip(*by_split, strict=True)}
 
 
 def _run_split(
@@ -179,3 +134,35 @@ def _run_split(
     for problem, task in work:
         records += cross_predict(problem, [split], [task].copy, settings, [seed])
     return records
+
+
+def _map_in_processes(
+    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
+) -> list[Result]:
+    """As `map_in_threads`, in processes. They end with the one that started them, however it ends."""
+    reading_end, _ = _lifeline()
+    parallel = Parallel(at_once, return_as="generator", initializer=_watch_parent, initargs=(reading_end,))
+    results = []
+    for result in parallel(delayed(work)(item) for item in items):
+        results.append(result)
+        one_done()
+    return results
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that is never written to. The system closes it when this process ends, even by SIGKILL.
+
+    One serves all pools, since joblib keeps its workers between them.
+    """
+    return multiprocessing.Pipe(duplex=False)
+
+
+def _watch_parent(lifeline: Any) -> None:
+    threading.Thread(target=_exit_when_closed, args=(lifeline,), daemon=True).start()
+
+
+def _exit_when_closed(lifeline: Any) -> None:
+    with suppress(EOFError):
+        lifeline.recv_bytes()
+    os._exit(1)  # sys.exit would end only this thread.

@@ -8,18 +8,13 @@ import numpy as np
 import pandas as pd
 
 from costbench.analyst.compare.comparison import Comparison
-from costbench.analyst.explain.budget import BudgetCurve, budget_curves
-from costbench.analyst.explain.rule_text import RuleText, rule_texts
-from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
 from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
-from costbench.analyst.model.refitting import final_model, fit_model
+from costbench.analyst.model.refitting import final_model
 from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import percent
-from costbench.analyst.report.verdict import Verdict, aligned, method_warnings
+from costbench.analyst.report.verdict import Verdict
 from costbench.common.files import write_text
-from costbench.learners.rules import Rules
-from costbench.methods.built_in import METHODS
 
 
 class ComparisonResult:
@@ -47,11 +42,15 @@ class ComparisonResult:
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
+        self._verdict = Verdict(comparison)
         self.summary = outputs.summary_of(comparison.results.values())
         self.beats_baseline = bool(comparison.saving.is_shown)
         self.saving = comparison.saving.interval
-        self.saved: str | None = None
-        self.warnings = list(dict.fromkeys(comparison.setup.warnings + method_warnings(comparison)))
+        self.warnings = self._verdict.warnings
+
+    @property
+    def saved(self) -> str | None:
+        return self._verdict.saved
 
     @cached_property
     def model(self) -> CostModel:
@@ -60,12 +59,8 @@ class ComparisonResult:
     @cached_property
     def held_out(self) -> pd.DataFrame:
         comparison = self._comparison
-        evaluator, chosen, labelled = (
-            comparison.evaluator,
-            comparison.chosen,
-            comparison.setup.inputs.labelled,
-        )
-        costs = evaluator.costs
+        evaluator, chosen = comparison.evaluator, comparison.chosen
+        costs, labelled = evaluator.costs, comparison.setup.inputs.labelled
         columns = {
             "row": labelled.rows[evaluator.rows],
             "fold": evaluator.folds,
@@ -85,97 +80,53 @@ class ComparisonResult:
 
     @property
     def verdict(self) -> dict[str, Any]:
-        comparison, words = self._comparison, self._words
-        options, promising = comparison.setup.options, words.promising
-        needed = words.more_cases(comparison.savings[promising]) if promising else None
-        return outputs.verdict_of(
-            "compare",
-            comparison.evaluator,
-            comparison.chosen,
-            comparison.baseline,
-            comparison.saving,
-            options.units,
-        ) | {
-            "saved": self.saved,
-            "headline": words.headline,
-            "warnings": self.warnings,
-            "more_cases_needed": needed and {"class": needed[0], "tested": needed[1], "more": needed[2]},
-            "sensitivity": [vars(what_if) for what_if in self._what_ifs],
-            "budgets": [vars(curve) for curve in self._budgets],
-            "rules": [rule._asdict() for rule in self._rules],
+        comparison, verdict = self._comparison, self._verdict
+        options, roles = comparison.setup.options, comparison.setup.inputs.roles
+        chosen, baseline, saving = comparison.chosen, comparison.baseline, comparison.saving
+        shared = outputs.verdict_of("compare", comparison.evaluator, chosen, baseline, saving, options.units)
+        return shared | {
+            "saved": verdict.saved,
+            "headline": verdict.headline,
+            "warnings": verdict.warnings,
+            "more_cases_needed": verdict.more_cases_needed,
+            "sensitivity": [vars(what_if) for what_if in verdict.what_ifs],
+            "budgets": [vars(curve) for curve in verdict.budgets],
+            "rules": [rule._asdict() for rule in verdict.rules],
             "command": options.command,
             "seed": options.seed,
-            "group": comparison.setup.inputs.roles.group,
-            "time": comparison.setup.inputs.roles.time,
-            "assumptions": assumptions.of_comparison(comparison.setup),
-            "best_bet": words.best_bet,
+            "group": roles.group,
+            "time": roles.time,
+            "assumptions": verdict.assumptions,
+            "best_bet": verdict.best_bet,
         }
 
     def __str__(self) -> str:
-        words = self._words
-        setup = self._comparison.setup
-        lines = [
-            words.headline,
-            *words.summary(),
-            *setup.inputs.roles.sentences,
-            words.actions(),
-            "",
-            *aligned(words.ranking()),
-            "",
-        ]
+        verdict, roles = self._verdict, self._comparison.setup.inputs.roles
+        lines = [verdict.headline, *verdict.summary(), *roles.sentences, verdict.actions()]
+        lines += ["", *outputs.aligned(verdict.ranking()), ""]
         if self._comparison.chosen.method == "rules":
-            lines += [
-                f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)" for rule in self._rules
-            ]
-        lines += [*words.choice(), words.sensitivity(self._what_ifs)]
-        return "\n".join([*lines, *assumptions.as_lines(assumptions.of_comparison(setup))])
+            for rule in verdict.rules:
+                lines.append(f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)")
+        lines += [*verdict.choice(), verdict.sensitivity(), *assumptions.as_lines(verdict.assumptions)]
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return str(self)
 
-    @property
-    def _words(self) -> Verdict:
-        return Verdict(self._comparison, self.saved)
-
-    @cached_property
-    def _what_ifs(self) -> list[WhatIf]:
-        return what_ifs(self._comparison)
-
-    @cached_property
-    def _budgets(self) -> list[BudgetCurve]:
-        return budget_curves(self._comparison)
-
-    @cached_property
-    def _rules(self) -> list[RuleText]:
-        setup = self._comparison.setup
-        if METHODS["rules"] not in setup.methods:
-            return []
-        rules = fit_model(setup, METHODS["rules"]).decider.model
-        assert isinstance(rules, Rules)
-        return rule_texts(setup, rules)
-
     def _write(self, drafts: dict[str, Path]) -> None:
-        from costbench.analyst.report.pages import Findings, comparison_page
+        from costbench.analyst.report.pages import comparison_page
 
         self._save_model(drafts["model.skops"])
         outputs.write_table(drafts["summary.csv"], self.summary)
         outputs.write_table(drafts["held_out.csv"], self.held_out)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
-        findings = Findings(
-            self._words,
-            self._what_ifs,
-            self._budgets,
-            self._rules,
-            self.verdict["assumptions"],
-            self.warnings,
-        )
-        write_text(drafts["report.html"], comparison_page(self._comparison, findings))
+        write_text(drafts["report.html"], comparison_page(self._verdict))
 
     def _save_model(self, path: Path) -> None:
-        """What the headline recommends, or the best that can be saved. The baseline always can."""
+        """Save what the headline recommends, or else the best that can be saved. The baseline always can."""
         comparison = self._comparison
         saveable = [method.name for method in comparison.setup.methods if method.can_be_saved]
         advice = comparison.advice(saveable)
         model = self.model if advice == comparison.advice() else final_model(comparison, advice)
         model.save(path)
-        self.saved = model.method
+        self._verdict.saved = model.method

@@ -49,21 +49,21 @@ class Setup:
 
     @property
     def settings(self) -> TrainingSettings:
-        """For a model that is trained while no other is."""
+        """The settings for training one model at a time, on all of the cores."""
         return TrainingSettings(self.options.bags, threads=self.cores, may_keep_rows=False)
 
     @property
-    def has_only_our_methods(self) -> bool:
+    def has_only_built_in_methods(self) -> bool:
         return all(method.is_built_in for method in self.methods)
 
     @cached_property
     def cores(self) -> int:
-        """How many to use. Nobody knows whether a user's own method can share a process with itself."""
+        """How many cores to use. With a user's own method the default is one: it may not be thread-safe."""
         if self.options.jobs is not None:
             return self.options.jobs
         data = self.split_plan.problem.data
         cells = len(data.y) * (len(data.columns) + len(data.classes))
-        if cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_our_methods:
+        if cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_built_in_methods:
             return 1
         return min(cpu_count(), max(_MOST_CELLS_AT_ONCE // cells, 1))
 
@@ -86,8 +86,12 @@ class Setup:
         training = Training(self.problem_of(method).for_training(split.train), seed, self.settings)
         return method.fit(training, self.inputs.costs.for_rows(split.train))
 
+    def fit_final(self, method: Method) -> Decider:
+        """The method, trained as it is saved."""
+        return method.fit(self.final_training(method), self.inputs.costs.for_rows(self.final_rows))
+
     def final_training(self, method: Method) -> Training:
-        """With a test file it gives the very model that was tested."""
+        """The rows and the seed of the saved model. With a test file, they are those of the tested model."""
         problem, seed = self.problem_of(method), self.options.seed
         if self.split_plan.has_test_file:
             return Training(problem.for_training(self.final_rows), split_seed([seed], 0), self.settings)
@@ -100,10 +104,10 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
     if out is not None:
         check_out_folder(out, [data, costs, options.test])
     inputs = read_inputs(data, costs, options)
-    methods, method_warnings = suitable_methods(inputs, asked, options.save)
+    methods, method_warnings = suitable_methods(inputs, asked)
     save = None if options.save is None else method_to_save(options.save, methods)
     ask_questions(inputs)
-    split_plan = plan_splits(inputs, options.folds, options.seed)
+    split_plan = plan_splits(inputs)
 
     warnings = inputs.warnings + split_plan.warnings + method_warnings + _class_warnings(split_plan)
     if inputs.current:
@@ -112,12 +116,11 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
 
 
 def _class_warnings(split_plan: SplitPlan) -> list[str]:
-    """Of classes that are seldom tested, or have another share among the tested rows than in training."""
+    """Warnings about classes that are seldom tested, or whose share differs between test and training."""
     problem, tested = split_plan.problem, rows_tested(split_plan.splits)
     y, classes = problem.data.y, problem.data.classes
-    among, fewest = (
-        ("", len(split_plan.splits)) if split_plan.is_random else (" among those tested", _FEWEST_TESTED)
-    )
+    among = "" if split_plan.is_random else " among those tested"
+    fewest = len(split_plan.splits) if split_plan.is_random else _FEWEST_TESTED
     warnings = [
         f"The class {name!r} has {'only ' + counted(count, 'row') if count else 'no rows'}{among}, "
         "so the cost of its mistakes is poorly measured."

@@ -4,6 +4,7 @@ No model is tested on a row after training on one of its group, or on a copy of 
 """
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -45,27 +46,28 @@ class SplitPlan:
 
     @property
     def final_rows(self) -> np.ndarray:
-        """The positions of the rows that a saved model learns from: all, or those that a test file tested."""
+        """The positions of the rows that a saved model learns from: all, but for a test file's."""
         split = self.splits[0]
         return np.flatnonzero(split.train) if self.has_test_file else np.arange(len(split.train))
 
 
-def plan_splits(inputs: Inputs, n_folds: int | None, seed: int) -> SplitPlan:
+def plan_splits(inputs: Inputs) -> SplitPlan:
     """Split the rows as their columns and files ask.
 
     With a time and a group, each group is tested in one period only, by a model that saw none of its rows.
     The inner folds of a user's own estimator do not go forward in time.
     """
+    n_folds, seed = inputs.options.folds, inputs.options.seed
     problem, copies = inputs.labelled.problem, _copies(inputs)
     units = copies if problem.groups is None else problem.groups
-    dealt = replace(problem, groups=units)
+    by_unit = replace(problem, groups=units)
     try:
         if problem.folds is not None:
-            split_plan = _by_test_file(dealt, inputs.test_source, n_folds)
+            split_plan = _by_test_file(by_unit, Path(inputs.labelled.sheet.files[1]).name, n_folds)
         elif problem.times is not None:
-            split_plan = _forward(dealt, n_folds, seed)
+            split_plan = _forward(by_unit, n_folds, seed)
         else:
-            split_plan = _at_random(dealt, n_folds, seed)
+            split_plan = _at_random(by_unit, n_folds, seed)
         if problem.groups is not None and split_plan.has_test_file:
             advice = "If that column does not say who the case is, give --group none."
             split_plan = _purged(split_plan, problem.groups, f"have the {inputs.roles.group!r} of", advice)
@@ -75,15 +77,11 @@ def plan_splits(inputs: Inputs, n_folds: int | None, seed: int) -> SplitPlan:
     except InputError as error:
         raise InputError(f"{inputs.source}: {error}") from None
 
-    n_repeats = len(problem.data.y) - count_units(dealt)
-    return replace(
-        split_plan,
-        problem=replace(
-            problem,
-            data=without_rare_levels(problem.data, split_plan.final_rows, units),
-            groups=units if n_repeats >= _MANY_REPEATS * len(problem.data.y) else None,
-        ),
-    )
+    n_rows = len(problem.data.y)
+    has_many_repeats = n_rows - count_units(by_unit) >= _MANY_REPEATS * n_rows
+    data = without_rare_levels(problem.data, split_plan.final_rows, units)
+    problem = replace(problem, data=data, groups=units if has_many_repeats else None)
+    return replace(split_plan, problem=problem)
 
 
 def _copies(inputs: Inputs) -> np.ndarray | None:
@@ -124,14 +122,14 @@ def _forward(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
 def _at_random(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
     n_folds = n_folds or max(min(FOLDS, count_units(problem)), 2)
     splits = KFold(n_folds).split(problem, derive_seed(seed, "folds"))
-    few_splits = (
-        splits if n_folds <= _FEW_FOLDS else KFold(_FEW_FOLDS).split(problem, derive_seed(seed, "few"))
-    )
+    few_splits = splits
+    if n_folds > _FEW_FOLDS:
+        few_splits = KFold(_FEW_FOLDS).split(problem, derive_seed(seed, "few"))
     return SplitPlan(problem, splits, few_splits, problem.groups, f"{n_folds}-fold cross-validation", [])
 
 
 def _purged(split_plan: SplitPlan, cases: np.ndarray, relation: str, advice: str) -> SplitPlan:
-    """Without the training rows that are the same case as a test row. `cases` has a number for each row."""
+    """The plan without the training rows that are the same case as a test row. `cases` numbers them."""
 
     def purged(split: Split) -> Split:
         train = split.train & ~np.isin(cases, cases[split.test])
@@ -144,13 +142,11 @@ def _purged(split_plan: SplitPlan, cases: np.ndarray, relation: str, advice: str
 
     splits = [purged(split) for split in split_plan.splits]
     warnings = list(split_plan.warnings)
-    if split_plan.has_test_file and (
-        n_purged := int(split_plan.splits[0].train.sum() - splits[0].train.sum())
-    ):
+    n_purged = int(split_plan.splits[0].train.sum() - splits[0].train.sum())
+    if split_plan.has_test_file and n_purged:
         warnings.append(f"No model learns from the {n_purged:,} training rows that {relation} a test row.")
-    return replace(
-        split_plan, splits=splits, few_splits=list(map(purged, split_plan.few_splits)), warnings=warnings
-    )
+    few_splits = [purged(split) for split in split_plan.few_splits]
+    return replace(split_plan, splits=splits, few_splits=few_splits, warnings=warnings)
 
 
 def _copy_warnings(inputs: Inputs, copies: np.ndarray) -> list[str]:

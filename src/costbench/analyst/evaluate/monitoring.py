@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costbench.analyst.checks.missing_outcomes import selection
-from costbench.analyst.checks.table import Values, or_off, sample_of, values_of
+from costbench.analyst.checks.missing_outcomes import selection_evidence
+from costbench.analyst.checks.table import Values, none_as_false, sample_of, values_of
 from costbench.analyst.current_policy import BASELINE, CurrentDecisions
 from costbench.analyst.evaluator import Evaluator, MethodResult, records_of
 from costbench.analyst.inputs import check_limits_and_weights
@@ -25,7 +25,6 @@ from costbench.common.errors import InputError, counted
 from costbench.common.names import positions
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import Uncertainty
 from costbench.problems.problem import Dataset, Problem
 from costbench.problems.splits import Split
 from costbench.readers.sheet import Sheet
@@ -43,12 +42,9 @@ class ModelEvaluation:
     baseline: MethodResult
     saving: Saving
     group: str | None
+    promise: Promise | None  # the model's, if it applies to these rows
     promise_check: "PromiseCheck | None"
     warnings: list[str]
-
-    @property
-    def promise(self) -> Promise | None:
-        return _promise_for(self.model, self.evaluator)
 
 
 class PromiseCheck(NamedTuple):
@@ -77,37 +73,39 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
     check_limits_and_weights(bool(options.limit or model.limits), is_weighted)
     predictions = Predictions(model, rows, options.limit, options.force, at_once=True)
     (decided,) = predictions
-    left_out: list[str] = []
-    known, problem = _known_rows(model, rows, options, left_out)
-    _refuse_selected_outcomes(model, rows, decided, options)
+    sheet = rows.sheets[0]
+    y = read_choices(sheet, sheet.find(model.target, "target column"), model.costs.classes, "model's classes")
+    known, problem = _known_rows(model, sheet, y, options)
+    _refuse_selected_outcomes(model, rows, y, decided, options)
     weights = np.bincount(known, problem.weights, len(rows))
-    warnings = predictions.warnings((decided.decisions, weights) if is_weighted else None) + left_out
+    warnings = predictions.warnings((decided.decisions, weights) if is_weighted else None)
+    if n_unknown := int((y < 0).sum()):
+        first = sheet.line_of(int(y.argmin()))
+        warnings.append(f"Left out {counted(n_unknown, 'row')} without a label; the first is {first}.")
 
     costs = decided.costs.for_rows(known)
     splits = [Split(np.zeros(len(known), bool), np.ones(len(known), bool))]
-    uncertainty = Uncertainty(
-        problem, splits, is_fixed_model=True, has_known_shares=options.shares is not None
-    )
-    evaluator = Evaluator(problem, splits, costs, uncertainty)
+    has_known_shares = options.shares is not None
+    evaluator = Evaluator(problem, splits, costs, is_fixed_model=True, has_known_shares=has_known_shares)
 
-    (record,) = records_of(model.method, decided.decisions[known], splits)
-    has_probabilities = decided.probabilities is not None
+    own = evaluator.result(records_of(model.method, decided.decisions[known], splits))
     if decided.probabilities is not None:
-        record = replace(record, probabilities=decided.probabilities[known])
-    own = evaluator.result([record], has_probabilities)
+        own = replace(own, probabilities=decided.probabilities[known])
     constant = None if model.method == "constant" else evaluator.best_constant("constant")
     current = None
     if options.baseline is not None:
-        decisions = CurrentDecisions.read(rows.sheets[0].keep(known), options.baseline, costs)
+        decisions = CurrentDecisions.read(sheet.keep(known), options.baseline, costs)
         warnings += decisions.warnings(costs, evaluator.rows)
         current = evaluator.result(records_of(BASELINE, decisions.actions, splits))
     baseline = current or constant or own
 
-    promise_check = None
-    if promise := _promise_for(model, evaluator):
-        for promised, over in ((promise.over_baseline, current), (promise.over_constant, constant)):
-            if promised and over and not promise_check:
-                promise_check = PromiseCheck(promised, evaluator.savings([own], over)[own.method], over)
+    promise, promise_check = model.promise, None
+    if promise and not np.allclose(costs.limit_shares, promise.limit_shares, rtol=0.1):
+        promise = None  # A limit allows another share of these rows than when the model was tested.
+    if promise and promise.over_baseline and current:
+        promise_check = PromiseCheck(promise.over_baseline, evaluator.saving(own, current), current)
+    elif promise and promise.over_constant and constant:
+        promise_check = PromiseCheck(promise.over_constant, evaluator.saving(own, constant), constant)
     by_name = {result.method: result for result in (constant, current, own) if result}
     return ModelEvaluation(
         model,
@@ -116,20 +114,21 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         sorted(by_name.values(), key=lambda result: result.cost.estimate),
         own,
         baseline,
-        evaluator.savings([own], baseline)[own.method],
+        evaluator.saving(own, baseline),
         options.group if isinstance(options.group, str) else None,
+        promise,
         promise_check,
         warnings + _class_warnings(model, evaluator),
     )
 
 
 def _with_defaults(options: Options, model: CostModel, sheet: Sheet) -> Options:
-    """A promise is checked as it was made: against the same baseline, and with the same groups."""
+    """The options, with the promise's own baseline and group where the user has given none."""
 
     def if_present(name: str | None) -> str | None:
         return name if name and positions([name], list(sheet.cells)) != [-1] else None
 
-    promise, group = model.promise, or_off(options.group, sheet)
+    promise, group = model.promise, none_as_false(options.group, sheet)
     baseline = promise.baseline if promise and promise.over_baseline else None
     return replace(
         options,
@@ -139,31 +138,23 @@ def _with_defaults(options: Options, model: CostModel, sheet: Sheet) -> Options:
     )
 
 
-def _promise_for(model: CostModel, evaluator: Evaluator) -> Promise | None:
-    """The model's, unless a limit allows another share of these rows than when it was tested."""
-    promise = model.promise
-    holds = promise and np.allclose(evaluator.costs.limit_shares, promise.limit_shares, rtol=0.1)
-    return promise if holds else None
-
-
 def _refuse_selected_outcomes(
-    model: CostModel, rows: NewRows, decided: DecidedRows, options: Options
+    model: CostModel, rows: NewRows, y: np.ndarray, decided: DecidedRows, options: Options
 ) -> None:
-    """Once a model is in use, the cases that it declines often have no outcome."""
+    """Raise an InputError if outcomes are missing for a reason, as for the cases that the model declined."""
     sheet, sample = rows.sheets[0], sample_of(len(rows))
     sample = sample[~decided.is_set_aside[sample]]
-    is_blank = _labels(model, sheet)[sample] < 0
+    is_blank = y[sample] < 0
     if not is_blank.any():
         return
-    columns = {
-        "the model's decision": Values(decided.decisions[sample], list(map(str, decided.costs.actions)))
-    }
+    actions = list(map(str, decided.costs.actions))
+    columns = {"the model's decision": Values(decided.decisions[sample], actions)}
     for column in model.columns:
         columns[column.name] = Values(rows.values(column, range(len(rows)))[sample], column.levels)
     if options.baseline is not None:
         name = sheet.find(options.baseline, "baseline column")
         columns[name] = values_of(ColumnReader(sheet.keep(sample)), name)
-    if evidence := selection(is_blank, columns, {}):
+    if evidence := selection_evidence(is_blank, columns, {}):
         raise InputError(
             f"{sheet.source}: the outcome {model.target!r} is {evidence}. So the rows that have one are no "
             "fair sample, and cannot show what the model saved. Evaluate on cases whose outcome is known "
@@ -171,22 +162,12 @@ def _refuse_selected_outcomes(
         )
 
 
-def _labels(model: CostModel, sheet: Sheet) -> np.ndarray:
-    return read_choices(
-        sheet, sheet.find(model.target, "target column"), model.costs.classes, "model's classes"
-    )
-
-
 def _known_rows(
-    model: CostModel, rows: NewRows, options: Options, warnings: list[str]
+    model: CostModel, sheet: Sheet, y: np.ndarray, options: Options
 ) -> tuple[np.ndarray, Problem]:
     """The positions of the rows that have an outcome and any weight, and those rows without predictors."""
-    sheet, classes = rows.sheets[0], tuple(model.costs.classes)
-    y = _labels(model, sheet)
+    classes = tuple(model.costs.classes)
     known = np.flatnonzero(y >= 0)
-    if n_unknown := len(y) - len(known):
-        first = sheet.line_of(int(y.argmin()))
-        warnings.append(f"Left out {counted(n_unknown, 'row')} without a label; the first is {first}.")
     weights = None
     if options.weight is not None:
         weights = read_weights(ColumnReader(sheet.keep(known), options.decimal), sheet.find(options.weight))

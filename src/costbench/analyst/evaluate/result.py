@@ -8,7 +8,7 @@ from costbench.analyst.evaluate.monitoring import ModelEvaluation
 from costbench.analyst.options import Units
 from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import Money
-from costbench.analyst.report.verdict import aligned, describe_simple_policy
+from costbench.analyst.report.verdict import describe_simple_policy
 from costbench.common.files import write_text
 
 
@@ -34,6 +34,7 @@ class EvaluationResult:
     def __init__(self, evaluation: ModelEvaluation, units: Units, command: str) -> None:
         self._evaluation = evaluation
         self._command = command
+        self._assumptions = assumptions.of_evaluation(evaluation.group)
         costs = (result.cost.estimate for result in evaluation.results)
         self._money = Money.for_costs(costs, evaluation.baseline.cost.estimate, units)
         self._status = evaluation.promise_check.status if evaluation.promise_check else None
@@ -47,80 +48,75 @@ class EvaluationResult:
 
     @property
     def verdict(self) -> dict[str, Any]:
-        found, promise = self._evaluation, self._evaluation.promise
-        return outputs.verdict_of(
-            "evaluate", found.evaluator, found.own, found.baseline, found.saving, self._money.units
-        ) | {
+        evaluation = self._evaluation
+        promise, check = evaluation.promise, evaluation.promise_check
+        own, baseline, saving = evaluation.own, evaluation.baseline, evaluation.saving
+        shared = outputs.verdict_of(
+            "evaluate", evaluation.evaluator, own, baseline, saving, self._money.units
+        )
+        return shared | {
             "promised_cost": promise and outputs.plain_interval(promise.cost),
             "as_promised": self.as_promised,
             "headline": self._headline,
             "warnings": self.warnings,
             "command": self._command,
-            "promised_saving": found.promise_check and outputs.plain_interval(found.promise_check.promised),
+            "promised_saving": check and outputs.plain_interval(check.promised),
             "promise": self._status,
             "assumptions": self._assumptions,
         }
 
     def __str__(self) -> str:
-        return "\n".join(
-            [
-                self._headline,
-                *self._sentences,
-                "",
-                *aligned(self._table),
-                *assumptions.as_lines(self._assumptions),
-            ]
-        )
+        money = self._money
+        table = [["Method", "Cost per row", "95% interval"]]
+        for result in self._evaluation.results:
+            table.append([result.method, money.number(result.cost.estimate), money.span(result.cost)])
+        lines = [self._headline, *self._sentences, "", *outputs.aligned(table)]
+        return "\n".join(lines + assumptions.as_lines(self._assumptions))
 
     def __repr__(self) -> str:
         return str(self)
 
     @property
-    def _assumptions(self) -> list[str]:
-        return assumptions.of_evaluation(self._evaluation.group)
-
-    @property
     def _headline(self) -> str:
         money, check = self._money, self._evaluation.promise_check
         if check is None:
-            return f"The model cost {money.by_case(self._evaluation.own.cost.estimate)}."
+            return f"The model cost {money.per_case(self._evaluation.own.cost.estimate)}."
         opening = {
             "kept": "The promise was kept",
             "broken": "The promise was broken",
             "too_few": "Too few rows to tell",
         }
         return (
-            f"{opening[check.status]}: the model saved {money.quoted(check.realised.estimate)} "
-            f"{money.period}, and had promised {money.quoted(check.promised.estimate)}."
+            f"{opening[check.status]}: the model saved {money.per_period(check.realised.estimate)}, "
+            f"and had promised {money.quoted(check.promised.estimate)}."
         )
 
     @property
     def _sentences(self) -> list[str]:
-        found, money = self._evaluation, self._money
-        check, saving = found.promise_check, found.saving
+        evaluation, money = self._evaluation, self._money
+        check, saving = evaluation.promise_check, evaluation.saving
         if check is None:
             sentences = [self._why_no_promise]
         else:
-            over = describe_simple_policy(check.over, found.evaluator.costs)
+            over = describe_simple_policy(check.over, evaluation.evaluator.costs)
             if check.over.method != BASELINE:  # The promise's may have been another.
                 over = f"the best way to decide with no data, which here is {over}"
             sentences = [
                 f"Both savings are over {over} ({check.over.method}). "
-                f"On these {len(found.evaluator.rows):,} rows the range is "
+                f"On these {len(evaluation.evaluator.rows):,} rows the range is "
                 f"{money.quoted_span(check.realised.interval)}, and the promise's was "
                 f"{money.quoted_span(check.promised)}."
             ]
-        if found.promise:
-            paid, tested = found.own.cost.estimate, found.promise.cost.estimate
+        if evaluation.promise:
+            paid, tested = evaluation.own.cost.estimate, evaluation.promise.cost.estimate
             sentences.append(
-                f"It cost {money.by_case(paid)}, against {money.priced(tested)} when it was tested."
+                f"It cost {money.per_case(paid)}, against {money.with_currency(tested)} when it was tested."
             )
-        if check and check.over is found.baseline:
+        baseline = evaluation.baseline
+        if baseline is evaluation.own or (check and check.over is baseline):
             return sentences
-        if found.baseline is found.own:
-            return sentences
-        policy = f"{describe_simple_policy(found.baseline, found.evaluator.costs)} ({found.baseline.method})"
-        amount = f"{money.quoted(saving.estimate)} {money.period} ({money.quoted_span(saving.interval)})"
+        policy = f"{describe_simple_policy(baseline, evaluation.evaluator.costs)} ({baseline.method})"
+        amount = money.per_period_with_span(saving.interval)
         if saving.is_shown:
             return [*sentences, f"It saved {amount} over {policy}."]
         if saving.interval.high < 0:
@@ -138,25 +134,11 @@ class EvaluationResult:
             return "Its promise does not apply: here its limits allow another share of the rows."
         return f"Its promise is over the decisions in {promise.baseline!r}. Name that column with --baseline."
 
-    @property
-    def _table(self) -> list[list[str]]:
-        money = self._money
-        rows = [
-            [result.method, money.number(result.cost.estimate), money.span(result.cost)]
-            for result in self._evaluation.results
-        ]
-        return [["Method", "Cost per row", "95% interval"], *rows]
-
     def _write(self, drafts: dict[str, Path]) -> None:
         from costbench.analyst.report.pages import evaluation_page
 
         outputs.write_table(drafts["summary.csv"], self.summary)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
-        page = evaluation_page(
-            self._evaluation,
-            self._money,
-            [self._headline, *self._sentences],
-            self._assumptions,
-            self._command,
-        )
+        sentences = [self._headline, *self._sentences]
+        page = evaluation_page(self._evaluation, self._money, sentences, self._command)
         write_text(drafts["report.html"], page)

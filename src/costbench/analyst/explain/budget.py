@@ -14,7 +14,7 @@ _STEPS = [Fraction(quarters, 4) for quarters in (1, 2, 3, 4, 6, 8, 12, 16)]  # t
 
 @dataclass(frozen=True)
 class BudgetCurve:
-    """One limited action. Savings are by the row, over never taking that action."""
+    """What one limited action saves under each budget: by the row, and over never taking it."""
 
     action: str
     limit: float  # as a share of the rows, like the budgets
@@ -47,6 +47,5 @@ def _curve(comparison: Comparison, action: int) -> BudgetCurve:
             paid.append(comparison.evaluator.charge(decided).means.item())
             used[name].append(float((np.hstack([each.decisions for each in decided]) == action).mean()))
         savings[name] = [paid[0] - cost for cost in paid]
-    return BudgetCurve(
-        stated.actions[action], float(limit), list(map(float, budgets)), used[names[0]], savings
-    )
+    shares = list(map(float, budgets))
+    return BudgetCurve(stated.actions[action], float(limit), shares, used[names[0]], savings)

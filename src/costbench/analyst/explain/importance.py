@@ -25,24 +25,28 @@ class ColumnImportance(NamedTuple):
 
 
 def column_importances(comparison: Comparison) -> list[ColumnImportance]:
-    """For the chosen method, most valuable first. Empty if it uses no column, or too many to try each.
+    """What each column is worth to the chosen method, most valuable first.
 
+    It is empty if the method uses no column, or too many to try each.
     The method is trained again on up to three splits. A range covers only the held-out rows' variation.
     """
     method = comparison.setup.method(comparison.chosen.method)
     columns = comparison.setup.problem_of(method).data.columns
     if method.name in WITHOUT_A_MODEL or len(columns) > MAX_COLUMNS:
         return []
-    extra_costs, weights = (np.hstack(parts) for parts in zip(*_by_split(comparison, method), strict=True))
+    extra_costs, weights = (np.hstack(parts) for parts in zip(*_extra_costs(comparison, method), strict=True))
     importances = [
-        ColumnImportance(column.name, mean_of_independent(own * weights / weights.mean()))
-        for column, own in zip(columns, extra_costs, strict=True)
+        ColumnImportance(column.name, mean_of_independent(extra * weights / weights.mean()))
+        for column, extra in zip(columns, extra_costs, strict=True)
     ]
     return sorted(importances, key=lambda importance: -importance.saving.estimate)
 
 
-def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For held-out rows, the extra cost [column, row] and the weights. The costs' own columns stay true."""
+def _extra_costs(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each split, its test rows' extra costs by [column, row], and their weights.
+
+    The cost formulas always get the true values.
+    """
     setup = comparison.setup
     problem, costs = setup.problem_of(method), setup.inputs.costs
     X, y = problem.data.X, problem.data.y
@@ -55,17 +59,17 @@ def _by_split(comparison: Comparison, method: Method) -> Iterator[tuple[np.ndarr
         rows = rng.permutation(np.flatnonzero(split.test))[:n_wanted]
         decider = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)
-        own_X, own_costs = X[repeated], costs.for_rows(repeated)
-        action_costs = own_costs.realised(y[repeated])
-        paid = action_costs.paid(decider.decide(own_X, own_costs))
+        test_X, test_costs = X[repeated], costs.for_rows(repeated)
+        action_costs = test_costs.realised(y[repeated])
+        paid = action_costs.paid(decider.decide(test_X, test_costs))
 
         extra_costs = []
         for column in range(X.shape[1]):
-            donors = rng.choice(rows, len(repeated), p=weights[rows] / weights[rows].sum())
-            own_X[:, column] = X[donors, column]
-            extra = action_costs.paid(decider.decide(own_X, own_costs)) - paid
+            source_rows = rng.choice(rows, len(repeated), p=weights[rows] / weights[rows].sum())
+            test_X[:, column] = X[source_rows, column]
+            extra = action_costs.paid(decider.decide(test_X, test_costs)) - paid
             extra_costs.append(extra.reshape(n_shuffles, -1).mean(axis=0))
-            own_X[:, column] = X[repeated, column]
+            test_X[:, column] = X[repeated, column]
         yield np.array(extra_costs), weights[rows]
         n_wanted -= len(rows)
         if n_wanted < len(rows) / 2:  # Not worth another model.

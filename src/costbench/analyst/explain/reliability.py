@@ -1,4 +1,4 @@
-"""Whether a method's probabilities come true where it matters: around the points at which decisions turn."""
+"""Reliability diagrams: whether a method's probabilities come true, above all near the thresholds."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Threshold(NamedTuple):
 
     action: str
     probability: Interval  # the median row's, and the range of the middle 80% of the rows
-    reach: float  # the share of the rows that have such a threshold
+    share_of_rows: float  # that have such a threshold
 
 
 class Bin(NamedTuple):
@@ -42,29 +42,29 @@ class Reliability:
     name: str
     bins: list[Bin]
     thresholds: list[Threshold]
-    instead: str | None  # of several other classes, the one that the thresholds set against it
+    other_class: str | None  # of several other classes, the one that the thresholds set against it
 
 
 def reliabilities(evaluator: Evaluator, result: MethodResult) -> list[Reliability]:
-    """For the rarer of two classes, or for the few with most at stake but the commonest."""
+    """A diagram for each of the few classes with most at stake, leaving out the commonest class."""
     assert result.probabilities is not None
     shares = evaluator.class_shares
     at_stake = shares * regrets(evaluator.costs.class_means(evaluator.y).only[0]).max(axis=0)
     labels = [label for label in np.argsort(-at_stake, kind="stable") if label != shares.argmax()]
     counts = np.bincount(evaluator.y, minlength=len(shares))
     labels = [label for label in labels if counts[label] >= _FEWEST_ROWS] or labels[:1]
-    instead = evaluator.costs.classes[shares.argmax()] if len(shares) > 2 else None
+    other_class = evaluator.costs.classes[shares.argmax()] if len(shares) > 2 else None
     found = []
     for label in labels[:MAX_CLASSES]:
         thresholds = _thresholds(evaluator, result, label)
-        turns = [threshold.probability.estimate for threshold in thresholds]
-        bins = _bins(result.probabilities[:, label], evaluator.y == label, evaluator.weights, turns)
-        found.append(Reliability(evaluator.costs.classes[label], bins, thresholds, instead))
+        cuts = [threshold.probability.estimate for threshold in thresholds]
+        bins = _bins(result.probabilities[:, label], evaluator.y == label, evaluator.weights, cuts)
+        found.append(Reliability(evaluator.costs.classes[label], bins, thresholds, other_class))
     return found
 
 
 def _thresholds(evaluator: Evaluator, result: MethodResult, label: int) -> list[Threshold]:
-    """As the class's probability rises from 0 to 1, and the commonest class has the rest."""
+    """Where the decision changes as a class's probability rises. The commonest class has the rest."""
     costs = evaluator.costs
     values = costs.only[:: max(len(costs.only) // _SAMPLE, 1)]
     prices = _prices(evaluator, result)
@@ -72,20 +72,20 @@ def _thresholds(evaluator: Evaluator, result: MethodResult, label: int) -> list[
     if_not = values[:, :, evaluator.class_shares.argmax()] + prices
     cheapest = np.array([(p * if_it_is + (1 - p) * if_not).argmin(axis=1) for p in _GRID]).T
 
-    turns = defaultdict(list)
+    by_action = defaultdict(list)
     for row, step in zip(*np.nonzero(np.diff(cheapest, axis=1)), strict=True):
         before, after = cheapest[row, step : step + 2]
         lost = if_not[row, after] - if_not[row, before]
         gained = if_it_is[row, before] - if_it_is[row, after]
-        turns[after].append(lost / (lost + gained))
+        by_action[after].append(lost / (lost + gained))
     return [
         Threshold(
             str(costs.actions[action]),
-            Interval(*np.quantile(own, [0.5, 0.1, 0.9]).tolist()),
-            len(own) / len(values),
+            Interval(*np.quantile(probabilities, [0.5, 0.1, 0.9]).tolist()),
+            len(probabilities) / len(values),
         )
-        for action, own in sorted(turns.items(), key=lambda item: np.median(item[1]))
-        if len(own) >= len(values) / 20
+        for action, probabilities in sorted(by_action.items(), key=lambda item: np.median(item[1]))
+        if len(probabilities) >= len(values) / 20
     ]
 
 
@@ -99,19 +99,18 @@ def _prices(evaluator: Evaluator, result: MethodResult) -> np.ndarray:
     return prices
 
 
-def _bins(predicted: np.ndarray, came_true: np.ndarray, weights: np.ndarray, turns: list[float]) -> list[Bin]:
-    """Each holds about as many expected cases of the class, and none reaches across a threshold."""
+def _bins(predicted: np.ndarray, came_true: np.ndarray, weights: np.ndarray, cuts: list[float]) -> list[Bin]:
+    """Bins with about as many expected cases of the class each. None reaches across a threshold."""
     order = predicted.argsort(kind="stable")
     mass = np.sqrt(predicted[order] * (1 - predicted[order]) + 1e-12).cumsum()
     n_bins = int(np.clip(came_true.sum() // 25, 3, 10))
     edges = predicted[order][np.searchsorted(mass, mass[-1] * np.arange(1, n_bins) / n_bins)].tolist()
-    for turn in turns:  # It replaces the nearest edge, which would otherwise leave a sliver.
-        movable = [edge for edge in edges if edge not in turns]
+    for cut in cuts:  # It replaces the nearest edge, which would otherwise leave a sliver.
+        movable = [edge for edge in edges if edge not in cuts]
         if movable:
-            edges.remove(
-                min(movable, key=lambda edge: abs((predicted <= edge).sum() - (predicted <= turn).sum()))
-            )
-        edges.append(turn)
+            n_below = (predicted <= cut).sum()
+            edges.remove(min(movable, key=lambda edge: abs((predicted <= edge).sum() - n_below)))
+        edges.append(cut)
 
     numbers = np.searchsorted(np.unique(edges), predicted)
     usual_ratio = weights[came_true].mean() / weights[~came_true].mean() if came_true.any() else 1.0

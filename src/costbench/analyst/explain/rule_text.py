@@ -7,6 +7,7 @@ import numpy as np
 
 from costbench.analyst.compare.setup import Setup
 from costbench.learners.rules import Condition, Rule, Rules
+from costbench.methods.built_in import METHODS
 from costbench.problems.problem import Column
 
 
@@ -23,8 +24,13 @@ class RuleText(NamedTuple):
         return " and ".join(self.conditions) or "always"
 
 
-def rule_texts(setup: Setup, rules: Rules) -> list[RuleText]:
-    """For rules that were fitted to the setup's final rows. Those of one action stand together."""
+def rule_texts(setup: Setup) -> list[RuleText]:
+    """The rules that would be saved, grouped by action. There are none if the method was not compared."""
+    method = METHODS["rules"]
+    if method not in setup.methods:
+        return []
+    rules = setup.fit_final(method).model
+    assert isinstance(rules, Rules)
     problem = setup.split_plan.problem.for_training(setup.final_rows)
     data = problem.data
     texts = []
@@ -42,15 +48,15 @@ def rule_texts(setup: Setup, rules: Rules) -> list[RuleText]:
 
 
 def _conditions(rule: Rule, columns: tuple[Column, ...], X: np.ndarray) -> list[str]:
-    """One for each column, however often the rule tests it. Missing values are mentioned if it has any."""
+    """A phrase for each column that the rule tests. It mentions missing values if the column has any."""
     tests = defaultdict(list)
     for condition, answer in zip(rule.conditions, rule.answers, strict=True):
         tests[condition.column].append((condition, answer))
     texts = []
-    for position, own in tests.items():
+    for position, column_tests in tests.items():
         column = columns[position]
-        options = _range(own) if column.levels is None else _levels(own, column.levels)
-        takes_missing = all(condition.takes_missing == answer for condition, answer in own)
+        options = _range(column_tests) if column.levels is None else _levels(column_tests, column.levels)
+        takes_missing = all(condition.takes_missing == answer for condition, answer in column_tests)
         if takes_missing and np.isnan(X[:, position]).any():
             texts.append(f"{column.name} is {f'{options} (or missing)' if options else 'missing'}")
         else:
@@ -69,7 +75,7 @@ def _range(tests: list[tuple[Condition, bool]]) -> str:
 
 
 def _levels(tests: list[tuple[Condition, bool]], levels: tuple[str, ...]) -> str:
-    """By those that pass, or by those that fail if they are fewer."""
+    """The levels that pass the tests, in words, or those that fail if they are fewer."""
     passes = np.ones(len(levels), bool)
     for condition, answer in tests:
         passes &= np.isin(np.arange(len(levels)), np.asarray(condition.levels)) == answer

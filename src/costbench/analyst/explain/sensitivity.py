@@ -39,7 +39,7 @@ class Variation(NamedTuple):
 
 
 def what_ifs(comparison: Comparison) -> list[WhatIf]:
-    """For the chosen method."""
+    """What the chosen method would save and lose under each variation of the costs."""
     stated, evaluator = comparison.setup.inputs.costs, comparison.evaluator
     y = comparison.setup.split_plan.problem.data.y
     variations = _variations(comparison)
@@ -56,7 +56,7 @@ def what_ifs(comparison: Comparison) -> list[WhatIf]:
 
 
 def _variations(comparison: Comparison) -> list[Variation]:
-    """For the classes with most at stake. With two costs to trade off, the rarer class will do."""
+    """Each factor, for the classes with most at stake. In a 2 by 2 matrix, one class is enough."""
     evaluator = comparison.evaluator
     (typical,) = evaluator.costs.class_means(evaluator.y).only
     at_stake = np.argsort(-evaluator.class_shares * regrets(typical).sum(axis=0), kind="stable")

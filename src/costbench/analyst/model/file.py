@@ -1,4 +1,4 @@
-"""Writing and reading model.skops. Loading runs no code from the file, and keeps only numbers and parts.
+"""The format of model.skops. Loading runs no code from the file, and keeps only numbers and known parts.
 
 A new kind of part needs no new format. Any other change to what is stored needs a new FORMAT_VERSION,
 and a migration from the one before. That includes the fields of the records in profile.py and prices.py.
@@ -69,11 +69,12 @@ def _plain_profile(profile: Profile) -> dict[str, Any]:
 
 
 def _plain_promise(promise: Promise) -> dict[str, Any]:
-    fields, units = vars(promise), promise.units
-    intervals = {
-        name: list(map(float, value)) for name, value in fields.items() if isinstance(value, Interval)
-    }
-    return fields | intervals | {"units": [units.per_year and float(units.per_year), units.currency]}
+    plain = dict(vars(promise))
+    for name, value in plain.items():
+        if isinstance(value, Interval):
+            plain[name] = list(map(float, value))
+    per_year, currency = astuple(promise.units)
+    return plain | {"units": [per_year and float(per_year), currency]}
 
 
 def _plain_prices(prices: Prices) -> dict[str, Any]:

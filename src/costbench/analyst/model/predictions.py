@@ -39,7 +39,7 @@ class Predictions:
     """A model's decisions on new rows. Iterating makes one pass, which yields them block by block.
 
     There is a single block with `at_once`, or under a limit.
-    `limits` add to the model's each, or replace them. `force` has the model decide every row.
+    `limits` add to the model's own, or replace them. `force` has the model decide every row.
     """
 
     def __init__(
@@ -105,14 +105,8 @@ class Predictions:
                 (decisions,) = decider.decide_from(probabilities, costs)
         if is_set_aside.any():
             decisions[is_set_aside] = self._action_without_a_model(costs)
-        return DecidedRows(
-            costs,
-            decisions,
-            probabilities if model.has_probabilities else None,
-            notes,
-            is_set_aside,
-            tie_breakers,
-        )
+        shown = probabilities if model.has_probabilities else None
+        return DecidedRows(costs, decisions, shown, notes, is_set_aside, tie_breakers)
 
     def _within_limits(
         self,

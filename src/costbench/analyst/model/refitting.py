@@ -25,17 +25,16 @@ _RARELY = 0.001  # of the training rows have more blanks than an ordinary row ma
 def fit_model(setup: Setup, method: Method) -> CostModel:
     """A method, fitted to all of the rows but a test file's."""
     inputs, labelled = setup.inputs, setup.inputs.labelled
-    training = setup.final_training(method)
     form = labelled.form
     if method.reads_scores and inputs.scores:
         form = replace(form, numbers=form.numbers | inputs.scores.forms)
     return CostModel(
         method.name,
         labelled.target,
-        training.data.columns,
+        setup.problem_of(method).data.columns,
         labelled.identifiers + labelled.unused,
         inputs.stated,
-        method.fit(training, inputs.costs.for_rows(setup.final_rows)),
+        setup.fit_final(method),
         {str(action): str(limit) for action, limit in inputs.limits.items()},
         method.has_probabilities,
         _fallback(setup, setup.final_rows),

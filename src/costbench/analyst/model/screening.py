@@ -40,10 +40,8 @@ class Screen:
         self._force = force
         self._n_noted = 0
         self._first_note = ""
-        self._numeric = [
-            column for column in {*predictors, *map(Column, cost_columns)} if column.levels is None
-        ]
-        self._numeric.sort(key=lambda column: column.name)
+        numeric = {column for column in [*predictors, *map(Column, cost_columns)] if column.levels is None}
+        self._numeric = sorted(numeric, key=lambda column: column.name)
         summaries = profile.columns if profile else {}
         nominal = {column.name for column in predictors if column.levels is not None}
         # A formula's column may be a nominal predictor too, and then has that one's summary.
@@ -70,14 +68,13 @@ class Screen:
         """Warnings about the notes, the way that the rows are written, and drift. Call it after `check`."""
         rows, warnings = self._rows, []
         if self._n_noted:
-            warnings.append(
-                f"There is a note on {counted(self._n_noted, 'row')}. The first is {self._first_note}"
-            )
+            n_noted = counted(self._n_noted, "row")
+            warnings.append(f"There is a note on {n_noted}. The first is {self._first_note}")
         warnings += rows.warnings
         if self._profile is None:
-            warnings += [
-                f"Column {name!r}: {counted(n, 'missing cell')}." for name, n in rows.n_missing.items() if n
-            ]
+            for name, n_missing in rows.n_missing.items():
+                if n_missing:
+                    warnings.append(f"Column {name!r}: {counted(n_missing, 'missing cell')}.")
         for column, trained in self._trained.items():
             if weights is None:
                 values = rows.sample(column)

@@ -1,1 +1,1 @@
-"""report.html, for `compare` and for `evaluate`: one page that needs no other file."""
+"""What `compare` and `evaluate` write: the verdict in words, report.html and the other files."""

@@ -1,13 +1,7 @@
 """What no check can see, and a saving therefore assumes. Every verdict says these."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from costbench.analyst.inputs import Inputs
 from costbench.analyst.report.money import percent
-
-if TYPE_CHECKING:
-    from costbench.analyst.compare.setup import Setup
 
 NO_EFFECT = (
     "The action does not change the outcome: each case would have had the same outcome whichever action it "
@@ -19,9 +13,8 @@ ALL_CASES = (
 )
 
 
-def of_comparison(setup: Setup) -> list[str]:
-    """For `compare`."""
-    inputs = setup.inputs
+def of_comparison(inputs: Inputs) -> list[str]:
+    """What the verdict of `compare` assumes."""
     time = inputs.roles.time
     sentences = [
         NO_EFFECT,
@@ -30,12 +23,12 @@ def of_comparison(setup: Setup) -> list[str]:
         f"The future will be like the periods that were tested, by {time!r}."
         if time
         else "New cases will be like these. No dates were used, so a change over time would not show.",
-        _units(inputs.roles.group),
+        _independence(inputs.roles.group),
         RIGHT_COSTS,
     ]
     if inputs.scores:
         sentences.append("Your scores do not come from a model that learnt from these rows.")
-    n_rows, per_year = inputs.n_limited_rows, setup.options.units.per_year
+    n_rows, per_year = inputs.n_limited_rows, inputs.options.per_year
     for action, limit in inputs.limits.items():
         if per_year and limit.share(n_rows) != limit.share(round(per_year)):
             share = percent(min(float(limit.share(n_rows)), 1))
@@ -44,16 +37,16 @@ def of_comparison(setup: Setup) -> list[str]:
 
 
 def of_evaluation(group: str | None) -> list[str]:
-    """For `evaluate`."""
-    return [NO_EFFECT, ALL_CASES, _units(group), RIGHT_COSTS]
+    """What the verdict of `evaluate` assumes."""
+    return [NO_EFFECT, ALL_CASES, _independence(group), RIGHT_COSTS]
 
 
 def as_lines(sentences: list[str]) -> list[str]:
-    """For a terminal."""
+    """The assumptions as a list for a terminal."""
     return ["", "This assumes:", *(f"- {sentence}" for sentence in sentences)]
 
 
-def _units(group: str | None) -> str:
+def _independence(group: str | None) -> str:
     if group:
         return f"Rows with the same {group!r} belong together, and other rows are unrelated."
     return "Each row is a different case: no customer has several."

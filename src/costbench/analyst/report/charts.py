@@ -5,7 +5,7 @@ They are drawn as SVG by parts.html.jinja. Unlike a picture, their text keeps it
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +26,12 @@ class Axis:
 
     low: float
     high: float
-    ticks: dict[float, str] = field(default_factory=dict)
+    ticks: dict[float, str]
     transform: Callable[[float], float] = float
 
     @classmethod
     def over(cls, values: Iterable[float], label: Callable[[float], str] = str) -> "Axis":
-        """From 0 to all finite values, with a few round ticks."""
+        """An axis that covers 0 and all finite values, with a few round ticks."""
         finite = [0.0, *filter(math.isfinite, values)]
         low, high = min(finite), max(finite)
         high += low == high
@@ -42,7 +42,7 @@ class Axis:
 
     @classmethod
     def of_probabilities(cls, values: Sequence[float]) -> "Axis":
-        """In log odds, which spreads out the small probabilities at which expensive mistakes are decided."""
+        """An axis in log odds. It spreads out the small probabilities at which large costs are decided."""
         inside = [value for value in values if 1e-9 < value < 1 - 1e-9] or [0.5]
         low = max(tick for tick in _PROBABILITY_TICKS if tick <= max(min(inside) / 1.2, 1e-6))
         high = min(
@@ -67,7 +67,7 @@ class Bar(NamedTuple):
     label: str
     text: str
     value: Interval
-    is_main: bool = False
+    is_main: bool
 
 
 class BarChart(NamedTuple):
@@ -79,7 +79,7 @@ class BarChart(NamedTuple):
 
     @classmethod
     def of(cls, title: str, bars: Sequence[Bar]) -> "BarChart":
-        """One wide range must not shrink all bars to nothing, so it may run off the axis."""
+        """A chart with an axis to fit. A very wide range runs off it, so as not to shrink the bars."""
         longest = max(abs(bar.value.estimate) for bar in bars) or math.inf
         ends = (float(np.clip(end, -3 * longest, 3 * longest)) for bar in bars for end in bar.value)
         return cls(title, bars, Axis.over(ends))
@@ -106,7 +106,7 @@ class Plot:
 
 
 def reliability_plot(diagram: Reliability, method: str) -> Plot:
-    """Predicted against observed, with the thresholds."""
+    """Predicted probabilities against observed shares, with the thresholds marked."""
     marks = [(threshold.action, threshold.probability) for threshold in diagram.thresholds]
     values = [value for each in diagram.bins for value in (each.predicted, each.observed.estimate)]
     axis = Axis.of_probabilities([*values, *(end for _, probability in marks for end in probability)])
@@ -119,24 +119,21 @@ def budget_plot(curve: BudgetCurve, n_rows: int, money: Money) -> Plot:
     """The saving against the budget, for a year, or else for the tested rows."""
     n_cases = money.units.per_year or n_rows
     period = "a year" if money.units.per_year else f"on the {n_rows:,} tested rows"
-    lines = [
-        Line(
-            "at random" if method == "constant" else method,
-            [(budget, Interval.around(x * n_cases, 0)) for budget, x in zip(curve.budgets, own, strict=True)],
-        )
-        for method, own in curve.savings.items()
-    ]
+    lines = []
+    for method, savings in curve.savings.items():
+        totals = [Interval.around(saving * n_cases, 0) for saving in savings]
+        label = "at random" if method == "constant" else method
+        lines.append(Line(label, list(zip(curve.budgets, totals, strict=True))))
     x = Axis.over(curve.budgets, lambda share: f"{100 * share:.6g}%")
-    y = Axis.over((saving.estimate for line in lines for _, saving in line.points), _short)
+    y = Axis.over((saving.estimate for line in lines for _, saving in line.points), _abbreviated)
     currency = f", in {money.units.currency}" if money.units.currency else ""
     marks = [(f"limit, {percent(curve.limit)}", Interval.around(curve.limit, 0))]
-    return Plot(
-        f"Budget: the cases that may get {curve.action}", f"Saving {period}{currency}", x, y, lines, marks
-    )
+    x_label = f"Budget: the cases that may get {curve.action}"
+    return Plot(x_label, f"Saving {period}{currency}", x, y, lines, marks)
 
 
-def _short(value: float) -> str:
-    """For a tick, as in 2.5M."""
+def _abbreviated(value: float) -> str:
+    """A tick's label, such as 2.5M."""
     for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e4, "k")):
         if abs(value) >= size:
             return f"{value / (1e3 if letter == 'k' else size):g}{letter}"

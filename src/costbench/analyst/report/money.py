@@ -1,4 +1,4 @@
-"""Amounts as text, by the case and by the year, and shares as text."""
+"""Amounts and shares as text."""
 
 import math
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ class Money:
 
     @classmethod
     def for_costs(cls, costs: Iterable[float], baseline: float, units: Units) -> "Money":
-        """With three digits of the smallest cost that is not 0, but at most four of the baseline's."""
+        """Decimals for three digits of the smallest nonzero cost, and at most four of the baseline's."""
         scale = min((abs(cost) for cost in costs if abs(cost) > 1e-12), default=1)
         scale = max(scale, abs(baseline) / 10)
         return cls(units, max(0, 2 - math.floor(math.log10(scale))))
@@ -32,33 +32,41 @@ class Money:
     def with_span(self, interval: Interval, sign: str = "") -> str:
         return f"{self.number(interval.estimate, sign)} ({self.span(interval, sign)})"
 
-    def priced(self, value: float) -> str:
+    def with_currency(self, value: float) -> str:
         """An amount for one case, in the currency."""
-        return self._with_currency(self.number(value))
+        return self._add_currency(self.number(value))
 
-    def by_case(self, value: float) -> str:
+    def per_case(self, value: float) -> str:
         """As in "EUR 1.25 a case"."""
-        return f"{self.priced(value)} a case"
+        return f"{self.with_currency(value)} a case"
 
     def quoted(self, value: float) -> str:
         """An amount for one case, as a reader wants it: for a year if that is known, and in the currency."""
         if self.units.per_year is None:
-            return self.priced(value)
+            return self.with_currency(value)
         return self.total(value, self.units.per_year)
 
     def quoted_span(self, interval: Interval) -> str:
         return f"{self.quoted(interval.low)} to {self.quoted(interval.high)}"
 
+    def per_period(self, value: float) -> str:
+        """As in "EUR 1,250 a year"."""
+        return f"{self.quoted(value)} {self.period}"
+
+    def per_period_with_span(self, interval: Interval) -> str:
+        """As in "EUR 1,250 a year (EUR 900 to EUR 1,600)"."""
+        return f"{self.per_period(interval.estimate)} ({self.quoted_span(interval)})"
+
     def total(self, value: float, n_cases: float) -> str:
         """What an amount for one case comes to for many."""
-        return self._with_currency(three_digits(value * n_cases))
+        return self._add_currency(three_digits(value * n_cases))
 
     @property
     def period(self) -> str:
         """What `quoted` amounts are for."""
         return "a case" if self.units.per_year is None else "a year"
 
-    def _with_currency(self, number: str) -> str:
+    def _add_currency(self, number: str) -> str:
         currency = (self.units.currency or "").strip()
         if not currency:
             return number

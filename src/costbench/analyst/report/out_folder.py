@@ -62,7 +62,7 @@ def _is_report(command: str, path: Path) -> bool:
 
 
 def _is_model(path: Path) -> bool:
-    """By its list of contents, so that a model of a later format counts too."""
+    """Whether a file is a saved model, by its list of contents, so that a later format counts too."""
     try:
         with zipfile.ZipFile(path) as archive:
             schema = json.loads(archive.read("schema.json"))

@@ -1,8 +1,8 @@
-"""summary.csv and verdict.json, as far as `compare` and `evaluate` share them."""
+"""The outputs that `compare` and `evaluate` share: summary.csv, verdict.json and tables for a terminal."""
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ def verdict_of(
 
 
 def plain_interval(interval: Interval, factor: float = 1) -> dict[str, float | None]:
-    """For JSON, which has no infinity."""
+    """An interval as a dict for JSON, with None in place of infinity."""
     return {name: float(x * factor) if math.isfinite(x) else None for name, x in interval._asdict().items()}
 
 
@@ -64,3 +64,9 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 def write_verdict(path: Path, verdict: dict[str, Any]) -> None:
     """Write verdict.json."""
     write_text(path, json.dumps(verdict, indent=2, ensure_ascii=False) + "\n")
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table as lines for a terminal."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]

@@ -3,8 +3,8 @@
 That of `compare` has the decision and the money first, and the methods after.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Container, Mapping, Sequence
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -13,17 +13,16 @@ from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
-from costbench.analyst.evaluate.monitoring import ModelEvaluation, PromiseCheck
+from costbench.analyst.evaluate.monitoring import ModelEvaluation
 from costbench.analyst.evaluator import MethodResult
-from costbench.analyst.explain.budget import BudgetCurve
 from costbench.analyst.explain.importance import MAX_COLUMNS, ColumnImportance, column_importances
 from costbench.analyst.explain.reliability import reliabilities
-from costbench.analyst.explain.rule_text import RuleText
-from costbench.analyst.explain.sensitivity import WhatIf
+from costbench.analyst.report import assumptions
 from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliability_plot
 from costbench.analyst.report.money import Money, cases, percent, three_digits
 from costbench.analyst.report.verdict import Verdict, describe_simple_policy
 from costbench.costs.words import cost_sentences, threshold_sentence
+from costbench.evaluation.intervals import Interval
 
 _METACOST = "One decision tree, trained to copy the cheapest decisions of many"
 _BAGCOST = "Many decision trees vote, and the action of least expected cost is taken"
@@ -58,8 +57,8 @@ DESCRIPTIONS = {
 MAX_BARS = 12
 
 
-def render(command: str, **values: Any) -> str:
-    """The page of `compare` or of `evaluate`."""
+def _render(command: str, **values: Any) -> str:
+    """Fill in the template of `compare` or of `evaluate`."""
     environment = Environment(
         loader=PackageLoader("costbench.analyst.report", "."),
         autoescape=True,
@@ -78,8 +77,8 @@ def render(command: str, **values: Any) -> str:
     return template.render(command=command, version=__version__, **values)
 
 
-def describe(name: str, setup: Setup) -> str:
-    """For a built-in method, the user's decisions, or the user's estimator."""
+def _describe(name: str, setup: Setup) -> str:
+    """One sentence on what a method is."""
     if name == BASELINE and setup.inputs.current:
         return f"Your current decisions, in the column {setup.inputs.current.column!r}."
     if name == HINDSIGHT:
@@ -87,60 +86,51 @@ def describe(name: str, setup: Setup) -> str:
     return DESCRIPTIONS[name] if setup.method(name).is_built_in else "Your own estimator."
 
 
-class Findings(NamedTuple):
-    """What the result has worked out already."""
-
-    words: Verdict
-    what_ifs: Sequence[WhatIf]
-    budgets: Sequence[BudgetCurve]
-    rules: Sequence[RuleText]
-    assumptions: Sequence[str]
-    warnings: Sequence[str]
-
-
-def comparison_page(comparison: Comparison, findings: Findings) -> str:
+def comparison_page(verdict: Verdict) -> str:
     """The report of `compare`."""
-    setup, evaluator, money = comparison.setup, comparison.evaluator, findings.words.money
+    comparison, money = verdict.comparison, verdict.money
+    setup, evaluator = comparison.setup, comparison.evaluator
+    featured = verdict.promising or comparison.chosen.method
     importances = column_importances(comparison)
     scored = _with_probabilities(comparison)
     diagrams = reliabilities(evaluator, scored) if scored else []
-    return render(
+    return _render(
         "compare",
-        **findings._asdict(),
+        verdict=verdict,
         comparison=comparison,
         setup=setup,
         inputs=setup.inputs,
         evaluator=evaluator,
         money=money,
-        cost_chart=_cost_chart(comparison, findings.words),
-        saving_chart=_saving_chart(comparison, findings.words),
-        budget_plots=[budget_plot(curve, len(evaluator.rows), money) for curve in findings.budgets],
+        cost_chart=_cost_chart(verdict, featured),
+        saving_chart=_saving_chart(comparison, featured, money),
+        budget_plots=[budget_plot(curve, len(evaluator.rows), money) for curve in verdict.budgets],
         importances=importances,
         importance_chart=_importance_chart(importances, money),
-        has_too_many_columns=len(setup.inputs.labelled.dataset.columns) > MAX_COLUMNS,
         most_columns=MAX_COLUMNS,
         periods=_periods(comparison),
         scored=scored,
         diagrams=[(each, reliability_plot(each, scored.method)) for each in diagrams if scored],
         threshold=None if setup.inputs.limits else threshold_sentence(setup.inputs.stated),
-        descriptions={name: describe(name, setup) for name in comparison.results},
+        descriptions={name: _describe(name, setup) for name in comparison.results},
     )
 
 
-def _cost_chart(comparison: Comparison, words: Verdict) -> BarChart:
-    """The baseline, what needs no model, and the method that the verdict is about."""
-    featured = words.promising or comparison.chosen.method
-    names = dict.fromkeys([comparison.baseline.method, *WITHOUT_A_MODEL, featured])
-    bars = [
-        Bar(words.named(result), words.money.quoted(result.cost.estimate), result.cost, name == featured)
-        for name in names
-        if (result := comparison.results.get(name))
-    ]
-    return BarChart.of(f"Cost for {words.money.period}", bars)
+def _money_chart(title: str, amounts: Mapping[str, Interval], main: Container[str], money: Money) -> BarChart:
+    """A bar for each labelled amount. Those whose labels are in `main` stand out."""
+    bars = [Bar(label, money.quoted(each.estimate), each, label in main) for label, each in amounts.items()]
+    return BarChart.of(f"{title} for {money.period}", bars)
 
 
-def _saving_chart(comparison: Comparison, words: Verdict) -> BarChart | None:
-    money, featured = words.money, words.promising or comparison.chosen.method
+def _cost_chart(verdict: Verdict, featured: str) -> BarChart:
+    """The costs of the baseline, of what needs no model, and of the featured method."""
+    results = verdict.comparison.results
+    names = [verdict.comparison.baseline.method, *WITHOUT_A_MODEL, featured]
+    costs = {verdict.named(results[name]): results[name].cost for name in names if name in results}
+    return _money_chart("Cost", costs, [verdict.named(results[featured])], verdict.money)
+
+
+def _saving_chart(comparison: Comparison, featured: str, money: Money) -> BarChart | None:
     if featured == comparison.baseline.method:
         return None
     saving = comparison.savings[featured]
@@ -150,18 +140,10 @@ def _saving_chart(comparison: Comparison, words: Verdict) -> BarChart | None:
 
 
 def _importance_chart(importances: Sequence[ColumnImportance], money: Money) -> BarChart | None:
-    """Without the columns that never changed a cost."""
-    bars = [
-        Bar(
-            importance.column,
-            money.quoted(importance.saving.estimate),
-            importance.saving,
-            importance.saving.low > 0,
-        )
-        for importance in importances
-        if importance.saving.margin
-    ]
-    return BarChart.of(f"What each column is worth for {money.period}", bars[:MAX_BARS]) if bars else None
+    """The most valuable columns, without those that never changed a cost."""
+    savings = dict([each for each in importances if each.saving.margin][:MAX_BARS])
+    clear = [column for column, saving in savings.items() if saving.low > 0]
+    return _money_chart("What each column is worth", savings, clear, money) if savings else None
 
 
 def _periods(comparison: Comparison) -> list[tuple[str, int, float, float]]:
@@ -170,8 +152,7 @@ def _periods(comparison: Comparison) -> list[tuple[str, int, float, float]]:
     times, column = setup.split_plan.problem.times, setup.inputs.roles.time
     if times is None or column is None or len(setup.splits) < 2:
         return []
-    sheet = setup.inputs.labelled.sheet
-    cells = sheet.cells[column]
+    cells = setup.inputs.labelled.sheet.cells[column]
     periods = []
     for split in setup.splits:
         (rows,) = split.test.nonzero()
@@ -192,41 +173,30 @@ def _with_probabilities(comparison: Comparison) -> MethodResult | None:
 
 
 def evaluation_page(
-    found: ModelEvaluation,
-    money: Money,
-    sentences: Sequence[str],
-    assumptions: Sequence[str],
-    command_line: str,
+    evaluation: ModelEvaluation, money: Money, sentences: Sequence[str], command_line: str
 ) -> str:
     """The report of `evaluate`. The first of the `sentences` is its headline."""
-    model, evaluator = found.model, found.evaluator
-    costs = {"when it was tested": found.promise.cost} if found.promise else {}
-    costs["on these rows"] = found.own.cost
-    for result in found.results:
-        if result is not found.own:
+    model, evaluator = evaluation.model, evaluation.evaluator
+    costs = {"when it was tested": evaluation.promise.cost} if evaluation.promise else {}
+    costs["on these rows"] = evaluation.own.cost
+    for result in evaluation.results:
+        if result is not evaluation.own:
             costs[f"{describe_simple_policy(result, evaluator.costs)} ({result.method})"] = result.cost
-    bars = [
-        Bar(label, money.quoted(cost.estimate), cost, cost is found.own.cost) for label, cost in costs.items()
-    ]
-    diagrams = [] if found.own.probabilities is None else reliabilities(evaluator, found.own)
-    return render(
+    saving_chart = None
+    if check := evaluation.promise_check:
+        savings = {"promised": check.promised, "on these rows": check.realised.interval}
+        saving_chart = _money_chart("Saving", savings, ["on these rows"], money)
+    diagrams = [] if evaluation.own.probabilities is None else reliabilities(evaluator, evaluation.own)
+    return _render(
         "evaluate",
-        found=found,
+        evaluation=evaluation,
         evaluator=evaluator,
         money=money,
         sentences=sentences,
-        assumptions=assumptions,
+        assumptions=assumptions.of_evaluation(evaluation.group),
         command_line=command_line,
-        saving_chart=_promise_chart(found.promise_check, money) if found.promise_check else None,
-        cost_chart=BarChart.of(f"Cost for {money.period}", bars),
+        saving_chart=saving_chart,
+        cost_chart=_money_chart("Cost", costs, ["on these rows"], money),
         diagrams=[(each, reliability_plot(each, model.method)) for each in diagrams],
         cost_sentences=cost_sentences(model.costs),
     )
-
-
-def _promise_chart(promise_check: PromiseCheck, money: Money) -> BarChart:
-    savings = {"promised": promise_check.promised, "on these rows": promise_check.realised.interval}
-    bars = [
-        Bar(label, money.quoted(own.estimate), own, label != "promised") for label, own in savings.items()
-    ]
-    return BarChart.of(f"Saving for {money.period}", bars)

@@ -1,64 +1,78 @@
 """A comparison in words. The terminal and the report both show these."""
 
 import math
-from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT
 from costbench.analyst.evaluator import MethodResult
-from costbench.analyst.explain.sensitivity import WhatIf
+from costbench.analyst.explain.budget import BudgetCurve, budget_curves
+from costbench.analyst.explain.rule_text import RuleText, rule_texts
+from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
+from costbench.analyst.report import assumptions
 from costbench.analyst.report.money import Money, cases, percent
 from costbench.common.errors import counted
 from costbench.costs.arrays import Costs
 from costbench.costs.cells import action_phrase
-from costbench.evaluation.claims import MOST_GROWTH, Saving
+from costbench.evaluation.claims import MOST_GROWTH
 
 
 class Verdict:
-    """What to do, and why. `saved` is the method in the model file, if there is one."""
+    """What to do and why, with the evidence that takes more work. That is found when it is first needed."""
 
-    def __init__(self, comparison: Comparison, saved: str | None) -> None:
-        self._comparison = comparison
-        self._saved = saved
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.saved: str | None = None  # the method in the model file, once there is one
+        self.warnings = list(dict.fromkeys(comparison.setup.warnings + _method_warnings(comparison)))
+        self.assumptions = assumptions.of_comparison(comparison.setup.inputs)
         costs = (result.cost.estimate for result in comparison.results.values())
         self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.options.units)
 
+    @cached_property
+    def what_ifs(self) -> list[WhatIf]:
+        return what_ifs(self.comparison)
+
+    @cached_property
+    def budgets(self) -> list[BudgetCurve]:
+        return budget_curves(self.comparison)
+
+    @cached_property
+    def rules(self) -> list[RuleText]:
+        return rule_texts(self.comparison.setup)
+
     @property
     def headline(self) -> str:
-        comparison, money = self._comparison, self.money
+        comparison, money = self.comparison, self.money
         if not comparison.saving.is_shown:
             advice = "Change nothing." if comparison.baseline.method == BASELINE else "Use no model."
             advice = "" if comparison.setup.save else f" {advice}"
             return f"No saving is shown over {self.policy(comparison.baseline)}.{advice}"
         new, old = self.policy(comparison.chosen), self.policy(comparison.baseline)
-        amount = f"{money.quoted(comparison.saving.estimate)} {money.period}"
-        return f"Switch to {new}: it saves about {amount} over {old}."
+        return f"Switch to {new}: it saves about {money.per_period(comparison.saving.estimate)} over {old}."
 
     def summary(self) -> list[str]:
         """The sentences under the headline."""
-        is_shown = self._comparison.saving.is_shown
-        sentences = [*(self._claim() if is_shown else self._no_claim()), *self._without_a_model()]
-        return sentences + (self._stand_in() if is_shown else self._what_is_kept())
+        is_shown = self.comparison.saving.is_shown
+        sentences = [*(self._saving_shown() if is_shown else self._no_saving_shown()), *self._costs_only()]
+        return sentences + (self._saved_instead() if is_shown else self._saved_without_a_saving())
 
-    def _stand_in(self) -> list[str]:
+    def _saved_instead(self) -> list[str]:
         """If the chosen method cannot be saved, what the file holds in its place."""
-        comparison, money = self._comparison, self.money
-        if self._saved in (None, comparison.chosen.method):
+        comparison, money = self.comparison, self.money
+        if self.saved in (None, comparison.chosen.method):
             return []
-        opening = f"The saved model is {self._saved}, the best that can be saved."
-        saving = comparison.savings.get(str(self._saved))
+        opening = f"The saved model is {self.saved}, the best that can be saved."
+        saving = comparison.savings.get(str(self.saved))
         if not (saving and saving.is_shown):
             return [f"{opening} It saves nothing."]
-        return [
-            f"{opening} Its own saving is {money.quoted(saving.estimate)} {money.period} "
-            f"({money.quoted_span(saving.interval)})."
-        ]
+        return [f"{opening} Its own saving is {money.per_period_with_span(saving.interval)}."]
 
-    def _what_is_kept(self) -> list[str]:
+    def _saved_without_a_saving(self) -> list[str]:
         """Where no saving is shown: what the model does, and how to take a chance on another."""
-        setup = self._comparison.setup
+        setup = self.comparison.setup
         if setup.save:
             return [f"The model is {setup.save}, as you asked, but it promises no saving."]
         if current := setup.inputs.current:
@@ -67,13 +81,13 @@ class Verdict:
             kept = "The model is therefore constant, which ignores the data."
         if not (bet := self.best_bet):
             return [kept]
-        opening = "The best bet is" if self._comparison.savings[bet].estimate > 0 else "The nearest was"
+        opening = "The best bet is" if self.comparison.savings[bet].estimate > 0 else "The nearest was"
         return [kept, f"{opening} {bet}. To keep it all the same, run again with --save {bet}."]
 
     @property
     def best_bet(self) -> str | None:
         """Where no saving is shown, the method that `--save` would best be given."""
-        comparison = self._comparison
+        comparison = self.comparison
         if comparison.saving.is_shown or comparison.setup.save:
             return None
         saveable = {method.name for method in comparison.setup.methods if method.can_be_saved}
@@ -82,7 +96,7 @@ class Verdict:
 
     def actions(self) -> str:
         """How many cases get each action."""
-        comparison, per_year = self._comparison, self.money.units.per_year
+        comparison, per_year = self.comparison, self.money.units.per_year
         shares = comparison.evaluator.action_shares(comparison.chosen)
         parts = [
             f"{action} for {percent(share)}" + (f" ({cases(share * per_year)} a year)" if per_year else "")
@@ -93,13 +107,14 @@ class Verdict:
 
     def choice(self) -> list[str]:
         """Why the chosen method was chosen, and which one was saved."""
-        comparison = self._comparison
+        comparison = self.comparison
         chosen, cheapest = comparison.chosen.method, comparison.cheapest.method
         lowest = next(name for name in comparison.results if name in comparison.savings)
         if comparison.setup.save:
-            sentences = [f"You chose {chosen}." + (f" The cheapest was {cheapest}." * (cheapest != chosen))]
+            aside = "" if cheapest == chosen else f" The cheapest was {cheapest}."
+            sentences = [f"You chose {chosen}.{aside}"]
         elif lowest == chosen:
-            sentences = [f"{chosen} had the lowest cost{' of the methods' * (cheapest != chosen)}."]
+            sentences = [f"{chosen} had the lowest cost{'' if cheapest == chosen else ' of the methods'}."]
         else:
             sentences = [
                 f"{lowest} had the lowest cost, but that may be luck or an expensive mistake that happened "
@@ -107,69 +122,64 @@ class Verdict:
             ]
         tied = [name for name, each in comparison.results.items() if name != cheapest and self.ties(each)]
         if tied:
-            sentences.append(f"It is too close to call between {_joined([cheapest, *tied])}.")
-        if self._saved == chosen:
+            *others, last = cheapest, *tied
+            sentences.append(f"It is too close to call between {', '.join(others)} and {last}.")
+        if self.saved == chosen:
             sentences.append(f"The saved model is {chosen}.")
         return sentences
 
     def ties(self, result: MethodResult) -> bool:
         """Whether a method cannot be told from the cheapest."""
-        return self._comparison.above_cheapest(result).low <= 0
+        return self.comparison.above_cheapest(result).low <= 0
 
     def ranking(self) -> list[list[str]]:
         """The table of methods, with its header."""
-        comparison, money = self._comparison, self.money
+        comparison, money = self.comparison, self.money
         rows = [["Method", "Cost per row", "95% interval", "Above the cheapest"]]
         rows[0].append(f"Saving over {comparison.baseline.method}")
         for name, result in comparison.results.items():
-            above = comparison.above_cheapest(result)
-            rows.append(
-                [
-                    name,
-                    money.number(result.cost.estimate),
-                    money.span(result.cost),
-                    "" if result is comparison.cheapest else money.with_span(above, "+"),
-                    ""
-                    if result is comparison.baseline
-                    else money.with_span(comparison.savings[name].interval),
-                ]
-            )
+            above = saving = ""
+            if result is not comparison.cheapest:
+                above = money.with_span(comparison.above_cheapest(result), "+")
+            if result is not comparison.baseline:
+                saving = money.with_span(comparison.savings[name].interval)
+            rows.append([name, money.number(result.cost.estimate), money.span(result.cost), above, saving])
         return rows
 
-    def sensitivity(self, what_ifs: Sequence[WhatIf]) -> str:
-        """The worst line of the table of wrong costs."""
+    def sensitivity(self) -> str:
+        """The most that wrong costs could lose, and whether a saving would remain."""
         money = self.money
-        worst = max(what_ifs, key=lambda what_if: what_if.loss)
+        worst = max(self.what_ifs, key=lambda what_if: what_if.loss)
         opening = "If the cost of one class's mistakes is off by a factor of two or four,"
         if money.quoted(max(worst.loss, 0)) == money.quoted(0):
-            sentence = f"{opening} giving {self._comparison.chosen.method} the true costs would gain nothing."
+            sentence = f"{opening} giving {self.comparison.chosen.method} the true costs would gain nothing."
         else:
             sentence = (
-                f"{opening} deciding with the stated costs loses at most {money.quoted(worst.loss)} "
-                f"{money.period}, when mistakes on {worst.actual} cost {worst.factor:g} times as much."
+                f"{opening} deciding with the stated costs loses at most {money.per_period(worst.loss)}, "
+                f"when mistakes on {worst.actual} cost {worst.factor:g} times as much."
             )
-        if not self._comparison.saving.is_shown:
+        if not self.comparison.saving.is_shown:
             return sentence
-        n_kept = sum(what_if.saving > 0 for what_if in what_ifs)
-        return f"{sentence} A saving remains in {n_kept} of the {len(what_ifs)} variations."
+        n_kept = sum(what_if.saving > 0 for what_if in self.what_ifs)
+        return f"{sentence} A saving remains in {n_kept} of the {len(self.what_ifs)} variations."
 
     def price_of_simplicity(self) -> str:
         """What the rules cost, against the cheapest model."""
-        comparison, money = self._comparison, self.money
+        comparison, money = self.comparison, self.money
         rules = comparison.results["rules"]
-        cost = f"On held-out rows, rules like these cost {money.by_case(rules.cost.estimate)}"
+        cost = f"On held-out rows, rules like these cost {money.per_case(rules.cost.estimate)}"
         if rules is comparison.cheapest:
             return f"{cost}, and no method cost less."
         above = comparison.above_cheapest(rules)
         clearly = "" if above.low > 0 else ", which may be chance"
         return (
-            f"{cost}. The price of simplicity is {money.quoted(above.estimate)} {money.period} more than "
+            f"{cost}. The price of simplicity is {money.per_period(above.estimate)} more than "
             f"{comparison.cheapest.method} ({money.quoted_span(above)}){clearly}."
         )
 
     def policy(self, result: MethodResult) -> str:
         """A way of deciding, as a reader would call it."""
-        comparison = self._comparison
+        comparison = self.comparison
         if result is comparison.baseline or result.method == "constant":
             return describe_simple_policy(result, comparison.evaluator.costs)
         if result.method == "costs_only":
@@ -179,8 +189,12 @@ class Verdict:
             return "deciding by your scores" + (", recalibrated" if result.method != "scores" else "")
         return "a few rules" if method.label == "Rules" else "the model"
 
-    def _claim(self) -> list[str]:
-        comparison, money = self._comparison, self.money
+    def named(self, result: MethodResult) -> str:
+        """A way of deciding, followed by the method's name."""
+        return f"{self.policy(result)} ({result.method})"
+
+    def _saving_shown(self) -> list[str]:
+        comparison, money = self.comparison, self.money
         chosen, baseline = comparison.chosen, comparison.baseline
         saving, n_rows = comparison.saving.interval, len(comparison.evaluator.rows)
         total = f", and came to {money.total(saving.estimate, n_rows)} on the {n_rows:,} tested rows"
@@ -189,14 +203,14 @@ class Verdict:
         return [
             f"The saving is likely to lie between {money.quoted(saving.low)} and "
             f"{money.quoted(saving.high)} {money.period}{total}.",
-            f"On rows that it had not seen, {chosen.method} cost {money.by_case(chosen.cost.estimate)}, "
-            f"against {money.priced(baseline.cost.estimate)} for {self.named(baseline)}.",
+            f"On rows that it had not seen, {chosen.method} cost {money.per_case(chosen.cost.estimate)}, "
+            f"against {money.with_currency(baseline.cost.estimate)} for {self.named(baseline)}.",
         ]
 
-    def _no_claim(self) -> list[str]:
-        comparison, money = self._comparison, self.money
+    def _no_saving_shown(self) -> list[str]:
+        comparison, money = self.comparison, self.money
         baseline = comparison.baseline
-        against = f"{self.named(baseline)}, at {money.by_case(baseline.cost.estimate)}"
+        against = f"{self.named(baseline)}, at {money.per_case(baseline.cost.estimate)}"
         shown = [name for name in comparison.results if name != baseline.method]
         shown = [name for name in shown if comparison.savings[name].is_shown]
         if shown:
@@ -206,32 +220,35 @@ class Verdict:
             saving = comparison.savings[promising]
             if saving.has_run_out:
                 return [
-                    f"{promising} cost {money.by_case(saving.estimate)} less than {self.named(baseline)} "
+                    f"{promising} cost {money.per_case(saving.estimate)} less than {self.named(baseline)} "
                     "over all periods, but the latest does not bear that out. The saving may have run out."
                 ]
             sentences.append(
-                f"{promising} cost {money.by_case(saving.estimate)} less on the rows that were tested, "
-                f"but on new ones it could cost up to {money.priced(-saving.interval.low)} more."
+                f"{promising} cost {money.per_case(saving.estimate)} less on the rows that were tested, "
+                f"but on new ones it could cost up to {money.with_currency(-saving.interval.low)} more."
             )
-            sentences.append(self._what_it_would_take(saving))
+            sentences.append(self._what_it_would_take())
         return sentences
 
     @property
     def promising(self) -> str | None:
         """Where no saving is shown, the method that measured one and is worth more data."""
-        comparison = self._comparison
+        comparison = self.comparison
         names = (comparison.chosen.method, *comparison.results)
         measured = (
             name for name in names if name in comparison.savings and comparison.savings[name].estimate > 0
         )
         return None if comparison.saving.is_shown else next(measured, None)
 
-    def more_cases(self, saving: Saving) -> tuple[str, int, int] | None:
-        """A rare class, its tested rows, and how many more would show the saving.
+    @property
+    def more_cases_needed(self) -> dict[str, Any] | None:
+        """How many more cases of a rare class it would take to show the promising method's saving.
 
         It is the class of the costliest error, unless that is the commonest.
         """
-        evaluator = self._comparison.evaluator
+        if not self.promising:
+            return None
+        evaluator, saving = self.comparison.evaluator, self.comparison.savings[self.promising]
         growth = saving.growth_needed()
         if growth is None or saving.has_run_out:
             return None
@@ -239,38 +256,30 @@ class Verdict:
         label = saving.unseen_label if counts[saving.unseen_label] < counts.max() else int(counts.argmin())
         n_tested = int(counts[label])
         n_more = float(f"{(growth - 1) * max(n_tested, 1):.2g}")
-        return evaluator.costs.classes[label], n_tested, math.ceil(n_more)
+        return {"class": evaluator.costs.classes[label], "tested": n_tested, "more": math.ceil(n_more)}
 
-    def _what_it_would_take(self, saving: Saving) -> str:
-        needed = self.more_cases(saving)
+    def _what_it_would_take(self) -> str:
+        needed = self.more_cases_needed
         if needed is None:
             return f"Even {MOST_GROWTH:,} times as many rows would not show so small a saving."
-        name, n_tested, n_more = needed
         return (
-            f"To know would take about {counted(n_more, 'more case')} of {name} than the {n_tested:,} "
-            "tested, with the other rows in proportion and the same results."
+            f"To know would take about {counted(needed['more'], 'more case')} of {needed['class']} than the "
+            f"{needed['tested']:,} tested, with the other rows in proportion and the same results."
         )
 
-    def _without_a_model(self) -> list[str]:
+    def _costs_only(self) -> list[str]:
         """What the costs alone achieve, where they differ by row."""
-        comparison, money = self._comparison, self.money
+        comparison, money = self.comparison, self.money
         costs_only = comparison.results.get("costs_only")
         if costs_only is None or costs_only is comparison.chosen:
             return []
-        sentence = f"With no model, {self.named(costs_only)} cost {money.by_case(costs_only.cost.estimate)}."
+        sentence = f"With no model, {self.named(costs_only)} cost {money.per_case(costs_only.cost.estimate)}."
         if not comparison.saving.is_shown:
             return [sentence]
         added = comparison.over_costs_only
         clearly = "" if added.is_shown else ", so it is not shown that a model is needed"
-        return [
-            sentence,
-            f"Beyond that, {comparison.chosen.method} is worth {money.quoted(added.estimate)} {money.period} "
-            f"({money.quoted_span(added.interval)}){clearly}.",
-        ]
-
-    def named(self, result: MethodResult) -> str:
-        """The same, with the method's name."""
-        return f"{self.policy(result)} ({result.method})"
+        worth = money.per_period_with_span(added.interval)
+        return [sentence, f"Beyond that, {comparison.chosen.method} is worth {worth}{clearly}."]
 
 
 def describe_simple_policy(result: MethodResult, costs: Costs) -> str:
@@ -285,29 +294,18 @@ def describe_simple_policy(result: MethodResult, costs: Costs) -> str:
     return f"always {action_phrase(costs.actions[used.argmax()], costs.classes)}"
 
 
-def method_warnings(comparison: Comparison) -> list[str]:
-    """Of methods that always say the same, or lose to the constant."""
+def _method_warnings(comparison: Comparison) -> list[str]:
+    """Warnings about methods that always say the same, or lose to the constant."""
     constant = comparison.results["constant"]
     warnings = []
     for name, result in comparison.results.items():
         if name in ("constant", HINDSIGHT):
             continue
         if len(np.unique(result.decisions)) == 1:
-            warnings.append(
-                f"{name} always says the same: {comparison.evaluator.costs.actions[result.decisions[0]]}."
-            )
+            action = comparison.evaluator.costs.actions[result.decisions[0]]
+            warnings.append(f"{name} always says the same: {action}.")
         above = comparison.evaluator.difference(result.paid, constant.paid)
         if above.estimate > 0:
             how = "is worse than" if above.low > 0 else "is worse, though not clearly, than"
             warnings.append(f"{name} {how} constant, which ignores the data.")
     return warnings
-
-
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """A table as lines for a terminal."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
-
-
-def _joined(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}"
