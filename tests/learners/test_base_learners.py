@@ -24,7 +24,7 @@ def training_with(bind):
     return Training(Problem(DATA).for_training(IS_TRAINING), 0, TrainingSettings(10, bind))
 
 
-@pytest.mark.parametrize("method", ["bagcost", "metacost", "weighting"])
+@pytest.mark.parametrize("method", ["bagcost", "metacost", "undersampling"])
 @pytest.mark.parametrize("name", BASE_LEARNERS)
 def test_it_learns_and_reacts_to_the_costs(name, method):
     training = training_with(BASE_LEARNERS[name].bind)

@@ -61,6 +61,8 @@ def test_no_text_is_clipped_or_overlaps(question, width, tmp_path):
             name = definition.name
             figure = definition.load()(results)
             assert_legible(figure, name)
+            unpublished = [t for t in results.recently_used if not (results.folder / f"{t}.csv").exists()]
+            assert not unpublished, f"{name} would be published blank"
             if width:
                 assert figure.get_figwidth() == width, name
                 assert figure.get_figheight() < 9.5, name

@@ -70,10 +70,11 @@ def ensemble_gain(results: Results) -> Table:
     header = ["Step", *map(model_label, results.cost_models)]
     if not has_ensemble_methods(results):
         return Table(header, [])
+    single = results.labels["c45"]
     steps = {
-        "Bagging / C4.5": ("bagging", "c45"),
+        f"Bagging / {single}": ("bagging", "c45"),
         "BagCost / Bagging": ("bagcost", "bagging"),
-        "MetaCost / C4.5": ("metacost", "c45"),
+        f"MetaCost / {single}": ("metacost", "c45"),
     }
     rows = [
         [name, *(with_interval(results.contrast(*pair, model).ratio) for model in results.cost_models)]
