@@ -3,67 +3,62 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from costbench.analyst.api import compare, evaluate
-    from costbench.analyst.compare.result import ComparisonResult
-    from costbench.analyst.evaluate.result import EvaluationResult
-    from costbench.analyst.model.cost_model import CostModel, load_model
-    from costbench.common.errors import InputError
-    from costbench.costs.matrix import CostMatrix
-    from costbench.estimators.c45 import C45Classifier
-    from costbench.estimators.cost_sensitive import BagCost, MetaCost, MinimumExpectedCost
-    from costbench.estimators.recommended import RecommendedClassifier
-    from costbench.evaluation.intervals import Interval
-    from costbench.evaluation.metrics import cost_interval, cost_scorer, difference_interval, mean_cost
-    from costbench.workflow.loaded_study import StudyResults, load_study
-
 __version__ = "0.1.0"
-__all__ = [
-    "BagCost",
-    "C45Classifier",
-    "ComparisonResult",
-    "CostMatrix",
-    "CostModel",
-    "EvaluationResult",
-    "InputError",
-    "Interval",
-    "MetaCost",
-    "MinimumExpectedCost",
-    "RecommendedClassifier",
-    "StudyResults",
-    "compare",
-    "cost_interval",
-    "cost_scorer",
-    "difference_interval",
-    "evaluate",
-    "load_model",
-    "load_study",
-    "mean_cost",
-]
 
 # Imported on first use: scikit-learn alone takes longer to import than most workflow jobs take to run.
-_HOMES = {
-    "analyst.api": ["compare", "evaluate"],
-    "analyst.evaluate.result": ["EvaluationResult"],
-    "analyst.model.cost_model": ["CostModel", "load_model"],
-    "analyst.compare.result": ["ComparisonResult"],
-    "costs.matrix": ["CostMatrix"],
-    "common.errors": ["InputError"],
-    "estimators.c45": ["C45Classifier"],
-    "estimators.cost_sensitive": ["BagCost", "MetaCost", "MinimumExpectedCost"],
-    "estimators.recommended": ["RecommendedClassifier"],
-    "evaluation.intervals": ["Interval"],
-    "evaluation.metrics": ["cost_interval", "cost_scorer", "difference_interval", "mean_cost"],
-    "workflow.loaded_study": ["StudyResults", "load_study"],
+_MODULES = {
+    "BagCost": "estimators.cost_sensitive",
+    "C45Classifier": "estimators.c45",
+    "ComparisonResult": "analyst.compare.result",
+    "CostMatrix": "costs.matrix",
+    "CostModel": "analyst.model.cost_model",
+    "EvaluationResult": "analyst.evaluate.result",
+    "InputError": "common.errors",
+    "Interval": "evaluation.intervals",
+    "MetaCost": "estimators.cost_sensitive",
+    "MinimumExpectedCost": "estimators.cost_sensitive",
+    "RecommendedClassifier": "estimators.recommended",
+    "StudyResults": "workflow.loaded_study",
+    "compare": "analyst.api",
+    "cost_interval": "evaluation.metrics",
+    "cost_scorer": "evaluation.metrics",
+    "difference_interval": "evaluation.metrics",
+    "evaluate": "analyst.api",
+    "load_model": "analyst.model.cost_model",
+    "load_study": "workflow.loaded_study",
+    "mean_cost": "evaluation.metrics",
 }
+
+if TYPE_CHECKING:  # `X as X` tells a type checker that the name is public.
+    from costbench.analyst.api import compare as compare
+    from costbench.analyst.api import evaluate as evaluate
+    from costbench.analyst.compare.result import ComparisonResult as ComparisonResult
+    from costbench.analyst.evaluate.result import EvaluationResult as EvaluationResult
+    from costbench.analyst.model.cost_model import CostModel as CostModel
+    from costbench.analyst.model.cost_model import load_model as load_model
+    from costbench.common.errors import InputError as InputError
+    from costbench.costs.matrix import CostMatrix as CostMatrix
+    from costbench.estimators.c45 import C45Classifier as C45Classifier
+    from costbench.estimators.cost_sensitive import BagCost as BagCost
+    from costbench.estimators.cost_sensitive import MetaCost as MetaCost
+    from costbench.estimators.cost_sensitive import MinimumExpectedCost as MinimumExpectedCost
+    from costbench.estimators.recommended import RecommendedClassifier as RecommendedClassifier
+    from costbench.evaluation.intervals import Interval as Interval
+    from costbench.evaluation.metrics import cost_interval as cost_interval
+    from costbench.evaluation.metrics import cost_scorer as cost_scorer
+    from costbench.evaluation.metrics import difference_interval as difference_interval
+    from costbench.evaluation.metrics import mean_cost as mean_cost
+    from costbench.workflow.loaded_study import StudyResults as StudyResults
+    from costbench.workflow.loaded_study import load_study as load_study
+else:
+    __all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"costbench.{module}"), name)
-    raise AttributeError(f"module 'costbench' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'costbench' has no attribute {name!r}")
+    return getattr(import_module(f"costbench.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_MODULES, "__version__"]
