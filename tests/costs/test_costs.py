@@ -149,7 +149,12 @@ def test_missing_the_rare_class_is_what_is_expensive():
 
 
 def test_sound_only_rejects_and_gives_up_where_it_must():
-    model = RANDOM_MODELS["prior_ratio"]
-    assert not any(map(is_degenerate, model.sample(np.array([0.7, 0.3]), 50, 0, sound_only=True)))
+    def matrices(class_sizes, count):
+        y = np.repeat(np.arange(len(class_sizes)), class_sizes)
+        problem = Problem(Dataset(np.zeros((len(y), 0)), y, (), tuple("abcdefgh"[: len(class_sizes)])))
+        scenarios = RANDOM_MODELS["prior_ratio"].scenarios(problem, Draws(count, 0, sound_only=True))
+        return [costs.only[0] for costs in scenarios]
+
+    assert list(map(is_degenerate, matrices([7, 3], 50))) == [False] * 50
     with pytest.raises(InputError, match="too rare"):
-        list(model.sample(np.geomspace(1, 1e5, 8), 1, 0, sound_only=True))
+        matrices(np.geomspace(1, 1e5, 8).astype(int), 1)

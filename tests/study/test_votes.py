@@ -94,7 +94,7 @@ def test_bagged_logistic_regressions_have_their_closed_form_costs():
 
 def test_the_extreme_case_arises_for_both_kinds_of_vote():
     """The cliff's left leaf holds 10% positives, so soft votes ignore costs up to 9:1, and then the data."""
-    table = pd.DataFrame(extreme_case_rows(3000, 2, 10, 0))
+    table = pd.DataFrame(extreme_case_rows(3000, 2, 10, 0, {}))
     flagged = table.set_index(["learner", "method", "cost_ratio"])["flagged"].sort_index()
     assert flagged["stump", "optimal", 5] == pytest.approx((3 + 1.5 - 1 / 1.8) / 6, abs=0.03)
     assert flagged["stump", "metacost_hard"].tolist() == pytest.approx([0.5] * 8, abs=0.03)

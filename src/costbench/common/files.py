@@ -33,7 +33,9 @@ def atomic(path: Path | str) -> Iterator[Path]:
     path = Path(path).resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".partial-{secrets.token_hex(6)}-{path.name}")
-    mode = _mode_of(path)
+    mode = None
+    with suppress(FileNotFoundError):
+        mode = stat.S_IMODE(path.stat().st_mode)
     try:
         if mode is not None:
             draft.touch(_OWNER_ONLY)
@@ -43,13 +45,6 @@ def atomic(path: Path | str) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _mode_of(path: Path) -> int | None:
-    try:
-        return stat.S_IMODE(path.stat().st_mode)
-    except FileNotFoundError:
-        return None
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -1,7 +1,7 @@
 """The parts that a saved model is made of, and their form as plain dicts of arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,15 +17,8 @@ class UnknownPartError(Exception):
     """A stored model has a kind of part that this release lacks."""
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """How a class is stored."""
-
-    name: str
-    keys: tuple[str, ...]
-
-
-_LAYOUTS: dict[type, _Layout] = {}
+_NAMES: dict[type, str] = {}
+_KEYS: dict[type, tuple[str, ...]] = {}
 
 
 def part(name: str, *keys: str) -> Callable[[Part], Part]:
@@ -36,10 +29,9 @@ def part(name: str, *keys: str) -> Callable[[Part], Part]:
     """
 
     def register(cls: Part) -> Part:
-        taken = any(layout.name == name for layout in _LAYOUTS.values())
-        if taken or len(keys) != len(fields(cls)):
+        if name in _NAMES.values() or len(keys) != len(fields(cls)):
             raise TypeError(f"The part {name!r} needs a name of its own, and one key for each field.")
-        _LAYOUTS[cls] = _Layout(name, keys)
+        _NAMES[cls], _KEYS[cls] = name, keys
         return cls
 
     return register
@@ -47,9 +39,9 @@ def part(name: str, *keys: str) -> Callable[[Part], Part]:
 
 def as_plain(value: Any) -> Any:
     """Nested dicts, lists and arrays."""
-    if layout := _LAYOUTS.get(type(value)):
+    if name := _NAMES.get(type(value)):
         contents = map(as_plain, parts_within(value))
-        return {"part": layout.name} | dict(zip(layout.keys, contents, strict=True))
+        return {"part": name} | dict(zip(_KEYS[type(value)], contents, strict=True))
     if isinstance(value, list):
         return [as_plain(item) for item in value]
     if not _is_numbers(value):
@@ -62,10 +54,10 @@ def from_plain(value: Any) -> Any:
     if isinstance(value, list):
         return [from_plain(item) for item in value]
     if isinstance(value, dict):
-        cls = {layout.name: cls for cls, layout in _LAYOUTS.items()}.get(value["part"])
+        cls = {name: cls for cls, name in _NAMES.items()}.get(value["part"])
         if cls is None:
             raise UnknownPartError(value["part"])
-        return cls(*(from_plain(value[key]) for key in _LAYOUTS[cls].keys))
+        return cls(*(from_plain(value[key]) for key in _KEYS[cls]))
     if not _is_numbers(value):  # skops would also let functions and estimators through.
         raise TypeError(f"a model holds no {type(value).__name__}")
     return value
@@ -73,7 +65,7 @@ def from_plain(value: Any) -> Any:
 
 def parts_within(value: Any) -> list[Any]:
     """What a part or a list holds directly."""
-    if type(value) in _LAYOUTS:
+    if type(value) in _NAMES:
         return [getattr(value, field.name) for field in fields(value)]
     return value if isinstance(value, list) else []
 

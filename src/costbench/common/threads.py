@@ -56,10 +56,14 @@ def _started(
     tasks: list[tuple[Item, Future[Result]]] = [(item, Future()) for item in items]
     unclaimed = iter(tasks)
     given_up = Event()
-    start = _thread_starter(given_up)
+    events = (*_GIVEN_UP.get(), given_up)
+    sklearn = sys.modules.get("sklearn")  # Importing it would take seconds, for a config that nobody changed.
+    config = sklearn.get_config() if sklearn else {}
 
     def serve() -> None:
-        start()
+        _GIVEN_UP.set(events)
+        if sklearn:
+            sklearn.set_config(**config)  # Each thread has its own.
         for item, future in unclaimed:
             try:
                 future.set_result(work(item))
@@ -76,20 +80,6 @@ def _started(
         deadline = time.monotonic() + _PATIENCE
         for worker in filter(Thread.is_alive, workers):
             worker.join(max(deadline - time.monotonic(), 0))
-
-
-def _thread_starter(given_up: Event) -> Callable[[], None]:
-    """What makes a new thread work for this one, and gives it this one's scikit-learn config."""
-    events = (*_GIVEN_UP.get(), given_up)
-    sklearn = sys.modules.get("sklearn")  # Importing it would take seconds, for a config that nobody changed.
-    config = sklearn.get_config() if sklearn else {}
-
-    def start() -> None:
-        _GIVEN_UP.set(events)
-        if sklearn:
-            sklearn.set_config(**config)
-
-    return start
 
 
 class _BlasLimit:

@@ -83,8 +83,7 @@ class Costs:
         return self.scenarios(index, 1)
 
     def scenarios(self, first: int, count: int) -> "Costs":
-        values = self.values[first : first + count]
-        return Costs(values, self.actions, self.classes, self.limits, self.rows_before)
+        return replace(self, values=self.values[first : first + count])
 
     def for_rows(self, rows: np.ndarray, rows_before: int = 0) -> "Costs":
         """The costs of some of the rows, which get their part of each limit."""
@@ -157,6 +156,12 @@ class ActionCosts:
         """[row, action], for costs of a single scenario."""
         (values,) = self.values
         return values[self.lines]
+
+    @property
+    def regrets(self) -> np.ndarray:
+        """`table`, less the cost of each row's cheapest action."""
+        table = self.table
+        return table - table.min(axis=1, keepdims=True)
 
     def for_rows(self, rows: np.ndarray) -> "ActionCosts":
         return ActionCosts(self.values, self.lines[rows])

@@ -6,7 +6,7 @@ the cheapest chain of swaps that ends at an action with room.
 """
 
 import heapq
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -19,35 +19,14 @@ def assign(expected: np.ndarray, preferred: np.ndarray, capacities: Mapping[int,
     `preferred` holds each row's cheapest action, and `capacities` the most rows for some actions.
     Of rows that would lose equally, the earlier gives way.
     """
-    room = _room(expected, capacities)
-    if len(capacities) == 1:
+    if len(capacities) == 1 and expected.shape[1] > 1:
         return _with_one_limit(expected, preferred, *next(iter(capacities.items())))
-    return np.array(_solved(expected, preferred, room, capacities).actions, preferred.dtype)
+    return np.array(_Assignment(expected, preferred, capacities).actions, preferred.dtype)
 
 
 def shadow_prices(expected: np.ndarray, capacities: Mapping[int, int]) -> np.ndarray:
     """[action]: the surcharges under which the rows' own cheapest actions just keep the limits."""
-    return np.array(
-        _solved(expected, expected.argmin(axis=1), _room(expected, capacities), capacities).prices
-    )
-
-
-def _room(expected: np.ndarray, capacities: Mapping[int, int]) -> np.ndarray:
-    n_rows, n_actions = expected.shape
-    room = np.array([min(capacities.get(action, n_rows), n_rows) for action in range(n_actions)])
-    if room.sum() < n_rows:
-        raise InputError(f"The limits allow {room.sum():,} decisions in all, but there are {n_rows:,} rows.")
-    return room
-
-
-def _solved(
-    expected: np.ndarray, preferred: np.ndarray, room: np.ndarray, limited: Iterable[int]
-) -> "_Assignment":
-    assignment = _Assignment(expected, preferred, room)
-    for action in limited:
-        while assignment.counts[action] > room[action]:
-            assignment.relieve(action)
-    return assignment
+    return np.array(_Assignment(expected, expected.argmin(axis=1), capacities).prices)
 
 
 def _with_one_limit(expected: np.ndarray, preferred: np.ndarray, action: int, capacity: int) -> np.ndarray:
@@ -63,20 +42,26 @@ def _with_one_limit(expected: np.ndarray, preferred: np.ndarray, action: int, ca
 
 
 class _Assignment:
-    """Rows on actions, and a price for each action at which every row has its cheapest one.
+    """The solved problem: each row's action, and prices under which that action is the row's cheapest.
 
     Only a full action has a price above 0. That is what makes the assignment optimal once none is overfull.
     """
 
-    def __init__(self, expected: np.ndarray, preferred: np.ndarray, room: np.ndarray) -> None:
-        self.actions: list[int] = preferred.tolist()
-        self.counts: list[int] = np.bincount(preferred, minlength=len(room)).tolist()
+    def __init__(self, expected: np.ndarray, preferred: np.ndarray, capacities: Mapping[int, int]) -> None:
+        n_rows, n_actions = expected.shape
+        self._capacities = [capacities.get(action, n_rows) for action in range(n_actions)]
+        if (total := sum(self._capacities)) < n_rows:
+            raise InputError(f"The limits allow {total:,} decisions in all, but there are {n_rows:,} rows.")
         self._expected = expected
-        self._room: list[int] = room.tolist()
-        self.prices = [0.0] * len(room)
-        self._queues: dict[int, dict[int, list[tuple[float, int]]]] = {}
+        self.actions: list[int] = preferred.tolist()
+        self.prices = [0.0] * n_actions
+        self._counts: list[int] = np.bincount(preferred, minlength=n_actions).tolist()
+        self._queues: dict[int, dict[int, list[tuple[float, int]]]] = {}  # by origin and target: (loss, row)
+        for action, capacity in capacities.items():
+            while self._counts[action] > capacity:
+                self._move_one_out(action)
 
-    def relieve(self, overfull: int) -> None:
+    def _move_one_out(self, overfull: int) -> None:
         """Move one row out of an action, by Dijkstra's search for the nearest action with room."""
         distances = {overfull: 0.0}
         settled: dict[int, float] = {}
@@ -84,7 +69,7 @@ class _Assignment:
         while True:
             nearest = min(distances, key=distances.__getitem__)
             settled[nearest] = distances.pop(nearest)
-            if self.counts[nearest] < self._room[nearest]:
+            if self._counts[nearest] < self._capacities[nearest]:
                 break
             for target, loss, row in self._cheapest_moves(nearest):
                 distance = settled[nearest] + max(loss + self.prices[target] - self.prices[nearest], 0)
@@ -114,7 +99,7 @@ class _Assignment:
         losses = self._expected[rows] - self._expected[rows, origin][:, None]
         return {
             target: sorted(zip(losses[:, target].tolist(), rows.tolist(), strict=True))
-            for target in range(len(self._room))
+            for target in range(len(self._capacities))
             if target != origin
         }
 
@@ -122,8 +107,8 @@ class _Assignment:
         """Put a row on another action, and return the one that it left."""
         origin = self.actions[row]
         self.actions[row] = target
-        self.counts[origin] -= 1
-        self.counts[target] += 1
+        self._counts[origin] -= 1
+        self._counts[target] += 1
         costs = self._expected[row].tolist()
         for other, queue in self._queues.get(target, {}).items():
             heapq.heappush(queue, (costs[other] - costs[target], row))

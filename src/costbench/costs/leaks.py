@@ -5,7 +5,6 @@ policy that is given it has been told the outcome, and promises a saving that wi
 patterns are found.
 """
 
-import math
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -53,7 +52,8 @@ def _telling_patterns(values: np.ndarray, y: np.ndarray, classes: Sequence[Any])
         if not 0 < counts[label] < len(y):
             continue
         in_class, name = y == label, str(classes[label])
-        usual = _commonest(values[in_class])
+        distinct, repeats = np.unique(values[in_class], return_counts=True)
+        usual = distinct[repeats.argmax()]
         has_usual = np.isnan(values) if np.isnan(usual) else values == usual
         if _marks_class(has_usual, in_class):
             shown = "empty" if np.isnan(usual) else f"{usual:.12g}"
@@ -68,11 +68,6 @@ def _telling_patterns(values: np.ndarray, y: np.ndarray, classes: Sequence[Any])
             )
 
 
-def _commonest(values: np.ndarray) -> float:
-    distinct, counts = np.unique(values, return_counts=True)
-    return float(distinct[counts.argmax()])
-
-
 def _marks_class(has_value: np.ndarray, in_class: np.ndarray) -> bool:
     """Whether one value belongs to the class alone, or any other value rules the class out."""
     if has_value.all():
@@ -83,24 +78,20 @@ def _marks_class(has_value: np.ndarray, in_class: np.ndarray) -> bool:
     others_rule_it_out = inside >= NEARLY_ALL and in_class[~has_value].mean() <= 0.05
     # A rare class may honestly share a value that most other rows have too, such as no discount.
     may_be_honest = in_class.mean() < 0.25 and outside > 0.5
-    if is_its_own or (others_rule_it_out and not may_be_honest):
-        return _log_chance(has_value, in_class) < math.log(CHANCE)
-    return False
+    is_suspect = is_its_own or (others_rule_it_out and not may_be_honest)
+    return bool(is_suspect) and _is_beyond_chance(has_value, in_class)
 
 
 def _lies_apart(values: np.ndarray, in_class: np.ndarray) -> bool:
     """Whether one threshold parts the class from all other rows, as the sign of a profit does."""
     own, others = values[in_class], values[~in_class]
     apart = own.max() < others.min() or own.min() > others.max()
-    return bool(apart) and _log_chance(in_class, in_class) < math.log(CHANCE)
+    return bool(apart) and _is_beyond_chance(in_class, in_class)
 
 
-def _log_chance(marked: np.ndarray, in_class: np.ndarray) -> float:
-    """Of marking just so many rows of the class, if as many rows were marked at random."""
+def _is_beyond_chance(marked: np.ndarray, in_class: np.ndarray) -> bool:
+    """Whether marking as many rows at random would hardly ever hit just so many of the class."""
+    from scipy.stats import hypergeom  # It is slow to import, and only a suspect column gets here.
 
-    def log_ways(n: int, k: int) -> float:
-        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-    inside = log_ways(in_class.sum(), marked[in_class].sum())
-    outside = log_ways((~in_class).sum(), marked[~in_class].sum())
-    return inside + outside - log_ways(len(marked), marked.sum())
+    log_chance = hypergeom.logpmf(marked[in_class].sum(), len(marked), in_class.sum(), marked.sum())
+    return bool(log_chance < np.log(CHANCE))

@@ -260,10 +260,10 @@ class CostMatrix:
             )
         return self.for_classes([name for name in self._classes if name != ANY_OTHER] + unnamed)
 
-    def locate(self, labels: Sequence[Any], *, all_present: bool = False) -> list[int]:
-        """Each distinct label's position in `classes`. With `all_present`, no class may be left over."""
+    def locate(self, labels: Sequence[Any]) -> list[int]:
+        """Each distinct label's position in `classes`."""
         found = positions(labels, self._classes)
-        if -1 in found or len(set(found)) < len(found) or (all_present and len(found) < len(self._classes)):
+        if -1 in found or len(set(found)) < len(found):
             raise self._mismatch(labels)
         return found
 
@@ -312,7 +312,8 @@ class CostMatrix:
             )
         values = np.tile(self._values, (n_rows, 1, 1))
         for (i, j), formula in self._formulas.items():
-            values[:, i, j] = computed(formula, side, self._phrase(self.actions[i], self._classes[j]))
+            phrase = cost_phrase(self.actions[i], self._classes[j], self._classes)
+            values[:, i, j] = computed(formula, side, phrase)
         return values[:1] if (values == values[:1]).all() else values
 
     def _table(self, values: Any) -> np.ndarray:
@@ -327,33 +328,28 @@ class CostMatrix:
             raise InputError(f"{owners} need {shape[0]} by {shape[1]} costs, but the shape is {table.shape}.")
         if not hasattr(values, "columns"):
             return table
+        columns = order_by_name(values.columns, self._classes)
         if not hasattr(values, "index"):  # polars names only the columns, which leaves the rows in doubt.
-            if order_by_name(values.columns, self._classes) not in (None, list(range(shape[1]))):
+            if columns not in (None, list(range(shape[1]))):
                 raise InputError(f"Put the costs' columns in the order of {listing(self._classes)}.")
             return table
-        rows, columns = (
-            order_by_name(values.index, self.actions),
-            order_by_name(values.columns, self._classes),
-        )
+        rows = order_by_name(values.index, self.actions)
         if (rows is None) != (columns is None):
             names = listing(dict.fromkeys([*self.actions, *self._classes]))
             raise InputError(f"Name both the index and the columns {names}, or neither.")
         return table if rows is None else table[rows][:, columns]
 
     def _cell(self, value: Any, action: Any, actual: Any) -> Cell:
+        subject = f"The cost of {cost_phrase(action, actual, self._classes)}"
         try:
             cell = as_cell(value)
         except (TypeError, ValueError) as cause:
-            raise InputError(f"The cost of {self._phrase(action, actual)}: {cause}.") from None
+            raise InputError(f"{subject}: {cause}.") from None
         if not isinstance(cell, Formula) and not abs(cell) <= LARGEST_COST:
             raise InputError(
-                f"The cost of {self._phrase(action, actual)} is {cell}. "
-                f"It must be a finite number, of size at most {LARGEST_COST:g}."
+                f"{subject} is {cell}. It must be a finite number, of size at most {LARGEST_COST:g}."
             )
         return cell
-
-    def _phrase(self, action: Any, actual: Any) -> str:
-        return cost_phrase(action, actual, self._classes)
 
     def _absent(self, found: Sequence[int]) -> list[Any]:
         """The named classes whose positions are not among `found`."""

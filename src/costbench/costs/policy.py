@@ -22,7 +22,10 @@ def decide(probabilities: np.ndarray, costs: Costs, surcharges: np.ndarray | Non
     countdown = np.arange(n_actions, 0, -1, dtype=np.min_scalar_type(n_actions))
     decisions = n_actions - (tied * countdown[:, None]).max(axis=1)
     if costs.limits:
-        _meet_limits(decisions, expected, costs)
+        n_rows = len(probabilities)
+        order = tie_order(n_rows, costs.rows_before)
+        for chosen, by_action in zip(decisions, expected, strict=True):
+            chosen[order] = assign(by_action.T[order], chosen[order], costs.capacities(n_rows))
     return decisions
 
 
@@ -59,11 +62,3 @@ def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
         stacked = values.reshape(-1, n_classes) @ probabilities.T  # One product is faster than one for each.
         return stacked.reshape(n_scenarios, n_actions, len(probabilities))
     return np.einsum("srac,rc->sar", values, probabilities)
-
-
-def _meet_limits(decisions: np.ndarray, expected: np.ndarray, costs: Costs) -> None:
-    """Change `decisions` so that no action is over its limit."""
-    n_rows = decisions.shape[1]
-    order = tie_order(n_rows, costs.rows_before)
-    for chosen, by_action in zip(decisions, expected, strict=True):
-        chosen[order] = assign(by_action.T[order], chosen[order], costs.capacities(n_rows))

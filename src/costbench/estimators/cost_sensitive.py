@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 from costbench.common.errors import InputError
 from costbench.costs.matrix import CostMatrix
 from costbench.estimators.base import ProbabilisticClassifier
-from costbench.estimators.inputs import without_absent_rows
 from costbench.estimators.wrapper import BaggingWrapper, Wrapper
 from costbench.learners.ensemble import Voting
 from costbench.learners.models import labels_from
@@ -57,8 +56,8 @@ class MinimumExpectedCost(Wrapper, ProbabilisticClassifier):
             )
         labels, weights = self._fit_labels_and_weights(y, sample_weight)
         weights = self._weights_for_base(weights)
-        training = self._prepare(X, labels, weights)
-        self.model_ = training.learner.fit(labels, weights)
+        learner, _, _ = self._bind(X, labels)
+        self.model_ = learner.fit(labels, weights)
         self.estimator_ = self._as_estimator(self.model_, self.classes_)
         return self
 
@@ -123,8 +122,7 @@ class BagCost(BaggingWrapper, ProbabilisticClassifier):
             absent row.
         """
         labels, weights = self._fit_labels_and_weights(y, sample_weight)
-        training = self._prepare(*without_absent_rows(X, labels, weights))
-        ensemble = self._ensemble(training)
+        ensemble, _ = self._ensemble(X, labels, weights)
         self.model_ = ensemble.bag(Voting(hard=self.votes == "hard"))
         self._keep_members(ensemble)
         return self
@@ -188,11 +186,9 @@ class MetaCost(BaggingWrapper):
         if self.relabel_with not in ("all", "out_of_bag"):
             raise InputError(f"relabel_with must be 'all' or 'out_of_bag', not {self.relabel_with!r}.")
         labels, weights = self._fit_labels_and_weights(y, sample_weight)
-        weights = self._weights_for_base(weights)
-        training = self._prepare(*without_absent_rows(X, labels, weights))
-        ensemble = self._ensemble(training)
+        ensemble, costs = self._ensemble(X, labels, self._weights_for_base(weights))
         voting = Voting(hard=self.votes == "hard", out_of_bag=self.relabel_with == "out_of_bag")
-        self.model_ = ensemble.metacost(training.costs, voting)
+        self.model_ = ensemble.metacost(costs, voting)
         self.estimator_ = self._as_estimator(self.model_, self._actions())
         self._keep_members(ensemble)
         return self

@@ -16,8 +16,9 @@ from costbench.estimators.inputs import (
     training_rows,
     without_absent_rows,
 )
+from costbench.learners.pool.pooling import fit_pool
 from costbench.learners.training import Training, TrainingSettings
-from costbench.methods.built_in import METHODS
+from costbench.methods.built_in import RECOMMENDED_POOL
 from costbench.problems.problem import Dataset, Problem
 
 
@@ -74,10 +75,10 @@ class RecommendedClassifier(ProbabilisticClassifier):
         self._fit_costs(X, labels)
         data = Dataset(rows, labels, self._columns, tuple(map(str, self.classes_)))
         settings = TrainingSettings(threads=effective_n_jobs(self.n_jobs))
-        training = Training(Problem(data), seed_from(self.random_state), settings, _relative(weights))
-        model = METHODS["recommended"].estimate(training)
-        assert model is not None
-        self.model_ = model
+        # The members' settings suit weights with a mean of 1.
+        weights = None if weights is None or np.ptp(weights) == 0 else weights / weights.mean()
+        training = Training(Problem(data), seed_from(self.random_state), settings, weights)
+        self.model_ = fit_pool(training, RECOMMENDED_POOL)
         return self
 
     def _rows(self, X: Any) -> Any:
@@ -88,10 +89,3 @@ class RecommendedClassifier(ProbabilisticClassifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def _relative(weights: np.ndarray | None) -> np.ndarray | None:
-    """The weights with a mean of 1, since the members' settings suit that. None if they are all equal."""
-    if weights is None or np.ptp(weights) == 0:
-        return None
-    return weights / weights.mean()

@@ -1,6 +1,5 @@
 """What the estimators around a base learner share: binding it to the rows, and showing its fitted copies."""
 
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -16,7 +15,14 @@ from costbench.common.errors import InputError
 from costbench.costs.arrays import Costs
 from costbench.estimators.base import CostSensitiveClassifier
 from costbench.estimators.c45 import C45Classifier
-from costbench.estimators.inputs import as_row_counts, checked_weights, new_rows, seed_from, training_rows
+from costbench.estimators.inputs import (
+    as_row_counts,
+    checked_weights,
+    new_rows,
+    seed_from,
+    training_rows,
+    without_absent_rows,
+)
 from costbench.learners.ensemble import Ensemble
 from costbench.learners.models import Learner, Model, labels_from
 from costbench.learners.wrapped.inspection import (
@@ -29,17 +35,6 @@ from costbench.learners.wrapped.learner import Wrapped, WrappedLearner
 from costbench.problems.problem import level_counts
 from costbench.trees.c45.fit import TreeLearner
 from costbench.trees.c45.model import Tree
-
-
-@dataclass(frozen=True)
-class TrainingSet:
-    """What `fit` was given, checked, with the base learner bound to it."""
-
-    learner: Learner
-    rows: Any  # as the learner's models take them
-    labels: np.ndarray  # positions in `classes_`
-    weights: np.ndarray | None
-    costs: Costs
 
 
 class Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
@@ -83,7 +78,8 @@ class Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
         weight_parameter(base, "Use BagCost, which draws its rows by sample_weight, or another estimator.")
         return weights
 
-    def _prepare(self, X: Any, labels: np.ndarray, weights: np.ndarray | None) -> TrainingSet:
+    def _bind(self, X: Any, labels: np.ndarray) -> tuple[Learner, Any, Costs]:
+        """The base learner on the training rows, those rows as its models take them, and their costs."""
         base = self._base()
         learner: Learner
         if type(base) is C45Classifier:  # Encoded and sorted once, for all of its fits.
@@ -94,7 +90,7 @@ class Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
             self._columns = ()
             learner = WrappedLearner(base, rows, self.classes_, other_names=tuple(self._actions().tolist()))
         check_consistent_length(rows, labels)
-        return TrainingSet(learner, rows, labels, weights, self._fit_costs(X, labels))
+        return learner, rows, self._fit_costs(X, labels)
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "model_")
@@ -126,20 +122,16 @@ class BaggingWrapper(Wrapper):
     random_state: Any
     n_jobs: int | None
 
-    def _ensemble(self, training: TrainingSet) -> Ensemble:
+    def _ensemble(self, X: Any, labels: np.ndarray, weights: np.ndarray | None) -> tuple[Ensemble, Costs]:
+        """The ensemble on the rows that have any weight, and those rows' costs."""
+        X, labels, weights = without_absent_rows(X, labels, weights)
+        learner, rows, costs = self._bind(X, labels)
         if self.votes not in ("soft", "hard"):
             raise InputError(f"votes must be 'soft' or 'hard', not {self.votes!r}.")
         if not isinstance(self.n_estimators, Integral) or self.n_estimators < 1:
             raise InputError(f"n_estimators must be a positive whole number, not {self.n_estimators!r}.")
-        return Ensemble(
-            training.learner,
-            training.rows,
-            training.labels,
-            int(self.n_estimators),
-            seed=seed_from(self.random_state),
-            threads=effective_n_jobs(self.n_jobs),
-            weights=training.weights,
-        )
+        seed, threads = seed_from(self.random_state), effective_n_jobs(self.n_jobs)
+        return Ensemble(learner, rows, labels, int(self.n_estimators), seed, threads, weights), costs
 
     def _keep_members(self, ensemble: Ensemble) -> None:
         self.estimators_ = [self._as_estimator(member, self.classes_) for member in ensemble.members]

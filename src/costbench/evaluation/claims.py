@@ -123,11 +123,9 @@ class Saving:
     @property
     def bias_corrected(self) -> float:
         """What is left after one more error, and after what the best method usually owes to chance."""
-        return (
-            self.estimate
-            - self.unseen
-            - (self.selection_bias.usual and self.selection_bias.usual * self.variance**0.5)
-        )
+        usual = self.selection_bias.usual
+        by_chance = usual * self.variance**0.5 if usual else 0  # The variance may be infinite.
+        return self.estimate - self.unseen - by_chance
 
     def growth_needed(self) -> float | None:
         """How many times as many rows would show the saving, if they gave the same results.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from costbench.costs.arrays import ActionCosts, Costs
+from costbench.learners.models import FixedAnswers
 from costbench.methods.contracts import CostFreeMethod
 from costbench.problems.splits import Split
 
@@ -92,23 +93,10 @@ def evaluate_fixed(decisions: np.ndarray, splits: Sequence[Split], costs: Action
     return evaluate((HeldOut("", "", split, decisions[:, split.test]) for split in splits), costs)
 
 
-@dataclass(frozen=True)
-class _Recorded:
-    """A record in place of the model that made it, on the same test rows."""
-
-    record: HeldOut
-
-    def probabilities(self, X: Any) -> np.ndarray:
-        assert self.record.probabilities is not None
-        return self.record.probabilities
-
-    def labels(self, X: Any) -> np.ndarray:
-        return self.record.decisions[0]
-
-
 def replay(estimates: HeldOut, method: CostFreeMethod, costs: Costs, y: np.ndarray) -> HeldOut:
     """What `cross_predict` would record under `costs`. These, and `y`, are for all of the problem's rows."""
     split = estimates.split
-    decider = method.decider(_Recorded(estimates), y[split.train], costs.for_rows(split.train))
+    recorded = FixedAnswers(estimates.probabilities, estimates.decisions[0])
+    decider = method.decider(recorded, y[split.train], costs.for_rows(split.train))
     decisions = decider.decide(None, costs.for_rows(split.test, split.tested_before))
     return replace(estimates, method=method.name, decisions=decisions)

@@ -36,7 +36,7 @@ def mean_cost(
     >>> mean_cost(["bad", "good"], ["approve", "decline"], costs, rows={"amount": [90, 500]})
     50.0
     """
-    paid = _Decisions.of(y_true, y_pred, costs, rows).paid
+    paid = _paid(y_true, y_pred, costs, rows)
     return float(np.average(paid, weights=_checked_weights(sample_weight, len(paid))))
 
 
@@ -54,11 +54,9 @@ def cost_scorer(costs: CostMatrix) -> Any:
     """
     from sklearn.metrics import make_scorer
 
-    return (
-        _RowCostScorer(costs)
-        if costs.columns
-        else make_scorer(mean_cost, greater_is_better=False, costs=costs)
-    )
+    if costs.columns:
+        return _RowCostScorer(costs)
+    return make_scorer(mean_cost, greater_is_better=False, costs=costs)
 
 
 def cost_interval(
@@ -83,8 +81,7 @@ def cost_interval(
         How often the rows are resampled.
     seed : int, default=0
     """
-    decisions = _Decisions.of(y_true, y_pred, costs, rows)
-    return Bootstrap(level, draws, seed).of_cost(decisions.actions, decisions.y, decisions.costs)
+    return Bootstrap(level, draws, seed).of_cost(*_located(y_true, y_pred, costs, rows))
 
 
 def difference_interval(
@@ -113,9 +110,8 @@ def difference_interval(
     >>> difference_interval(["bad"] * 9, ["bad"] * 9, ["good"] * 9, costs)
     Interval(estimate=-5.0, low=-5.0, high=-5.0)
     """
-    first = _Decisions.of(y_true, y_first, costs, rows)
-    second = _Decisions.of(y_true, y_second, costs, rows)
-    return Bootstrap(level, draws, seed).of_mean(first.paid - second.paid)
+    differences = _paid(y_true, y_first, costs, rows) - _paid(y_true, y_second, costs, rows)
+    return Bootstrap(level, draws, seed).of_mean(differences)
 
 
 @dataclass(eq=False)
@@ -152,29 +148,22 @@ class _RowCostScorer:
         return True
 
 
-@dataclass(frozen=True)
-class _Decisions:
-    """A user's labels and decisions, as positions in the costs."""
+def _located(y_true: Any, y_pred: Any, costs: CostMatrix, rows: Any) -> tuple[np.ndarray, np.ndarray, Costs]:
+    """A user's decisions and labels as positions in the costs, and those costs as numbers."""
+    labels, y = _distinct(y_true)
+    actions, decisions = _distinct(y_pred)
+    if not len(y) == len(decisions) > 0:
+        raise InputError(f"There are {len(y)} labels and {len(decisions)} predictions.")
+    costs = costs.covering(labels)
+    numbers = costs.for_rows(SideColumns.of_table(rows, costs.columns), len(y), sort_actions=False)
+    y = np.array(costs.locate(labels))[y]
+    return np.array(costs.locate_actions(actions))[decisions], y, numbers
 
-    y: np.ndarray
-    actions: np.ndarray
-    costs: Costs
 
-    @classmethod
-    def of(cls, y_true: Any, y_pred: Any, costs: CostMatrix, rows: Any) -> "_Decisions":
-        labels, y = _distinct(y_true)
-        decided, actions = _distinct(y_pred)
-        if not len(y) == len(actions) > 0:
-            raise InputError(f"There are {len(y)} labels and {len(actions)} predictions.")
-        costs = costs.covering(labels)
-        stated = costs.for_rows(SideColumns.of_table(rows, costs.columns), len(y), sort_actions=False)
-        return cls(
-            np.array(costs.locate(labels))[y], np.array(costs.locate_actions(decided))[actions], stated
-        )
-
-    @property
-    def paid(self) -> np.ndarray:
-        return self.costs.realised(self.y).paid(self.actions[None])[0]
+def _paid(y_true: Any, y_pred: Any, costs: CostMatrix, rows: Any) -> np.ndarray:
+    """What each row's decision cost."""
+    decisions, y, numbers = _located(y_true, y_pred, costs, rows)
+    return numbers.realised(y).paid(decisions[None])[0]
 
 
 def _distinct(names: Any) -> tuple[list[Any], np.ndarray]:

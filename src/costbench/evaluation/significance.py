@@ -66,16 +66,11 @@ def _signed_rank(differences: np.ndarray) -> float:
     nonzero = differences[differences != 0]
     if not len(nonzero):
         return 1.0
-    return float(scipy.stats.wilcoxon(nonzero, correction=False, method=_p_value_method(nonzero)).pvalue)
-
-
-def _p_value_method(differences: np.ndarray) -> "str | scipy.stats.PermutationMethod":
-    """How scipy is to find the p-value. Its own choice in the presence of ties depends on its version."""
-    count = len(differences)
-    has_ties = len(np.unique(np.abs(differences))) < count
-    if not has_ties and count <= _MAX_EXACT:
-        return "exact"
-    if count <= _MAX_EXACT_WITH_TIES:
-        # Every assignment of signs, so nothing is random.
-        return scipy.stats.PermutationMethod(n_resamples=np.inf)
-    return "approx"  # The normal approximation, under the name that every supported scipy accepts.
+    # scipy's own choice of method in the presence of ties depends on its version.
+    has_ties = len(np.unique(np.abs(nonzero))) < len(nonzero)
+    method = "approx"  # the normal approximation, under the name that every supported scipy accepts
+    if not has_ties and len(nonzero) <= _MAX_EXACT:
+        method = "exact"
+    elif len(nonzero) <= _MAX_EXACT_WITH_TIES:
+        method = scipy.stats.PermutationMethod(n_resamples=np.inf)  # all signs, so nothing is random
+    return float(scipy.stats.wilcoxon(nonzero, correction=False, method=method).pvalue)

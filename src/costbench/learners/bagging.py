@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -48,25 +48,18 @@ def fit_members(
     weights: np.ndarray | None = None,
 ) -> list[Model]:
     """One model for each bootstrap sample of the rows."""
+    counts = partial(bootstrap_counts, len(y), seed, weights=weights)
+    if not isinstance(learner, BatchLearner):
+        return map_in_threads(
+            lambda i: learner.fit(y, counts(i), derive_seed(seed, i)), range(n_members), threads
+        )
 
-    def fit(member: int) -> Model:
-        return learner.fit(y, bootstrap_counts(len(y), seed, member, weights), derive_seed(seed, member))
+    def fit_batch(members: np.ndarray) -> Sequence[Model]:
+        return learner.fit_batch(y[None], np.array([counts(i) for i in members.tolist()]))
 
-    if isinstance(learner, BatchLearner):
-        return _fit_in_batches(learner, y, n_members, seed, threads, weights)
-    return map_in_threads(fit, range(n_members), threads)
-
-
-def _fit_in_batches(
-    learner: BatchLearner, y: np.ndarray, n_members: int, seed: int, threads: int, weights: np.ndarray | None
-) -> list[Model]:
-    def fit(members: np.ndarray) -> Sequence[Model]:
-        counts = [bootstrap_counts(len(y), seed, member, weights) for member in members.tolist()]
-        return learner.fit_batch(y[None], np.array(counts))
-
-    each_thread = math.ceil(n_members / (learner.batch_size * threads))
-    batches = np.array_split(np.arange(n_members), min(each_thread * threads, n_members))
-    return [model for batch in map_in_threads(fit, batches, threads) for model in batch]
+    per_thread = math.ceil(n_members / (learner.batch_size * threads))
+    batches = np.array_split(np.arange(n_members), min(per_thread * threads, n_members))
+    return [model for batch in map_in_threads(fit_batch, batches, threads) for model in batch]
 
 
 def total_votes(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,55 +13,6 @@ FLOOR = 0.005  # Added before taking logarithms, so that a vote of 0 is small bu
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
 PENALTY = 2.0  # Draws the slopes towards equal shares, and the offsets towards 0.
 CLEARLY_WORSE = 2.0  # in log likelihood, which is about two standard errors
-
-
-def softmax(scores: np.ndarray) -> np.ndarray:
-    """Over the first axis, which is the class."""
-    exponentials = np.exp(scores - scores.max(axis=0))
-    exponentials /= exponentials.sum(axis=0)
-    return exponentials
-
-
-def fit_softmax(
-    features: np.ndarray, y: np.ndarray, weights: np.ndarray, prior: np.ndarray, penalty: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """Newton's method for P(c | row) proportional to exp(slopes @ features[:, c, row] + offsets[c]).
-
-    Returns the slopes followed by the offsets, and the penalised loss. `penalty` pulls each towards its
-    `prior`, which keeps the answer finite for separable data and for a class without rows.
-    """
-    n_features, n_classes, n_rows = features.shape
-    rows, flat = np.arange(n_rows), features.reshape(n_features, -1)
-
-    def evaluate(theta: np.ndarray) -> tuple[np.ndarray, float]:
-        p = softmax((theta[:n_features] @ flat).reshape(n_classes, n_rows) + theta[n_features:, None])
-        return p, float(penalty @ (theta - prior) ** 2 / 2 - weights @ np.log(p[y, rows] + 1e-300))
-
-    theta = prior.astype(float)
-    p, loss = evaluate(theta)
-    for _ in range(100):
-        weighted = p * weights
-        residuals = weighted.copy()
-        residuals[y, rows] -= weights
-        gradient = np.concatenate([flat @ residuals.ravel(), residuals.sum(axis=1)]) + penalty * (
-            theta - prior
-        )
-        centred = features - (features * p).sum(axis=1, keepdims=True)
-        scaled = centred * weighted
-        hessian = np.diag(penalty)
-        hessian[:n_features, :n_features] += (
-            scaled.reshape(n_features, -1) @ centred.reshape(n_features, -1).T
-        )
-        hessian[:n_features, n_features:] = scaled.sum(axis=2)
-        hessian[n_features:, :n_features] = hessian[:n_features, n_features:].T
-        hessian[n_features:, n_features:] += np.diag(weighted.sum(axis=1)) - weighted @ p.T
-        step = np.linalg.solve(hessian, gradient)
-        if gradient @ step < 1e-7 * n_rows:
-            return theta - step, loss
-        while (trial := evaluate(theta - step))[1] > loss:
-            step /= 2
-        theta, (p, loss) = theta - step, trial
-    return theta, loss
 
 
 @part("calibrated", "models", "slopes", "offsets", "floor")
@@ -86,15 +37,6 @@ class Calibrated:
         return softmax(scores).T
 
 
-class _Pooling(NamedTuple):
-    """A fit to some of the models."""
-
-    kept: np.ndarray  # their positions
-    slopes: np.ndarray
-    offsets: np.ndarray
-    loss: float
-
-
 def calibrate(
     models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray, weights: np.ndarray | None = None
 ) -> Calibrated:
@@ -108,17 +50,62 @@ def calibrate(
     features = np.log(np.array([scores[rows].T for scores in held_out]) + FLOOR)
     row_weights = np.ones(len(rows)) if weights is None else weights[rows]
 
-    def fit(kept: np.ndarray) -> _Pooling:
-        prior = np.repeat([1 / len(kept), 0], [len(kept), n_classes])
-        theta, loss = fit_softmax(features[kept], y[rows], row_weights, prior, np.full(len(prior), PENALTY))
-        return _Pooling(kept, theta[: len(kept)], theta[len(kept) :], loss)
-
+    kept = np.arange(n_models)
+    theta, loss = _fit_softmax(features[kept], y[rows], row_weights)
     # A negative slope can sharpen a better model, by taking out what a cruder one sees too. More often it
     # is noise, so such a model stays only if the fit is clearly worse without it.
-    best = fit(np.arange(n_models))
-    while len(best.kept) > 1 and best.slopes.min() < 0:
-        without = fit(np.delete(best.kept, best.slopes.argmin()))
-        if without.loss > best.loss + CLEARLY_WORSE:
+    while len(kept) > 1 and (slopes := theta[:-n_classes]).min() < 0:
+        fewer = np.delete(kept, slopes.argmin())
+        new_theta, new_loss = _fit_softmax(features[fewer], y[rows], row_weights)
+        if new_loss > loss + CLEARLY_WORSE:
             break
-        best = without
-    return Calibrated([models[position] for position in best.kept], best.slopes, best.offsets, FLOOR)
+        kept, theta, loss = fewer, new_theta, new_loss
+    return Calibrated([models[i] for i in kept.tolist()], theta[:-n_classes], theta[-n_classes:], FLOOR)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Over the first axis, which is the class."""
+    exponentials = np.exp(scores - scores.max(axis=0))
+    exponentials /= exponentials.sum(axis=0)
+    return exponentials
+
+
+def _fit_softmax(features: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """Newton's method for P(c | row) proportional to exp(slopes @ features[:, c, row] + offsets[c]).
+
+    Returns the slopes followed by the offsets, and the penalised loss. The penalty keeps them finite for
+    separable data and for a class without rows.
+    """
+    n_features, n_classes, n_rows = features.shape
+    rows, flat = np.arange(n_rows), features.reshape(n_features, -1)
+    prior = np.repeat([1 / n_features, 0], [n_features, n_classes])
+    penalty = np.full(len(prior), PENALTY)
+
+    def evaluate(theta: np.ndarray) -> tuple[np.ndarray, float]:
+        p = softmax((theta[:n_features] @ flat).reshape(n_classes, n_rows) + theta[n_features:, None])
+        return p, float(penalty @ (theta - prior) ** 2 / 2 - weights @ np.log(p[y, rows] + 1e-300))
+
+    theta = prior
+    p, loss = evaluate(theta)
+    for _ in range(100):
+        weighted = p * weights
+        residuals = weighted.copy()
+        residuals[y, rows] -= weights
+        gradient = np.concatenate([flat @ residuals.ravel(), residuals.sum(axis=1)])
+        gradient += penalty * (theta - prior)
+        centred = features - (features * p).sum(axis=1, keepdims=True)
+        scaled = centred * weighted
+        hessian = np.diag(penalty)
+        hessian[:n_features, :n_features] += (
+            scaled.reshape(n_features, -1) @ centred.reshape(n_features, -1).T
+        )
+        hessian[:n_features, n_features:] = scaled.sum(axis=2)
+        hessian[n_features:, :n_features] = hessian[:n_features, n_features:].T
+        hessian[n_features:, n_features:] += np.diag(weighted.sum(axis=1)) - weighted @ p.T
+        step = np.linalg.solve(hessian, gradient)
+        if gradient @ step < 1e-7 * n_rows:
+            return theta - step, loss
+        while (trial := evaluate(theta - step))[1] > loss:
+            step /= 2
+        theta, (p, loss) = theta - step, trial
+    return theta, loss

@@ -34,10 +34,14 @@ def fit(training: Training, costs: Costs) -> Model:
     """A model whose labels are the actions, for one scenario of the training rows' costs."""
     if len(costs.actions) == 1:
         return Constant(np.ones(1))
-    return with_level_effects(training, partial(_fit, _scaled_regrets(costs.realised(training.data.y).table)))
+    regrets = costs.realised(training.data.y).regrets
+    # Scaled and rounded, so that equivalent costs give the same trees.
+    regrets = np.round(regrets / (regrets.max(axis=1).mean() or 1), 8)
+    return with_level_effects(training, partial(_fit, np.ascontiguousarray(regrets.T)))
 
 
 def _fit(regrets: np.ndarray, training: Training) -> Model:
+    """`regrets` is [action, row]."""
     binner, bins = training.once(binned)
     folds = SideBySide.of(training, training.inner_splits(INNER_FOLDS), with_all_rows=True)
     is_trained_on = folds.weights > 0  # The rows' weights are in their costs already.
@@ -54,12 +58,6 @@ def _fit(regrets: np.ndarray, training: Training) -> Model:
         paid.append(regrets[folds.held_out(scores).argmax(axis=1), folds.rows].sum())
     n_trees = MAX_TREES - int(np.round(paid, 6)[::-1].argmin())  # the most, on a tie
     return TreeModel(binner, mean_model(rounds[:n_trees], first_model=-1), np.zeros(len(regrets)))
-
-
-def _scaled_regrets(paid: np.ndarray) -> np.ndarray:
-    """[action, row], from [row, action]. Rounded, so that equivalent costs give the same trees."""
-    regrets = paid - paid.min(axis=1, keepdims=True)
-    return np.ascontiguousarray(np.round(regrets / (regrets.max(axis=1).mean() or 1), 8).T)
 
 
 def _derivatives(regrets: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

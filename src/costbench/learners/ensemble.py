@@ -1,5 +1,6 @@
 """BagCost and MetaCost, written here alone: for the estimators, the study and its synthetic domains."""
 
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -32,7 +33,7 @@ class Relabeller:
         self._votes = votes
         self._seed = derive_seed(seed, "relabelled")
         self._weights = weights
-        self._models: dict[bytes, Model] = {}  # by relabelling, the least recently used first
+        self._models: OrderedDict[bytes, Model] = OrderedDict()  # by relabelling, least recently used first
         self._most_models = min(1 + _CACHED_LABELS // len(votes), 500)
 
     def fit(self, costs: Costs) -> Iterator[Model]:
@@ -45,26 +46,24 @@ class Relabeller:
             yield from self._models_for(decide(self._votes, costs.scenarios(first, at_a_time)))
 
     def _models_for(self, relabellings: np.ndarray) -> list[Model]:
-        """From [scenario, row]."""
+        """A model for each line of [scenario, row], from the cache where possible."""
         keys = [labels.tobytes() for labels in relabellings]
-        new = {key: position for position, key in enumerate(keys) if key not in self._models}
-        self._models.update(zip(new, self._fit_each(relabellings[list(new.values())]), strict=True))
-        for key in keys:
-            self._models[key] = self._models.pop(key)
+        to_fit = {}
+        for key, labels in zip(keys, relabellings, strict=True):
+            if key in self._models:
+                self._models.move_to_end(key)
+            elif (labels == labels[0]).all():
+                self._models[key] = Constant(np.eye(self._learner.n_classes)[labels[0]])
+            else:
+                to_fit[key] = labels
+        if to_fit:
+            self._models.update(zip(to_fit, self._fit_each(np.array(list(to_fit.values()))), strict=True))
         models = [self._models[key] for key in keys]
         while len(self._models) > self._most_models:
-            del self._models[next(iter(self._models))]
+            self._models.popitem(last=False)
         return models
 
-    def _fit_each(self, relabellings: np.ndarray) -> list[Model]:
-        is_mixed = (relabellings != relabellings[:, :1]).any(axis=1)
-        fitted = iter(self._fit_mixed(relabellings[is_mixed]) if is_mixed.any() else ())
-        return [
-            next(fitted) if mixed else Constant(np.eye(self._learner.n_classes)[labels[0]])
-            for labels, mixed in zip(relabellings, is_mixed, strict=True)
-        ]
-
-    def _fit_mixed(self, relabellings: np.ndarray) -> Sequence[Model]:
+    def _fit_each(self, relabellings: np.ndarray) -> Sequence[Model]:
         learner, weights = self._learner, self._weights
         if isinstance(learner, BatchLearner):
             return learner.fit_batch(relabellings, None if weights is None else weights[None])

@@ -60,6 +60,20 @@ class Constant:
         return self.frequencies[None].repeat(count_rows(X), axis=0)
 
 
+@dataclass(frozen=True)
+class FixedAnswers:
+    """Stands in for a model on rows that it has answered already. It does not look at `X`."""
+
+    scores: Any  # [row, class], if they were kept
+    predicted: Any = None  # [row]: the labels, likewise
+
+    def probabilities(self, X: Any) -> np.ndarray:
+        return self.scores
+
+    def labels(self, X: Any) -> np.ndarray:
+        return self.predicted
+
+
 def count_rows(X: Any) -> int:
     """A sparse matrix has no length, and a list no shape."""
     return X.shape[0] if hasattr(X, "shape") else len(X)

@@ -9,8 +9,7 @@ MAX_GROWTH = 20  # An oversampled set is at most this many times the original.
 
 def row_weights(costs: Costs, y: np.ndarray) -> np.ndarray:
     """What each row's wrong actions cost above its best, scaled so that the mean weight is 1."""
-    paid = costs.realised(y).table
-    weights = (paid - paid.min(axis=1, keepdims=True)).sum(axis=1)
+    weights = costs.realised(y).regrets.sum(axis=1)
     total = weights.sum()
     # Rounded, so that equivalent costs give not just close weights but equal ones.
     return np.round(weights * (len(y) / total), 10) if total > 0 else np.ones(len(y))

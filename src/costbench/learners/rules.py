@@ -78,8 +78,7 @@ class Rules:
 def fit(training: Training, costs: Costs) -> Rules:
     """The rules for one scenario of the training rows' costs."""
     X = training.data.X
-    paid = costs.realised(training.data.y).table
-    regrets = paid - paid.min(axis=1, keepdims=True)
+    regrets = costs.realised(training.data.y).regrets
     regrets = np.round(regrets / (regrets.max() or 1), 10)  # so that equivalent costs give the same rules
     by_size = _Grower(X, training.data.columns, regrets).cheapest(np.arange(len(X)))
     good_enough = by_size[-1].cost + SMALL_GAIN * by_size[0].cost

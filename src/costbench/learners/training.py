@@ -133,6 +133,13 @@ class Training:
         n_folds = min(n_folds, count_units(self.problem))
         return KFold(n_folds).split(self.problem, self.seed) if n_folds > 1 else []
 
+    def cross_fitted(self, fit: Callable[[np.ndarray], Model], splits: list[Split]) -> np.ndarray:
+        """[row, class]: held-out probabilities, or NaN if never held out. `fit` takes a mask of the rows."""
+        held_out = np.full((len(self.data.y), len(self.data.classes)), np.nan)
+        for split in splits:
+            held_out[split.test] = fit(split.train).probabilities(self.data.X[split.test])
+        return held_out
+
     def transform_for(self, estimator: SklearnEstimator) -> Callable[[np.ndarray], Any]:
         """What turns our rows into the estimator's input."""
         if not estimator.takes_frame:

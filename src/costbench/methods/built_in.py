@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -71,11 +72,9 @@ def calibrated_votes(training: Training) -> Model:
     """The soft votes, calibrated on out-of-bag rows, or with groups or times on inner folds."""
     if training.problem.has_independent_rows:
         return training.ensemble.calibrated()
-    data = training.data
-    held_out = np.full((len(data.y), len(data.classes)), np.nan)
-    for split in training.inner_splits(CALIBRATION_FOLDS):
-        held_out[split.test] = soft_votes(training.within(split.train)).probabilities(data.X[split.test])
-    return calibrate([soft_votes(training)], [held_out], data.y, training.weights)
+    splits = training.inner_splits(CALIBRATION_FOLDS)
+    held_out = training.cross_fitted(lambda rows: soft_votes(training.within(rows)), splits)
+    return calibrate([soft_votes(training)], [held_out], training.data.y, training.weights)
 
 
 def bagcost(name: str, label: str, voting: Voting) -> Method:
@@ -114,6 +113,15 @@ def reweighted(name: str, weigh: Callable[[Costs, np.ndarray, int], np.ndarray])
     return CostFittedMethod(name, name.capitalize(), fit, honours=honours)
 
 
+def fitted_to_costs(name: str, label: str, learner: str) -> Method:
+    """A learner of the actions. `learner` is the import path of a function of a `Training` and `Costs`."""
+
+    def fit(training: Training, costs: Costs) -> ByLabel:
+        return ByLabel.of_actions(resolve_name(learner)(training, costs), costs)
+
+    return CostFittedMethod(name, label, fit, uses_base_learner=False, modules=(learner.rpartition(".")[0],))
+
+
 def pooled(name: str, *learners: str) -> Method:
     """The learners with these import paths, calibrated together."""
     fit = partial(_fit_pool, learners)
@@ -127,27 +135,13 @@ def _fit_pool(learners: tuple[str, ...], training: Training) -> Model:
     return fit_pool(training, learners)
 
 
-def _cost_boosting(training: Training, costs: Costs) -> ByLabel:
-    from costbench.learners import cost_boosting
-
-    return ByLabel.of_actions(cost_boosting.fit(training, costs), costs)
-
-
-def _rules(training: Training, costs: Costs) -> ByLabel:
-    from costbench.learners import rules
-
-    return ByLabel.of_actions(rules.fit(training, costs), costs)
-
-
 # Simpler methods come first, since an exact tie between methods goes to the earlier.
 METHODS: dict[str, Method] = {
     method.name: method
     for method in [
         ProbabilityMethod("constant", "Constant", class_shares, summarise_costs=Costs.class_means),
         ProbabilityMethod("costs_only", "Costs only", class_shares),
-        CostFittedMethod(
-            "rules", "Rules", _rules, uses_base_learner=False, modules=("costbench.learners.rules",)
-        ),
+        fitted_to_costs("rules", "Rules", "costbench.learners.rules.fit"),
         CostBlindMethod("c45", "C4.5", single_model),
         # It is not scored, since its votes are BagCost's.
         CostBlindMethod("bagging", "Bagging", soft_votes, is_scored=False, shared_work=BAG),
@@ -166,13 +160,7 @@ METHODS: dict[str, Method] = {
         pooled("logistic", "costbench.learners.pool.logistic.logistic_regression"),
         pooled("forest", "costbench.learners.pool.forest.random_forest"),
         pooled("boosting", "costbench.learners.pool.boosting.boosted_trees"),
-        CostFittedMethod(
-            "cost_boosting",
-            "Cost boosting",
-            _cost_boosting,
-            uses_base_learner=False,
-            modules=("costbench.learners.cost_boosting",),
-        ),
+        fitted_to_costs("cost_boosting", "Cost boosting", "costbench.learners.cost_boosting.fit"),
         pooled("recommended", *RECOMMENDED_POOL),
     ]
 }

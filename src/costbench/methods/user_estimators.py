@@ -106,11 +106,13 @@ def _fit_to_costs(
     build: Callable[..., SklearnEstimator], takes_row_costs: bool, training: Training, costs: Costs
 ) -> ByLabel:
     from costbench.learners.wrapped.inspection import seeded, weight_parameter
-    from costbench.learners.wrapped.labels import with_labels
+    from costbench.learners.wrapped.labels import table_labels, with_labels
     from costbench.learners.wrapped.learner import Wrapped
 
     data = training.data
-    labels = _labels_for(build(costs=None).estimator, data.classes)
+    labels = table_labels(build(costs=None).estimator, data.classes)
+    if labels is None:
+        labels = np.array(data.classes)
     stated = CostMatrix(costs.averaged().only[0], labels.tolist(), costs.actions)
     unfitted = build(costs=stated)
     transform = training.transform_for(unfitted)
@@ -126,11 +128,3 @@ def _fit_to_costs(
     return ByLabel.of_actions(
         Wrapped(estimator, actions, np.arange(len(actions)), len(actions), transform), costs
     )
-
-
-def _labels_for(estimator: Any, classes: tuple[str, ...]) -> np.ndarray:
-    """The classes' names, as numbers if they are such and the estimator's parameters name them."""
-    from costbench.learners.wrapped.labels import table_labels
-
-    labels = table_labels(estimator, classes)
-    return np.array(classes) if labels is None else labels

@@ -13,6 +13,7 @@ from costbench.common.files import atomic
 from costbench.common.names import positions
 
 NEVER_TESTED = -1  # the fold of a fixed split's training rows
+_OPTIONAL_ARRAYS = ("groups", "times", "folds", "weights")
 
 
 @dataclass(frozen=True)
@@ -151,9 +152,8 @@ class Problem:
         data = replace(self.data, X=self.data.X[rows], y=self.data.y[rows])
         groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
         times = None if self.times is None else self.times[rows]
-        return Problem(
-            data, groups, times=times, weights=None if self.weights is None else self.weights[rows]
-        )
+        weights = None if self.weights is None else self.weights[rows]
+        return Problem(data, groups, times=times, weights=weights)
 
     def save(self, path: Path | str, **extras: Any) -> None:
         """Write an .npz file. `extras` are other arrays to keep in it."""
@@ -162,14 +162,11 @@ class Problem:
             "classes": self.data.classes,
             "side": [list(self.side.values), self.side.source, self.side.unit, self.side.files],
         }
-        optional = {"groups": self.groups, "lines": self.side.lines, "times": self.times, "folds": self.folds}
-        optional["weights"] = self.weights
-        arrays: dict[str, Any] = {
-            name: array for name, array in optional.items() if array is not None
-        } | extras
+        optional = {name: getattr(self, name) for name in _OPTIONAL_ARRAYS} | {"lines": self.side.lines}
+        extras |= {name: array for name, array in optional.items() if array is not None}
         side = np.array(list(self.side.values.values()))
         with atomic(path) as draft:
-            np.savez(draft, X=self.data.X, y=self.data.y, side=side, names=json.dumps(names), **arrays)
+            np.savez(draft, X=self.data.X, y=self.data.y, side=side, names=json.dumps(names), **extras)
 
     @classmethod
     def load(cls, path: Path | str) -> "Problem":
@@ -182,5 +179,4 @@ class Problem:
             side_names, source, unit, files = names["side"]
             side_values = dict(zip(side_names, stored["side"], strict=True))
             side = SideColumns(side_values, source, unit, stored.get("lines"), files)
-            groups, times, folds, weights = map(stored.get, ("groups", "times", "folds", "weights"))
-            return cls(data, groups, side, times, folds, weights)
+            return cls(data, side=side, **{name: stored.get(name) for name in _OPTIONAL_ARRAYS})

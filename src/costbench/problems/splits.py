@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -26,17 +27,14 @@ class Split:
 
 @dataclass(frozen=True)
 class Splitter(Plain, ABC):
-    """A way to split."""
+    """A way to split a problem's rows."""
+
+    count_is_known: ClassVar[bool] = True  # whether `n_splits` holds before the data is read
 
     @property
     def n_splits(self) -> int:
         """In one repeat. It is a guess unless `count_is_known`."""
         return 1
-
-    @property
-    def count_is_known(self) -> bool:
-        """Whether the number of splits is known before the data is read."""
-        return True
 
     @abstractmethod
     def split(self, problem: Problem, seed: int) -> list[Split]:
@@ -87,15 +85,12 @@ class FixedSplit(Splitter):
 class GivenFolds(Splitter):
     """The folds that the data comes with, each tested once. They may turn out to be one fixed split."""
 
+    count_is_known = False
     guess: int
 
     @property
     def n_splits(self) -> int:
         return self.guess
-
-    @property
-    def count_is_known(self) -> bool:
-        return False
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
         return _own_splits(problem)

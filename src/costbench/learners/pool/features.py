@@ -53,17 +53,10 @@ class TreeModel:
         return total if self.baseline is None else from_logits(total + self.baseline)
 
 
-class Binned(NamedTuple):
-    """The training rows as trees see them."""
-
-    binner: Binner
-    bins: np.ndarray  # [column, row]
-
-
-def binned(training: Training) -> Binned:
-    """For `Training.once`, since all trees share the bins."""
+def binned(training: Training) -> tuple[Binner, np.ndarray]:
+    """The binner, and the training rows' bins as [column, row]. All trees share them, by `Training.once`."""
     binner = Binner.fit(training.data.X, level_counts(training.data.columns) > 0)
-    return Binned(binner, binner(training.data.X))
+    return binner, binner(training.data.X)
 
 
 def half_of_the_columns(training: Training) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from costbench.common.threads import checkpoint
 from costbench.learners.pool.features import TreeModel, binned, half_of_the_columns
-from costbench.learners.pool.pooling import FEW_ROWS, Member, cross_fitted
+from costbench.learners.pool.pooling import FEW_ROWS, Member, inner_folds
 from costbench.learners.training import Training
 from costbench.trees.histogram.growing import Growth, Targets, grow
 from costbench.trees.histogram.model import CELLS_AT_ONCE, LeafSums
@@ -43,12 +43,10 @@ def _forest_member(training: Training, n_tried: int, random_cuts: bool) -> Membe
         return Member(whole.model, whole.out_of_bag)
 
     def fit(rows: np.ndarray) -> TreeModel:
-        if rows.all():
-            return whole.model
         return fit_forest(training, rows, n_trees // 3, n_tried, random_cuts).model
 
-    # Out of the bag is not out of the group, nor later. A third of the trees is as many as are out of a bag.
-    return cross_fitted(training, fit)
+    # Out-of-bag trees have seen a row's group, and later rows. A third is about as many as vote out of bag.
+    return Member(whole.model, training.cross_fitted(fit, inner_folds(training)))
 
 
 def fit_forest(training: Training, rows: np.ndarray, n_trees: int, n_tried: int, random_cuts: bool) -> Forest:

@@ -20,7 +20,7 @@ from costbench.common.threads import checkpoint
 from costbench.learners.models import Model, one_hot
 from costbench.learners.pool.features import Scored, Step, half_of_the_columns, scaled
 from costbench.learners.pool.forest import fit_forest
-from costbench.learners.pool.pooling import FEW_ROWS, Member, cross_fitted
+from costbench.learners.pool.pooling import FEW_ROWS, Member, inner_folds
 from costbench.learners.training import Training
 
 MAX_ROWS = 25_000  # Above this the trees gain little from it, and the model grows large.
@@ -85,7 +85,6 @@ class Regions:
 
 def gaussian_kernel(training: Training) -> Member | None:
     """A wide Gaussian kernel on all columns alike, for smooth boundaries that run across the columns."""
-
     kernel = Kernel(is_gaussian=True, gamma=0.5, ridge=0.05)
 
     def fit(rows: np.ndarray, left_out: np.ndarray | None = None) -> Scored:
@@ -118,10 +117,11 @@ def _kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_
     n_rows = len(training.data.y)
     if n_rows > MAX_ROWS:
         return None
+    all_rows = np.ones(n_rows, bool)
     if not (can_leave_one_out and training.problem.has_independent_rows):
-        return cross_fitted(training, fit)
+        return Member(fit(all_rows), training.cross_fitted(fit, inner_folds(training)))
     left_out = np.empty((n_rows, len(training.data.classes)))
-    return Member(fit(np.ones(n_rows, bool), left_out), left_out)
+    return Member(fit(all_rows, left_out), left_out)
 
 
 def fit_kernel(

@@ -5,7 +5,7 @@ suit the data. The pool's weights come from scores on rows that a member did not
 on, so everything is tuned within the training rows.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -36,9 +36,8 @@ def fit_pool(training: Training, learners: Sequence[str]) -> Model:
     fits = [resolve_name(learner) for learner in learners]
 
     def fit(recoded: Training) -> Model:
-        members = [
-            member for member in map_in_threads(recoded.once, fits, recoded.settings.threads) if member
-        ]
+        fitted = map_in_threads(recoded.once, fits, recoded.settings.threads)
+        members = [member for member in fitted if member]
         models = [member.model for member in members]
         pool = calibrate(models, [member.held_out for member in members], recoded.data.y, recoded.weights)
         if pool.slopes.max() > 0:
@@ -59,15 +58,6 @@ def _class_shares(training: Training, rows: np.ndarray) -> Constant:
 def inner_folds(training: Training) -> list[Split]:
     """The folds that give a member's held-out scores."""
     return training.inner_splits(5 if len(training.data.y) <= FEW_ROWS else 3)
-
-
-def cross_fitted(training: Training, fit: Callable[[np.ndarray], Model]) -> Member:
-    """A member whose held-out scores come from inner folds. `fit` takes a mask of the rows to use."""
-    data = training.data
-    held_out = np.full((len(data.y), len(data.classes)), np.nan)
-    for split in inner_folds(training):
-        held_out[split.test] = fit(split.train).probabilities(data.X[split.test])
-    return Member(fit(np.ones(len(data.y), bool)), held_out)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ Only the classifiers that need it see 0, 1, 2 and so on.
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -30,6 +31,10 @@ _KEYED_BY_LABEL = ("class_weight", "sampling_strategy")
 _LABEL_ERRORS = (ValueError, TypeError, LookupError, AssertionError)
 # The wrappers of these packages take any labels, and hand them on.
 _TAKE_ANY_LABELS = ("sklearn", "imblearn", "costbench")
+# These take only 0, 1, 2. A trial on the labels would not show it: a search skips a candidate that fails.
+_NEED_NUMBERS = {"XGBClassifier"}
+# These take any labels, but read the keys of `class_weight` as numbers.
+_WEIGH_BY_NUMBER = {"HistGradientBoostingClassifier"}
 
 
 def find_label(name: Any, labels: Sequence[Any]) -> int:
@@ -168,9 +173,8 @@ class Renumbered(ClassifierMixin):
             options["sample_weight"] = sample_weight
         number_of = {label: number for number, label in enumerate(self.classes_.tolist())}
         # A search's fold may lack a label. Left in, it could be taken for another label's number.
-        estimator = with_labels(self.estimator, number_of, absent=self._unseen_labels())
-        estimator.fit(X, numbers, **options)
-        self.estimator_ = estimator
+        absent = [label for label in keyed_labels(self.estimator) if label not in number_of]
+        self.estimator_ = _fitted(with_labels(self.estimator, number_of, absent), X, numbers, options)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -185,10 +189,6 @@ class Renumbered(ClassifierMixin):
 
     def get_metadata_routing(self) -> Any:
         return get_routing_for_object(self.estimator)
-
-    def _unseen_labels(self) -> list[Any]:
-        seen = self.classes_.tolist()
-        return [label for label in keyed_labels(self.estimator) if label not in seen]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name in ("estimator", "estimator_"):  # Unpickling starts without them.
@@ -221,9 +221,9 @@ def fit_to_labels(estimator: Any, X: Any, y: np.ndarray, options: dict[str, Any]
     keys = keyed_labels(estimator)
     # In a parameter, a name that is no label is a mistake. Among numbers it might come to mean something.
     names_only_labels = all(name in labels for name in [*keys, *single_labels(estimator)])
-    known = _weighs_by_number if keys and names_only_labels else _takes_only_numbers
+    known = _NEED_NUMBERS | _WEIGH_BY_NUMBER if keys and names_only_labels else _NEED_NUMBERS
     try:
-        fitted = _fitted(_renumbering(estimator, known), X, y, options)
+        fitted = _fitted(_renumbering(estimator, partial(_inherits_from, known)), X, y, options)
         _check_classes(fitted, labels)
         return fitted
     except _LABEL_ERRORS:
@@ -255,16 +255,6 @@ def _renumbering(estimator: Any, is_chosen: Callable[[Any], bool]) -> Any:
     return rewritten(estimator, change)
 
 
-def _takes_only_numbers(value: Any) -> bool:
-    """XGBoost does. Trying would not do: a search passes over a candidate that fails."""
-    return _inherits_from(value, "XGBClassifier")
-
-
-def _weighs_by_number(value: Any) -> bool:
-    """Those, and the one classifier that takes any labels but reads the keys of `class_weight` as numbers."""
-    return _takes_only_numbers(value) or _inherits_from(value, "HistGradientBoostingClassifier")
-
-
 def _may_need_numbers(value: Any) -> bool:
     """Whether it is a classifier that does the learning, and that would mean the same among numbers."""
     if not is_predictor(value) or isinstance(value, FrozenEstimator) or hasattr(value, "transform"):
@@ -276,6 +266,6 @@ def _may_need_numbers(value: Any) -> bool:
     return not (is_wrapper and package in _TAKE_ANY_LABELS)
 
 
-def _inherits_from(value: Any, class_name: str) -> bool:
-    """By name, so that the class need not be imported, nor even installed."""
-    return any(cls.__name__ == class_name for cls in type(value).__mro__)
+def _inherits_from(class_names: set[str], value: Any) -> bool:
+    """By name, so that the classes need not be imported, nor even installed."""
+    return any(cls.__name__ in class_names for cls in type(value).__mro__)

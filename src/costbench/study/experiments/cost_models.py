@@ -15,6 +15,8 @@ from costbench.common.names import positions
 from costbench.common.plain import Plain
 from costbench.common.user_code import UserCode
 from costbench.costs.arrays import CostFeature, Costs, cost_features
+from costbench.costs.axes import is_named
+from costbench.costs.cells import LARGEST_COST
 from costbench.costs.degeneracy import is_degenerate
 from costbench.costs.matrix import CostMatrix
 from costbench.problems.problem import Dataset, Problem
@@ -78,14 +80,12 @@ class RandomCosts(CostSource):
     prior_ratio: bool = False
 
     def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
-        for matrix in self.sample(problem.data.frequencies, draws.count, draws.seed, draws.sound_only):
+        for matrix in drawn_matrices(partial(self._draw, problem.data.frequencies), draws):
             yield Costs.of_matrices([matrix], problem.data.classes)
 
-    def sample(
-        self, frequencies: np.ndarray, count: int, seed: int, sound_only: bool = False
-    ) -> Iterator[np.ndarray]:
-        """Draw matrices for classes of these shares."""
-        return drawn_matrices(partial(self._draw, frequencies), Draws(count, seed, sound_only))
+    def sample(self, frequencies: np.ndarray, count: int, seed: int) -> Iterator[np.ndarray]:
+        """Draw matrices for classes of these shares, without a data set."""
+        return drawn_matrices(partial(self._draw, frequencies), Draws(count, seed))
 
     def _draw(self, frequencies: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         n = len(frequencies)
@@ -194,7 +194,7 @@ class GeneratedCosts(CostSource):
             raise InputError(f"the generator {name} gave no matrix of numbers: {error}") from None
         if matrix.shape != (size, size):
             raise InputError(f"the generator {name} gave the shape {matrix.shape}, for {size} classes.")
-        if not (np.abs(matrix) <= 1e100).all():
+        if not (np.abs(matrix) <= LARGEST_COST).all():
             raise InputError(f"the generator {name} gave a cost that is missing, infinite or above 1e100.")
         return matrix
 
@@ -203,7 +203,7 @@ def _in_class_order(drawn: Any, classes: Sequence[str]) -> np.ndarray:
     """A copy, since a generator may fill one array again and again. Names count where there are any."""
     if isinstance(drawn, CostMatrix):
         names, values = (drawn.actions, drawn.classes), drawn.values
-    elif hasattr(drawn, "columns") and type(drawn.columns).__name__ != "RangeIndex":
+    elif hasattr(drawn, "columns") and is_named(drawn.columns):
         names, values = (list(drawn.index), list(drawn.columns)), drawn
     else:
         return np.array(drawn, float)

@@ -15,7 +15,7 @@ from costbench.common.errors import InputError
 from costbench.common.seeds import derive_seed
 from costbench.costs.arrays import Costs
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.held_out import Evaluation, evaluate
+from costbench.evaluation.held_out import evaluate
 from costbench.evaluation.intervals import Bootstrap, Interval
 from costbench.evaluation.uncertainty import LEVEL, Uncertainty, error_stakes
 from costbench.learners.training import TrainingSettings
@@ -95,22 +95,20 @@ class CoverageTrial:
             splits = repeated(self.splitter, sample, range(seed, seed + self.repeats))
         except InputError as error:
             raise InputError(f"in a sample of {len(y)} rows, {error} Raise coverage_sizes.") from None
-        records = list(cross_predict(sample, splits, tasks.copy, TrainingSettings(self.n_bags), [seed]))
+        records = defaultdict(list)
+        for record in cross_predict(sample, splits, tasks.copy, TrainingSettings(self.n_bags), [seed]):
+            records[record.task, record.method].append(record)
         uncertainty = Uncertainty(sample, splits)
-
-        def paid(task: Task, method: str) -> Evaluation:
-            own = (record for record in records if (record.task, record.method) == (task.name, method))
-            return evaluate(own, task.costs.realised(y))
 
         for task in tasks:
             stakes = error_stakes(task.costs, y)
-            reference = paid(task, REFERENCE)
             action_costs = task.costs.realised(y)
+            reference = evaluate(records[task.name, REFERENCE], action_costs)
             floor = action_costs.paid(action_costs.best_actions()).mean(axis=1).sum()
             own_cost = uncertainty.of_cost(reference.summed(), stakes.highest.sum(), floor)
             yield (task.name, OWN_COST), own_cost, Bootstrap().of_mean(reference.by_row.sum(axis=0))
             for other in OTHERS:
-                difference = reference - paid(task, other)
+                difference = reference - evaluate(records[task.name, other], action_costs)
                 ours = uncertainty.of_difference(difference, stakes)
                 yield (task.name, other), ours, Bootstrap().of_mean(difference.by_row.sum(axis=0))
 

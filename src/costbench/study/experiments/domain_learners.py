@@ -26,6 +26,24 @@ ABSENT = -1  # as the label of a row that is not in a sample
 _NEIGHBOURS = 20  # A bootstrap sample lacks all of a point's 20 nearest rows once in 500 million times.
 
 
+def learner_on(name: str, X: np.ndarray, n_classes: int) -> Learner:
+    """One of `LEARNERS` or the stump, bound to training points."""
+    if name == "linear":
+        return LinearLearner(X, n_classes)
+    if name == "nearest":
+        return NearestLearner(Neighbours(X), n_classes)
+    return TreeLearner.on(X, np.zeros(X.shape[1], int), n_classes, _TREES[name])
+
+
+def learners_on(names: Sequence[str], X: np.ndarray, n_classes: int) -> dict[str, Learner]:
+    """The same for several, by name. The trees sort the points only once."""
+    tree = TreeLearner.on(X, np.zeros(X.shape[1], int), n_classes, TreeSettings())
+    return {
+        name: replace(tree, settings=_TREES[name]) if name in _TREES else learner_on(name, X, n_classes)
+        for name in names
+    }
+
+
 @dataclass(frozen=True)
 class Linear:
     """A fitted logistic regression, in which the first class scores 0."""
@@ -147,24 +165,6 @@ def _probabilities(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     odds = np.exp(np.minimum(scores, _HIGHEST_SCORE))
     reference = 1 / (1 + odds.sum(axis=1, keepdims=True))
     return odds * reference, reference
-
-
-def learner_on(name: str, X: np.ndarray, n_classes: int) -> Learner:
-    """One of `LEARNERS` or the stump, bound to training points."""
-    if name == "linear":
-        return LinearLearner(X, n_classes)
-    if name == "nearest":
-        return NearestLearner(Neighbours(X), n_classes)
-    return TreeLearner.on(X, np.zeros(X.shape[1], int), n_classes, _TREES[name])
-
-
-def learners_on(names: Sequence[str], X: np.ndarray, n_classes: int) -> dict[str, Learner]:
-    """The same for several, by name. The trees sort the points only once."""
-    tree = TreeLearner.on(X, np.zeros(X.shape[1], int), n_classes, TreeSettings())
-    return {
-        name: replace(tree, settings=_TREES[name]) if name in _TREES else learner_on(name, X, n_classes)
-        for name in names
-    }
 
 
 class Neighbours:

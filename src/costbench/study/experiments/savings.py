@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from costbench.costs.arrays import ActionCosts, Costs
+from costbench.costs.arrays import Costs
 from costbench.evaluation.held_out import Evaluation, evaluate_fixed
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes, unseen_errors
 from costbench.methods.contracts import averaged_name
@@ -27,7 +27,9 @@ def savings_tables(
     """
     y = problem.data.y
     action_costs = costs.realised(y)
-    baseline = _cheapest_single_action(costs, action_costs, splits)
+    unlimited = np.flatnonzero(costs.limit_shares == 1)
+    single_actions = (evaluate_fixed(np.full((1, len(y)), each), splits, action_costs) for each in unlimited)
+    baseline = min(single_actions, key=lambda evaluation: evaluation.means.item())
     uncertainty = Uncertainty(problem, splits)
     stakes = error_stakes(costs, y)
     # Repeats of a given split test the same rows.
@@ -60,11 +62,7 @@ def savings_tables(
             for method in methods
         ],
         "savings_differences": [
-            {
-                "first": first,
-                "second": second,
-                **as_share("difference", paid[second] - paid[first]),
-            }
+            {"first": first, "second": second, **as_share("difference", paid[second] - paid[first])}
             for first, second in pairs
         ],
         "single_actions": [
@@ -72,11 +70,3 @@ def savings_tables(
             for action, total in zip(costs.actions, action_costs.table.sum(axis=0), strict=True)
         ],
     }
-
-
-def _cheapest_single_action(costs: Costs, action_costs: ActionCosts, splits: Sequence[Split]) -> Evaluation:
-    """What the unlimited action that is cheapest on the tested rows costs."""
-    allowed = [action for action in range(len(costs.actions)) if costs.limits.get(action, 1) >= 1]
-    n_rows = len(action_costs.lines)
-    always = (evaluate_fixed(np.full((1, n_rows), action), splits, action_costs) for action in allowed)
-    return min(always, key=lambda evaluation: evaluation.means.item())

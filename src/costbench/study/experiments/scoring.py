@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
 from itertools import groupby
 from typing import Protocol
 
@@ -14,7 +13,7 @@ from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate, evaluat
 from costbench.evaluation.scores import brier_score, log_loss, relative_cost, reliability, ruled_out
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes
 from costbench.methods.contracts import CostFreeMethod, Method, averaged_name
-from costbench.problems.problem import Dataset, Problem
+from costbench.problems.problem import Problem
 from costbench.problems.splits import Split, rows_tested
 from costbench.study.experiments.savings import savings_tables
 from costbench.study.experiments.scenarios import (
@@ -70,10 +69,10 @@ class Scoring:
                     self._score_smoothings(cost_model, list(group))
 
     def _compare(self, cost_model: str, batches: Iterable[Batch]) -> Iterator[Row]:
-        tally = Tally(self.methods, self.pairs, self._uncertainty)
+        tally = Tally(self.methods, self.pairs, Uncertainty(self.problem, self.store.splits))
         by_split = SplitTotals(self.store.splits)
         for batch in batches:
-            action_costs = batch.costs.realised(self.data.y)
+            action_costs = batch.costs.realised(self.problem.data.y)
             evaluations = {}
             for name in dict.fromkeys([*self.baselines, *self.methods]):
                 records = list(self.store.records(name, batch))
@@ -81,7 +80,7 @@ class Scoring:
                 by_split.add(name, records, evaluations[name])
                 if not isinstance(self.store.methods[name], CostFreeMethod):
                     self._add(cost_model, {"tuning": tuning_rows(records, batch.first)})
-            stakes = error_stakes(batch.costs, self.data.y)
+            stakes = error_stakes(batch.costs, self.problem.data.y)
             for row in tally.add(batch.degenerate, stakes, self._floor(batch.costs), evaluations):
                 yield {"cost_model": cost_model, **row}
             if batch.stated:
@@ -105,7 +104,7 @@ class Scoring:
         return tables
 
     def _score_estimates(self) -> None:
-        y = self.data.y[self._tested_rows]
+        y = self.problem.data.y[rows_tested(self.store.splits)]
         for method, trained in self.store.methods.items():
             if not (trained.is_scored and isinstance(trained, CostFreeMethod)):
                 continue
@@ -148,7 +147,9 @@ class Scoring:
             self.tables[name] += [{"cost_model": cost_model, **row} for row in rows]
 
     def _evaluate(self, method: str, batch: Batch, averaged: bool = False) -> Evaluation:
-        return evaluate(self.store.records(method, batch, averaged), batch.costs.realised(self.data.y))
+        return evaluate(
+            self.store.records(method, batch, averaged), batch.costs.realised(self.problem.data.y)
+        )
 
     def _mean_costs(self, method: str, batches: list[Batch]) -> np.ndarray:
         """[scenario]"""
@@ -161,17 +162,5 @@ class Scoring:
 
     def _floor(self, costs: Costs) -> Evaluation:
         """What perfect decisions cost."""
-        action_costs = costs.realised(self.data.y)
+        action_costs = costs.realised(self.problem.data.y)
         return evaluate_fixed(action_costs.best_actions(), self.store.splits, action_costs)
-
-    @property
-    def data(self) -> Dataset:
-        return self.problem.data
-
-    @cached_property
-    def _uncertainty(self) -> Uncertainty:
-        return Uncertainty(self.problem, self.store.splits)
-
-    @cached_property
-    def _tested_rows(self) -> np.ndarray:
-        return rows_tested(self.store.splits)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from costbench.evaluation.held_out import Evaluation, HeldOut
-from costbench.evaluation.intervals import Interval
 from costbench.evaluation.scores import relative_cost
 from costbench.evaluation.uncertainty import Stakes, Uncertainty, unseen_errors
 from costbench.problems.splits import Split
@@ -74,7 +73,7 @@ class Tally:
             "summary": [self._mean_costs(method, _ALL) for method in self._methods],
             "subsets": [self._mean_costs(method, subset) for subset in filled for method in self._costs],
             "pairs": [self._record(pair, subset) for subset in filled for pair in self._pairs],
-            "differences": [self._difference_row(pair) for pair in self._pairs],
+            "differences": [self._difference_row(*pair) for pair in self._pairs],
         }
 
     def standing(self, method: str) -> Row:
@@ -102,21 +101,20 @@ class Tally:
             self._costs[method][subset], self._costs["constant"][subset], self._floors[subset]
         )
 
+    def _difference_row(self, first: str, second: str) -> Row:
+        """The first method's relative cost less the second's. It is NaN where the constant is perfect."""
+        estimate = low = high = np.nan
+        if not np.isnan(self._relative_cost("constant", _ALL)):
+            difference, constant = self._totals[first] - self._totals[second], self._totals["constant"]
+            estimate, low, high = self._uncertainty.of_ratio(
+                difference, constant, self._unseen[first, second]
+            )
+        return {"first": first, "second": second, "difference": estimate, "ci_low": low, "ci_high": high}
+
     def _record(self, pair: tuple[str, str], subset: int) -> Row:
         wins, ties, losses = self._outcomes[pair][subset]
         names = {"subset": SUBSETS[subset], "first": pair[0], "second": pair[1]}
         return {**names, "wins": wins, "ties": ties, "losses": losses}
-
-    def _difference_row(self, pair: tuple[str, str]) -> Row:
-        estimate, low, high = self._relative_difference(*pair)
-        return {"first": pair[0], "second": pair[1], "difference": estimate, "ci_low": low, "ci_high": high}
-
-    def _relative_difference(self, first: str, second: str) -> Interval:
-        """The first method's relative cost less the second's. It is NaN where the constant is perfect."""
-        if np.isnan(self._relative_cost("constant", _ALL)):
-            return Interval(np.nan, np.nan, np.nan)
-        difference = self._totals[first] - self._totals[second]
-        return self._uncertainty.of_ratio(difference, self._totals["constant"], self._unseen[first, second])
 
 
 def split_names(splits: Sequence[Split]) -> list[dict[str, int]]:
@@ -158,11 +156,6 @@ def tuning_rows(records: Sequence[HeldOut], first_matrix: int | None = None) -> 
     for names, record in zip(split_names([record.split for record in records]), records, strict=True):
         for scenario, settings in enumerate(record.chosen):
             matrix = "" if first_matrix is None else first_matrix + scenario
+            place = {"method": record.method, **names, "matrix": matrix}
             for parameter, value in settings.items():
-                yield {
-                    "method": record.method,
-                    **names,
-                    "matrix": matrix,
-                    "parameter": parameter,
-                    "value": value,
-                }
+                yield {**place, "parameter": parameter, "value": value}

@@ -30,9 +30,8 @@ class SmoothedBag:
     added: np.ndarray
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        from costbench.trees.c45.model import (
-            smoothed_total,
-        )  # Scoring needs the variants' names, but no numba.
+        # Imported here, since the scoring job needs the variants' names, but not numba.
+        from costbench.trees.c45.model import smoothed_total
 
         return smoothed_total(self.trees, X, self.added) / len(self.trees)
 

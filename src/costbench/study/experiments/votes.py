@@ -6,7 +6,7 @@ true probabilities, and the *picks*: how often models from independent samples p
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -17,7 +17,7 @@ from costbench.costs.policy import cheapest, likeliest
 from costbench.evaluation.uncertainty import mean_of_independent
 from costbench.learners.bagging import Bag, total_votes
 from costbench.learners.ensemble import Ensemble, Voting
-from costbench.learners.models import Constant, Model, labels_from
+from costbench.learners.models import Constant, FixedAnswers, Model, labels_from
 from costbench.study.experiments.domain_learners import LEARNERS, learner_on, learners_on
 from costbench.study.experiments.domains import (
     DOMAINS,
@@ -40,16 +40,6 @@ SMOOTHED = "bagcost_laplace"
 Scores = dict[str, dict[str, float]]  # of one sample: by method, and then by column
 
 
-@dataclass(frozen=True)
-class _Answered:
-    """A model's answers in its place, so that it is asked about the same points only once."""
-
-    answers: np.ndarray
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.answers
-
-
 class BaggedSample:
     """One ensemble on one sample of a domain, and what each method makes of it at some points."""
 
@@ -60,7 +50,7 @@ class BaggedSample:
         n_classes = len(domain.costs)
         self._ensemble = Ensemble(learner_on(learner, X, n_classes), X, y, n_bags, seed)
         self._points = points
-        bag = _Answered(self._ensemble.bag(Voting()).probabilities(points))
+        bag = FixedAnswers(self._ensemble.bag(Voting()).probabilities(points))  # two methods use them
         estimates: dict[str, Model] = {
             "constant": Constant(np.bincount(y, minlength=n_classes) / n_rows),
             SINGLE_MODEL: Bag([self._ensemble.learner.fit(y)], hard=True),
@@ -116,7 +106,7 @@ def extreme_case_rows(
     n_repeats: int,
     n_bags: int,
     seed: int,
-    bagged: Mapping[str, list[BaggedSample]] | None = None,
+    bagged: Mapping[str, list[BaggedSample]],
 ) -> Iterator[Row]:
     """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs.
 
@@ -127,7 +117,7 @@ def extreme_case_rows(
     truth = domain.probabilities(X)
     seeds = _sample_seeds(EXTREME_DOMAIN, n_rows, n_repeats, seed)
     for learner in EXTREME_LEARNERS:
-        if bagged and learner in bagged:
+        if learner in bagged:
             samples = bagged[learner]
         else:
             samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
