@@ -17,7 +17,7 @@ def blas_threads():
 
 @pytest.mark.parametrize("inner_threads", [1, 2])
 def test_an_interrupt_ends_the_threads_and_those_that_they_started(inner_threads, monkeypatch):
-    monkeypatch.setattr(threads, "_PATIENCE", 60)  # however busy the machine is
+    monkeypatch.setattr(threads, "_GRACE_SECONDS", 60)  # however busy the machine is
     is_busy, finished = threading.Event(), []
 
     def long_work(item):

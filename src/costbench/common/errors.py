@@ -1,4 +1,4 @@
-"""The error that means "fix your input", warnings, and help in wording them."""
+"""The error that means "fix your input", and helpers that word errors and warnings."""
 
 import difflib
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ class InputError(ValueError):
 
 
 def issue_warnings(warnings: Iterable[str]) -> None:
-    """From a public function, so that they point at the user's call of it."""
+    """Issue warnings. Call it straight from a public function, so that they point at the user's line."""
     for warning in warnings:
         warn(warning, stacklevel=3)
 

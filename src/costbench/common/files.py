@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and CSV that a spreadsheet will not run."""
+"""Files: atomic writes, checks against overwriting, checksums, and CSV that is safe in a spreadsheet."""
 
 import csv
 import hashlib
@@ -25,7 +25,7 @@ _OPENING_LENGTH = 2**16  # characters
 def atomic(path: Path | str) -> Iterator[Path]:
     """An atomic write: yields a unique name to write to, which replaces `path` if the block succeeds.
 
-    A file that is replaced keeps its mode, and until then only the owner can open its draft.
+    A file that is replaced keeps its mode, and until then only the owner can open the draft.
     """
     if Path(path).exists() and not Path(path).is_file():  # A pipe or a device must not be replaced.
         yield Path(path)
@@ -63,9 +63,9 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 def check_replaceable(
     path: Path, is_ours: Callable[[Path], bool], writer: str, setting: str = "--out"
 ) -> None:
-    """Raise an InputError if a file with something in it is at `path`, and `is_ours` does not know it.
+    """Raise an InputError if `path` is a non-empty file that `is_ours` does not recognise.
 
-    `writer` is what is about to replace the file, and `setting` is how a user chooses another place.
+    For the message, `writer` is the command that would replace it, and `setting` chooses another place.
     """
     with suppress(FileNotFoundError):  # A study's job may check a file just as another replaces it.
         if path.is_file() and path.stat().st_size and not is_ours(path):
@@ -88,7 +88,7 @@ def write_text(path: Path | str, text: str) -> None:
 
 
 def relative_path(path: Path, start: Path) -> str:
-    """The way from the folder `start` to `path`, with the forward slashes that every system reads."""
+    """`path` relative to the folder `start`, with forward slashes on every system."""
     return Path(os.path.relpath(path, start)).as_posix()
 
 
@@ -136,7 +136,7 @@ def write_rows(
 
 
 def write_columns(file: TextIO, columns: Iterable[Any], guard: bool = True, separator: str = ",") -> None:
-    """As `write_rows`, and quicker, from columns that are lists or numpy's arrays."""
+    """A faster `write_rows`, for a table that is given as columns: lists or numpy arrays."""
     _write_cells(file, zip(*(_as_cells(column, guard) for column in columns), strict=True), separator)
 
 

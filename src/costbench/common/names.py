@@ -13,7 +13,7 @@ _WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0+|,00?)")
 
 
 def canonical(name: object) -> str:
-    """The text of a name. `1`, `1.0` and `" 1"` are one, as are both ways to encode an accent."""
+    """A name in standard spelling. `1`, `1.0` and `" 1"` become equal, as do both encodings of an accent."""
     text = unicodedata.normalize("NFC", str(name).strip())
     whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else text
@@ -30,15 +30,15 @@ def name_key(name: object) -> str:
 
 
 def truth(name: object) -> bool | None:
-    """What TRUE, false, 1 or 0 says, or None for any other name."""
+    """The boolean that a name such as TRUE, false, 1 or 0 stands for, or None for any other name."""
     return _TRUTH.get(name_key(name))
 
 
 def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
     """Where each wanted name is in `among`, or -1. A loose match counts only when it is the only one."""
     verbatim = {str(name): i for i, name in enumerate(among)}
-    exact = _only_positions(map(canonical, among))
-    similar = _only_positions(map(name_key, among))
+    exact = _unique_positions(map(canonical, among))
+    similar = _unique_positions(map(name_key, among))
 
     def position(name: object) -> int:
         if str(name) in verbatim:
@@ -48,6 +48,14 @@ def positions(wanted: Iterable[object], among: Sequence[object]) -> list[int]:
         return similar.get(name_key(name), -1)
 
     return [position(name) for name in wanted]
+
+
+def _unique_positions(keys: Iterable[str]) -> dict[str, int]:
+    """Each key's position, or -1 if it has several."""
+    found: dict[str, int] = {}
+    for i, key in enumerate(keys):
+        found[key] = -1 if key in found else i
+    return found
 
 
 def named_values(given: Any, separator: str, advice: str) -> list[tuple[Any, Any]]:
@@ -69,11 +77,3 @@ def named_values(given: Any, separator: str, advice: str) -> list[tuple[Any, Any
             raise InputError(f"{advice}, not {text!r}.")
         pairs.append((name, value))
     return pairs
-
-
-def _only_positions(keys: Iterable[str]) -> dict[str, int]:
-    """Each key's position, or -1 if it has several."""
-    found: dict[str, int] = {}
-    for i, key in enumerate(keys):
-        found[key] = -1 if key in found else i
-    return found

@@ -1,4 +1,4 @@
-"""The parts that a saved model is made of, and their form as plain dicts of arrays."""
+"""The file format of saved models: dataclasses marked `@part`, converted to and from dicts of arrays."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -38,13 +38,13 @@ def part(name: str, *keys: str) -> Callable[[Part], Part]:
 
 
 def as_plain(value: Any) -> Any:
-    """Nested dicts, lists and arrays."""
+    """A part as nested dicts, lists and numeric arrays."""
     if name := _NAMES.get(type(value)):
         contents = map(as_plain, parts_within(value))
         return {"part": name} | dict(zip(_KEYS[type(value)], contents, strict=True))
     if isinstance(value, list):
         return [as_plain(item) for item in value]
-    if not _is_numbers(value):
+    if not _is_numeric(value):
         raise CannotSaveError(f"it holds a {type(value).__name__}, which has no form as plain arrays")
     return value
 
@@ -58,19 +58,19 @@ def from_plain(value: Any) -> Any:
         if cls is None:
             raise UnknownPartError(value["part"])
         return cls(*(from_plain(value[key]) for key in _KEYS[cls]))
-    if not _is_numbers(value):  # skops would also let functions and estimators through.
+    if not _is_numeric(value):  # skops would also let functions and estimators through.
         raise TypeError(f"a model holds no {type(value).__name__}")
     return value
 
 
 def parts_within(value: Any) -> list[Any]:
-    """What a part or a list holds directly."""
+    """A part's field values, or a list's items. Any other value has none."""
     if type(value) in _NAMES:
         return [getattr(value, field.name) for field in fields(value)]
     return value if isinstance(value, list) else []
 
 
-def _is_numbers(value: Any) -> bool:
+def _is_numeric(value: Any) -> bool:
     return (
         value is None
         or isinstance(value, int | float)

@@ -1,4 +1,4 @@
-"""Limits of size. Past them we refuse at once, where we would otherwise run out of memory later."""
+"""Size limits. Input beyond them is refused at once, before it can exhaust the memory."""
 
 from costbench.common.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Running work in threads that behave as the calling thread does."""
+"""Threads: a parallel map that Ctrl-C can stop, and a limit on the threads of BLAS."""
 
 import sys
 import time
@@ -14,11 +14,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # One for each caller that this thread works for, set once that caller no longer waits for the result.
-_GIVEN_UP: ContextVar[tuple[Event, ...]] = ContextVar("given_up", default=())
-_PATIENCE = 1.0  # seconds for threads to reach a checkpoint, before their caller leaves without them
+_CANCEL_EVENTS: ContextVar[tuple[Event, ...]] = ContextVar("cancel_events", default=())
+_GRACE_SECONDS = 1.0  # for threads to reach a checkpoint, before their caller leaves without them
 
 
-class _Abandoned(BaseException):
+class _Cancelled(BaseException):
     """Ends a thread's work. Like KeyboardInterrupt, it is no fault of the method that it passes through."""
 
 
@@ -28,40 +28,43 @@ def map_in_threads(
     threads: int,
     one_done: Callable[[], object] = lambda: None,
 ) -> list[Result]:
-    """`work` on each item, in order. After an error or Ctrl-C, each thread stops at a `checkpoint`."""
+    """`work(item)` for each item, in the items' order. `one_done` is called after each result.
+
+    After an error or Ctrl-C, each thread stops at its next `checkpoint`.
+    """
 
     def run(item: Item) -> Result:
         checkpoint()
         return work(item)
 
     results = []
-    with _started(run, items, threads) if threads > 1 else nullcontext(map(run, items)) as coming:
-        for result in coming:
+    with _run_in_threads(run, items, threads) if threads > 1 else nullcontext(map(run, items)) as pending:
+        for result in pending:
             results.append(result)
             one_done()
     return results
 
 
 def checkpoint() -> None:
-    """Long work calls this now and then, since Ctrl-C reaches only the main thread."""
-    if any(event.is_set() for event in _GIVEN_UP.get()):
-        raise _Abandoned
+    """Stop this thread if its work was cancelled. Long loops call it, since Ctrl-C reaches no worker."""
+    if any(event.is_set() for event in _CANCEL_EVENTS.get()):
+        raise _Cancelled
 
 
 @contextmanager
-def _started(
+def _run_in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Iterator[Result]]:
-    """The results as they come. A ThreadPoolExecutor would keep a stopped process alive to finish a fit."""
+    """Yields the results in order. A ThreadPoolExecutor would keep a stopped process alive to end a fit."""
     tasks: list[tuple[Item, Future[Result]]] = [(item, Future()) for item in items]
     unclaimed = iter(tasks)
-    given_up = Event()
-    events = (*_GIVEN_UP.get(), given_up)
+    cancelled = Event()
+    events = (*_CANCEL_EVENTS.get(), cancelled)
     sklearn = sys.modules.get("sklearn")  # Importing it would take seconds, for a config that nobody changed.
     config = sklearn.get_config() if sklearn else {}
 
     def serve() -> None:
-        _GIVEN_UP.set(events)
+        _CANCEL_EVENTS.set(events)
         if sklearn:
             sklearn.set_config(**config)  # Each thread has its own.
         for item, future in unclaimed:
@@ -76,14 +79,14 @@ def _started(
             worker.start()
         yield (future.result() for _, future in tasks)
     finally:
-        given_up.set()
-        deadline = time.monotonic() + _PATIENCE
+        cancelled.set()
+        deadline = time.monotonic() + _GRACE_SECONDS
         for worker in filter(Thread.is_alive, workers):
             worker.join(max(deadline - time.monotonic(), 0))
 
 
 class _BlasLimit:
-    """The limit holds for the whole process. So the first fit sets it, and only the last one lifts it."""
+    """Limits BLAS to one thread. That is process-wide, so the first fit sets it and the last lifts it."""
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -111,7 +114,7 @@ one_blas_thread = _BlasLimit().held
 
 @cache
 def _blas() -> Any:
-    """Finding the libraries takes longer than a small fit."""
+    """The BLAS libraries' controller. Finding them takes longer than a small fit, so it is cached."""
     import scipy.linalg  # noqa: F401 (It brings a BLAS of its own.)
     from threadpoolctl import ThreadpoolController
 

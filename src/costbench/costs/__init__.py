@@ -1,1 +1,1 @@
-"""What actions cost: cost files and formulas, the policy that decides, and a study's cost models."""
+"""What actions cost: cost files, formulas, limits, and the policy that decides."""

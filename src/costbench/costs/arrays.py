@@ -25,7 +25,7 @@ class CostFeature(Enum):
 def cost_features(
     actions: Sequence[Any], classes: Sequence[Any], *, by_row: bool, limited: bool
 ) -> list[CostFeature]:
-    """The features of costs of this shape. Two actions for two classes pair off, whatever their names."""
+    """The features that such costs have. Two actions for two classes count as one for each class."""
     renamed = set(actions) != set(classes)
     present = {
         CostFeature.LIMITS: limited,
@@ -37,7 +37,7 @@ def cost_features(
 
 
 def regrets(values: np.ndarray) -> np.ndarray:
-    """What each entry costs above the best action for its class. It decides as `values` does."""
+    """Each cost less that of the best action for its class. This shift changes no decision."""
     return values - values.min(axis=-2, keepdims=True)
 
 
@@ -86,7 +86,7 @@ class Costs:
         return replace(self, values=self.values[first : first + count])
 
     def for_rows(self, rows: np.ndarray, rows_before: int = 0) -> "Costs":
-        """The costs of some of the rows, which get their part of each limit."""
+        """The costs of a subset of the rows. Limits are shares, so they apply to it in proportion."""
         values = self.values[:, rows] if self.by_row else self.values
         return replace(self, values=values, rows_before=rows_before)
 
@@ -127,7 +127,7 @@ class Costs:
         return ActionCosts(np.ascontiguousarray(by_class), y)
 
     def natural_actions(self, y: np.ndarray) -> np.ndarray:
-        """[scenario, class]: the action of the class's name, or else the one that is cheapest for it."""
+        """[scenario, class]: the action to take on predicting a class: its namesake, or else its cheapest."""
         actions = self.class_means(y).values[:, 0].argmin(axis=1)
         for label, name in enumerate(self.classes):
             if name in self.actions:

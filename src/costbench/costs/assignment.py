@@ -25,7 +25,7 @@ def assign(expected: np.ndarray, preferred: np.ndarray, capacities: Mapping[int,
 
 
 def shadow_prices(expected: np.ndarray, capacities: Mapping[int, int]) -> np.ndarray:
-    """[action]: the surcharges under which the rows' own cheapest actions just keep the limits."""
+    """[action]: surcharges that keep the limits even if every row just takes its cheapest action."""
     return np.array(_Assignment(expected, expected.argmin(axis=1), capacities).prices)
 
 

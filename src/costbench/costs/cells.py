@@ -19,8 +19,8 @@ Cell = float | Formula
 _RANGE_OR_DATE = re.compile(r"[\d.,]+(-[\d.,]+)+|(\d+/)?\d\d?/(19|20)\d\d|\d+/\d+/\d+")
 
 
-def as_cell(value: Any, read_number: Callable[[str], float] = float, decimal_comma: bool = False) -> Cell:
-    """A number, or a formula if it uses a column. Raises ValueError with the cause."""
+def parse_cell(value: Any, read_number: Callable[[str], float] = float, decimal_comma: bool = False) -> Cell:
+    """A number, or a Formula if the text uses a column. Raises ValueError with the cause."""
     if isinstance(value, Formula):
         return value
     if not isinstance(value, str):
@@ -53,7 +53,7 @@ def plain_cell(cell: Cell) -> float | str:
     return str(cell) if isinstance(cell, Formula) else cell
 
 
-def computed(formula: Formula, side: SideColumns, phrase: str) -> np.ndarray:
+def row_costs(formula: Formula, side: SideColumns, phrase: str) -> np.ndarray:
     """A formula's cost for each row. The first row whose cost is missing or infinite is refused."""
     for name in formula.columns:
         for row in np.flatnonzero(~np.isfinite(side.values[name]))[:1]:

@@ -1,4 +1,4 @@
-"""Actions that are never strictly the cheapest, whatever the probabilities.
+"""Degenerate costs, in which some action is never strictly the cheapest, whatever the probabilities.
 
 `costs` is a matrix [action, class], or one for each row of a table, [row, action, class].
 """
@@ -26,12 +26,12 @@ def has_dominated_row(costs: np.ndarray) -> bool:
 
 def never_optimal(costs: np.ndarray) -> list[int]:
     """The actions that no probabilities make strictly the cheapest, on any row."""
-    return list(_unreachable(costs))
+    return list(_never_optimal(costs))
 
 
 def is_degenerate(costs: np.ndarray) -> bool:
     """Whether some action is never optimal."""
-    return has_dominated_row(costs) or any(True for _ in _unreachable(costs))
+    return has_dominated_row(costs) or any(True for _ in _never_optimal(costs))
 
 
 def are_degenerate(scenarios: np.ndarray) -> np.ndarray:
@@ -42,28 +42,28 @@ def are_degenerate(scenarios: np.ndarray) -> np.ndarray:
     degenerate = np.array([has_dominated_row(matrix) for matrix in matrices])
     for action, is_settled in enumerate(_is_best_for_a_class(matrices).T):
         for batch in _in_batches(np.flatnonzero(~is_settled & ~degenerate), matrices[0].size):
-            degenerate[batch] = ~_is_reachable(matrices[batch], action)
+            degenerate[batch] = ~_can_be_optimal(matrices[batch], action)
     return degenerate
 
 
-def _unreachable(costs: np.ndarray) -> Iterator[int]:
+def _never_optimal(costs: np.ndarray) -> Iterator[int]:
     matrices = costs.reshape(-1, *costs.shape[-2:])
     doubtful = np.flatnonzero(~_is_best_for_a_class(matrices).any(axis=0)).tolist()
-    return (action for action in doubtful if not _is_reachable_somewhere(matrices, action))
+    return (action for action in doubtful if not _can_be_optimal_on_any(matrices, action))
 
 
 def _is_best_for_a_class(matrices: np.ndarray) -> np.ndarray:
-    """[matrix, action]: the shortcut that settles most actions."""
+    """[matrix, action]: whether it alone is cheapest for some class. Then it needs no linear program."""
     best = regrets(matrices) == 0
     return (best & (best.sum(axis=1, keepdims=True) == 1)).any(axis=2)
 
 
-def _is_reachable_somewhere(matrices: np.ndarray, action: int) -> bool:
+def _can_be_optimal_on_any(matrices: np.ndarray, action: int) -> bool:
     # A linear program for each row is slow, so rows on which one other action beats it go first.
     beaten = np.all(matrices[:, [action]] >= np.delete(matrices, action, axis=1), axis=2).any(axis=1)
     left = matrices[~beaten]
     distinct = np.unique(left, axis=0) if len(left) > 1 else left
-    return any(_is_reachable(batch, action).any() for batch in _in_batches(distinct, matrices[0].size))
+    return any(_can_be_optimal(batch, action).any() for batch in _in_batches(distinct, matrices[0].size))
 
 
 def _in_batches(items: np.ndarray, cells_each: int) -> Iterator[np.ndarray]:
@@ -71,8 +71,8 @@ def _in_batches(items: np.ndarray, cells_each: int) -> Iterator[np.ndarray]:
     return (items[first : first + size] for first in range(0, len(items), size))
 
 
-def _is_reachable(matrices: np.ndarray, action: int) -> np.ndarray:
-    """[matrix]: whether some p >= 0 makes every entry of its `margins @ p` positive."""
+def _can_be_optimal(matrices: np.ndarray, action: int) -> np.ndarray:
+    """[matrix]: whether some probabilities make the action strictly cheaper than every other."""
     margins = np.delete(matrices, action, axis=1) - matrices[:, [action]]
     # Rescaling a column or a row changes no sign, and makes one tolerance right for all matrices.
     for axis in (1, 2):
@@ -82,7 +82,7 @@ def _is_reachable(matrices: np.ndarray, action: int) -> np.ndarray:
 
 
 def _game_values(payoffs: np.ndarray) -> np.ndarray:
-    """[game]: max over mixtures of rows of the smallest column, for payoffs within [-1, 1].
+    """[game]: the value of each zero-sum game, for payoffs [game, row, column] within [-1, 1].
 
     The linear program is: maximise sum(x), with (payoffs + 2) @ x <= 1 and x >= 0. It starts feasible, so
     a bare simplex solves it, in less time than scipy's solver takes to set up.

@@ -94,7 +94,7 @@ class Formula:
             return _evaluate(self.root, columns)
 
     def __str__(self) -> str:
-        return _written(self.root)
+        return _as_text(self.root)
 
 
 def precedence(node: Node) -> int:
@@ -104,6 +104,39 @@ def precedence(node: Node) -> int:
     if isinstance(node, Operation):
         return {"+": 0, "-": 0, "*": 1, "/": 1, "**": 3}.get(node.operators[0], 4)
     return 4
+
+
+def _columns(node: Node) -> list[str]:
+    if isinstance(node, Operation):
+        return [name for operand in node.operands for name in _columns(operand)]
+    if isinstance(node, Negation):
+        return _columns(node.operand)
+    return [node] if isinstance(node, str) else []
+
+
+def _evaluate(node: Node, columns: Mapping[str, np.ndarray]) -> np.ndarray:
+    if isinstance(node, Operation):
+        first, *others = (_evaluate(operand, columns) for operand in node.operands)
+        steps = zip(node.operators, others, strict=True)
+        return reduce(lambda result, step: OPERATORS[step[0]](result, step[1]), steps, first)
+    if isinstance(node, Negation):
+        return -_evaluate(node.operand, columns)
+    return columns[node] if isinstance(node, str) else np.array(node)
+
+
+def _as_text(node: Node, least_precedence: int = 0) -> str:
+    if precedence(node) < least_precedence:
+        return f"({_as_text(node)})"
+    if isinstance(node, float):
+        return repr(node).removesuffix(".0")
+    if isinstance(node, str):
+        return node if re.fullmatch(_NAME, node) else f"`{node}`"
+    if isinstance(node, Negation):
+        return f"-{_as_text(node.operand, precedence(node))}"
+    if node.operators[0] in ("min", "max"):
+        return f"{node.operators[0]}({', '.join(map(_as_text, node.operands))})"
+    first, *others = (_as_text(operand, precedence(node) + 1) for operand in node.operands)
+    return first + "".join(f" {sign} {text}" for sign, text in zip(node.operators, others, strict=True))
 
 
 def _tokens(text: str, number_pattern: str) -> tuple[str, ...]:
@@ -216,36 +249,3 @@ class _Parser:
         hints = {"^": "Write a power as **", "%": "Write 5% as 0.05"}
         hint = hints.get(token, "Multiply with *, and put a column name with spaces or signs in `backticks`")
         return ValueError(f"{token!r} is out of place. {hint}")
-
-
-def _columns(node: Node) -> list[str]:
-    if isinstance(node, Operation):
-        return [name for operand in node.operands for name in _columns(operand)]
-    if isinstance(node, Negation):
-        return _columns(node.operand)
-    return [node] if isinstance(node, str) else []
-
-
-def _evaluate(node: Node, columns: Mapping[str, np.ndarray]) -> np.ndarray:
-    if isinstance(node, Operation):
-        first, *others = (_evaluate(operand, columns) for operand in node.operands)
-        steps = zip(node.operators, others, strict=True)
-        return reduce(lambda result, step: OPERATORS[step[0]](result, step[1]), steps, first)
-    if isinstance(node, Negation):
-        return -_evaluate(node.operand, columns)
-    return columns[node] if isinstance(node, str) else np.array(node)
-
-
-def _written(node: Node, least_precedence: int = 0) -> str:
-    if precedence(node) < least_precedence:
-        return f"({_written(node)})"
-    if isinstance(node, float):
-        return repr(node).removesuffix(".0")
-    if isinstance(node, str):
-        return node if re.fullmatch(_NAME, node) else f"`{node}`"
-    if isinstance(node, Negation):
-        return f"-{_written(node.operand, precedence(node))}"
-    if node.operators[0] in ("min", "max"):
-        return f"{node.operators[0]}({', '.join(map(_written, node.operands))})"
-    first, *others = (_written(operand, precedence(node) + 1) for operand in node.operands)
-    return first + "".join(f" {sign} {text}" for sign, text in zip(node.operators, others, strict=True))

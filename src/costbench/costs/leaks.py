@@ -31,14 +31,12 @@ def refuse_leaks(
     for formula in formulas:
         # As in `owed - repaid`, each can be innocent alone. A trusted column may explain the pattern.
         is_explained = set(formula.columns) <= set(trusted) or any(
-            any(_telling_patterns(side.values[name], y, classes))
-            for name in formula.columns
-            if name in trusted
+            any(_leak_patterns(side.values[name], y, classes)) for name in formula.columns if name in trusted
         )
         if len(formula.columns) > 1 and not is_explained:
             suspects[f"formula {str(formula)!r}"] = formula.evaluate(side.values)
     for name, values in suspects.items():
-        for pattern in _telling_patterns(values, y, classes):
+        for pattern in _leak_patterns(values, y, classes):
             raise InputError(
                 f"{side.source}: the cost {name} gives the label away: {pattern}. A cost must be known when "
                 "the decision is made, before the outcome is. Use what is at stake, such as the amount "
@@ -46,22 +44,23 @@ def refuse_leaks(
             )
 
 
-def _telling_patterns(values: np.ndarray, y: np.ndarray, classes: Sequence[Any]) -> Iterator[str]:
+def _leak_patterns(values: np.ndarray, y: np.ndarray, classes: Sequence[Any]) -> Iterator[str]:
+    """A description of each way in which the values reveal a class."""
     counts = np.bincount(y)
     for label in np.argsort(-counts, kind="stable"):
         if not 0 < counts[label] < len(y):
             continue
         in_class, name = y == label, str(classes[label])
         distinct, repeats = np.unique(values[in_class], return_counts=True)
-        usual = distinct[repeats.argmax()]
-        has_usual = np.isnan(values) if np.isnan(usual) else values == usual
-        if _marks_class(has_usual, in_class):
-            shown = "empty" if np.isnan(usual) else f"{usual:.12g}"
+        mode = distinct[repeats.argmax()]
+        has_mode = np.isnan(values) if np.isnan(mode) else values == mode
+        if _marks_class(has_mode, in_class):
+            shown = "empty" if np.isnan(mode) else f"{mode:.12g}"
             yield (
-                f"it is {shown} for {has_usual[in_class].mean():.0%} of the {name!r} rows, "
-                f"and something else for {(~has_usual[~in_class]).mean():.0%} of the others"
+                f"it is {shown} for {has_mode[in_class].mean():.0%} of the {name!r} rows, "
+                f"and something else for {(~has_mode[~in_class]).mean():.0%} of the others"
             )
-        if _lies_apart(values, in_class):
+        if _is_separable(values, in_class):
             yield (
                 f"it runs from {values[in_class].min():.6g} to {values[in_class].max():.6g} for the "
                 f"{name!r} rows, and is outside that range for all others"
@@ -74,16 +73,16 @@ def _marks_class(has_value: np.ndarray, in_class: np.ndarray) -> bool:
         return False
     inside = has_value[in_class].mean()
     outside = has_value[~in_class].mean()
-    is_its_own = inside >= 0.9 and outside <= 1 - NEARLY_ALL
+    is_exclusive = inside >= 0.9 and outside <= 1 - NEARLY_ALL
     others_rule_it_out = inside >= NEARLY_ALL and in_class[~has_value].mean() <= 0.05
     # A rare class may honestly share a value that most other rows have too, such as no discount.
     may_be_honest = in_class.mean() < 0.25 and outside > 0.5
-    is_suspect = is_its_own or (others_rule_it_out and not may_be_honest)
+    is_suspect = is_exclusive or (others_rule_it_out and not may_be_honest)
     return bool(is_suspect) and _is_beyond_chance(has_value, in_class)
 
 
-def _lies_apart(values: np.ndarray, in_class: np.ndarray) -> bool:
-    """Whether one threshold parts the class from all other rows, as the sign of a profit does."""
+def _is_separable(values: np.ndarray, in_class: np.ndarray) -> bool:
+    """Whether one threshold separates the class from all other rows, as the sign of a profit does."""
     own, others = values[in_class], values[~in_class]
     apart = own.max() < others.min() or own.min() > others.max()
     return bool(apart) and _is_beyond_chance(in_class, in_class)

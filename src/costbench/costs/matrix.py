@@ -1,4 +1,4 @@
-"""Costs as their owner states them: by the names of actions and classes, in numbers or formulas."""
+"""`CostMatrix`: a user's costs, by the names of actions and classes, as numbers or formulas."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
@@ -13,7 +13,15 @@ from costbench.common.names import positions
 from costbench.costs import degeneracy, policy
 from costbench.costs.arrays import Costs
 from costbench.costs.axes import as_labels, checked_names, is_named, order_by_name, spelt_as
-from costbench.costs.cells import ANY_OTHER, LARGEST_COST, Cell, as_cell, computed, cost_phrase, plain_cell
+from costbench.costs.cells import (
+    ANY_OTHER,
+    LARGEST_COST,
+    Cell,
+    cost_phrase,
+    parse_cell,
+    plain_cell,
+    row_costs,
+)
 from costbench.costs.formula import Formula
 from costbench.costs.leaks import refuse_leaks
 from costbench.costs.limits import read_limits
@@ -35,7 +43,7 @@ class CostMatrix:
     values : array-like of shape (n_actions, n_classes)
         Numbers, or formulas over a table's columns such as ``"0.75 * amount"``. Negative costs are benefits.
     classes : sequence
-        The names of the columns. They meet a data set's labels by name.
+        The names of the columns. They are matched to a data set's labels by name.
     actions : sequence, optional
         The names of the rows. By default the actions are to predict each of the classes.
     otherwise : dict, optional
@@ -106,9 +114,9 @@ class CostMatrix:
         """
         from costbench.costs.reader import read_costs
 
-        stated = read_costs(Path(path), rows, classes, decimal)
+        plain = read_costs(Path(path), rows, classes, decimal)
         try:
-            return cls.from_plain(stated)
+            return cls.from_plain(plain)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
@@ -180,9 +188,9 @@ class CostMatrix:
         probabilities, rows
             As for `decide`.
         """
-        stated, table = self._aligned(probabilities)
-        costs = stated.for_rows(SideColumns.of_table(rows, self.columns), len(table), sort_actions=False)
-        return policy.expected_costs(table, costs)[:, stated.locate_actions(self.actions)]
+        matrix, table = self._aligned(probabilities)
+        costs = matrix.for_rows(SideColumns.of_table(rows, self.columns), len(table), sort_actions=False)
+        return policy.expected_costs(table, costs)[:, matrix.locate_actions(self.actions)]
 
     def decide(
         self, probabilities: ArrayLike, *, rows: Any = None, limits: Mapping[Any, Any] | None = None
@@ -199,8 +207,8 @@ class CostMatrix:
             By action, the most rows that may get it: a number such as ``500``, or a share such as ``"5%"``.
             The limits are met at the least total expected cost.
         """
-        stated, table = self._aligned(probabilities)
-        costs = stated.for_rows(SideColumns.of_table(rows, self.columns), len(table), limits)
+        matrix, table = self._aligned(probabilities)
+        costs = matrix.for_rows(SideColumns.of_table(rows, self.columns), len(table), limits)
         return as_labels(costs.actions)[policy.decide(table, costs)[0]]
 
     def never_optimal(self, *, rows: Any = None) -> list[Any]:
@@ -294,7 +302,7 @@ class CostMatrix:
     def for_training(
         self, side: SideColumns, y: np.ndarray, limits: Any = None, trusted: Sequence[str] = ()
     ) -> Costs:
-        """`for_rows` for labelled rows. A leak of the label is refused, but for the `trusted` columns."""
+        """`for_rows` for labelled rows. It refuses a column that leaks the label, unless it is `trusted`."""
         refuse_leaks(list(self._formulas.values()), side, y, self._classes, trusted)
         costs = self.for_rows(side, len(y), limits)
         if len(costs.limits) == len(costs.actions):
@@ -313,7 +321,7 @@ class CostMatrix:
         values = np.tile(self._values, (n_rows, 1, 1))
         for (i, j), formula in self._formulas.items():
             phrase = cost_phrase(self.actions[i], self._classes[j], self._classes)
-            values[:, i, j] = computed(formula, side, phrase)
+            values[:, i, j] = row_costs(formula, side, phrase)
         return values[:1] if (values == values[:1]).all() else values
 
     def _table(self, values: Any) -> np.ndarray:
@@ -342,7 +350,7 @@ class CostMatrix:
     def _cell(self, value: Any, action: Any, actual: Any) -> Cell:
         subject = f"The cost of {cost_phrase(action, actual, self._classes)}"
         try:
-            cell = as_cell(value)
+            cell = parse_cell(value)
         except (TypeError, ValueError) as cause:
             raise InputError(f"{subject}: {cause}.") from None
         if not isinstance(cell, Formula) and not abs(cell) <= LARGEST_COST:
@@ -373,15 +381,15 @@ class CostMatrix:
         return InputError(message)
 
     def _aligned(self, probabilities: Any) -> tuple["CostMatrix", np.ndarray]:
-        """Costs and probabilities with the same columns. Only names can say what `otherwise` stands for."""
+        """Costs and probabilities with the same columns. `otherwise` needs the columns to be named."""
         names = getattr(probabilities, "columns", range(0))
-        stated = self.for_classes(list(names)) if is_named(names) and self.covers_others else self
-        if ANY_OTHER in stated._classes:
+        matrix = self.for_classes(list(names)) if is_named(names) and self.covers_others else self
+        if ANY_OTHER in matrix._classes:
             raise InputError(
                 "The costs leave a class to *, so the order of the probabilities is unknown. Name their "
                 "columns, or call for_classes(labels) first."
             )
-        return stated, stated._checked(probabilities)
+        return matrix, matrix._checked(probabilities)
 
     def _checked(self, probabilities: Any) -> np.ndarray:
         table = np.atleast_2d(np.asarray(probabilities, dtype=float))

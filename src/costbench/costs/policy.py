@@ -47,7 +47,7 @@ def expected_costs(probabilities: np.ndarray, costs: Costs) -> np.ndarray:
 
 
 def tie_order(n_rows: int, rows_before: int = 0) -> np.ndarray:
-    """The order in which rows that tie give way to a limit.
+    """The order in which tied rows lose a limited action.
 
     It is a fixed shuffle: in a file that is sorted by the outcome, a method that knows nothing would
     otherwise pick the right rows. Each fold has its own, or one piece of luck would count in all of them.
@@ -56,7 +56,7 @@ def tie_order(n_rows: int, rows_before: int = 0) -> np.ndarray:
 
 
 def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """[scenario, action, row]"""
+    """[scenario, action, row]: the expected costs."""
     if values.shape[1] == 1:
         n_scenarios, _, n_actions, n_classes = values.shape
         stacked = values.reshape(-1, n_classes) @ probabilities.T  # One product is faster than one for each.

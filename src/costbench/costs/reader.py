@@ -1,4 +1,4 @@
-"""The three forms of cost file: a list, a grid and Weka's. None is read the wrong way round on a guess."""
+"""Reading a cost file: a list, a grid or Weka's format. Which way round it is must be stated, not guessed."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from costbench.common.errors import InputError, listing
 from costbench.common.files import from_cell
 from costbench.common.names import canonical, name_key, positions
 from costbench.common.size_limits import MAX_CLASSES, check_limit
-from costbench.costs.cells import ANY_OTHER, Cell, as_cell, cost_phrase
+from costbench.costs.cells import ANY_OTHER, Cell, cost_phrase, parse_cell
 from costbench.readers.numbers import (
     PERCENT,
     DecimalMarks,
@@ -34,8 +34,55 @@ _REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "descri
 _CORNER = re.compile(r"(predicted|action) ?\\ ?actual|(actual) ?\\ ?(?:predicted|action)")
 
 
+def read_costs(
+    path: Path, rows: str | None, classes: Sequence[str] | None, decimal: str | None
+) -> dict[str, Any]:
+    """A cost file as `CostMatrix.from_plain` takes it. The options are those of `CostMatrix.read`."""
+    if rows not in (None, "predicted", "action", "actual"):
+        raise InputError(f"rows must be 'predicted' or 'actual', not {rows!r}.")
+    rows = rows and _heading(rows)
+    check_file(path)
+    check_limit(path, path.stat().st_size, _MAX_BYTES, "bytes for a cost file")
+    if format_suffix(path) == ".cost":
+        if rows == "predicted":
+            raise InputError(f"{path}: a Weka file's rows are the actual class, but --rows says predicted.")
+        return _as_matrix(_weka_entries(path, classes, decimal), path)
+
+    records, separator = _read_records(path)
+    check_limit(path, len(records), _MAX_RECORDS, "rows")
+    file = _CostFile(path, records, separator, decimal)
+    for position, (_, cells) in enumerate(records):
+        if set(_LIST_COLUMNS) <= set(map(_heading, cells)):
+            return _as_matrix(file.list_entries(position), path)
+    return _as_matrix(file.grid_entries(rows), path)
+
+
+def _read_records(path: Path) -> tuple[list[Record], str]:
+    """The file's records and their separator, which is empty for a workbook."""
+    stream: Iterable[Record]
+    if is_workbook(path):
+        stream, separator = workbook_records(path, _is_header_cell), ""
+    else:
+        content, separator = read_delimited(path, _is_header_cell)
+        stream = records_of(path, as_strict_csv(content, separator), separator)
+    records = [
+        (line, [cell if isinstance(cell, StoredNumber) else from_cell(cell.strip()) for cell in cells])
+        for line, cells in islice(stream, _MAX_RECORDS + 1)
+    ]
+    return records, separator
+
+
+def _heading(cell: str) -> str:
+    """A cell as a key for matching headings, in which `action` counts as `predicted`."""
+    return "predicted" if name_key(cell) == "action" else name_key(cell)
+
+
+def _is_header_cell(cell: str) -> bool:
+    return "predicted" in _heading(cell) or bool(_CORNER.fullmatch(name_key(cell)))
+
+
 @dataclass(frozen=True)
-class Entry:
+class _Entry:
     """One stated cost, and where in the file it stands."""
 
     place: str
@@ -44,7 +91,181 @@ class Entry:
     cost: Cell
 
 
-def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
+class _CostFile:
+    """A cost file's rows of text, from which entries are taken."""
+
+    def __init__(self, path: Path, records: list[Record], separator: str, decimal: str | None) -> None:
+        self._path = path
+        self._records = records
+        self._unit = "line" if separator else "row"
+        self._marks = DecimalMarks(self._marks_shown, separator, decimal)
+        self._currency = ""
+        self._decimal_comma = decimal == "," or (decimal is None and separator == ";")
+
+    def error(self, line: int, cause: str) -> InputError:
+        return InputError(f"{self._place(line)}: {cause}")
+
+    def entry(self, line: int, text: str, action: str, actual: str, classes: Sequence[str]) -> _Entry:
+        try:
+            is_stored = isinstance(text, StoredNumber)
+            cost: Cell = float(text) if is_stored else parse_cell(text, self._number, self._decimal_comma)
+        except ValueError as cause:
+            raise self.error(line, f"the cost of {cost_phrase(action, actual, classes)}: {cause}.") from None
+        return _Entry(self._place(line), canonical(action), canonical(actual), cost)
+
+    def list_entries(self, header_position: int) -> list[_Entry]:
+        line, header = self._records[header_position]
+        headings = [_heading(cell) for cell in header]
+        for cell, heading in zip(header, headings, strict=True):
+            if heading and (heading not in _LIST_COLUMNS + _REMARKS or headings.count(heading) > 1):
+                raise self.error(
+                    line,
+                    f"a surplus column {cell!r}. A list has action (or predicted), actual, cost and a note.",
+                )
+        body = [
+            (record[0], dict(zip(headings, self._padded(record, header), strict=True)))
+            for record in self._records[header_position + 1 :]
+        ]
+        if not body:
+            raise InputError(f"{self._path}: the list is empty: there are no costs below the header.")
+
+        classes = list({cells["actual"] for _, cells in body})
+        entries = []
+        for line, cells in body:
+            for note in (cells.get(heading, "") for heading in _REMARKS):
+                if note.isdecimal():
+                    raise self.error(line, f"the note is the number {note}. Did a comma split the cost?")
+            if not (cells["predicted"] and cells["actual"]):
+                raise self.error(line, "the action or the actual class is missing.")
+            entries.append(self.entry(line, cells["cost"], cells["predicted"], cells["actual"], classes))
+        return entries
+
+    def grid_entries(self, rows: str | None) -> list[_Entry]:
+        (line, header), *body = self._grid_records()
+        rows = self._orientation(line, header[0], rows)
+        # A column of remarks is no class, unless a row has its name too.
+        remarks = set(_REMARKS) - {name_key(cells[0]) for _, cells in body}
+        columns = {i: name for i, name in enumerate(header) if i and name and name_key(name) not in remarks}
+        check_limit(self._path, max(len(columns), len(body)), MAX_CLASSES, "classes or actions")
+        headings = list(columns.values())
+        classes = headings if rows == "predicted" else [cells[0] for _, cells in body]
+        entries = []
+        for record in body:
+            cells = self._padded(record, header)
+            if not cells[0]:
+                raise self.error(record[0], "the row has no name.")
+            (in_header,) = positions([cells[0]], headings)
+            row_name = cells[0] if in_header < 0 else headings[in_header]
+            for column, name in columns.items():
+                action, actual = (row_name, name) if rows == "predicted" else (name, row_name)
+                entries.append(self.entry(record[0], cells[column], action, actual, classes))
+        # A grid has no empty cells, so a misspelt class would pass for an action.
+        actions = {name_key(entry.action) for entry in entries}
+        named = {name_key(name) for name in classes} - {"*"}
+        nearly_square = len(actions) == len(named) and actions & named and actions != named
+        if nearly_square and "action" not in name_key(header[0]):
+            raise self.error(
+                line,
+                f"the columns are {listing(headings)} and the rows are "
+                f"{listing(cells[0] for _, cells in body)}, so some classes can be predicted and others not. "
+                "If that is meant, write action in place of predicted in the corner.",
+            )
+        return entries
+
+    def _marks_shown(self) -> set[str]:
+        written = (cell for _, cells in self._records for cell in cells if not isinstance(cell, StoredNumber))
+        return marks_shown_by(as_numeral(normalised(cell)) for cell in written)
+
+    def _number(self, text: str) -> float:
+        """A cost, or a number in a formula. All that name a currency must name the same."""
+        numeral = as_numeral(normalised(text))
+        if numeral is None or "(" in text:  # Brackets could be a formula's, or an accountant's minus.
+            raise ValueError(not_a_number(text))
+        if numeral.unit == PERCENT:
+            raise ValueError(f"{text!r} is a share. Say of what, in a formula such as 0.05 * amount")
+        self._currency = self._currency or numeral.unit
+        if numeral.unit not in ("", self._currency):
+            raise ValueError(f"{text!r} is in another currency than the {self._currency} above it")
+        return numeral.value(self._marks.mark_for(numeral, set()))
+
+    def _orientation(self, line: int, corner: str, rows: str | None) -> str:
+        """What a grid's rows are: predicted or actual."""
+        if match := _CORNER.fullmatch(name_key(corner)):
+            stated = _heading(match[1] or match[2])
+            if rows not in (None, stated):
+                raise self.error(line, f"the corner says that the rows are {stated}, but --rows says {rows}.")
+            return stated
+        if rows is None:
+            raise self.error(
+                line,
+                "the grid does not say which way round it is. Write predicted\\actual or actual\\predicted "
+                "(rows first) in its corner, or give --rows predicted or --rows actual. If it is a list, "
+                "it needs the columns action (or predicted), actual and cost.",
+            )
+        if _heading(corner) in {"predicted", "actual"} - {rows}:
+            raise self.error(line, f"the first column is headed {corner!r}, but --rows says {rows}.")
+        return rows
+
+    def _grid_records(self) -> list[Record]:
+        """The records of the grid, without any titles above it or empty columns to its left."""
+        rows = [cells for _, cells in self._records]
+        cornered = [i for i, cells in enumerate(rows) if any(_CORNER.fullmatch(name_key(c)) for c in cells)]
+        wide = [i for i, cells in enumerate(rows) if sum(map(bool, cells)) > 1]
+        first = (cornered or wide or [len(rows)])[0]
+        records = self._records[first:]
+        if len(records) < 2:
+            raise InputError(
+                f"{self._path}: no costs found. Expected a list (action, actual, cost) or a grid."
+            )
+        margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in records)
+        records = [(line, cells[margin:]) for line, cells in records]
+        header = records[0][1]
+        if not cornered and header[0] and len(header) == len(records[1][1]) - 1:  # R writes no corner.
+            header.insert(0, "")
+        return records
+
+    def _padded(self, record: Record, header: list[str]) -> list[str]:
+        """The record's cells, padded to the header's length. A cell without a heading is refused."""
+        line, cells = record
+        for column, cell in enumerate(cells):
+            if cell and column and not (column < len(header) and header[column]):
+                hint = " Put a formula that has a comma in quotes." if "(" in "".join(cells) else ""
+                raise self.error(
+                    line, f"a surplus cell {cell!r} in column {column + 1}, which has no heading.{hint}"
+                )
+        return (cells + [""] * len(header))[: len(header)]
+
+    def _place(self, line: int) -> str:
+        return f"{self._path}, {self._unit} {line}"
+
+
+def _weka_entries(path: Path, classes: Sequence[str] | None, decimal: str | None) -> list[_Entry]:
+    numbered = enumerate(lines_of(read_utf8(path)), start=1)
+    records = [(n, cells) for n, line in numbered if (cells := line.partition("%")[0].split())]
+    file = _CostFile(path, records, " ", decimal)
+    if not records:
+        raise InputError(f"{path}: the file holds only comments.")
+    (line, sizes), *body = records
+    if len(sizes) != 2 or sizes[0] != sizes[1] or not sizes[0].isdecimal():
+        raise file.error(line, f"expected the two equal sizes, such as '2 2', not {' '.join(sizes)!r}.")
+    size = int(sizes[0])
+    check_limit(path, size, MAX_CLASSES, "classes")
+    if not classes:
+        raise InputError(f"{path}: a Weka cost file has no class names. Give their order with --classes a,b.")
+    if not size == len(classes) == len(body):
+        raise file.error(
+            line, f"the size is {size}, with {len(body)} rows, for the classes {listing(classes)}."
+        )
+    entries = []
+    for actual, (line, cells) in zip(classes, body, strict=True):
+        if len(cells) != size:
+            raise file.error(line, f"{len(cells)} costs where {size} are expected.")
+        for predicted, cell in zip(classes, cells, strict=True):
+            entries.append(file.entry(line, cell, predicted, actual, classes))
+    return entries
+
+
+def _as_matrix(entries: Sequence[_Entry], path: Path) -> dict[str, Any]:
     """The costs as `CostMatrix.from_plain` takes them, with the classes and the actions sorted."""
     entries = _with_one_spelling(_with_wildcards(entries))
     classes, actions = _classes_and_actions(entries)
@@ -79,7 +300,7 @@ def as_table(entries: Sequence[Entry], path: Path) -> dict[str, Any]:
     }
 
 
-def _with_wildcards(entries: Sequence[Entry]) -> Sequence[Entry]:
+def _with_wildcards(entries: Sequence[_Entry]) -> Sequence[_Entry]:
     """A * stands for any other class, unless it can be predicted too and so is a class's own name."""
     predicted = {entry.action for entry in entries}
     if "*" not in predicted:
@@ -90,7 +311,7 @@ def _with_wildcards(entries: Sequence[Entry]) -> Sequence[Entry]:
     return entries
 
 
-def _with_one_spelling(entries: Sequence[Entry]) -> Sequence[Entry]:
+def _with_one_spelling(entries: Sequence[_Entry]) -> Sequence[_Entry]:
     """`Good` and `good` become one, unless the file gives costs for both and so tells them apart."""
     first: dict[str, str] = {}
     for name in (name for entry in entries for name in (entry.action, entry.actual)):
@@ -103,7 +324,7 @@ def _with_one_spelling(entries: Sequence[Entry]) -> Sequence[Entry]:
     return merged if len(pairs_after) == len(pairs_before) else entries
 
 
-def _classes_and_actions(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+def _classes_and_actions(entries: Sequence[_Entry]) -> tuple[list[str], list[str]]:
     actions = {entry.action for entry in entries}
     classes = {entry.actual for entry in entries} - {ANY_OTHER}
     with_default = {entry.action for entry in entries if entry.actual == ANY_OTHER}
@@ -114,224 +335,3 @@ def _classes_and_actions(entries: Sequence[Entry]) -> tuple[list[str], list[str]
         without_default = actions - with_default - classes
         classes |= without_default if len(without_default) == 1 else {ANY_OTHER}
     return sorted(classes - {ANY_OTHER}) + sorted(classes & {ANY_OTHER}), sorted(actions)
-
-
-def read_costs(
-    path: Path, rows: str | None, classes: Sequence[str] | None, decimal: str | None
-) -> dict[str, Any]:
-    """A cost file as `CostMatrix.from_plain` takes it. The options are those of `CostMatrix.read`."""
-    if rows not in (None, "predicted", "action", "actual"):
-        raise InputError(f"rows must be 'predicted' or 'actual', not {rows!r}.")
-    rows = rows and _heading(rows)
-    check_file(path)
-    check_limit(path, path.stat().st_size, _MAX_BYTES, "bytes for a cost file")
-    if format_suffix(path) == ".cost":
-        if rows == "predicted":
-            raise InputError(f"{path}: a Weka file's rows are the actual class, but --rows says predicted.")
-        return as_table(_weka_entries(path, classes, decimal), path)
-
-    records, separator = _read_records(path)
-    check_limit(path, len(records), _MAX_RECORDS, "rows")
-    file = _CostFile(path, records, separator, decimal)
-    for position, (_, cells) in enumerate(records):
-        if set(_LIST_COLUMNS) <= set(map(_heading, cells)):
-            return as_table(file.list_entries(position), path)
-    return as_table(file.grid_entries(rows), path)
-
-
-def _read_records(path: Path) -> tuple[list[Record], str]:
-    """The file's records and their separator, which is empty for a workbook."""
-    stream: Iterable[Record]
-    if is_workbook(path):
-        stream, separator = workbook_records(path, _is_header_cell), ""
-    else:
-        content, separator = read_delimited(path, _is_header_cell)
-        stream = records_of(path, as_strict_csv(content, separator), separator)
-    records = [
-        (line, [cell if isinstance(cell, StoredNumber) else from_cell(cell.strip()) for cell in cells])
-        for line, cells in islice(stream, _MAX_RECORDS + 1)
-    ]
-    return records, separator
-
-
-def _heading(cell: str) -> str:
-    """`action` and `predicted` are the same heading."""
-    return "predicted" if name_key(cell) == "action" else name_key(cell)
-
-
-def _is_header_cell(cell: str) -> bool:
-    return "predicted" in _heading(cell) or bool(_CORNER.fullmatch(name_key(cell)))
-
-
-class _CostFile:
-    """A cost file's rows of text, from which entries are taken."""
-
-    def __init__(self, path: Path, records: list[Record], separator: str, decimal: str | None) -> None:
-        self._path = path
-        self._records = records
-        self._unit = "line" if separator else "row"
-        self._marks = DecimalMarks(self._marks_shown, separator, decimal)
-        self._currency = ""
-        self._decimal_comma = decimal == "," or (decimal is None and separator == ";")
-
-    def fault(self, line: int, cause: str) -> InputError:
-        return InputError(f"{self._place(line)}: {cause}")
-
-    def entry(self, line: int, text: str, action: str, actual: str, classes: Sequence[str]) -> Entry:
-        try:
-            is_stored = isinstance(text, StoredNumber)
-            cost: Cell = float(text) if is_stored else as_cell(text, self._number, self._decimal_comma)
-        except ValueError as cause:
-            raise self.fault(line, f"the cost of {cost_phrase(action, actual, classes)}: {cause}.") from None
-        return Entry(self._place(line), canonical(action), canonical(actual), cost)
-
-    def list_entries(self, header_position: int) -> list[Entry]:
-        line, header = self._records[header_position]
-        headings = [_heading(cell) for cell in header]
-        for cell, heading in zip(header, headings, strict=True):
-            if heading and (heading not in _LIST_COLUMNS + _REMARKS or headings.count(heading) > 1):
-                raise self.fault(
-                    line,
-                    f"a surplus column {cell!r}. A list has action (or predicted), actual, cost and a note.",
-                )
-        body = [
-            (record[0], dict(zip(headings, self._fitted(record, header), strict=True)))
-            for record in self._records[header_position + 1 :]
-        ]
-        if not body:
-            raise InputError(f"{self._path}: the list is empty: there are no costs below the header.")
-
-        classes = list({cells["actual"] for _, cells in body})
-        entries = []
-        for line, cells in body:
-            for note in (cells.get(heading, "") for heading in _REMARKS):
-                if note.isdecimal():
-                    raise self.fault(line, f"the note is the number {note}. Did a comma split the cost?")
-            if not (cells["predicted"] and cells["actual"]):
-                raise self.fault(line, "the action or the actual class is missing.")
-            entries.append(self.entry(line, cells["cost"], cells["predicted"], cells["actual"], classes))
-        return entries
-
-    def grid_entries(self, rows: str | None) -> list[Entry]:
-        (line, header), *body = self._grid_records()
-        rows = self._orientation(line, header[0], rows)
-        # A column of remarks is no class, unless a row has its name too.
-        remarks = set(_REMARKS) - {name_key(cells[0]) for _, cells in body}
-        columns = {i: name for i, name in enumerate(header) if i and name and name_key(name) not in remarks}
-        check_limit(self._path, max(len(columns), len(body)), MAX_CLASSES, "classes or actions")
-        headings = list(columns.values())
-        classes = headings if rows == "predicted" else [cells[0] for _, cells in body]
-        entries = []
-        for record in body:
-            cells = self._fitted(record, header)
-            if not cells[0]:
-                raise self.fault(record[0], "the row has no name.")
-            (in_header,) = positions([cells[0]], headings)
-            row_name = cells[0] if in_header < 0 else headings[in_header]
-            for column, name in columns.items():
-                action, actual = (row_name, name) if rows == "predicted" else (name, row_name)
-                entries.append(self.entry(record[0], cells[column], action, actual, classes))
-        # A grid has no empty cells, so a misspelt class would pass for an action.
-        actions = {name_key(entry.action) for entry in entries}
-        named = {name_key(name) for name in classes} - {"*"}
-        nearly_square = len(actions) == len(named) and actions & named and actions != named
-        if nearly_square and "action" not in name_key(header[0]):
-            raise self.fault(
-                line,
-                f"the columns are {listing(headings)} and the rows are "
-                f"{listing(cells[0] for _, cells in body)}, so some classes can be predicted and others not. "
-                "If that is meant, write action in place of predicted in the corner.",
-            )
-        return entries
-
-    def _marks_shown(self) -> set[str]:
-        written = (cell for _, cells in self._records for cell in cells if not isinstance(cell, StoredNumber))
-        return marks_shown_by(as_numeral(normalised(cell)) for cell in written)
-
-    def _number(self, text: str) -> float:
-        """A cost, or a number in a formula. All that name a currency must name the same."""
-        numeral = as_numeral(normalised(text))
-        if numeral is None or "(" in text:  # Brackets could be a formula's, or an accountant's minus.
-            raise ValueError(not_a_number(text))
-        if numeral.unit == PERCENT:
-            raise ValueError(f"{text!r} is a share. Say of what, in a formula such as 0.05 * amount")
-        self._currency = self._currency or numeral.unit
-        if numeral.unit not in ("", self._currency):
-            raise ValueError(f"{text!r} is in another currency than the {self._currency} above it")
-        return numeral.value(self._marks.mark_for(numeral, set()))
-
-    def _orientation(self, line: int, corner: str, rows: str | None) -> str:
-        """What a grid's rows are: predicted or actual."""
-        if match := _CORNER.fullmatch(name_key(corner)):
-            stated = _heading(match[1] or match[2])
-            if rows not in (None, stated):
-                raise self.fault(line, f"the corner says that the rows are {stated}, but --rows says {rows}.")
-            return stated
-        if rows is None:
-            raise self.fault(
-                line,
-                "the grid does not say which way round it is. Write predicted\\actual or actual\\predicted "
-                "(rows first) in its corner, or give --rows predicted or --rows actual. If it is a list, "
-                "it needs the columns action (or predicted), actual and cost.",
-            )
-        if _heading(corner) in {"predicted", "actual"} - {rows}:
-            raise self.fault(line, f"the first column is headed {corner!r}, but --rows says {rows}.")
-        return rows
-
-    def _grid_records(self) -> list[Record]:
-        """From the header on, and from the corner's column on."""
-        rows = [cells for _, cells in self._records]
-        cornered = [i for i, cells in enumerate(rows) if any(_CORNER.fullmatch(name_key(c)) for c in cells)]
-        wide = [i for i, cells in enumerate(rows) if sum(map(bool, cells)) > 1]
-        first = (cornered or wide or [len(rows)])[0]
-        records = self._records[first:]
-        if len(records) < 2:
-            raise InputError(
-                f"{self._path}: no costs found. Expected a list (action, actual, cost) or a grid."
-            )
-        margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in records)
-        records = [(line, cells[margin:]) for line, cells in records]
-        header = records[0][1]
-        if not cornered and header[0] and len(header) == len(records[1][1]) - 1:  # R writes no corner.
-            header.insert(0, "")
-        return records
-
-    def _fitted(self, record: Record, header: list[str]) -> list[str]:
-        """The record's cells, one for each of the header's."""
-        line, cells = record
-        for column, cell in enumerate(cells):
-            if cell and column and not (column < len(header) and header[column]):
-                hint = " Put a formula that has a comma in quotes." if "(" in "".join(cells) else ""
-                raise self.fault(
-                    line, f"a surplus cell {cell!r} in column {column + 1}, which has no heading.{hint}"
-                )
-        return (cells + [""] * len(header))[: len(header)]
-
-    def _place(self, line: int) -> str:
-        return f"{self._path}, {self._unit} {line}"
-
-
-def _weka_entries(path: Path, classes: Sequence[str] | None, decimal: str | None) -> list[Entry]:
-    numbered = enumerate(lines_of(read_utf8(path)), start=1)
-    records = [(n, cells) for n, line in numbered if (cells := line.partition("%")[0].split())]
-    file = _CostFile(path, records, " ", decimal)
-    if not records:
-        raise InputError(f"{path}: the file holds only comments.")
-    (line, sizes), *body = records
-    if len(sizes) != 2 or sizes[0] != sizes[1] or not sizes[0].isdecimal():
-        raise file.fault(line, f"expected the two equal sizes, such as '2 2', not {' '.join(sizes)!r}.")
-    size = int(sizes[0])
-    check_limit(path, size, MAX_CLASSES, "classes")
-    if not classes:
-        raise InputError(f"{path}: a Weka cost file has no class names. Give their order with --classes a,b.")
-    if not size == len(classes) == len(body):
-        raise file.fault(
-            line, f"the size is {size}, with {len(body)} rows, for the classes {listing(classes)}."
-        )
-    entries = []
-    for actual, (line, cells) in zip(classes, body, strict=True):
-        if len(cells) != size:
-            raise file.fault(line, f"{len(cells)} costs where {size} are expected.")
-        for predicted, cell in zip(classes, cells, strict=True):
-            entries.append(file.entry(line, cell, predicted, actual, classes))
-    return entries

@@ -1,4 +1,4 @@
-"""Costs said back in words, so that their owner can see whether they are the right way round."""
+"""Costs described in words, with warnings, so that a user can see whether they are the right way round."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -17,46 +17,46 @@ _CHOICES = {"min": ("smaller", "smallest"), "max": ("larger", "largest")}
 
 
 def cost_sentences(costs: CostMatrix) -> list[str]:
-    """Formulas first, then the mistakes from the most expensive down, and then the correct decisions."""
+    """A sentence for each cost: formulas, then mistakes by falling cost, then correct decisions."""
     entries = [
         (action, actual, cell)
         for action, row in zip(costs.actions, costs.cells, strict=True)
         for actual, cell in zip(costs.classes, row, strict=True)
     ]
-    entries.sort(key=lambda entry: (entry[0] == entry[1], -_size(entry[2])))
+    entries.sort(key=lambda entry: (entry[0] == entry[1], -_sort_value(entry[2])))
     if len(costs.otherwise) == len(costs.actions) and ANY_OTHER not in costs.classes:
         entries += [(action, ANY_OTHER, cell) for action, cell in costs.otherwise.items()]
     return [
-        f"{cost_phrase(action, actual, costs.classes, str)} costs {_amount(cell)}"
+        f"{cost_phrase(action, actual, costs.classes, str)} costs {_cell_in_words(cell)}"
         for action, actual, cell in entries
     ]
 
 
-def _size(cell: Cell) -> float:
+def _sort_value(cell: Cell) -> float:
     return np.inf if isinstance(cell, Formula) else cell
 
 
-def _amount(cell: Cell) -> str:
+def _cell_in_words(cell: Cell) -> str:
     if not isinstance(cell, Formula):
         return f"{cell:.12g}" + (" (a benefit)" if cell < 0 else "")
     if isinstance(cell.root, str):
         return f"the row's {cell.root}"
-    return f"{cell}, that is, {_in_words(cell.root)}"
+    return f"{cell}, that is, {_formula_in_words(cell.root)}"
 
 
-def _in_words(node: Node, is_part: bool = False) -> str:
-    """Every part that is a calculation of its own gets brackets, since words have no precedence."""
+def _formula_in_words(node: Node, is_part: bool = False) -> str:
+    """A formula in words. Every inner calculation gets brackets, since words have no precedence."""
     if isinstance(node, float):
         return f"{node:.12g}"
     if isinstance(node, str):
         return node
     if isinstance(node, Negation):
-        text = f"minus {_in_words(node.operand, is_part=True)}"
+        text = f"minus {_formula_in_words(node.operand, is_part=True)}"
     elif node.operators[0] in _CHOICES:
-        *others, last = (_in_words(part, is_part=precedence(part) != 1) for part in node.operands)
+        *others, last = (_formula_in_words(part, is_part=precedence(part) != 1) for part in node.operands)
         text = f"the {_CHOICES[node.operators[0]][len(others) > 1]} of {', '.join(others)} and {last}"
     else:
-        text, *others = (_in_words(part, is_part=True) for part in node.operands)
+        text, *others = (_formula_in_words(part, is_part=True) for part in node.operands)
         for sign, operand in zip(node.operators, others, strict=True):
             text += f" {_SIGNS[sign]} {operand}"
     return f"({text})" if is_part else text
@@ -69,28 +69,30 @@ def stated_cost_warnings(costs: CostMatrix) -> list[str]:
         for action, row in zip(costs.actions, costs.cells, strict=True)
         if not any(isinstance(cell, Formula) for cell in row)
     }
-    warnings = _unpredictable(costs.actions, costs.classes)
+    warnings = _missing_action_warnings(costs.actions, costs.classes)
     if len(known) > 1:
-        warnings += _about_numbers(np.array([list(known.values())]), list(known), costs.classes)
+        warnings += _dominance_warnings(np.array([list(known.values())]), list(known), costs.classes)
     return warnings
 
 
 def cost_warnings(costs: Costs) -> list[str]:
-    """Why each action that is never optimal is not, and any mistake that is cheaper than being right."""
-    warnings = _unpredictable(costs.actions, costs.classes)
+    """Warnings about actions that are never optimal, and mistakes that cost less than being right."""
+    warnings = _missing_action_warnings(costs.actions, costs.classes)
     # An action that is never the cheapest still takes the rows that a limit turns away.
-    return warnings if costs.limits else warnings + _about_numbers(costs.only, costs.actions, costs.classes)
+    return (
+        warnings if costs.limits else warnings + _dominance_warnings(costs.only, costs.actions, costs.classes)
+    )
 
 
-def _unpredictable(actions: Sequence[Any], classes: Sequence[Any]) -> list[str]:
-    """Where some classes are actions and others not, a line may have been forgotten."""
+def _missing_action_warnings(actions: Sequence[Any], classes: Sequence[Any]) -> list[str]:
+    """Warn of classes without an action of their name, if others have one: a line may be missing."""
     if not set(actions) & set(classes):
         return []
     lacking = [name for name in classes if name not in actions and name != ANY_OTHER]
     return [f"No action is named {name}, so that class is never predicted." for name in lacking]
 
 
-def _about_numbers(values: np.ndarray, actions: Sequence[Any], classes: Sequence[Any]) -> list[str]:
+def _dominance_warnings(values: np.ndarray, actions: Sequence[Any], classes: Sequence[Any]) -> list[str]:
     """`values` is [row or 1, action, class]."""
     doing = [action_phrase(action, classes) for action in actions]
     beaten = dominance(values)
@@ -115,7 +117,7 @@ def _about_numbers(values: np.ndarray, actions: Sequence[Any], classes: Sequence
 
 
 def threshold_sentence(costs: CostMatrix) -> str | None:
-    """Where the decision turns, for two classes and costs that are numbers."""
+    """The probabilities at which the decision changes. None unless there are two classes and no formulas."""
     if len(costs.classes) != 2 or costs.columns:
         return None
     useless = costs.never_optimal()

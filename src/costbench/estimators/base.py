@@ -1,4 +1,4 @@
-"""What the cost-sensitive estimators share: meeting the costs with the labels, and deciding."""
+"""What the cost-sensitive estimators share: matching the costs to the labels, and deciding."""
 
 from typing import Any
 
@@ -31,16 +31,16 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
         if frozen_classes is not None:
             classes = with_frozen_classes(classes, frozen_classes)
         self.classes_, self._fitted_costs = classes_and_costs(classes, self.costs)
-        stated = self._fitted_costs
-        self.cost_values_ = 1 - np.eye(len(self.classes_)) if stated is None else stated.values
+        matrix = self._fitted_costs
+        self.cost_values_ = 1 - np.eye(len(self.classes_)) if matrix is None else matrix.values
         return np.searchsorted(self.classes_, y)
 
     def _fit_costs(self, X: Any, labels: np.ndarray) -> Costs:
         """The training rows' costs. A cost column that gives the label away is refused."""
-        stated = self._fitted_costs
-        if stated is None:
+        matrix = self._fitted_costs
+        if matrix is None:
             return self._costs_of(X, len(labels))
-        side = SideColumns.of_table(X, stated.columns, "X")
+        side = SideColumns.of_table(X, matrix.columns, "X")
         for name, column in side.values.items():
             if _looks_rescaled(column):
                 raise InputError(
@@ -48,24 +48,24 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
                     "scaler inside `estimator`, and not before this step. If these are its real values, give "
                     "it times 100, and divide by 100 in the formula."
                 )
-        return stated.for_training(side, labels)
+        return matrix.for_training(side, labels)
 
     def _costs_of(self, X: Any, n_rows: int) -> Costs:
-        stated = self._fitted_costs
-        if stated is None:
+        matrix = self._fitted_costs
+        if matrix is None:
             return Costs.of_matrices([self.cost_values_], self.classes_.tolist())
-        return stated.for_rows(SideColumns.of_table(X, stated.columns, "X"), n_rows)
+        return matrix.for_rows(SideColumns.of_table(X, matrix.columns, "X"), n_rows)
 
     def _actions(self) -> np.ndarray:
         """The names of the actions, in the policy's order."""
-        stated = self._fitted_costs
-        if stated is None or stated.actions == stated.classes:
+        matrix = self._fitted_costs
+        if matrix is None or matrix.actions == matrix.classes:
             return self.classes_
-        return as_labels(stated.sorted_actions)
+        return as_labels(matrix.sorted_actions)
 
 
 class ProbabilisticClassifier(CostSensitiveClassifier):
-    """One that estimates probabilities, and then takes the action of least expected cost."""
+    """A classifier that estimates probabilities, and then takes the action of least expected cost."""
 
     def _rows(self, X: Any) -> Any:
         """New rows, as the model takes them."""

@@ -137,40 +137,17 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[chosen]
 
     def get_n_leaves(self) -> int:
-        """Count the tree's leaves.
-
-        Returns
-        -------
-        n_leaves : int
-            Leaves that no training row reached count too, as in J48.
-        """
+        """The number of leaves. Those that no training row reached count too, as in J48."""
         check_is_fitted(self, "tree_")
         return self.tree_.n_leaves
 
     def to_text(self) -> str:
-        """Describe the tree as text.
-
-        Returns
-        -------
-        text : str
-            One line per branch. A leaf shows its class, and its training weight / errors.
-        """
+        """The tree as text, one line per branch. A leaf shows its class, and its training weight / errors."""
         check_is_fitted(self, "tree_")
         return tree_as_text(self.tree_, self.columns_, self.classes_.tolist())
 
     def settings(self) -> TreeSettings:
-        """Check the parameters, and gather them for the tree learner.
-
-        Returns
-        -------
-        settings : TreeSettings
-            The parameters' current values.
-
-        Raises
-        ------
-        InputError
-            If a parameter has the wrong type or is out of range.
-        """
+        """The parameters, for the tree learner. Raises InputError for a wrong type or range."""
         if not (isinstance(self.confidence, Real) and 0 < self.confidence <= 0.5):
             raise InputError(f"confidence must be above 0 and at most 0.5, not {self.confidence!r}.")
         if not (isinstance(self.min_leaf, Real) and self.min_leaf >= 1e-3):

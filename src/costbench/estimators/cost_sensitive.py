@@ -204,12 +204,7 @@ class MetaCost(BaggingWrapper):
         return self._actions()[labels_from(self.model_, rows)]
 
     def to_text(self) -> str:
-        """Describe the final tree as text, with a first line that says what its counts are.
-
-        Returns
-        -------
-        text : str
-        """
+        """The final tree as text, with a first line that says what its counts are."""
         check_is_fitted(self, "estimator_")
         if not hasattr(self.estimator_, "to_text"):
             raise InputError(f"The final model is a {type(self.estimator_).__name__}, which is no C4.5 tree.")

@@ -136,7 +136,7 @@ def checked_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
 def without_absent_rows(
     X: Any, labels: np.ndarray, weights: np.ndarray | None
 ) -> tuple[Any, np.ndarray, np.ndarray | None]:
-    """The same three, less the rows of weight 0."""
+    """The rows, labels and weights, without the rows of weight 0."""
     if weights is None or weights.all():
         return X, labels, weights
     check_consistent_length(X, labels)

@@ -115,7 +115,7 @@ class Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
 
 
 class BaggingWrapper(Wrapper):
-    """One that fits the base learner to bootstrap samples."""
+    """A wrapper that fits its base learner to bootstrap samples."""
 
     n_estimators: int
     votes: str

@@ -42,7 +42,7 @@ class SelectionBias(NamedTuple):
 
 
 class UnseenError(NamedTuple):
-    """The worst that one more row could do to a saving."""
+    """An error that the sample may have missed: the most that one more row could take from a saving."""
 
     loss: float
     label: int  # that row's class
@@ -68,7 +68,7 @@ class UnseenError(NamedTuple):
 
 @dataclass(frozen=True)
 class Saving:
-    """What a method saves a row over a baseline, and what is known of its uncertainty."""
+    """What a method saves per row over a baseline, and what is known of its uncertainty."""
 
     estimate: float
     variance: float
@@ -108,21 +108,21 @@ class Saving:
             return Interval.around(self.estimate, np.inf)
         high = self.estimate + t_quantile(self.n_units - 1) * np.sqrt(self.variance)
         # A saving that the latest period lacks has run out, however large it once was.
-        return Interval(self.estimate, min(self._least, self.latest), float(high))
+        return Interval(self.estimate, min(self._lower_bound, self.latest), float(high))
 
     @property
     def is_shown(self) -> bool:
-        """Whether the saving may be claimed."""
+        """Whether the saving may be claimed, because its whole interval is above 0."""
         return self.interval.low > 0
 
     @property
     def has_run_out(self) -> bool:
-        """Whether only the latest period keeps it from being shown."""
+        """Whether the saving could be claimed if it were not for the latest period."""
         return self.latest <= 0 and replace(self, latest=np.inf).is_shown
 
     @property
     def bias_corrected(self) -> float:
-        """What is left after one more error, and after what the best method usually owes to chance."""
+        """The estimate, less one unseen error and the expected selection bias."""
         usual = self.selection_bias.usual
         by_chance = usual * self.variance**0.5 if usual else 0  # The variance may be infinite.
         return self.estimate - self.unseen - by_chance
@@ -146,10 +146,11 @@ class Saving:
         return None
 
     @property
-    def _least(self) -> float:
-        """The unseen error joins the rows, and a gamma distribution with their three moments gives the end.
+    def _lower_bound(self) -> float:
+        """The interval's low end, from a gamma distribution with the first three moments of the losses.
 
-        If no error was seen, this is the exact Poisson limit: "the rule of three", at our level.
+        The losses include the unseen error. If no error was seen, this is the exact Poisson limit: "the rule
+        of three", at our level.
         """
         spread = np.sqrt(self.variance + self.unseen**2)
         if not spread:

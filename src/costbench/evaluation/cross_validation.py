@@ -1,4 +1,4 @@
-"""The one cross-validation: methods are trained on each split, and decide its test rows."""
+"""Cross-validation: methods are trained on each split, and decide its test rows."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,24 +29,6 @@ class Task:
     methods: Sequence[Method]
 
 
-class MethodError(InputError):
-    """A method raised an error, which is this one's cause."""
-
-    def __init__(self, method: str, fold: int, cause: str) -> None:
-        super().__init__(method, fold, cause)
-        self.method = method
-        self.fold = fold
-        self.cause = cause
-
-    def __str__(self) -> str:
-        return f"method {self.method} failed on fold {self.fold}: {self.cause}"
-
-
-def split_seed(seed_names: Sequence[object], split_number: int) -> int:
-    """The seed of a split's models. As an estimator's `random_state`, it gives the same bags."""
-    return derive_seed(*seed_names, "bags", split_number)
-
-
 def cross_predict(
     problem: Problem,
     splits: Iterable[Split],
@@ -65,25 +47,43 @@ def cross_predict(
             if objection := method.objection(task.costs.features):
                 raise InputError(f"{objection}.")
     for split in splits:
-        trial = _Trial(problem, split, split_seed(seed_names, split.number), settings)
+        runner = _SplitRunner(problem, split, split_seed(seed_names, split.number), settings)
         for task in tasks():
             for method in task.methods:
                 checkpoint()
                 try:
-                    record = trial.run(method, task)
+                    record = runner.run(method, task)
                 except Exception as error:
                     raise MethodError(method.name, split.number, repr(error)) from error
                 yield record
 
 
-class _Trial:
-    """One split's training rows and test rows. No method gets to see the test labels."""
+def split_seed(seed_names: Sequence[object], split_number: int) -> int:
+    """The seed of a split's models. As an estimator's `random_state`, it gives the same bags."""
+    return derive_seed(*seed_names, "bags", split_number)
+
+
+class MethodError(InputError):
+    """A method raised an error, which is this one's cause."""
+
+    def __init__(self, method: str, fold: int, cause: str) -> None:
+        super().__init__(method, fold, cause)
+        self.method = method
+        self.fold = fold
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"method {self.method} failed on fold {self.fold}: {self.cause}"
+
+
+class _SplitRunner:
+    """Trains methods on one split, and records their decisions. No method sees the test labels."""
 
     def __init__(self, problem: Problem, split: Split, seed: int, settings: TrainingSettings) -> None:
         self._split = split
         self._training = Training(problem.for_training(split.train), seed, settings)
         self._test_X = problem.data.X[split.test]
-        self._scored: dict[int, _Scored] = {}
+        self._cached: dict[int, _CachedModel] = {}
         self._seconds: dict[object, float] = {}  # by piece of work that is done only once
 
     def run(self, method: Method, task: Task) -> HeldOut:
@@ -120,17 +120,17 @@ class _Trial:
             self._seconds[work] = time.perf_counter() - start
         return self._seconds[work]
 
-    def _estimate(self, method: Method) -> "_Scored | None":
+    def _estimate(self, method: Method) -> "_CachedModel | None":
         model = method.estimate(self._training)
         if model is None:
             return None
         # The training set keeps each model, so methods that share one share its scores too.
-        return self._scored.setdefault(id(model), _Scored(model, self._test_X))
+        return self._cached.setdefault(id(model), _CachedModel(model, self._test_X))
 
 
 @dataclass
-class _Scored:
-    """A model that stands in for itself on the test rows, and scores them only once."""
+class _CachedModel:
+    """A model that computes its answers for the test rows only once."""
 
     model: Model
     test_X: np.ndarray

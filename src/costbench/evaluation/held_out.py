@@ -1,4 +1,4 @@
-"""What a method decided on rows that it did not train on, what that cost, and its replay under new costs."""
+"""A method's decisions on held-out rows: the record of them, their cost, and their replay under new costs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -62,9 +62,9 @@ def evaluate(
     weights: np.ndarray | None = None,
     is_lottery: bool = False,
 ) -> Evaluation:
-    """Charge one method's records, of any number of splits. `costs` and `weights` are for all of the rows.
+    """What one method's records, of any number of splits, cost. `costs` and `weights` are for all rows.
 
-    With `is_lottery` the decisions fell to the rows by chance, and each row is charged its expected cost.
+    With `is_lottery` the decisions were dealt to the rows at random, so each row pays its expected cost.
     """
     n_rows = len(costs.lines)
     n_scenarios, _, n_actions = costs.values.shape
@@ -89,7 +89,7 @@ def evaluate(
 
 
 def evaluate_fixed(decisions: np.ndarray, splits: Sequence[Split], costs: ActionCosts) -> Evaluation:
-    """Charge decisions that need no training, [scenario, row], on the same test rows as a method's."""
+    """What decisions that need no training, [scenario, row], cost on the splits' test rows."""
     return evaluate((HeldOut("", "", split, decisions[:, split.test]) for split in splits), costs)
 
 

@@ -10,7 +10,7 @@ LOG_LOSS_FLOOR = 1e-6  # A vote of 0 for the true class would otherwise make the
 
 
 def relative_cost(cost: float, constant: float, floor: float) -> float:
-    """A cost on the scale from perfect (0) to the constant's (1). NaN when the constant is perfect."""
+    """A cost on the scale from perfect decisions, `floor`, to the constant's. NaN if those are equal."""
     if constant - floor <= 1e-12 * max(abs(constant), abs(floor)):
         return np.nan
     return max(cost - floor, 0.0) / (constant - floor)

@@ -46,7 +46,10 @@ class Stakes(NamedTuple):
 
 
 def error_stakes(costs: Costs, y: np.ndarray) -> Stakes:
-    """A class's stake is a root mean square over its rows and wrong actions. One of 0 is passed over."""
+    """The highest and the lowest cost of an error, over the classes whose errors cost anything.
+
+    A class's cost is the root mean square regret, over its rows and the wrong actions.
+    """
     by_class = []
     for label in np.unique(y):
         squares = regrets(costs.for_rows(y == label).values)[..., label] ** 2  # [scenario, row, action]
@@ -104,7 +107,7 @@ class Uncertainty:
         return t_quantile(self.n_units - 1) * np.sqrt(variance)
 
     def variances(self, values: Evaluation) -> np.ndarray:
-        """[scenario]: of the mean, over other test rows and other training rows."""
+        """[scenario]: the variance of the mean, over other test rows and other training rows."""
         if self.n_units < 2:
             return np.full(len(values.by_row), np.inf)
         return self._variance_of_mean(self.deviations(values)) + self._training_variance(values)
@@ -134,10 +137,10 @@ class Uncertainty:
         return Interval.around(ratio, self.margins(numerator - denominator * ratio, unseen).item() / scale)
 
     def latest_period_bound(self, values: Evaluation, n_errors: float) -> float:
-        """For splits that go forward in time: the most that the latest period lets a range begin at.
+        """For splits that go forward in time: a cap on an interval's low end, from the latest period.
 
-        That is its mean. If it lies clearly below the earlier periods', things have changed, and those are
-        no evidence any more. It is then so many standard errors below its mean.
+        The cap is that period's mean. If the mean lies clearly below the earlier periods', things have
+        changed, and those are no evidence any more. The cap is then `n_errors` standard errors lower.
         """
         latest = float(values.by_split[0, -1])
         if self.n_units < 2 or self._is_latest.all():
@@ -175,10 +178,10 @@ class Uncertainty:
 
 
 def _numbered(labels: np.ndarray) -> np.ndarray:
-    """From 0, without gaps."""
+    """The labels, renumbered from 0 without gaps."""
     return np.unique(labels, return_inverse=True)[1]
 
 
 def _sums(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """[scenario, label], from [scenario, row]."""
+    """[scenario, label]: the sums of values [scenario, row] over each label's rows."""
     return np.array([np.bincount(labels, series) for series in values])

@@ -16,27 +16,26 @@ from costbench.learners.models import BatchLearner, Learner, Model, count_rows, 
 _FEW_ROWS = 5_000
 
 
-def bootstrap_counts(n_rows: int, seed: int, member: int, weights: np.ndarray | None = None) -> np.ndarray:
-    """How often each row is in a member's bag. A larger ensemble starts with a smaller one's bags.
+@part("bag", "members", "hard")
+@dataclass(frozen=True)
+class Bag:
+    """Models that vote: each with its probabilities, or if `hard`, for its one label."""
 
-    Rows are drawn in proportion to their `weights`, and a bag has as many rows as have any weight.
-    """
-    if weights is None or np.ptp(weights) == 0:  # Equal weights give the very bags of no weights.
-        draw = _remembered_counts if n_rows <= _FEW_ROWS else _even_counts
-        return draw(n_rows, seed, member).astype(int)
-    rng = np.random.default_rng([seed, member])
-    drawn = rng.choice(n_rows, size=np.count_nonzero(weights), p=weights / weights.sum())
-    return np.bincount(drawn, minlength=n_rows)
+    members: Sequence[Model]
+    hard: bool = False
 
+    def probabilities(self, X: Any) -> np.ndarray:
+        return total_votes(self.members, X, self.hard) / len(self.members)
 
-def _even_counts(n_rows: int, seed: int, member: int) -> np.ndarray:
-    """As bytes: the chance that one row is drawn 256 times is below 1e-500."""
-    drawn = np.random.default_rng([seed, member]).integers(n_rows, size=n_rows)
-    return np.bincount(drawn, minlength=n_rows).astype(np.uint8)
-
-
-# Several learners use the same bags, and so do out-of-bag votes. A small bag costs as much to draw as to fit.
-_remembered_counts = lru_cache(maxsize=2048)(_even_counts)
+    def out_of_bag(self, X: Any, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
+        """Votes for the training rows from the members that did not see them, or from all if none."""
+        n_rows = count_rows(X)
+        saw = np.array(
+            [bootstrap_counts(n_rows, seed, member, weights) > 0 for member in range(len(self.members))]
+        )
+        saw[:, saw.all(axis=0)] = False
+        votes = total_votes(self.members, X, self.hard, abstains=saw)
+        return votes / votes.sum(axis=1, keepdims=True)
 
 
 def fit_members(
@@ -65,7 +64,7 @@ def fit_members(
 def total_votes(
     members: Sequence[Model], X: Any, hard: bool, abstains: np.ndarray | None = None
 ) -> np.ndarray:
-    """[row, class]: the sum of the members' votes, but for the [member, row] on which one `abstains`."""
+    """[row, class]: the sum of the members' votes. `abstains` masks the [member, row] votes to leave out."""
     kind = type(members[0])
     if hasattr(kind, "total_votes") and all(type(member) is kind for member in members):
         return kind.total_votes(members, X, hard, abstains)
@@ -78,23 +77,24 @@ def total_votes(
     return total
 
 
-@part("bag", "members", "hard")
-@dataclass(frozen=True)
-class Bag:
-    """Models that vote: each with its probabilities, or if `hard`, for its one label."""
+def bootstrap_counts(n_rows: int, seed: int, member: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """How often each row is in a member's bag. A larger ensemble starts with a smaller one's bags.
 
-    members: Sequence[Model]
-    hard: bool = False
+    Rows are drawn in proportion to their `weights`, and a bag has as many rows as have any weight.
+    """
+    if weights is None or np.ptp(weights) == 0:  # Equal weights give the very bags of no weights.
+        draw = _cached_counts if n_rows <= _FEW_ROWS else _unweighted_counts
+        return draw(n_rows, seed, member).astype(int)
+    rng = np.random.default_rng([seed, member])
+    drawn = rng.choice(n_rows, size=np.count_nonzero(weights), p=weights / weights.sum())
+    return np.bincount(drawn, minlength=n_rows)
 
-    def probabilities(self, X: Any) -> np.ndarray:
-        return total_votes(self.members, X, self.hard) / len(self.members)
 
-    def out_of_bag(self, X: Any, seed: int, weights: np.ndarray | None = None) -> np.ndarray:
-        """Votes for the training rows from the members that did not see them, or from all if none."""
-        n_rows = count_rows(X)
-        saw = np.array(
-            [bootstrap_counts(n_rows, seed, member, weights) > 0 for member in range(len(self.members))]
-        )
-        saw[:, saw.all(axis=0)] = False
-        votes = total_votes(self.members, X, self.hard, abstains=saw)
-        return votes / votes.sum(axis=1, keepdims=True)
+def _unweighted_counts(n_rows: int, seed: int, member: int) -> np.ndarray:
+    """The counts as bytes: the chance that one row is drawn 256 times is below 1e-500."""
+    drawn = np.random.default_rng([seed, member]).integers(n_rows, size=n_rows)
+    return np.bincount(drawn, minlength=n_rows).astype(np.uint8)
+
+
+# Several learners use the same bags, and so do out-of-bag votes. A small bag costs as much to draw as to fit.
+_cached_counts = lru_cache(maxsize=2048)(_unweighted_counts)

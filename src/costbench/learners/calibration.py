@@ -40,9 +40,9 @@ class Calibrated:
 def calibrate(
     models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray, weights: np.ndarray | None = None
 ) -> Calibrated:
-    """Fit the pooling to each model's held-out scores. With little evidence it is their geometric mean.
+    """Fit a `Calibrated` to each model's held-out scores. With little evidence it is their geometric mean.
 
-    A row that was never held out has NaN for its scores, and is passed over.
+    A row that was never held out has NaN for its scores, and is skipped.
     """
     n_models, n_classes = len(models), held_out[0].shape[1]
     scored = ~np.any([np.isnan(scores).all(axis=1) for scores in held_out], axis=0)
@@ -64,7 +64,7 @@ def calibrate(
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
-    """Over the first axis, which is the class."""
+    """The softmax over the first axis, which is the class."""
     exponentials = np.exp(scores - scores.max(axis=0))
     exponentials /= exponentials.sum(axis=0)
     return exponentials

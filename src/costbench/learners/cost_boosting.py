@@ -16,7 +16,7 @@ from costbench.learners.calibration import softmax
 from costbench.learners.models import Constant, Model
 from costbench.learners.pool.features import TreeModel, binned
 from costbench.learners.pool.level_effects import with_level_effects
-from costbench.learners.pool.pooling import SideBySide
+from costbench.learners.pool.pooling import StackedFolds
 from costbench.learners.training import Training
 from costbench.trees.histogram.boosting import Booster, mean_model
 from costbench.trees.histogram.growing import Growth
@@ -43,7 +43,7 @@ def fit(training: Training, costs: Costs) -> Model:
 def _fit(regrets: np.ndarray, training: Training) -> Model:
     """`regrets` is [action, row]."""
     binner, bins = training.once(binned)
-    folds = SideBySide.of(training, training.inner_splits(INNER_FOLDS), with_all_rows=True)
+    folds = StackedFolds.of(training, training.inner_splits(INNER_FOLDS), with_all_rows=True)
     is_trained_on = folds.weights > 0  # The rows' weights are in their costs already.
     booster = Booster(Growth(len(bins), DEPTH, _TINY, RIDGE), LEARNING_RATE, SUBSAMPLE)
     scores = np.zeros((len(regrets), *is_trained_on.shape))
@@ -51,19 +51,20 @@ def _fit(regrets: np.ndarray, training: Training) -> Model:
     derivatives = partial(_derivatives, regrets[:, None])
     boosting = booster.rounds(bins, binner.is_nominal, is_trained_on, scores, derivatives, rng)
 
-    rounds, paid = [], []  # on held-out rows
+    rounds, held_out_costs = [], []
     for latest in islice(boosting, MAX_TREES):
         checkpoint()
         rounds.append(latest)
-        paid.append(regrets[folds.held_out(scores).argmax(axis=1), folds.rows].sum())
-    n_trees = MAX_TREES - int(np.round(paid, 6)[::-1].argmin())  # the most, on a tie
+        held_out_costs.append(regrets[folds.held_out(scores).argmax(axis=1), folds.rows].sum())
+    n_trees = MAX_TREES - int(np.round(held_out_costs, 6)[::-1].argmin())  # the most, on a tie
     return TreeModel(binner, mean_model(rounds[:n_trees], first_model=-1), np.zeros(len(regrets)))
 
 
 def _derivatives(regrets: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The loss is not convex, so the size of the slope stands in for its curvature.
+    """Each score's negative gradient and curvature.
 
-    That keeps every step below the learning rate.
+    The loss is not convex, so the size of the gradient stands in for the curvature. That keeps every step
+    below the learning rate.
     """
     chances = softmax(scores)
     slopes = chances * ((chances * regrets).sum(axis=0) - regrets)

@@ -75,7 +75,7 @@ class FixedAnswers:
 
 
 def count_rows(X: Any) -> int:
-    """A sparse matrix has no length, and a list no shape."""
+    """The number of rows, also of a sparse matrix, which has no length, or of a list, which has no shape."""
     return X.shape[0] if hasattr(X, "shape") else len(X)
 
 
@@ -90,5 +90,5 @@ def chosen_settings(model: Model) -> dict[str, Any]:
 
 
 def labels_from(model: Model, X: Any) -> np.ndarray:
-    """The model's own, cost-blind answer. That of an SVM, say, is not always its likeliest class."""
+    """The model's own predicted labels. An SVM's, say, are not always its most probable classes."""
     return model.labels(X) if hasattr(model, "labels") else likeliest(model.probabilities(X))

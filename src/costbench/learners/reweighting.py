@@ -1,4 +1,4 @@
-"""Costs as weights on the training rows (Ting 2002), reached by weighting or by resampling."""
+"""Cost-sensitive learning by weighting the training rows (Ting 2002), or by resampling them."""
 
 import numpy as np
 

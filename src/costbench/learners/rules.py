@@ -122,7 +122,9 @@ class _Grower:
             best[size] = best[size - 1]
             for yes, no in zip(sides[True][:size], sides[False][size - 1 :: -1], strict=True):
                 if yes.cost + no.cost < best[size].cost - 1e-7:
-                    rules = _under(condition, True, yes.rules) + _under(condition, False, no.rules)
+                    rules = _with_condition(condition, True, yes.rules) + _with_condition(
+                        condition, False, no.rules
+                    )
                     best[size] = _Pruned(yes.cost + no.cost, rules)
         return best
 
@@ -197,5 +199,5 @@ def _smooth_minimum(totals: np.ndarray) -> Any:
     return 1 / (1 / np.maximum(totals[:, :-1], 1e-12)).sum(axis=1)
 
 
-def _under(condition: Condition, answer: bool, rules: list[Rule]) -> list[Rule]:
+def _with_condition(condition: Condition, answer: bool, rules: list[Rule]) -> list[Rule]:
     return [Rule([condition, *rule.conditions], [answer, *rule.answers], rule.action) for rule in rules]

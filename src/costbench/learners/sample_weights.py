@@ -16,7 +16,7 @@ from costbench.learners.models import Model
 
 
 class SplitWeights(NamedTuple):
-    """Row weights as a product of two parts. A part that is the same throughout is None."""
+    """Row weights, factored into a part by class and a part by row. A part that is all ones is None."""
 
     by_class: np.ndarray | None = None  # [class]: the mean weight of its rows
     by_row: np.ndarray | None = None  # [row]: the rest, with a mean of 1 in each class
@@ -54,7 +54,7 @@ def _unless_equal(weights: np.ndarray) -> np.ndarray | None:
 @part("shifted", "model", "factors")
 @dataclass(frozen=True)
 class Shifted:
-    """A model's probabilities where each class is `factors` times as common as in training (Bayes' rule)."""
+    """A model corrected for prior shift: each class is `factors` times as common as it was in training."""
 
     model: Model
     factors: np.ndarray

@@ -41,10 +41,10 @@ class TrainingSettings:
 
 
 class Training:
-    """Training rows with a seed. Whatever is made from them is made on first use, and kept.
+    """Training rows with a seed, and a cache of whatever is fitted to them.
 
-    Learners heed `weights`, which are positive, with a mean of 1. By default they are the problem's own,
-    less the part that each class shares, which methods apply afterwards.
+    Learners use `weights`, which are positive, with a mean of 1. By default they are the by-row part of the
+    problem's weights. Methods apply the by-class part afterwards: see sample_weights.py.
     """
 
     def __init__(
@@ -73,8 +73,8 @@ class Training:
         weights = None if self.weights is None else self.weights[rows]
         return Training(self.problem.for_training(rows), self.seed, self.settings, weights)
 
-    def in_population(self, model: Model) -> Model:
-        """A model of the training rows, moved to the class shares that the problem's weights give."""
+    def with_class_weights(self, model: Model) -> Model:
+        """The model, corrected to the class shares that the problem's weights give."""
         factors = self.split_weights.by_class
         if factors is None:
             return model

@@ -50,7 +50,7 @@ def bagged_models(training: Training) -> list[Model]:
     return training.ensemble.members
 
 
-BAG = (bagged_models,)
+BAGGING = (bagged_models,)
 
 
 def soft_votes(training: Training) -> Model:
@@ -83,7 +83,7 @@ def bagcost(name: str, label: str, voting: Voting) -> Method:
     def fit(training: Training) -> Model:
         return training.ensemble.bag(voting)
 
-    return ProbabilityMethod(name, label, fit, counts_votes=voting.hard, shared_work=BAG)
+    return ProbabilityMethod(name, label, fit, counts_votes=voting.hard, shared_work=BAGGING)
 
 
 def metacost(name: str, label: str, voting: Voting) -> Method:
@@ -98,11 +98,11 @@ def metacost(name: str, label: str, voting: Voting) -> Method:
     def votes(training: Training) -> np.ndarray:
         return training.ensemble.training_votes(voting)
 
-    return CostFittedMethod(name, label, fit, shared_work=(*BAG, votes), fit_to_scenarios=fit_each)
+    return CostFittedMethod(name, label, fit, shared_work=(*BAGGING, votes), fit_to_scenarios=fit_each)
 
 
 def reweighted(name: str, weigh: Callable[[Costs, np.ndarray, int], np.ndarray]) -> Method:
-    """One base learner on weighted or resampled rows. It predicts classes, so it never hedges."""
+    """A method that fits the base learner to weighted or resampled rows. It predicts only classes."""
 
     def fit(training: Training, costs: Costs) -> ByLabel:
         y = training.data.y
@@ -123,7 +123,7 @@ def fitted_to_costs(name: str, label: str, learner: str) -> Method:
 
 
 def pooled(name: str, *learners: str) -> Method:
-    """The learners with these import paths, calibrated together."""
+    """A method that fits the learners with these import paths, and calibrates them together."""
     fit = partial(_fit_pool, learners)
     modules = tuple(learner.rpartition(".")[0] for learner in learners)
     return ProbabilityMethod(name, name.capitalize(), fit, uses_base_learner=False, modules=modules)
@@ -144,7 +144,7 @@ METHODS: dict[str, Method] = {
         fitted_to_costs("rules", "Rules", "costbench.learners.rules.fit"),
         CostBlindMethod("c45", "C4.5", single_model),
         # It is not scored, since its votes are BagCost's.
-        CostBlindMethod("bagging", "Bagging", soft_votes, is_scored=False, shared_work=BAG),
+        CostBlindMethod("bagging", "Bagging", soft_votes, is_scored=False, shared_work=BAGGING),
         metacost("metacost", "MetaCost", Voting()),
         metacost("metacost_hard", "MetaCost, hard", Voting(hard=True)),
         metacost("metacost_oob", "MetaCost, OOB", Voting(out_of_bag=True)),
@@ -152,7 +152,7 @@ METHODS: dict[str, Method] = {
         bagcost("bagcost", "BagCost", Voting()),
         bagcost("bagcost_hard", "BagCost, hard", Voting(hard=True)),
         ProbabilityMethod("bagcost_laplace", "BagCost, Laplace", laplace_votes),
-        ProbabilityMethod("bagcost_calibrated", "BagCost, calibrated", calibrated_votes, shared_work=BAG),
+        ProbabilityMethod("bagcost_calibrated", "BagCost, calibrated", calibrated_votes, shared_work=BAGGING),
         ProbabilityMethod("laplace_tree", "Laplace tree", laplace_tree),
         reweighted("weighting", lambda costs, y, _: row_weights(costs, y)),
         reweighted("undersampling", undersampled),

@@ -28,13 +28,13 @@ ALL_BUT_LIMITS = ALL_FEATURES - {CostFeature.LIMITS}
 @part("by_expected_cost", "model", "averaged")
 @dataclass(frozen=True)
 class ByExpectedCost:
-    """The model's probabilities go to the policy."""
+    """A decider that takes the action of least expected cost under the model's probabilities."""
 
     model: Model
     averaged: np.ndarray | None = None  # cost values to decide by, in place of the rows' own
 
     def decide(self, X: Any, costs: Costs) -> np.ndarray:
-        """[scenario, row]"""
+        """[scenario, row]: the actions."""
         return self.decide_from(self.model.probabilities(X), costs)
 
     def decide_from(self, probabilities: np.ndarray, costs: Costs) -> np.ndarray:
@@ -48,7 +48,7 @@ class ByExpectedCost:
 @part("by_label", "model", "actions")
 @dataclass(frozen=True)
 class ByLabel:
-    """The model's own label settles the action. The costs had their say in training, or have none."""
+    """A decider that maps the model's predicted label to an action. It does not look at new rows' costs."""
 
     model: Model
     actions: np.ndarray  # [scenario, label]
@@ -59,7 +59,7 @@ class ByLabel:
         return cls(model, np.arange(len(costs.actions))[None])
 
     def decide(self, X: Any, costs: Costs) -> np.ndarray:
-        """[scenario, row]"""
+        """[scenario, row]: the actions."""
         return self.actions[:, labels_from(self.model, X)]
 
 
@@ -129,12 +129,12 @@ def averaged_name(method: str) -> str:
 
 @dataclass(frozen=True)
 class CostFreeMethod(Method):
-    """Is fitted without the costs, so its stored estimates serve any costs that come later."""
+    """A method whose model is fitted without the costs, so that its stored estimates serve any costs."""
 
     fit_model: Callable[[Training], Model]
 
     def estimate(self, training: Training) -> Model:
-        return training.in_population(training.once(self.fit_model))
+        return training.with_class_weights(training.once(self.fit_model))
 
     @abstractmethod
     def decider(self, estimate: Model, y: np.ndarray, costs: Costs) -> Decider:
@@ -149,7 +149,7 @@ class CostFreeMethod(Method):
 
 @dataclass(frozen=True)
 class ProbabilityMethod(CostFreeMethod):
-    """Estimates class probabilities, and leaves the decision to the policy."""
+    """A method that estimates class probabilities, and takes the action of least expected cost."""
 
     kind = "probabilities"
     _: KW_ONLY
@@ -167,7 +167,7 @@ class ProbabilityMethod(CostFreeMethod):
 
 @dataclass(frozen=True)
 class CostBlindMethod(CostFreeMethod):
-    """Predicts a class as if there were no costs, and takes the action that goes with that class."""
+    """A method that predicts a class as if there were no costs, and takes that class's action."""
 
     kind = "blind"
 
@@ -177,7 +177,7 @@ class CostBlindMethod(CostFreeMethod):
 
 @dataclass(frozen=True)
 class CostFittedMethod(Method):
-    """Is fitted to the costs, and so anew for each scenario."""
+    """A method whose model is fitted to the costs, and so anew for each scenario."""
 
     kind = "costs"
     fit_to_costs: Callable[[Training, Costs], ByLabel]

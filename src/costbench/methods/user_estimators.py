@@ -18,7 +18,7 @@ from costbench.methods.contracts import ByLabel, CostBlindMethod, CostFittedMeth
 if TYPE_CHECKING:
     from costbench.learners.training import SklearnEstimator, Training
 
-_OF_A_USER: dict[str, Any] = {
+_USER_METHOD_FIELDS: dict[str, Any] = {
     "uses_base_learner": False,
     "is_built_in": False,
     "can_be_saved": False,
@@ -26,21 +26,8 @@ _OF_A_USER: dict[str, Any] = {
 }
 
 
-def probability_method(name: str, label: str, build: Callable[[], SklearnEstimator]) -> Method:
-    """The method of an estimator that has `predict_proba`."""
-    return ProbabilityMethod(name, label, partial(_fit, build), **_OF_A_USER)
-
-
-def cost_fitted_method(
-    name: str, label: str, build: Callable[..., SklearnEstimator], honours: frozenset[CostFeature]
-) -> Method:
-    """The method of an estimator that `build` makes for given `costs`, and that predicts actions."""
-    fit = partial(_fit_to_costs, build, CostFeature.BY_ROW in honours)
-    return CostFittedMethod(name, label, fit, honours=honours, **_OF_A_USER)
-
-
 def method_of(name: str, create: Callable[[], Any]) -> Method:
-    """The method of the estimator that `create` gives, of the kind that its own interface shows."""
+    """The method for the estimator that `create` returns. Its interface decides which kind of method."""
     from sklearn.base import clone
 
     from costbench.learners.training import SklearnEstimator
@@ -60,7 +47,7 @@ def method_of(name: str, create: Callable[[], Any]) -> Method:
     def build(costs: CostMatrix | None = None) -> SklearnEstimator:
         given = clone(create())
         given.set_params(**dict.fromkeys(cost_parameters, costs))
-        return SklearnEstimator(given, takes_frame=_reads_tables(given))
+        return SklearnEstimator(given, takes_frame=_takes_frame(given))
 
     if gives_probabilities(estimator):
         method = probability_method(name, name, build)
@@ -68,8 +55,21 @@ def method_of(name: str, create: Callable[[], Any]) -> Method:
         actions = {CostFeature.ACTIONS, CostFeature.EXTRA_ACTIONS} if _is_ours(estimator) else set()
         method = cost_fitted_method(name, name, build, frozenset(actions))
     else:
-        method = CostBlindMethod(name, name, partial(_fit, build), **_OF_A_USER)
+        method = CostBlindMethod(name, name, partial(_fit, build), **_USER_METHOD_FIELDS)
     return replace(method, takes_weights=_takes_weights(estimator))
+
+
+def probability_method(name: str, label: str, build: Callable[[], SklearnEstimator]) -> Method:
+    """The method of an estimator that has `predict_proba`."""
+    return ProbabilityMethod(name, label, partial(_fit, build), **_USER_METHOD_FIELDS)
+
+
+def cost_fitted_method(
+    name: str, label: str, build: Callable[..., SklearnEstimator], honours: frozenset[CostFeature]
+) -> Method:
+    """The method of an estimator that `build` makes for given `costs`, and that predicts actions."""
+    fit = partial(_fit_to_costs, build, CostFeature.BY_ROW in honours)
+    return CostFittedMethod(name, label, fit, honours=honours, **_USER_METHOD_FIELDS)
 
 
 def _takes_weights(estimator: Any) -> bool:
@@ -86,14 +86,14 @@ def _is_ours(estimator: Any) -> bool:
     return type(estimator).__module__.startswith("costbench.")
 
 
-def _reads_tables(estimator: Any) -> bool:
-    """Whether it selects columns itself, was frozen on the user's own, or is one of ours that takes any."""
+def _takes_frame(estimator: Any) -> bool:
+    """Whether it gets a DataFrame: it selects columns, is frozen, or is one of ours around C4.5."""
     from sklearn.compose import ColumnTransformer
     from sklearn.frozen import FrozenEstimator
 
     if _is_ours(estimator):
         base = getattr(estimator, "estimator", None)
-        return base is None or _reads_tables(base)
+        return base is None or _takes_frame(base)
     parts = [estimator, *estimator.get_params().values()]
     return any(isinstance(part, ColumnTransformer | FrozenEstimator) for part in parts)
 
@@ -113,8 +113,8 @@ def _fit_to_costs(
     labels = table_labels(build(costs=None).estimator, data.classes)
     if labels is None:
         labels = np.array(data.classes)
-    stated = CostMatrix(costs.averaged().only[0], labels.tolist(), costs.actions)
-    unfitted = build(costs=stated)
+    matrix = CostMatrix(costs.averaged().only[0], labels.tolist(), costs.actions)
+    unfitted = build(costs=matrix)
     transform = training.transform_for(unfitted)
     options = {}
     if takes_row_costs:
@@ -124,7 +124,7 @@ def _fit_to_costs(
     spellings = {label: label for label in labels.tolist()}
     estimator = with_labels(seeded(unfitted.estimator, training.seed), spellings)
     estimator.fit(transform(data.X), labels[data.y], **options)
-    actions = np.array(stated.actions, object)
+    actions = np.array(matrix.actions, object)
     return ByLabel.of_actions(
         Wrapped(estimator, actions, np.arange(len(actions)), len(actions), transform), costs
     )

@@ -30,7 +30,10 @@ def are_probabilities(scores: np.ndarray) -> bool:
 
 
 def score_methods(scores: np.ndarray, labels: Sequence[int]) -> list[Method]:
-    """For columns of scores, each for the class in `labels`. Only probabilities can be taken as they are."""
+    """The methods for columns of scores, whose classes are `labels`.
+
+    Scores are always recalibrated. If they are probabilities, they are also tried as they are.
+    """
     as_given = _GivenScoresMethod(AS_GIVEN, "Scores", partial(_as_given, np.array(labels)), reads_scores=True)
     recalibrated = ProbabilityMethod(RECALIBRATED, "Scores, recalibrated", _recalibrated, reads_scores=True)
     return [as_given, recalibrated] if are_probabilities(scores) else [recalibrated]
@@ -38,7 +41,7 @@ def score_methods(scores: np.ndarray, labels: Sequence[int]) -> list[Method]:
 
 @dataclass(frozen=True)
 class _GivenScoresMethod(ProbabilityMethod):
-    """Its probabilities owe nothing to the training rows, so those rows' weights must not move them."""
+    """A method whose probabilities are not fitted, so that the training weights must not shift them."""
 
     def estimate(self, training: Training) -> Model:
         return training.once(self.fit_model)

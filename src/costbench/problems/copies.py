@@ -1,4 +1,4 @@
-"""Rows that are copies of one another. A model that trains on one copy has seen the answer for the rest."""
+"""Finding duplicate rows. A model that trains on one copy has seen the answer for the others."""
 
 import numpy as np
 
@@ -8,10 +8,10 @@ _FEWEST_SETS = 20
 
 
 def find_copies(X: np.ndarray) -> np.ndarray:
-    """A number for each row, from 0 and in order of appearance, which only its copies share.
+    """A group number for each row, from 0 in order of appearance. Only duplicates share a number.
 
-    Rows that are equal because the columns have few values, as in a survey, are no copies, unless they repeat
-    too evenly for chance.
+    Rows that are equal just because the columns have few values, as in a survey, do not count as duplicates,
+    unless they repeat too evenly for chance.
     """
     n_rows = len(X)
     patterns = np.zeros(n_rows, np.int64)

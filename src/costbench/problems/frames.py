@@ -1,4 +1,4 @@
-"""The data frames of pandas and polars, to and from rows of numbers. It never imports polars."""
+"""Converting pandas and polars DataFrames to and from numeric arrays. It never imports polars."""
 
 import sys
 from collections.abc import Sequence
@@ -82,7 +82,7 @@ def decode_frame(X: np.ndarray, columns: Sequence[Column]) -> pd.DataFrame:
 
 
 def from_polars(table: Any) -> Any:
-    """A polars DataFrame or Series as pandas' own. Anything else is returned as it is."""
+    """A polars DataFrame or Series, converted to pandas. Anything else is returned as it is."""
     polars = sys.modules.get("polars")  # Whoever has such an object has imported it.
     if polars is None:
         return table

@@ -25,7 +25,7 @@ class Column:
 
 
 def level_counts(columns: Sequence[Column]) -> np.ndarray:
-    """0 for a numeric column. A nominal one without any known value counts as one level."""
+    """Each column's number of levels: 0 if it is numeric, and at least 1 if it is nominal."""
     return np.array([0 if column.levels is None else max(len(column.levels), 1) for column in columns])
 
 
@@ -100,29 +100,9 @@ class SideColumns:
         return f"{file}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
 
 
-def _numbers(column: Any, place: str) -> np.ndarray:
-    if np.asarray(column).dtype.kind in "mM":
-        raise InputError(f"{place}: a cost needs numbers, not dates or times.")
-    try:
-        # Only pandas itself can turn its missing value into NaN.
-        numbers = column.to_numpy(float, na_value=np.nan) if hasattr(column, "iloc") else column
-        numbers = np.atleast_1d(np.asarray(numbers, float))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{place}: a cost needs numbers ({error}).") from error
-    if numbers.ndim != 1:
-        raise InputError(f"{place}: expected one column of that name.")
-    return numbers
-
-
-def check_split_options(has_test_file: bool, fold_column: str | None) -> None:
-    """Refuse the ways to split that contradict each other."""
-    if has_test_file and fold_column:
-        raise InputError("give a test file or a fold column, not both.")
-
-
 @dataclass(frozen=True)
 class Problem:
-    """All that is known about some labelled rows."""
+    """A data set, with what splitting and costs need: groups, times, folds, weights and side columns."""
 
     data: Dataset
     groups: np.ndarray | None = None  # numbered from 0; a group's rows are never split
@@ -148,7 +128,7 @@ class Problem:
         return np.ones(len(self.data.y)) if self.weights is None else self.weights
 
     def for_training(self, rows: np.ndarray) -> "Problem":
-        """Some of the rows, as a method may see them. It gets their costs apart, already computed."""
+        """A subset of the rows, without the folds and side columns, which no method may see."""
         data = replace(self.data, X=self.data.X[rows], y=self.data.y[rows])
         groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
         times = None if self.times is None else self.times[rows]
@@ -180,3 +160,23 @@ class Problem:
             side_values = dict(zip(side_names, stored["side"], strict=True))
             side = SideColumns(side_values, source, unit, stored.get("lines"), files)
             return cls(data, side=side, **{name: stored.get(name) for name in _OPTIONAL_ARRAYS})
+
+
+def check_split_options(has_test_file: bool, fold_column: str | None) -> None:
+    """Refuse a test file together with a fold column."""
+    if has_test_file and fold_column:
+        raise InputError("give a test file or a fold column, not both.")
+
+
+def _numbers(column: Any, place: str) -> np.ndarray:
+    if np.asarray(column).dtype.kind in "mM":
+        raise InputError(f"{place}: a cost needs numbers, not dates or times.")
+    try:
+        # Only pandas itself can turn its missing value into NaN.
+        numbers = column.to_numpy(float, na_value=np.nan) if hasattr(column, "iloc") else column
+        numbers = np.atleast_1d(np.asarray(numbers, float))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{place}: a cost needs numbers ({error}).") from error
+    if numbers.ndim != 1:
+        raise InputError(f"{place}: expected one column of that name.")
+    return numbers

@@ -1,4 +1,4 @@
-"""Levels that so few rows have that they could name a person. No model gets to see them."""
+"""Pooling rare levels, which could identify a person, before any model sees them."""
 
 from dataclasses import replace
 
@@ -12,7 +12,10 @@ _FEWEST_POOLED = 10  # rows. Fewer say too little about rare levels, and are tak
 
 
 def without_rare_levels(data: Dataset, training_rows: np.ndarray, units: np.ndarray | None) -> Dataset:
-    """The same rows, with only the levels that enough training rows have, from more than one unit."""
+    """The same rows, with rare levels pooled as `RARE` or made missing.
+
+    A level is kept if enough training rows have it, and if they come from more than one of the `units`.
+    """
     X, columns = data.X, list(data.columns)
     for position, column in enumerate(data.columns):
         if not column.levels:

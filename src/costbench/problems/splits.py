@@ -16,24 +16,24 @@ _EVENLY_TESTED = 0.9  # of the rows, at least, have the same chance to be tested
 
 @dataclass(frozen=True)
 class Split:
-    """One division of the rows."""
+    """One division into training rows and test rows."""
 
     train: np.ndarray  # [row]: a mask
     test: np.ndarray
-    tested_before: int = 0  # by the earlier splits of the same repeat
+    tested_before: int = 0  # the number of rows that earlier splits of this repeat tested
     repeat: int = 0
-    number: int = 0  # counted on through the repeats
+    number: int = 0  # among the splits of all repeats
 
 
 @dataclass(frozen=True)
 class Splitter(Plain, ABC):
     """A way to split a problem's rows."""
 
-    count_is_known: ClassVar[bool] = True  # whether `n_splits` holds before the data is read
+    count_is_known: ClassVar[bool] = True  # before the data is read. If not, `n_splits` is a guess.
 
     @property
     def n_splits(self) -> int:
-        """In one repeat. It is a guess unless `count_is_known`."""
+        """The number of splits in one repeat."""
         return 1
 
     @abstractmethod
@@ -43,7 +43,7 @@ class Splitter(Plain, ABC):
 
 @dataclass(frozen=True)
 class KFold(Splitter):
-    """Stratified folds, each tested once. They survive one-row classes, and keep groups whole."""
+    """Stratified folds, each tested once. A class may have a single row, and a group is never divided."""
 
     n_folds: int
 
@@ -53,7 +53,7 @@ class KFold(Splitter):
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
         folds = assign_folds(problem.data.y, self.n_folds, seed, problem.groups)
-        return _in_turn((folds != fold, folds == fold) for fold in range(self.n_folds))
+        return _as_splits((folds != fold, folds == fold) for fold in range(self.n_folds))
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class FixedSplit(Splitter):
     """The one split that the data comes with."""
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
-        return _own_splits(problem)
+        return _given_splits(problem)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class GivenFolds(Splitter):
         return self.guess
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
-        return _own_splits(problem)
+        return _given_splits(problem)
 
 
 @dataclass(frozen=True)
@@ -112,12 +112,12 @@ class ForwardFolds(Splitter):
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
         blocks = _assign_blocks(problem, [1.0] * (self.n_folds + 1))
-        turns = blocks if problem.groups is None else _turns_of_groups(problem.groups, blocks, seed)
+        tested_in = blocks if problem.groups is None else _draw_test_blocks(problem.groups, blocks, seed)
         masks = [
-            ((blocks < block) & (turns != block), (blocks == block) & (turns == block))
+            ((blocks < block) & (tested_in != block), (blocks == block) & (tested_in == block))
             for block in range(1, self.n_folds + 1)
         ]
-        return _in_turn((train, test) for train, test in masks if train.any() and test.any())
+        return _as_splits((train, test) for train, test in masks if train.any() and test.any())
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ class ForwardHoldOut(Splitter):
 
 
 def rows_tested(splits: Iterable[Split]) -> np.ndarray:
-    """All splits' test rows, end to end."""
+    """The positions of all splits' test rows, concatenated."""
     return np.concatenate([np.flatnonzero(split.test) for split in splits])
 
 
@@ -143,7 +143,7 @@ def repeated(splitter: Splitter, problem: Problem, seeds: Sequence[int]) -> list
 
 
 def count_units(problem: Problem) -> int:
-    """The things that a splitter deals out: groups if there are any, or else rows."""
+    """The number of things that a splitter assigns to folds: groups if there are any, or else rows."""
     return len(problem.data.y) if problem.groups is None else int(problem.groups.max()) + 1
 
 
@@ -163,16 +163,16 @@ def assign_folds(y: np.ndarray, n_folds: int, seed: int, groups: np.ndarray | No
     counts = np.zeros((units, y.max() + 1))
     np.add.at(counts, (groups, y), 1)
     shares = counts / np.maximum(counts.sum(axis=0), 1)
-    held = np.zeros((n_folds, counts.shape[1]))
+    in_fold = np.zeros((n_folds, counts.shape[1]))
     largest_first = shuffled[np.argsort(-shares[shuffled].sum(axis=1), kind="stable")]
     for group in largest_first:
         # To the fold that has least of its classes, and among those the smallest.
-        folds[group] = np.lexsort((held.sum(axis=1), held @ shares[group]))[0]
-        held[folds[group]] += shares[group]
+        folds[group] = np.lexsort((in_fold.sum(axis=1), in_fold @ shares[group]))[0]
+        in_fold[folds[group]] += shares[group]
     return folds[groups]
 
 
-def _in_turn(masks: Iterable[tuple[np.ndarray, np.ndarray]]) -> list[Split]:
+def _as_splits(masks: Iterable[tuple[np.ndarray, np.ndarray]]) -> list[Split]:
     """One repeat's splits, from each one's training rows and test rows."""
     splits = []
     tested = 0
@@ -182,30 +182,11 @@ def _in_turn(masks: Iterable[tuple[np.ndarray, np.ndarray]]) -> list[Split]:
     return splits
 
 
-def _turns_of_groups(groups: np.ndarray, blocks: np.ndarray, seed: int) -> np.ndarray:
-    """For each row, the one block in which its group is tested, or -1.
-
-    If each group drew among its own blocks only, a customer who soon left would be tested on a larger
-    share of their rows than one who stayed. So nearly all groups draw from equally many lots, some blank.
-    """
-    n_groups = int(groups.max()) + 1
-    is_testable = blocks > 0
-    is_present = np.zeros((n_groups, int(np.nanmax(blocks)) + 1), bool)
-    is_present[groups[is_testable], blocks[is_testable].astype(int)] = True
-    n_blocks = is_present.sum(axis=1)
-    n_lots = np.quantile(n_blocks[groups[is_testable]], _EVENLY_TESTED, method="higher")
-    if n_lots == 1 and (n_blocks[groups[blocks == 0]] > 0).mean() > 0.5:
-        n_lots = 2  # Testing all the groups would leave too few to learn from.
-    draws = np.random.default_rng(seed).integers(np.maximum(n_blocks, n_lots))
-    is_drawn = is_present & (is_present.cumsum(axis=1) == draws[:, None] + 1)
-    return np.where(is_drawn.any(axis=1), is_drawn.argmax(axis=1), -1)[groups]
-
-
-def _own_splits(problem: Problem) -> list[Split]:
+def _given_splits(problem: Problem) -> list[Split]:
     folds = problem.folds
     if folds is None or folds.min() == folds.max():
         raise InputError("the rows do not come with both a training part and a test part.")
-    return _in_turn((folds != fold, folds == fold) for fold in np.unique(folds) if fold != NEVER_TESTED)
+    return _as_splits((folds != fold, folds == fold) for fold in np.unique(folds) if fold != NEVER_TESTED)
 
 
 def _assign_blocks(problem: Problem, sizes: Sequence[float]) -> np.ndarray:
@@ -228,3 +209,22 @@ def _assign_blocks(problem: Problem, sizes: Sequence[float]) -> np.ndarray:
         starts.append(starts[-1] + 1 + int(np.abs(possible - wanted).argmin()))
     blocks = np.searchsorted(times[starts], problem.times, side="right") - 1
     return np.where(has_time, blocks, np.nan)
+
+
+def _draw_test_blocks(groups: np.ndarray, blocks: np.ndarray, seed: int) -> np.ndarray:
+    """For each row, the one block in which its group is tested, or -1.
+
+    If each group drew among its own blocks only, a customer who soon left would be tested on a larger
+    share of their rows than one who stayed. So nearly all groups draw from equally many lots, some blank.
+    """
+    n_groups = int(groups.max()) + 1
+    is_testable = blocks > 0
+    is_present = np.zeros((n_groups, int(np.nanmax(blocks)) + 1), bool)
+    is_present[groups[is_testable], blocks[is_testable].astype(int)] = True
+    n_blocks = is_present.sum(axis=1)
+    n_lots = np.quantile(n_blocks[groups[is_testable]], _EVENLY_TESTED, method="higher")
+    if n_lots == 1 and (n_blocks[groups[blocks == 0]] > 0).mean() > 0.5:
+        n_lots = 2  # Testing all the groups would leave too few to learn from.
+    draws = np.random.default_rng(seed).integers(np.maximum(n_blocks, n_lots))
+    is_drawn = is_present & (is_present.cumsum(axis=1) == draws[:, None] + 1)
+    return np.where(is_drawn.any(axis=1), is_drawn.argmax(axis=1), -1)[groups]

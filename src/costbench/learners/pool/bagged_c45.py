@@ -1,4 +1,4 @@
-"""Bagged C4.5 trees. They alone cut between any two values, and so find a rule's exact threshold."""
+"""Bagged C4.5 as a pool member. It does not bin its columns, so it can find an exact threshold."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from costbench.learners.training import Training
 
 
 def bagged_trees(training: Training) -> Member:
-    """The bag, fitted for a pool."""
+    """Bagged C4.5 trees, fitted for a pool."""
     is_base_learner = training.learner is training.trees
     ensemble = training.ensemble if is_base_learner else training.bagged(training.trees)
     bag = ensemble.bag(Voting())

@@ -12,7 +12,7 @@ import numpy as np
 from costbench.common.threads import checkpoint
 from costbench.learners.calibration import FLOOR, softmax
 from costbench.learners.pool.features import TreeModel, binned, from_logits, half_of_the_columns
-from costbench.learners.pool.pooling import Member, SideBySide, inner_folds
+from costbench.learners.pool.pooling import Member, StackedFolds, inner_folds
 from costbench.learners.training import Training
 from costbench.trees.histogram.boosting import Booster, mean_model
 from costbench.trees.histogram.growing import Growth
@@ -21,13 +21,6 @@ MANY_ROWS = 2_000  # Above this, trees may be deeper, and more.
 MIN_ROUNDS = 5
 PATIENCE = 10  # rounds without a new best
 _LEAST_CURVATURE = 1e-6
-
-
-class Boosted(NamedTuple):
-    """Boosted trees, and their log loss on held-out rows."""
-
-    member: Member
-    loss: float
 
 
 def boosted_trees(training: Training) -> Member:
@@ -44,8 +37,15 @@ def random_boosting(training: Training) -> Member:
     return boost(training, depth, learning_rate=0.25, random_cuts=True).member
 
 
+class Boosted(NamedTuple):
+    """Boosted trees, and their log loss on held-out rows."""
+
+    member: Member
+    loss: float
+
+
 def boost(training: Training, depth: int, learning_rate: float, random_cuts: bool) -> Boosted:
-    """Any boosted trees."""
+    """Fit boosted trees with these settings, and stop early by the held-out loss."""
     data = training.data
     n_rows, n_classes = len(data.y), len(data.classes)
     max_rounds = 200 if n_rows > MANY_ROWS else 100
@@ -54,7 +54,7 @@ def boost(training: Training, depth: int, learning_rate: float, random_cuts: boo
 
     # No fold that goes forward in time learns from the latest rows, so a model of all rows runs beside them.
     is_forward = training.problem.times is not None
-    folds = SideBySide.of(training, inner_folds(training), with_all_rows=is_forward)
+    folds = StackedFolds.of(training, inner_folds(training), with_all_rows=is_forward)
     baseline = np.log(np.bincount(data.y, training.weights, n_classes) + 0.5)
     truth = np.eye(n_classes)[:, None, data.y]
     if n_classes == 2:
@@ -70,15 +70,15 @@ def boost(training: Training, depth: int, learning_rate: float, random_cuts: boo
     boosting = booster.rounds(bins, binner.is_nominal, folds.weights, scores, derivatives, rng)
     actual = np.arange(len(folds.rows)), data.y[folds.rows]
     weights = training.row_weights[folds.rows]
-    rounds, n_best, least = [], 0, np.inf
+    rounds, n_best, least_loss = [], 0, np.inf
     for latest in islice(boosting, max_rounds):
         checkpoint()
         rounds.append(latest)
         held_out = from_logits(folds.held_out(scores))
         loss = -weights @ np.log(held_out[actual] + FLOOR)
-        if loss < least or len(rounds) <= MIN_ROUNDS:
-            n_best, least, best_held_out = len(rounds), loss, held_out
+        if loss < least_loss or len(rounds) <= MIN_ROUNDS:
+            n_best, least_loss, best_held_out = len(rounds), loss, held_out
         if len(rounds) == n_best + PATIENCE:
             break
     sums = mean_model(rounds[:n_best], first_model=-1 if is_forward else 0)
-    return Boosted(Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out)), least)
+    return Boosted(Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out)), least_loss)

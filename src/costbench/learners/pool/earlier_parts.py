@@ -1,4 +1,4 @@
-"""The parts that only earlier releases' model files hold. Nothing fits them; they open and predict."""
+"""Model parts that only files from earlier releases hold. They can predict, but nothing fits them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -126,10 +126,10 @@ class KernelMachine:
 
     def _score(self, X: np.ndarray) -> np.ndarray:
         kernels = (np.exp(-self.gamma * squared_distances(X, vectors)) for vectors in self.vectors)
-        pulls = np.array([own @ weights for own, weights in zip(kernels, self.weights, strict=True)])
-        first, second = np.triu_indices(len(pulls), 1)
-        margins = pulls[first, :, second - 1] + pulls[second, :, first]
-        return _coupled(margins.T + self.intercepts, len(pulls))
+        by_class = np.array([own @ weights for own, weights in zip(kernels, self.weights, strict=True)])
+        first, second = np.triu_indices(len(by_class), 1)
+        margins = by_class[first, :, second - 1] + by_class[second, :, first]
+        return _coupled(margins.T + self.intercepts, len(by_class))
 
 
 def _coupled(margins: np.ndarray, n_classes: int) -> np.ndarray:

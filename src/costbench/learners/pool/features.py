@@ -1,4 +1,4 @@
-"""The rows as a pool's members see them: as bins, or as numbers on a scale that outliers do not distort."""
+"""The features of a pool's members: bins for trees, and robustly scaled numbers for the others."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,22 +17,16 @@ from costbench.trees.histogram.model import LeafSums
 Step = Callable[[np.ndarray], np.ndarray]
 MAX_TRIED = 100
 
-BEND = 3.0  # Beyond so many spreads from the median, a value grows only as its logarithm.
-FARTHEST = 8.0  # and there it stops
+LINEAR_RANGE = 3.0  # Beyond so many spreads from the median, a value grows only as its logarithm.
+LARGEST_VALUE = 8.0  # Compressed values are clipped here.
 N_KNOTS = 65
 _NORMAL_RANGE = 3.3  # standard deviations between the 5th and the 95th percentile
 
 
-@part("scored", "encoder", "scorer")
-@dataclass(frozen=True)
-class Scored:
-    """A model that encodes its rows, and hands them to a scorer of all classes."""
-
-    encoder: Step
-    scorer: Step
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.scorer(self.encoder(X))
+def binned(training: Training) -> tuple[Binner, np.ndarray]:
+    """The binner, and the training rows' bins as [column, row]. All trees share them, by `Training.once`."""
+    binner = Binner.fit(training.data.X, level_counts(training.data.columns) > 0)
+    return binner, binner(training.data.X)
 
 
 @part("tree_model", "binner", "sums", "baseline")
@@ -53,14 +47,8 @@ class TreeModel:
         return total if self.baseline is None else from_logits(total + self.baseline)
 
 
-def binned(training: Training) -> tuple[Binner, np.ndarray]:
-    """The binner, and the training rows' bins as [column, row]. All trees share them, by `Training.once`."""
-    binner = Binner.fit(training.data.X, level_counts(training.data.columns) > 0)
-    return binner, binner(training.data.X)
-
-
 def half_of_the_columns(training: Training) -> int:
-    """How many columns a tree tries at each node, if that is half of them."""
+    """Half the number of columns, up to `MAX_TRIED`: how many a tree tries at each node."""
     return min((len(training.data.columns) + 1) // 2, MAX_TRIED)
 
 
@@ -72,17 +60,29 @@ def from_logits(logits: np.ndarray) -> np.ndarray:
     return softmax(by_class).T
 
 
+@part("scored", "encoder", "scorer")
+@dataclass(frozen=True)
+class Scored:
+    """A model that encodes its rows, and hands them to a scorer of all classes."""
+
+    encoder: Step
+    scorer: Step
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.scorer(self.encoder(X))
+
+
 @part("scaler", "encoder", "means", "scales")
 @dataclass(frozen=True)
 class Scaler:
-    """The encoder's numbers with their tails drawn in, and its indicators; then shifted and scaled."""
+    """Encodes rows, compresses the tails of the numeric columns, and then centres and scales."""
 
     encoder: Encoder
     means: np.ndarray
     scales: np.ndarray
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return (_bent(self.encoder, X) - self.means) * self.scales
+        return (_compressed(self.encoder, X) - self.means) * self.scales
 
 
 @part("with_ranks", "scaler", "knots", "ranks")
@@ -122,21 +122,21 @@ class Scaled(NamedTuple):
 
 
 def scaled(training: Training) -> Scaled:
-    """For `Training.once`, since several learners share the rows."""
+    """Fit a `Scaler` to the training rows. Several learners share the result, by `Training.once`."""
     X, plain = training.data.X, training.encoder
     spreads = [
         _spread(X[:, column], median) for column, median in zip(plain.numeric, plain.medians, strict=True)
     ]
     encoder = replace(plain, means=plain.medians, scales=np.array(spreads))
-    bent = _bent(encoder, X)
-    means, scales = bent.mean(axis=0), np.ones(bent.shape[1])
-    numbers = bent[:, : len(spreads)]
+    compressed = _compressed(encoder, X)
+    means, scales = compressed.mean(axis=0), np.ones(compressed.shape[1])
+    numbers = compressed[:, : len(spreads)]
     scales[: len(spreads)] = 1 / np.where(np.ptp(numbers, axis=0) > 0, numbers.std(axis=0), np.inf)
-    return Scaled(Scaler(encoder, means, scales), (bent - means) * scales)
+    return Scaled(Scaler(encoder, means, scales), (compressed - means) * scales)
 
 
 def _spread(values: np.ndarray, median: float) -> float:
-    """About the standard deviation of a normal column, whatever is in the tails."""
+    """A robust estimate of a column's standard deviation."""
     ordered = np.sort(values[~np.isnan(values)])
     tail = len(ordered) // 20
     if ordered[tail] < ordered[-1 - tail]:
@@ -146,8 +146,9 @@ def _spread(values: np.ndarray, median: float) -> float:
     return float(np.quantile(distances[distances > 0], 0.5, method="lower")) if distances.any() else 1.0
 
 
-def _bent(encoder: Encoder, X: np.ndarray) -> np.ndarray:
+def _compressed(encoder: Encoder, X: np.ndarray) -> np.ndarray:
+    """The encoded rows, with the tails of the numeric columns compressed."""
     encoded = encoder(X)
     numbers = encoded[:, : len(encoder.numeric)]
-    numbers[:] = np.clip(BEND * np.arcsinh(numbers / BEND), -FARTHEST, FARTHEST)
+    numbers[:] = np.clip(LINEAR_RANGE * np.arcsinh(numbers / LINEAR_RANGE), -LARGEST_VALUE, LARGEST_VALUE)
     return encoded

@@ -35,7 +35,7 @@ def extra_trees(training: Training) -> Member:
 
 
 def _forest_member(training: Training, n_tried: int, random_cuts: bool) -> Member:
-    """Any forest, sized for the data."""
+    """A forest as a pool member, with fewer trees for more rows."""
     n_rows = len(training.data.y)
     n_trees = 150 if n_rows <= FEW_ROWS else 100
     whole = fit_forest(training, np.ones(n_rows, bool), n_trees, n_tried, random_cuts)
@@ -79,6 +79,6 @@ def fit_forest(training: Training, rows: np.ndarray, n_trees: int, n_tried: int,
 
 
 def _bootstrap_counts(n_trees: int, n_rows: int, rng: np.random.Generator) -> np.ndarray:
-    """[tree, row]"""
+    """[tree, row]: how often each row is in each tree's bootstrap sample."""
     drawn = rng.integers(n_rows, size=(n_trees, n_rows)) + n_rows * np.arange(n_trees)[:, None]
     return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)

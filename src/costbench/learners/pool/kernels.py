@@ -113,7 +113,10 @@ def relevance_kernel(training: Training) -> Member | None:
 
 
 def _kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_out: bool) -> Member | None:
-    """None for too many rows. `fit` takes a mask of the rows, and may take `fit_kernel`'s `left_out`."""
+    """A kernel regression as a pool member, or None if there are too many rows.
+
+    `fit` takes a mask of the rows, and optionally the `left_out` of `fit_kernel`.
+    """
     n_rows = len(training.data.y)
     if n_rows > MAX_ROWS:
         return None
@@ -127,9 +130,9 @@ def _kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_
 def fit_kernel(
     training: Training, X: np.ndarray, kernel: Kernel, rows: np.ndarray, left_out: np.ndarray | None = None
 ) -> Step:
-    """A scorer that is fitted to `X` at the positions `rows`, whose own scores go into any `left_out`.
+    """A scorer that is fitted to `X[rows]`. It writes their leave-one-out scores into `left_out`, if given.
 
-    Too many rows are halved across their longest axis.
+    Too many rows are halved across their longest axis, and each half gets its own regression.
     """
     if len(rows) <= REGION_ROWS:
         return _fit_ridge(training, X, kernel, rows, left_out)
@@ -144,7 +147,7 @@ def fit_kernel(
 
 
 def squared_distances(X: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """[row, other row]"""
+    """[row, other row]: the squared Euclidean distances."""
     distances = X @ (-2 * others.T)
     distances += (X**2).sum(axis=1)[:, None]
     distances += (others**2).sum(axis=1)

@@ -1,4 +1,4 @@
-"""Nominal columns with many levels, as numbers: how much each level favours each class.
+"""Target encoding: a nominal column with many levels becomes numbers that say which classes a level favours.
 
 One indicator for each of a thousand postcodes would be mostly noise. An effect is shrunk by how much the
 column's levels really differ, so that a useless column comes to nothing.
@@ -16,14 +16,14 @@ from costbench.problems.problem import Column
 
 MANY_LEVELS = 17
 MAX_EFFECTS = 12  # numbers for one column
-COMMON_ROWS, COMMON_SHARE = 100, 0.05  # A level with both stays a level, besides.
+COMMON_ROWS, COMMON_SHARE = 100, 0.05  # A level that reaches both is also kept as a level.
 FOLDS = 5
 
 
 @part("level_effects", "column", "merged", "effects")
 @dataclass(frozen=True)
 class LevelEffects:
-    """One column's tables. The last line of each is for a missing value."""
+    """One column's encoding. The last entry of each array is for a missing value."""
 
     column: int
     merged: np.ndarray  # [level]: its place among the common levels, from 1, or 0 for all the rest
@@ -39,12 +39,12 @@ class WithLevelEffects:
     model: Model
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        effects = [own.effects[_lines(X[:, own.column])] for own in self.columns]
+        effects = [table.effects[_level_codes(X[:, table.column])] for table in self.columns]
         return self.model.probabilities(_recoded(X, self.columns, effects))
 
 
 def with_level_effects(training: Training, fit: Callable[[Training], Model]) -> Model:
-    """What `fit` makes of the recoded training rows, as a model of the original columns."""
+    """Call `fit` on the target-encoded training rows, and return a model of the original columns."""
     columns, recoded = training.once(_recode)
     return WithLevelEffects(columns, fit(recoded)) if recoded else fit(training)
 
@@ -58,8 +58,8 @@ def _recode(training: Training) -> tuple[list[LevelEffects], Training | None]:
     tables, effects = zip(*(_fit_column(training, position) for position in many), strict=True)
     X = _recoded(data.X, tables, effects)
     columns = list(data.columns) + [Column("effect")] * (X.shape[1] - len(data.columns))
-    for own in tables:
-        columns[own.column] = Column("merged", tuple(range(own.merged.max() + 1)))
+    for table in tables:
+        columns[table.column] = Column("merged", tuple(range(table.merged.max() + 1)))
     problem = replace(training.problem, data=replace(data, X=X, columns=tuple(columns)))
     return list(tables), Training(problem, training.seed, training.settings, training.weights)
 
@@ -67,14 +67,14 @@ def _recode(training: Training) -> tuple[list[LevelEffects], Training | None]:
 def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarray]:
     """The column's tables, and the training rows' own effects, which must not give their labels away."""
     data, weights = training.data, training.row_weights
-    n_lines = len(data.columns[column].levels or ()) + 1
-    lines = _lines(data.X[:, column]) % n_lines
+    n_codes = len(data.columns[column].levels or ()) + 1
+    codes = _level_codes(data.X[:, column]) % n_codes
     targets = _class_codes(len(data.classes))[data.y]
     targets -= np.average(targets, axis=0, weights=weights)
 
     def sums(own_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        totals = [np.bincount(lines, own_weights * target, n_lines) for target in targets.T]
-        return np.transpose(totals), np.bincount(lines, own_weights, n_lines)[:, None]
+        totals = [np.bincount(codes, own_weights * target, n_codes) for target in targets.T]
+        return np.transpose(totals), np.bincount(codes, own_weights, n_codes)[:, None]
 
     totals, sizes = sums(weights)
     prior_rows = _prior_rows(totals, sizes, weights @ (targets**2).sum(axis=1))
@@ -83,13 +83,13 @@ def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarr
     held_out = np.zeros(targets.shape)
     for split in training.inner_splits(FOLDS):
         totals, sizes = sums(weights * split.train)
-        held_out[split.test] = (totals / (sizes + prior_rows))[lines[split.test]]
+        held_out[split.test] = (totals / (sizes + prior_rows))[codes[split.test]]
 
     # A model that can tell a level by name could read a fold's labels from how its effect differs between
     # folds. So a common level gets one effect, in which a single row weighs next to nothing.
-    is_common = np.bincount(lines, minlength=n_lines) >= max(COMMON_ROWS, COMMON_SHARE * len(lines))
+    is_common = np.bincount(codes, minlength=n_codes) >= max(COMMON_ROWS, COMMON_SHARE * len(codes))
     is_common &= training.problem.has_independent_rows
-    own_effects = np.where(is_common[lines, None], effects[lines], held_out)
+    own_effects = np.where(is_common[codes, None], effects[codes], held_out)
     return LevelEffects(column, np.cumsum(is_common) * is_common, effects), own_effects
 
 
@@ -116,12 +116,12 @@ def _class_codes(n_classes: int) -> np.ndarray:
     return np.eye(n_classes)[:, 1:] if n_classes == 2 else np.eye(n_classes)
 
 
-def _lines(levels: np.ndarray) -> np.ndarray:
+def _level_codes(levels: np.ndarray) -> np.ndarray:
     return np.nan_to_num(levels, nan=-1).astype(int)
 
 
 def _recoded(X: np.ndarray, columns: Sequence[LevelEffects], effects: Sequence[np.ndarray]) -> np.ndarray:
     recoded = np.hstack([X, *effects])
-    for own in columns:
-        recoded[:, own.column] = own.merged[_lines(X[:, own.column])]
+    for table in columns:
+        recoded[:, table.column] = table.merged[_level_codes(X[:, table.column])]
     return recoded

@@ -9,7 +9,7 @@ from costbench.common.parts import part
 from costbench.common.threads import checkpoint
 from costbench.learners.calibration import softmax
 from costbench.learners.pool.features import Scored, WithRanks, from_logits, scaled
-from costbench.learners.pool.pooling import Member, SideBySide, inner_folds
+from costbench.learners.pool.pooling import Member, StackedFolds, inner_folds
 from costbench.learners.training import Training
 
 PENALTY = 3.0  # times half the squared coefficients
@@ -36,7 +36,7 @@ def logistic_regression(training: Training) -> Member:
     scaler, rows = training.once(scaled)
     encoder = WithRanks.fit(scaler, rows)
     X = np.column_stack([encoder.added_to(rows), np.full(len(rows), _INTERCEPT)])
-    folds = SideBySide.of(training, inner_folds(training), with_all_rows=True)
+    folds = StackedFolds.of(training, inner_folds(training), with_all_rows=True)
     coefficients = fit_coefficients(X, training.data.y, len(training.data.classes), folds.weights)
     held_out = from_logits(folds.held_out(coefficients @ X.T))
     linear = Linear(coefficients[:, -1, :-1], coefficients[:, -1, -1] * _INTERCEPT)

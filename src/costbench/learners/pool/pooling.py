@@ -61,15 +61,15 @@ def inner_folds(training: Training) -> list[Split]:
 
 
 @dataclass(frozen=True)
-class SideBySide:
-    """The inner folds, for a learner that fits all of their models at once."""
+class StackedFolds:
+    """Inner folds as a stack of row weights, for a learner that fits all of their models at once."""
 
     weights: np.ndarray  # [model, row]: 0 outside its training rows
     rows: np.ndarray  # those that some model holds out
     models: np.ndarray  # and for each of them, that model
 
     @classmethod
-    def of(cls, training: Training, splits: list[Split], with_all_rows: bool) -> "SideBySide":
+    def of(cls, training: Training, splits: list[Split], with_all_rows: bool) -> "StackedFolds":
         """`with_all_rows` adds a last model that holds nothing out."""
         masks = [split.train for split in splits] + [np.ones(len(training.data.y), bool)] * with_all_rows
         tested = np.reshape([split.test for split in splits], (len(splits), len(training.data.y)))
@@ -77,11 +77,11 @@ class SideBySide:
         return cls(np.array(masks) * training.row_weights, rows, models)
 
     def held_out(self, scores: np.ndarray) -> np.ndarray:
-        """[held-out row, output], from [output, model, row]"""
+        """From [output, model, row]: each held-out row's scores by the model that left it out."""
         return scores[:, self.models, self.rows].T
 
     def for_all_rows(self, held_out: np.ndarray) -> np.ndarray:
-        """With NaN for the rows that are never held out."""
+        """Held-out scores for every training row, with NaN for those that are never held out."""
         result = np.full((self.weights.shape[1], held_out.shape[1]), np.nan)
         result[self.rows] = held_out
         return result

@@ -65,37 +65,6 @@ def seeded(estimator: Any, seed: int | None) -> Any:
     return estimator
 
 
-def _visit(parameter: Parameter, change: Change) -> Any:
-    """The parameter's new value. It is the same object unless `change` replaced it or an item of it."""
-    value = change(parameter)
-    if value is not parameter.value:
-        return value
-    if isinstance(value, list | tuple):
-        items = [_visit(Parameter(item, parameter.name, parameter.owner), change) for item in value]
-        is_same = all(new is old for new, old in zip(items, value, strict=True))
-        return value if is_same else type(value)(items)
-    if isinstance(value, dict) and parameter.name in GRIDS:
-        changes = _changes(value, parameter.owner, change)
-        return value | changes if changes else value
-    # Cloning does not copy a frozen model, so it is still the user's own object.
-    if is_estimator(value) and not isinstance(value, FrozenEstimator):
-        changes = _changes(value.get_params(deep=False), value, change)
-        if changes:
-            value.set_params(**changes)
-    return value
-
-
-def _changes(values: dict[str, Any], owner: Any, change: Change) -> dict[str, Any]:
-    """The entries that have a new value."""
-    changes = {}
-    for key, old in values.items():
-        name = key.rpartition("__")[2]
-        new = _visit(Parameter(old, name, owner), change)
-        if new is not old:
-            changes[key] = new
-    return changes
-
-
 def is_predictor(value: Any) -> bool:
     """Whether it is a classifier, or an estimator that predicts and does not say what."""
     if not (is_estimator(value) and hasattr(value, "fit")):
@@ -133,7 +102,7 @@ def learns_nothing(estimator: Any) -> bool:
 
 
 def takes_pairs(estimator: Any, shape: tuple[int, ...] = ()) -> bool:
-    """Whether its `X`, which has this shape, is a precomputed kernel or table of distances."""
+    """Whether the estimator takes a precomputed kernel or distances, given an `X` of this shape."""
     tags = _tags(estimator)
     if tags is not None and tags.input_tags.pairwise:
         return True
@@ -177,3 +146,34 @@ def _tags(estimator: Any) -> Tags | None:
         return get_tags(estimator) if hasattr(estimator, "__sklearn_tags__") else None
     except AttributeError:
         return None
+
+
+def _visit(parameter: Parameter, change: Change) -> Any:
+    """The parameter's new value. It is the same object unless `change` replaced it or an item of it."""
+    value = change(parameter)
+    if value is not parameter.value:
+        return value
+    if isinstance(value, list | tuple):
+        items = [_visit(Parameter(item, parameter.name, parameter.owner), change) for item in value]
+        is_same = all(new is old for new, old in zip(items, value, strict=True))
+        return value if is_same else type(value)(items)
+    if isinstance(value, dict) and parameter.name in GRIDS:
+        changes = _changes(value, parameter.owner, change)
+        return value | changes if changes else value
+    # Cloning does not copy a frozen model, so it is still the user's own object.
+    if is_estimator(value) and not isinstance(value, FrozenEstimator):
+        changes = _changes(value.get_params(deep=False), value, change)
+        if changes:
+            value.set_params(**changes)
+    return value
+
+
+def _changes(values: dict[str, Any], owner: Any, change: Change) -> dict[str, Any]:
+    """The entries that have a new value."""
+    changes = {}
+    for key, old in values.items():
+        name = key.rpartition("__")[2]
+        new = _visit(Parameter(old, name, owner), change)
+        if new is not old:
+            changes[key] = new
+    return changes

@@ -1,6 +1,6 @@
 """Fitting an estimator to the user's own labels, which its parameters may name, as `class_weight` does.
 
-Only the classifiers that need it see 0, 1, 2 and so on.
+Only a classifier that needs numbered labels is wrapped in `Renumbered`, and sees 0, 1, 2 and so on.
 """
 
 import re
@@ -37,18 +37,43 @@ _NEED_NUMBERS = {"XGBClassifier"}
 _WEIGH_BY_NUMBER = {"HistGradientBoostingClassifier"}
 
 
+def fit_to_labels(estimator: Any, X: Any, y: np.ndarray, options: dict[str, Any]) -> Any:
+    """A fitted copy of `estimator`, which answers with the labels of `y`.
+
+    There is no tag for a classifier that needs 0, 1, 2. Some are known to. Any other is found out by
+    failing on the labels, and is then tried once on numbers. An error with another cause comes again there.
+    """
+    labels = np.unique(y).tolist()
+    if y.dtype.kind in "iu" and labels == list(range(len(labels))):
+        return _fitted(clone(estimator), X, y, options)
+
+    keys = keyed_labels(estimator)
+    # In a parameter, a name that is no label is a mistake. Among numbers it might come to mean something.
+    names_only_labels = all(name in labels for name in [*keys, *single_labels(estimator)])
+    known = _NEED_NUMBERS | _WEIGH_BY_NUMBER if keys and names_only_labels else _NEED_NUMBERS
+    try:
+        fitted = _fitted(_renumbering(estimator, partial(_inherits_from, known)), X, y, options)
+        _check_classes(fitted, labels)
+        return fitted
+    except _LABEL_ERRORS:
+        parts = [parameter.value for parameter in parameters_in(estimator)]
+        if not names_only_labels or not any(map(_may_need_numbers, parts)):
+            raise
+        return _fitted(_renumbering(estimator, _may_need_numbers), X, y, options)
+
+
 def find_label(name: Any, labels: Sequence[Any]) -> int:
     """Where a label is in `labels`, by its value or else by its spelling. -1 if it is not there."""
     return labels.index(name) if name in labels else positions([name], labels)[0]
 
 
 def keyed_labels(estimator: Any) -> list[Any]:
-    """The keys of its dicts by label. A fit that lacks such a label can do without the entry."""
+    """The labels that are keys of parameters such as `class_weight`."""
     return [key for parameter in parameters_in(estimator) if _is_keyed(parameter) for key in parameter.value]
 
 
 def single_labels(estimator: Any) -> list[Any]:
-    """The values of its parameters that are one label."""
+    """The labels that are values of parameters such as `pos_label`."""
     return [parameter.value for parameter in parameters_in(estimator) if _is_single(parameter)]
 
 
@@ -68,7 +93,7 @@ def fixed_labels(estimator: Any) -> list[Any]:
 
 
 def inner_costs(estimator: Any) -> list[CostMatrix]:
-    """The costs among its parameters, and in its scorers. They meet labels in any spelling."""
+    """The cost matrices among the estimator's parameters and in its scorers."""
     values = [parameter.value for parameter in parameters_in(estimator)]
     values += [value for scorer in _scorers(estimator) for value in _arguments_of(scorer).values()]
     return [value for value in values if isinstance(value, CostMatrix)]
@@ -112,42 +137,6 @@ def table_labels(estimator: Any, names: Sequence[str], others: Sequence[str] = (
         return None
     wants_text = any(isinstance(label, str) for label in fixed)
     return np.array(names if values is None or wants_text else values)
-
-
-def _as_values(names: Sequence[str]) -> list[int] | None:
-    """The whole numbers or the booleans that all of the names spell, if they do."""
-    texts = [canonical(name).lower() for name in names]
-    values: list[int]
-    if set(texts) <= {"false", "true"}:
-        values = [text == "true" for text in texts]
-    elif all(re.fullmatch(r"[+-]?\d{1,18}", text) for text in texts):
-        values = [int(text) for text in texts]
-    else:
-        return None
-    return values if len(set(values)) == len(values) else None  # The codes "01" and "1" must stay apart.
-
-
-def _is_keyed(parameter: Parameter) -> bool:
-    return parameter.name.endswith(_KEYED_BY_LABEL) and isinstance(parameter.value, dict)
-
-
-def _is_single(parameter: Parameter) -> bool:
-    is_constant = parameter.name == "constant" and isinstance(parameter.owner, DummyClassifier)
-    return (parameter.name == "pos_label" or is_constant) and np.isscalar(parameter.value)
-
-
-def _scorers(estimator: Any) -> list[Any]:
-    """Each scorer, or name of one, that it was given."""
-    scorers: list[Any] = []
-    for parameter in parameters_in(estimator):
-        if parameter.name == "scoring" and parameter.value is not None:
-            scorers += parameter.value.values() if isinstance(parameter.value, dict) else [parameter.value]
-    return scorers
-
-
-def _arguments_of(scorer: Any) -> dict[str, Any]:
-    """What a scorer was made with. scikit-learn has no public way to the keywords of `make_scorer`."""
-    return {**getattr(scorer, "__dict__", {}), **getattr(scorer, "_kwargs", {})}
 
 
 class Renumbered(ClassifierMixin):
@@ -208,29 +197,40 @@ class Renumbered(ClassifierMixin):
         return f"Renumbered({self.estimator!r})"
 
 
-def fit_to_labels(estimator: Any, X: Any, y: np.ndarray, options: dict[str, Any]) -> Any:
-    """A fitted copy of `estimator`, which answers with the labels of `y`.
+def _as_values(names: Sequence[str]) -> list[int] | None:
+    """The whole numbers or the booleans that all of the names spell, if they do."""
+    texts = [canonical(name).lower() for name in names]
+    values: list[int]
+    if set(texts) <= {"false", "true"}:
+        values = [text == "true" for text in texts]
+    elif all(re.fullmatch(r"[+-]?\d{1,18}", text) for text in texts):
+        values = [int(text) for text in texts]
+    else:
+        return None
+    return values if len(set(values)) == len(values) else None  # The codes "01" and "1" must stay apart.
 
-    There is no tag for a classifier that needs 0, 1, 2. Some are known to. Any other is found out by
-    failing on the labels, and is then tried once on numbers. An error with another cause comes again there.
-    """
-    labels = np.unique(y).tolist()
-    if y.dtype.kind in "iu" and labels == list(range(len(labels))):
-        return _fitted(clone(estimator), X, y, options)
 
-    keys = keyed_labels(estimator)
-    # In a parameter, a name that is no label is a mistake. Among numbers it might come to mean something.
-    names_only_labels = all(name in labels for name in [*keys, *single_labels(estimator)])
-    known = _NEED_NUMBERS | _WEIGH_BY_NUMBER if keys and names_only_labels else _NEED_NUMBERS
-    try:
-        fitted = _fitted(_renumbering(estimator, partial(_inherits_from, known)), X, y, options)
-        _check_classes(fitted, labels)
-        return fitted
-    except _LABEL_ERRORS:
-        parts = [parameter.value for parameter in parameters_in(estimator)]
-        if not names_only_labels or not any(map(_may_need_numbers, parts)):
-            raise
-        return _fitted(_renumbering(estimator, _may_need_numbers), X, y, options)
+def _is_keyed(parameter: Parameter) -> bool:
+    return parameter.name.endswith(_KEYED_BY_LABEL) and isinstance(parameter.value, dict)
+
+
+def _is_single(parameter: Parameter) -> bool:
+    is_constant = parameter.name == "constant" and isinstance(parameter.owner, DummyClassifier)
+    return (parameter.name == "pos_label" or is_constant) and np.isscalar(parameter.value)
+
+
+def _scorers(estimator: Any) -> list[Any]:
+    """Each scorer, or name of one, that it was given."""
+    scorers: list[Any] = []
+    for parameter in parameters_in(estimator):
+        if parameter.name == "scoring" and parameter.value is not None:
+            scorers += parameter.value.values() if isinstance(parameter.value, dict) else [parameter.value]
+    return scorers
+
+
+def _arguments_of(scorer: Any) -> dict[str, Any]:
+    """What a scorer was made with. scikit-learn has no public way to the keywords of `make_scorer`."""
+    return {**getattr(scorer, "__dict__", {}), **getattr(scorer, "_kwargs", {})}
 
 
 def _fitted(estimator: Any, X: Any, y: np.ndarray, options: dict[str, Any]) -> Any:
@@ -256,7 +256,7 @@ def _renumbering(estimator: Any, is_chosen: Callable[[Any], bool]) -> Any:
 
 
 def _may_need_numbers(value: Any) -> bool:
-    """Whether it is a classifier that does the learning, and that would mean the same among numbers."""
+    """Whether it is a classifier that learns, and whose parameters allow its labels to be renumbered."""
     if not is_predictor(value) or isinstance(value, FrozenEstimator) or hasattr(value, "transform"):
         return False
     if fixed_labels(value) or inner_costs(value):

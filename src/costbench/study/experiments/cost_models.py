@@ -26,32 +26,16 @@ MAX_REJECTIONS = 2_000  # in a row, when only non-degenerate matrices are wanted
 
 @dataclass(frozen=True)
 class Draws:
-    """How a random cost model is sampled."""
+    """How many matrices a random cost model draws, and from which seed."""
 
     count: int
     seed: int
     sound_only: bool = False  # Draw again whenever a matrix is degenerate.
 
 
-def drawn_matrices(draw: Callable[[np.random.Generator], np.ndarray], draws: Draws) -> Iterator[np.ndarray]:
-    """Matrices from one stream of random numbers. A larger count only appends to them."""
-    rng = np.random.default_rng(draws.seed)
-    for _ in range(draws.count):
-        for _ in range(MAX_REJECTIONS):
-            matrix = draw(rng)
-            if not (draws.sound_only and is_degenerate(matrix)):
-                yield matrix
-                break
-        else:
-            raise InputError(
-                f"sound matrices are too rare: {MAX_REJECTIONS:,} draws in a row were degenerate. Use a "
-                "cost model with a zero diagonal, leave this data set out, or turn sound_only off."
-            )
-
-
 @dataclass(frozen=True)
 class CostSource(Plain, ABC):
-    """A cost model as it applies to one data set."""
+    """A cost model: the source of one data set's scenarios."""
 
     is_random: ClassVar[bool] = False  # If so, it gives as many scenarios as are asked for.
 
@@ -107,6 +91,52 @@ class MinorityRatio(CostSource):
 
 
 @dataclass(frozen=True)
+class GeneratedCosts(CostSource):
+    """Matrices from `draw(classes, frequencies, rng)`, which suits a data set of any classes."""
+
+    is_random = True
+    generator: dict[str, Any]  # the fields of a UserCode
+
+    @property
+    def code(self) -> UserCode:
+        return UserCode(**self.generator)
+
+    def check(self) -> None:
+        """Raise InputError unless the function exists, and takes its arguments."""
+        code = self.code
+        code.other_files()
+        try:
+            inspect.signature(code.load("function")).bind("classes", "frequencies", "rng", **code.params)
+        except TypeError as error:
+            raise InputError(f"cannot call {code.name}(classes, frequencies, rng): {error}.") from None
+
+    def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
+        draw = partial(self._draw, self.code.load("function"), problem.data)
+        for matrix in drawn_matrices(draw, draws):
+            yield Costs.of_matrices([matrix], problem.data.classes)
+
+    def _draw(self, function: Any, data: Dataset, rng: np.random.Generator) -> np.ndarray:
+        name = self.code.name
+        try:
+            drawn = function(list(data.classes), data.frequencies, rng, **self.code.params)
+        except InputError:
+            raise
+        except Exception as error:
+            traceback.print_exception(error)
+            raise InputError(f"the generator {name} failed: {error!r}") from None
+        size = len(data.classes)
+        try:
+            matrix = _in_class_order(drawn, data.classes)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the generator {name} gave no matrix of numbers: {error}") from None
+        if matrix.shape != (size, size):
+            raise InputError(f"the generator {name} gave the shape {matrix.shape}, for {size} classes.")
+        if not (np.abs(matrix) <= LARGEST_COST).all():
+            raise InputError(f"the generator {name} gave a cost that is missing, infinite or above 1e100.")
+        return matrix
+
+
+@dataclass(frozen=True)
 class StatedCosts(CostSource):
     """The one set of costs that a data set's owner states, with any limits on its actions."""
 
@@ -153,54 +183,27 @@ def minority_costs(frequencies: np.ndarray, missed: float, false_alarm: float) -
     return matrix if frequencies[1] <= frequencies[0] else matrix.T
 
 
-@dataclass(frozen=True)
-class GeneratedCosts(CostSource):
-    """Matrices from `draw(classes, frequencies, rng)`, which suits a data set of any classes."""
-
-    is_random = True
-    generator: dict[str, Any]  # the fields of a UserCode
-
-    @property
-    def code(self) -> UserCode:
-        return UserCode(**self.generator)
-
-    def check(self) -> None:
-        """Raise InputError unless the function exists, and takes its arguments."""
-        code = self.code
-        code.other_files()
-        try:
-            inspect.signature(code.load("function")).bind("classes", "frequencies", "rng", **code.params)
-        except TypeError as error:
-            raise InputError(f"cannot call {code.name}(classes, frequencies, rng): {error}.") from None
-
-    def scenarios(self, problem: Problem, draws: Draws) -> Iterator[Costs]:
-        draw = partial(self._draw, self.code.load("function"), problem.data)
-        for matrix in drawn_matrices(draw, draws):
-            yield Costs.of_matrices([matrix], problem.data.classes)
-
-    def _draw(self, function: Any, data: Dataset, rng: np.random.Generator) -> np.ndarray:
-        name = self.code.name
-        try:
-            drawn = function(list(data.classes), data.frequencies, rng, **self.code.params)
-        except InputError:
-            raise
-        except Exception as error:
-            traceback.print_exception(error)
-            raise InputError(f"the generator {name} failed: {error!r}") from None
-        size = len(data.classes)
-        try:
-            matrix = _in_class_order(drawn, data.classes)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"the generator {name} gave no matrix of numbers: {error}") from None
-        if matrix.shape != (size, size):
-            raise InputError(f"the generator {name} gave the shape {matrix.shape}, for {size} classes.")
-        if not (np.abs(matrix) <= LARGEST_COST).all():
-            raise InputError(f"the generator {name} gave a cost that is missing, infinite or above 1e100.")
-        return matrix
+def drawn_matrices(draw: Callable[[np.random.Generator], np.ndarray], draws: Draws) -> Iterator[np.ndarray]:
+    """Matrices from one stream of random numbers. A larger count only appends to them."""
+    rng = np.random.default_rng(draws.seed)
+    for _ in range(draws.count):
+        for _ in range(MAX_REJECTIONS):
+            matrix = draw(rng)
+            if not (draws.sound_only and is_degenerate(matrix)):
+                yield matrix
+                break
+        else:
+            raise InputError(
+                f"sound matrices are too rare: {MAX_REJECTIONS:,} draws in a row were degenerate. Use a "
+                "cost model with a zero diagonal, leave this data set out, or turn sound_only off."
+            )
 
 
 def _in_class_order(drawn: Any, classes: Sequence[str]) -> np.ndarray:
-    """A copy, since a generator may fill one array again and again. Names count where there are any."""
+    """A generator's matrix as an array, ordered by name if it has names.
+
+    It is a copy, since a generator may fill one array again and again.
+    """
     if isinstance(drawn, CostMatrix):
         names, values = (drawn.actions, drawn.classes), drawn.values
     elif hasattr(drawn, "columns") and is_named(drawn.columns):

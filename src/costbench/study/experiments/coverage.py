@@ -1,4 +1,4 @@
-"""Do the intervals hold? Cross-validate real methods on many samples of one data set, and count.
+"""The coverage of the intervals, measured by cross-validating real methods on many samples of a data set.
 
 The data set stands for a population. Rows are drawn from it with replacement, so the samples are
 independent. The truth is the mean of all samples' estimates, which is what cross-validation estimates.
@@ -114,7 +114,7 @@ class CoverageTrial:
 
 
 def coverage_and_width(intervals: Sequence[Interval]) -> tuple[float, float]:
-    """The share that hold their estimates' mean, and their mean width over the ideal one.
+    """The share of the intervals that hold their estimates' mean, and their mean width over the ideal one.
 
     The ideal is that of a normal interval from the estimates' own standard deviation.
     """

@@ -35,7 +35,7 @@ class Description:
         self._hashes[batch.cost_model].update(_portable_bytes(costs.values))
 
     def tables(self) -> dict[str, list[Row]]:
-        """Without the data set's name."""
+        """The rows by table, without the data set's name."""
         data = self._problem.data
         imbalance = data.frequencies.max() / data.frequencies.min()
         is_nominal = np.array([column.levels is not None for column in data.columns])
@@ -70,7 +70,7 @@ def _checksum(arrays: Iterable[np.ndarray]) -> str:
 
 
 def _portable_bytes(array: np.ndarray) -> bytes:
-    """To 32 binary digits, since machines differ in the last ones of an exponential, and in their NaNs."""
+    """Values rounded to 32 bits, since machines differ in an exponential's last bits, and in their NaNs."""
     digits = np.where(np.isnan(array), -np.inf, array).astype("<f8").view("<u8")
     dropped = 20
     return ((digits + (1 << dropped - 1)) >> dropped).tobytes()

@@ -1,7 +1,7 @@
 """The base learners of the synthetic domains, each light enough to fit thousands of times.
 
-With so few columns, Newton's method settles each model exactly in a few steps. The pool's regression
-cannot share it: on a wide table with many classes, the Hessian would not fit in memory.
+With so few columns, Newton's method fits a logistic regression exactly in a few steps. The pool's regression
+cannot use it: on a wide table with many classes, the Hessian would not fit in memory.
 """
 
 from collections.abc import Sequence

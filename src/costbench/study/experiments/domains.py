@@ -61,7 +61,7 @@ def uniform(positive_share: Callable[[np.ndarray], np.ndarray], costs: np.ndarra
     return Domain(lambda n_rows, rng: rng.uniform(-EXTENT, EXTENT, (n_rows, 2)), probabilities, costs)
 
 
-def missing_costs(ratio: float) -> np.ndarray:
+def ratio_costs(ratio: float) -> np.ndarray:
     """Two classes: missing the second costs `ratio`, and a false alarm 1."""
     return np.array([[0.0, ratio], [1.0, 0.0]])
 
@@ -79,9 +79,9 @@ def _curve(X: np.ndarray) -> np.ndarray:
 
 
 DOMAINS = {
-    "gaussians": gaussians([[-1, 0], [1, 0]], [[1, 1], [1, 1]], missing_costs(10)),
-    "cliff": uniform(_cliff, missing_costs(5)),
-    "curve": uniform(_curve, missing_costs(5)),
+    "gaussians": gaussians([[-1, 0], [1, 0]], [[1, 1], [1, 1]], ratio_costs(10)),
+    "cliff": uniform(_cliff, ratio_costs(5)),
+    "curve": uniform(_curve, ratio_costs(5)),
     "three_classes": gaussians(
         [[-1, -0.5], [1, -0.5], [0, 0.8]],
         [[0.7, 1.4], [1.3, 0.7], [0.6, 0.6]],

@@ -1,4 +1,4 @@
-"""What each of a study's methods is made of, built in or the user's, in a form that travels as JSON."""
+"""A study's methods, built in or the user's, described in a form that a job can get as JSON."""
 
 from __future__ import annotations
 
@@ -27,12 +27,6 @@ DECLARED_FEATURES = {
 }
 
 
-def settings_of(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
-    """Every combination of a grid's values. An empty grid has one, which sets nothing."""
-    names = sorted(grid)
-    return [dict(zip(names, values, strict=True)) for values in product(*(grid[name] for name in names))]
-
-
 @dataclass(frozen=True)
 class Plugin(UserCode):
     """A user's estimator, as a config describes it."""
@@ -49,7 +43,7 @@ class Plugin(UserCode):
         """Raise InputError unless the estimator can be made, and has what its role needs."""
         self.other_files()
         answer = "predict_proba" if is_method and not self.takes_costs else "predict"
-        for setting in settings_of(self.tune):
+        for setting in grid_settings(self.tune):
             plugin = self.with_params(setting)
             estimator = plugin._create(costs=None) if self.takes_costs else plugin._create()
             for needed in ("fit", "get_params", answer):
@@ -62,7 +56,9 @@ class Plugin(UserCode):
         """Nothing of the user's is imported until the method is fitted."""
         if self.tune:
             fixed = replace(self, tune={})
-            return tuned([Candidate(s, fixed.with_params(s).as_method(name)) for s in settings_of(self.tune)])
+            return tuned(
+                [Candidate(s, fixed.with_params(s).as_method(name)) for s in grid_settings(self.tune)]
+            )
         if not self.takes_costs:
             return probability_method(name, name, self._build)
         honours = frozenset(feature for key in self.honours for feature in DECLARED_FEATURES[key])
@@ -121,3 +117,9 @@ class Recipe:
         if self.built_in and self.plugin:
             return self.plugin.bind
         return BASE_LEARNERS[self.learner].bind
+
+
+def grid_settings(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    """Every combination of a grid's values. An empty grid has one, which sets nothing."""
+    names = sorted(grid)
+    return [dict(zip(names, values, strict=True)) for values in product(*(grid[name] for name in names))]

@@ -93,7 +93,7 @@ def sized_name(method: str, size: int) -> str:
 
 
 def _operating_points(problem: Problem) -> Iterator[Costs]:
-    """Scaled so that the mean cost per row is Drummond and Holte's normalised expected cost."""
+    """The costs along a cost curve, scaled to give Drummond and Holte's normalised expected cost."""
     frequencies = problem.data.frequencies
     rare, common = sorted(frequencies)
     for point in CURVE_POINTS:
@@ -102,7 +102,7 @@ def _operating_points(problem: Problem) -> Iterator[Costs]:
 
 
 def _in_batches(scenarios: Iterator[Costs], problem: Problem) -> Iterator[tuple[int, Costs]]:
-    """Joined, as many at a time as keeps one method's decisions near half a million."""
+    """Batches of scenarios, each with its first's number. A batch takes about half a million decisions."""
     size = min(max(500_000 // len(problem.data.y), 1), 200)
     for first in count(0, size):
         if not (batch := list(islice(scenarios, size))):

@@ -43,7 +43,7 @@ class RecordStore(Protocol):
 
 @dataclass
 class Scoring:
-    """Scores a data set. Run through `cost_rows`, and `tables` then has the rows of all other tables."""
+    """Scores one data set. `tables` has the other tables' rows once `cost_rows` has been exhausted."""
 
     problem: Problem
     store: RecordStore
@@ -152,7 +152,7 @@ class Scoring:
         )
 
     def _mean_costs(self, method: str, batches: list[Batch]) -> np.ndarray:
-        """[scenario]"""
+        """[scenario]: a method's mean cost."""
         return np.concatenate([self._evaluate(method, batch).means for batch in batches])
 
     def _relative_costs(self, methods: list[str], batches: list[Batch]) -> list[float]:

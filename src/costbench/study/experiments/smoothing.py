@@ -1,4 +1,4 @@
-"""Why do Laplace leaves lose? Variants of `bagcost_laplace` that change one thing about its smoothing each.
+"""Variants of the leaf smoothing in `bagcost_laplace`, to find which part of it makes that method lose.
 
 Laplace's rule adds one row of each class to every leaf. That fixes both how many rows are added, and that
 they are shared equally among the classes.
@@ -38,5 +38,5 @@ SMOOTHINGS = [
 
 
 def smoothings_of(methods: Sequence[str]) -> list[Smoothing]:
-    """Those to try in a study of these methods: none, unless it sets Laplace leaves against plain ones."""
+    """The smoothings to try, which are none unless the study has both `bagcost` and `bagcost_laplace`."""
     return SMOOTHINGS if {"bagcost", "bagcost_laplace"} <= set(methods) else []

@@ -70,9 +70,9 @@ class Tally:
         """The rows of the tables that sum over scenarios, without the data set and the cost model."""
         filled = np.flatnonzero(self._n_scenarios).tolist()
         return {
-            "summary": [self._mean_costs(method, _ALL) for method in self._methods],
-            "subsets": [self._mean_costs(method, subset) for subset in filled for method in self._costs],
-            "pairs": [self._record(pair, subset) for subset in filled for pair in self._pairs],
+            "summary": [self._cost_row(method, _ALL) for method in self._methods],
+            "subsets": [self._cost_row(method, subset) for subset in filled for method in self._costs],
+            "pairs": [self._outcome_row(pair, subset) for subset in filled for pair in self._pairs],
             "differences": [self._difference_row(*pair) for pair in self._pairs],
         }
 
@@ -86,7 +86,7 @@ class Tally:
             high = self._uncertainty.of_ratio(total, constant, self._highest_stakes).high
         return {"method": method, "relative_cost": estimate, "ci_low": low, "ci_high": high}
 
-    def _mean_costs(self, method: str, subset: int) -> Row:
+    def _cost_row(self, method: str, subset: int) -> Row:
         return {
             "subset": SUBSETS[subset],
             "method": method,
@@ -111,7 +111,7 @@ class Tally:
             )
         return {"first": first, "second": second, "difference": estimate, "ci_low": low, "ci_high": high}
 
-    def _record(self, pair: tuple[str, str], subset: int) -> Row:
+    def _outcome_row(self, pair: tuple[str, str], subset: int) -> Row:
         wins, ties, losses = self._outcomes[pair][subset]
         names = {"subset": SUBSETS[subset], "first": pair[0], "second": pair[1]}
         return {**names, "wins": wins, "ties": ties, "losses": losses}

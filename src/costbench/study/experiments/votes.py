@@ -1,7 +1,7 @@
-"""Are bagged votes class probabilities? Ensembles on domains where the truth is known.
+"""The experiment on whether bagged votes are class probabilities, on domains where those are known.
 
-The paper holds that votes measure the base learner's variance. So they are held against two things: the
-true probabilities, and the *picks*: how often models from independent samples pick each class.
+The paper holds that votes measure the base learner's variance. So they are compared with two things: the true
+probabilities, and the *picks*, which are how often models from independent samples pick each class.
 """
 
 from collections import defaultdict
@@ -25,7 +25,7 @@ from costbench.study.experiments.domains import (
     EXTREME_DOMAIN,
     PICKING_MODELS,
     Domain,
-    missing_costs,
+    ratio_costs,
 )
 from costbench.study.results.tables import SINGLE_MODEL, Row
 from costbench.trees.c45.model import Tree
@@ -38,6 +38,63 @@ MAPPED = {(name, "pruned") for name in DOMAINS} | {("gaussians", "linear")}  # w
 # The learner's own trees with smoothed leaves. The method of this name also leaves its trees unpruned.
 SMOOTHED = "bagcost_laplace"
 Scores = dict[str, dict[str, float]]  # of one sample: by method, and then by column
+
+
+def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -> dict[str, list[Row]]:
+    """The synthetic tables' rows: each learner is bagged on each domain, at each sample size."""
+    tables: dict[str, list[Row]] = defaultdict(list)
+    extreme_samples = {}
+    points = {name: _test_points(name, seed) for name in DOMAINS}
+    all_picks = {
+        (name, size): pick_shares(domain, size, points[name], derive_seed(seed, name, size, "picks"))
+        for (name, domain), size in product(DOMAINS.items(), sizes)
+    }
+    for (name, domain), learner, size in product(DOMAINS.items(), LEARNERS, sizes):
+        X, picks = points[name], all_picks[name, size][learner]
+        truth = domain.probabilities(X)
+        seeds = _sample_seeds(name, size, n_repeats, seed)
+        samples = [BaggedSample(domain, learner, size, n_bags, own_seed, X) for own_seed in seeds]
+
+        found = {
+            "synthetic": _averaged([_vote_scores(sample, truth, picks, domain.costs) for sample in samples])
+        }
+        if size == sizes[-1]:
+            found["synthetic_votes"] = _votes_by_truth(samples, truth)
+            if name == EXTREME_DOMAIN and learner in EXTREME_LEARNERS:
+                extreme_samples[learner] = samples
+            if (name, learner) in MAPPED:
+                on_grid = BaggedSample(domain, learner, size, n_bags, seeds[0], _cell_centres())
+                found["synthetic_regions"] = _regions(on_grid, domain)
+        for table, rows in found.items():
+            tables[table] += [{"domain": name, "learner": learner, "rows": size, **row} for row in rows]
+    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed, extreme_samples))
+    return tables
+
+
+def extreme_case_rows(
+    n_rows: int,
+    n_repeats: int,
+    n_bags: int,
+    seed: int,
+    bagged: Mapping[str, list["BaggedSample"]],
+) -> Iterator[Row]:
+    """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs.
+
+    `bagged` has, by learner, those that have been made already.
+    """
+    domain = DOMAINS[EXTREME_DOMAIN]
+    X = _test_points(EXTREME_DOMAIN, seed)
+    truth = domain.probabilities(X)
+    seeds = _sample_seeds(EXTREME_DOMAIN, n_rows, n_repeats, seed)
+    for learner in EXTREME_LEARNERS:
+        if learner in bagged:
+            samples = bagged[learner]
+        else:
+            samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
+        for ratio in COST_RATIOS:
+            setting = {"domain": EXTREME_DOMAIN, "learner": learner, "rows": n_rows, "cost_ratio": ratio}
+            for row in _averaged([_boundary_scores(sample, truth, ratio_costs(ratio)) for sample in samples]):
+                yield {**setting, **row}
 
 
 class BaggedSample:
@@ -64,67 +121,12 @@ class BaggedSample:
         self.votes = {method: model.probabilities(points) for method, model in estimates.items()}
 
     def decisions(self, matrix: np.ndarray) -> dict[str, np.ndarray]:
-        """By method."""
+        """Each method's decisions at the points, under one cost matrix."""
         costs = Costs.of_matrices([matrix])
         decisions = {"bagging": likeliest(self.votes["bagcost"])}
         for method, voting in (("metacost_hard", Voting(hard=True)), ("metacost", Voting())):
             decisions[method] = labels_from(self._ensemble.metacost(costs, voting), self._points)
         return decisions | {method: cheapest(votes, matrix) for method, votes in self.votes.items()}
-
-
-def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -> dict[str, list[Row]]:
-    """Bag each learner on each domain at each size, and hold its votes against the truth and the picks."""
-    tables: dict[str, list[Row]] = defaultdict(list)
-    extreme_samples = {}
-    points = {name: _test_points(name, seed) for name in DOMAINS}
-    all_picks = {
-        (name, size): pick_shares(domain, size, points[name], derive_seed(seed, name, size, "picks"))
-        for (name, domain), size in product(DOMAINS.items(), sizes)
-    }
-    for (name, domain), learner, size in product(DOMAINS.items(), LEARNERS, sizes):
-        X, picks = points[name], all_picks[name, size][learner]
-        truth = domain.probabilities(X)
-        seeds = _sample_seeds(name, size, n_repeats, seed)
-        samples = [BaggedSample(domain, learner, size, n_bags, own_seed, X) for own_seed in seeds]
-
-        found = {"synthetic": _averaged([_errors(sample, truth, picks, domain.costs) for sample in samples])}
-        if size == sizes[-1]:
-            found["synthetic_votes"] = _votes_by_truth(samples, truth)
-            if name == EXTREME_DOMAIN and learner in EXTREME_LEARNERS:
-                extreme_samples[learner] = samples
-            if (name, learner) in MAPPED:
-                on_grid = BaggedSample(domain, learner, size, n_bags, seeds[0], _cell_centres())
-                found["synthetic_regions"] = _regions(on_grid, domain)
-        for table, rows in found.items():
-            tables[table] += [{"domain": name, "learner": learner, "rows": size, **row} for row in rows]
-    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed, extreme_samples))
-    return tables
-
-
-def extreme_case_rows(
-    n_rows: int,
-    n_repeats: int,
-    n_bags: int,
-    seed: int,
-    bagged: Mapping[str, list[BaggedSample]],
-) -> Iterator[Row]:
-    """The rows of synthetic_ratios.csv: the extreme domain's ensembles, under ever steeper costs.
-
-    `bagged` has, by learner, those that have been made already.
-    """
-    domain = DOMAINS[EXTREME_DOMAIN]
-    X = _test_points(EXTREME_DOMAIN, seed)
-    truth = domain.probabilities(X)
-    seeds = _sample_seeds(EXTREME_DOMAIN, n_rows, n_repeats, seed)
-    for learner in EXTREME_LEARNERS:
-        if learner in bagged:
-            samples = bagged[learner]
-        else:
-            samples = [BaggedSample(domain, learner, n_rows, n_bags, own_seed, X) for own_seed in seeds]
-        for ratio in COST_RATIOS:
-            setting = {"domain": EXTREME_DOMAIN, "learner": learner, "rows": n_rows, "cost_ratio": ratio}
-            for row in _averaged([_boundaries(sample, truth, missing_costs(ratio)) for sample in samples]):
-                yield {**setting, **row}
 
 
 def pick_shares(domain: Domain, n_rows: int, points: np.ndarray, seed: int) -> dict[str, np.ndarray]:
@@ -145,7 +147,7 @@ def excess_cost(decisions: np.ndarray, truth: np.ndarray, costs: np.ndarray) -> 
     return float((expected[decisions, np.arange(len(truth))] - expected.min(axis=0)).mean())
 
 
-def _errors(sample: BaggedSample, truth: np.ndarray, picks: np.ndarray, matrix: np.ndarray) -> Scores:
+def _vote_scores(sample: BaggedSample, truth: np.ndarray, picks: np.ndarray, matrix: np.ndarray) -> Scores:
     scores = {}
     for method, decisions in sample.decisions(matrix).items():
         votes = sample.votes.get(method)
@@ -173,7 +175,7 @@ def _averaged(samples: Sequence[Scores]) -> Iterator[Row]:
         yield row
 
 
-def _boundaries(sample: BaggedSample, truth: np.ndarray, matrix: np.ndarray) -> Scores:
+def _boundary_scores(sample: BaggedSample, truth: np.ndarray, matrix: np.ndarray) -> Scores:
     """Where each method puts its boundary, as the share of the points that get the expensive class."""
     scores = {}
     for method, decisions in {"optimal": cheapest(truth, matrix), **sample.decisions(matrix)}.items():
@@ -206,13 +208,13 @@ def _votes_by_truth(samples: Sequence[BaggedSample], truth: np.ndarray) -> Itera
 
 
 def _cell_centres() -> np.ndarray:
-    """Of GRID by GRID cells, from the bottom row up."""
+    """The centres of the grid's cells, from the bottom row up."""
     axis = ((np.arange(GRID) + 0.5) / GRID * 2 - 1) * EXTENT
     return np.column_stack([coordinate.ravel() for coordinate in np.meshgrid(axis, axis)])
 
 
 def _regions(on_grid: BaggedSample, domain: Domain) -> Iterator[Row]:
-    """One letter for each cell."""
+    """Each method's decisions on the grid, as one letter for each cell."""
     optimal = cheapest(domain.probabilities(_cell_centres()), domain.costs)
     for method, labels in {"optimal": optimal, **on_grid.decisions(domain.costs)}.items():
         yield {"method": method, "decisions": "".join("abc"[label] for label in labels)}

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, PlainValidator, model_validator
 from costbench.common.errors import InputError, check_choice
 from costbench.learners.base_learners import BASE_LEARNERS, DEFAULT_BASE_LEARNER
 from costbench.methods.built_in import METHODS
-from costbench.study.experiments.recipes import DECLARED_FEATURES, Plugin, Recipe, settings_of
+from costbench.study.experiments.recipes import DECLARED_FEATURES, Plugin, Recipe, grid_settings
 from costbench.study.findings.markup import checked_maths
 from costbench.workflow.config.types import (
     LISTED,
@@ -123,7 +123,7 @@ class MethodEntry(EstimatorEntry):
             plugin = self.as_plugin(takes_costs=self.kind == "costs", honours=self.honours, tune=self.tune)
             recipe = Recipe(name, plugin=plugin)
         methods = []
-        for setting in settings_of(self.grid):
+        for setting in grid_settings(self.grid):
             own_name = "-".join([name, *map(_as_part_of_name, setting.values())])
             if len(own_name) > _MAX_NAME:
                 raise InputError(f"the grid's values make a name of over {_MAX_NAME} characters: {own_name}.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from costbench.data.catalogue import Source
 from costbench.methods.contracts import CostFreeMethod
 from costbench.readers.text import data_files
-from costbench.study.experiments.recipes import Plugin, Recipe, settings_of
+from costbench.study.experiments.recipes import Plugin, Recipe, grid_settings
 from costbench.workflow.config.study import Study
 from costbench.workflow.planning.fingerprint import fingerprint
 
@@ -50,7 +50,7 @@ class Family:
     @property
     def effort(self) -> int:
         """A guess at its work, as a multiple of MetaCost's on C4.5."""
-        candidates = len(settings_of(self.plugin.tune)) if self.plugin else 1
+        candidates = len(grid_settings(self.plugin.tune)) if self.plugin else 1
         return max(self._n_fitted_to_costs, 1) * candidates * (1 if self.has_only_our_tree else _SLOWER)
 
     @cached_property
