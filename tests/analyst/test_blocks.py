@@ -155,7 +155,8 @@ def test_awkward_text(predict, tmp_path, name):
 def test_a_block_of_plain_numbers_is_held_against_the_others(
     predict, tmp_path, monkeypatch, changes, expected
 ):
-    monkeypatch.setattr("costbench.readers.cells.MANY_ROWS", 100)
+    monkeypatch.setattr("costbench.columns.shapes._LONG_COLUMN", 100)
+    monkeypatch.setattr("costbench.columns.shapes._SAMPLE_ROWS", 3)
     assert expected in predict(write(tmp_path / "new.csv", text(changes, with_amount("2.5"))))
 
 

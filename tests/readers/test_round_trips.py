@@ -147,6 +147,7 @@ def test_each_row_knows_its_line(folder, many_rows, frame, blanks):
         text += frame.iloc[[row]].to_csv(index=False, header=False, lineterminator="\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("costbench.readers.cells.MANY_ROWS", many_rows)
+        patch.setattr("costbench.columns.shapes._LONG_COLUMN", many_rows)
         assert read_sheet(write(folder / "lines.csv", text), ["y"]).lines.tolist() == lines
 
 
@@ -170,7 +171,8 @@ def test_one_odd_cell_is_read_in_a_long_table_as_in_a_short_one(folder, usual, s
         path = write(folder / "long.csv", text)
         as_short = outcome(path)
         with monkeypatch.context() as patch:
-            patch.setattr("costbench.readers.cells.MANY_ROWS", 1)
+            patch.setattr("costbench.columns.shapes._LONG_COLUMN", 1)
+            patch.setattr("costbench.columns.shapes._SAMPLE_ROWS", 10)
             assert outcome(path) == as_short, odd
 
 

@@ -173,7 +173,7 @@ class ColumnReader:
             if shape.numeral.is_ambiguous:
                 settled.add(mark)
 
-        values = _converted(shapes, by_edits)
+        values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
         for number in self.sheet.missing_numbers:
             values = np.where(values == number, np.nan, values)
         self._check_size(name, values)
@@ -237,7 +237,7 @@ def _converted(shapes: ColumnShapes, by_edits: dict[tuple[Edit, ...], list[Shape
     values = cells.stored_numbers()
     for edits, alike in by_edits.items():
         rows = shapes.rows(alike)
-        values[rows] = cells.floats(rows, edits)
+        np.copyto(values, cells.floats(rows, edits), where=rows)
     return values
 
 

@@ -22,6 +22,8 @@ from costbench.readers.sheet import DATE, NOMINAL, NUMERIC
 
 _MAX_SHAPES = 2_000  # Numbers have far fewer, so the commonest of more are enough to tell a column's kind.
 _UNEXAMINED = "unexamined"  # the kind of the cells of all other shapes
+_LONG_COLUMN = 20_000  # rows
+_SAMPLE_ROWS = 1_000
 _LONGEST_NUMBER = 400
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR = r"(19|20)\d\d"
@@ -50,14 +52,29 @@ class Shape:
 
 
 class ColumnShapes:
-    """A column's cells, grouped by their shapes."""
+    """A column's cells, grouped by their shapes.
 
-    def __init__(self, cells: Cells) -> None:
+    Most long columns hold nothing but plain numbers. Grouping only a sample of those saves a quarter of the
+    time of reading a file. `plain` then has all of the column's values.
+    """
+
+    def __init__(self, cells: Cells, may_be_plain: bool = True) -> None:
         self.cells = cells
-        self._groups = _grouped_by_shape(cells.text)
-        self._counts = self._groups.counts
-        codes = np.argsort(-self._counts, kind="stable")[:_MAX_SHAPES]
-        self._commonest = list(self._shapes(np.sort(codes)))
+        self.plain: np.ndarray | None = None
+        if len(cells) < _LONG_COLUMN or cells.stored is not None or not may_be_plain:
+            self._examine(_grouped_by_shape(cells.text))
+            return
+        sample = np.arange(0, len(cells), 1 + len(cells) // _SAMPLE_ROWS)
+        self._examine(_grouped_by_shape(take(cells.text, sample)), sample)
+        self.plain = self._plain_numbers()
+        if self.plain is not None:
+            return
+        if any(shape.kind == NOMINAL for shape in self._commonest):  # Its distinct cells are needed anyway.
+            codes, texts = cells.distinct
+            shapes = _grouped_by_shape(texts)
+            self._examine(Groups(shapes.codes[codes], shapes.texts))
+        else:
+            self._examine(_grouped_by_shape(cells.text))
 
     def __iter__(self) -> Iterator[Shape]:
         """In the order of their first rows."""
@@ -68,6 +85,9 @@ class ColumnShapes:
     @property
     def kinds(self) -> Counter[str | None]:
         """How many cells are of each kind."""
+        if self.plain is not None:  # The shapes' counts are only a sample's.
+            n_numbers = int(np.count_nonzero(~np.isnan(self.plain)))
+            return Counter({NUMERIC: n_numbers, None: len(self.plain) - n_numbers})
         counts: Counter[str | None] = Counter()
         for shape in self._commonest:
             counts[shape.kind] += shape.count
@@ -99,7 +119,36 @@ class ColumnShapes:
         return np.ones(len(self.cells), bool) if is_chosen.all() else is_chosen[self._groups.codes]
 
     def first_row(self, shape: Shape) -> int:
-        return self._groups.first_row(shape.code)
+        row = self._groups.first_row(shape.code)
+        return row if self._sample is None else int(self._sample[row])
+
+    def _examine(self, groups: Groups, sample: np.ndarray | None = None) -> None:
+        """Examine the commonest shapes of all rows, or of those at the positions in `sample`."""
+        self._sample = sample
+        self._groups = groups
+        self._counts = groups.counts
+        codes = np.argsort(-self._counts, kind="stable")[:_MAX_SHAPES]
+        self._commonest = list(self._shapes(np.sort(codes)))
+
+    def _plain_numbers(self) -> np.ndarray | None:
+        """The column's values, if the sample tells how to read it and every other cell then is a number.
+
+        Such a column has one decimal mark and no thousands, so its other shapes could add nothing.
+        """
+        cells = self.cells
+        filled = [shape for shape in self._commonest if shape.kind]
+        if not filled or not all(shape.numeral and shape.numeral.is_plain for shape in filled):
+            return None
+        marks = {mark for mark in ".," if (bytes_of(cells.text) == ord(mark)).any()}
+        if len(marks) > 1 or marks != self.decimal_marks:
+            return None
+        missing = [shape.example for shape in self._commonest if shape.example and not shape.kind]
+        rows = cells.is_filled() & ~cells.is_in(missing) if missing else cells.is_filled()
+        try:
+            values = cells.floats(rows, [(",", ".")] if "," in marks else [])
+        except ValueError:
+            return None
+        return values if np.array_equal(np.isfinite(values), rows) else None  # Arrow takes inf and nan too.
 
     def _shapes(self, codes: np.ndarray) -> Iterator[Shape]:
         examples = take(self._groups.texts, codes).to_pylist()

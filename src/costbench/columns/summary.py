@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from costbench.columns.column_reader import ColumnReader, FirstUnit
-from costbench.columns.shapes import usual_kind
+from costbench.columns.shapes import ColumnShapes, usual_kind
 from costbench.readers.blocks import lazy_map
 from costbench.readers.sheet import NUMERIC, Sheet
 
@@ -94,6 +94,13 @@ class _BlockReader(ColumnReader):
     def __init__(self, sheet: Sheet, decimal: str | None, summary: TableSummary) -> None:
         super().__init__(sheet, decimal)
         self._summary = summary
+
+    def shapes(self, name: str) -> ColumnShapes:
+        if name not in self._shapes:
+            # Beside another block's unit or decimal mark, this one's plain numbers need a closer look.
+            may_be_plain = len(self.decimal_marks(name)) < 2 and self.first_unit(name) is None
+            self._shapes[name] = ColumnShapes(self.sheet.cells[name], may_be_plain)
+        return self._shapes[name]
 
     def is_boolean(self, name: str) -> bool:
         return self._summary.is_boolean(name)

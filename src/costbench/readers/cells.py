@@ -161,11 +161,18 @@ class Cells:
         return grouped(self._all_as_text())
 
     def floats(self, rows: np.ndarray, edits: Sequence[Edit]) -> np.ndarray:
-        """The chosen cells as numbers. The edits must turn their text into numbers as Python writes them."""
-        text = self.text if rows.all() else take(self.text, np.flatnonzero(rows))
+        """The chosen cells as numbers, with NaN in all others. Raises ValueError if one is no number.
+
+        The edits must turn their text into numbers as Python writes them.
+        """
+        text = self.text
         for old, new in edits:
-            text = pc.replace_substring(text, old, new)
-        return to_numpy(text.cast(pa.float64()))
+            text = _replaced(text, old, new)
+        # Marking the other cells as null is quicker than copying the chosen ones.
+        buffers = np.packbits(rows, bitorder="little"), offsets_of(text), bytes_of(text)
+        chosen = pa.Array.from_buffers(TEXT, len(text), list(map(pa.py_buffer, buffers)))
+        values = np.frombuffer(chosen.cast(pa.float64()).buffers()[1], np.float64, len(text))
+        return values if rows.all() else np.where(rows, values, np.nan)
 
     def to_list(self) -> list[str]:
         """Each cell as text, which is empty for a missing one."""
@@ -177,6 +184,14 @@ class Cells:
         numbers, codes = np.unique(self.stored, return_inverse=True)
         as_text = text_array(["" if math.isnan(number) else canonical(number) for number in numbers.tolist()])
         return pc.binary_join_element_wise(self.text, take(as_text, codes), text_array([""])[0])
+
+
+def _replaced(text: pa.Array, old: str, new: str) -> pa.Array:
+    if len(old.encode()) != 1 or len(new.encode()) != 1:
+        return pc.replace_substring(text, old, new)
+    # One byte for another moves no cell, and takes a tenth of the time.
+    data = bytes_of(text)
+    return from_bytes(offsets_of(text), data ^ (data == ord(old)) * np.uint8(ord(old) ^ ord(new)))
 
 
 def grouped(text: pa.Array) -> Groups:
