@@ -66,7 +66,7 @@ def filling_kernel(function: Function) -> Function:
 
 
 class _Compiler(Compiler):
-    """numba's compiler with another last step. tests/test_kernel_cache.py guards the private names."""
+    """numba's compiler with another last step. tests/trees/test_kernel_cache.py guards the private names."""
 
     @abstractmethod
     def optimise(self, library: Any) -> None:

@@ -1,6 +1,6 @@
 """numba's cache on disk, changed so that a fault in it costs a compilation and nothing more.
 
-numba has no public way to do this, so tests/test_kernel_cache.py guards the private names used here.
+numba has no public way to do this, so tests/trees/test_kernel_cache.py guards the private names used here.
 """
 
 import pickle
