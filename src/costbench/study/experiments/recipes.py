@@ -64,14 +64,15 @@ class Plugin(UserCode):
         honours = frozenset(feature for key in self.honours for feature in DECLARED_FEATURES[key])
         return cost_fitted_method(name, name, self._build, honours)
 
-    def bind(self, training: Training) -> Learner:
-        """The estimator as a base learner. Our own tree keeps its compiled way to fit a whole bag."""
+    def as_base_learner(self) -> Callable[[Training], Learner]:
+        """Make the estimator now, and give the function that binds it to each training set."""
         from costbench.estimators.c45 import C45Classifier
 
         base = self._build()
-        if type(base.estimator) is C45Classifier:
-            return replace(training.trees, settings=base.estimator.settings())
-        return training.wrap(base)
+        if type(base.estimator) is C45Classifier:  # Our own tree keeps its compiled way to fit a whole bag.
+            settings = base.estimator.settings()
+            return lambda training: replace(training.trees, settings=settings)
+        return lambda training: training.wrap(base)
 
     def _build(self, **extra: Any) -> SklearnEstimator:
         from costbench.learners.training import SklearnEstimator
@@ -115,7 +116,7 @@ class Recipe:
     def base_learner(self) -> Callable[[Training], Learner]:
         """What binds the base learner to a training set."""
         if self.built_in and self.plugin:
-            return self.plugin.bind
+            return self.plugin.as_base_learner()
         return BASE_LEARNERS[self.learner].bind
 
 
