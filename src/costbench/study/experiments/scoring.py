@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from costbench.costs.arrays import Costs
+from costbench.costs.arrays import ActionCosts
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate, evaluate_fixed
 from costbench.evaluation.scores import brier_score, log_loss, relative_cost, reliability, ruled_out
 from costbench.evaluation.uncertainty import Uncertainty, error_stakes
@@ -81,7 +81,7 @@ class Scoring:
                 if not isinstance(self.store.methods[name], CostFreeMethod):
                     self._add(cost_model, {"tuning": tuning_rows(records, batch.first)})
             stakes = error_stakes(batch.costs, self.problem.data.y)
-            for row in tally.add(batch.degenerate, stakes, self._floor(batch.costs), evaluations):
+            for row in tally.add(batch.degenerate, stakes, self._floor(action_costs), evaluations):
                 yield {"cost_model": cost_model, **row}
             if batch.stated:
                 self._add(cost_model, self._savings(evaluations, batch))
@@ -156,11 +156,11 @@ class Scoring:
         return np.concatenate([self._evaluate(method, batch).means for batch in batches])
 
     def _relative_costs(self, methods: list[str], batches: list[Batch]) -> list[float]:
-        floor = sum(self._floor(batch.costs).means.sum() for batch in batches)
+        y = self.problem.data.y
+        floor = sum(self._floor(batch.costs.realised(y)).means.sum() for batch in batches)
         constant = self._mean_costs("constant", batches).sum()
         return [relative_cost(self._mean_costs(name, batches).sum(), constant, floor) for name in methods]
 
-    def _floor(self, costs: Costs) -> Evaluation:
+    def _floor(self, action_costs: ActionCosts) -> Evaluation:
         """What perfect decisions cost."""
-        action_costs = costs.realised(self.problem.data.y)
         return evaluate_fixed(action_costs.best_actions(), self.store.splits, action_costs)

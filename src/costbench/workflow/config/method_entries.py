@@ -22,7 +22,6 @@ from costbench.workflow.config.types import (
     whole,
 )
 
-NAME_ALONE = BeforeValidator(lambda value: {"estimator": value} if isinstance(value, str) else value)
 _ON_ANY_LEARNER = [name for name, method in METHODS.items() if method.uses_base_learner]
 _ON_ANY_LEARNER = [name for name in _ON_ANY_LEARNER if name not in ("constant", "costs_only")]
 _ON_TREES_ONLY = ("laplace_tree", "bagcost_laplace")
@@ -54,13 +53,19 @@ class EstimatorEntry(Section):
         return Plugin(self.estimator, self.params, self.depends_on, takes_frame=self.input == "frame", **more)
 
 
+def _as_entry(value: Any) -> Any:
+    """An estimator's name alone stands for an entry with only that key."""
+    return {"estimator": value} if isinstance(value, str) else value
+
+
 def _as_base_learner(value: Any) -> Any:
     """A built-in base learner stays a name. Anything else describes an estimator."""
     if isinstance(value, str) and not re.search(r"[.:]", value):
         return check_choice(value, "base learner", BASE_LEARNERS)
-    return EstimatorEntry.model_validate({"estimator": value} if isinstance(value, str) else value)
+    return EstimatorEntry.model_validate(_as_entry(value))
 
 
+NAME_ALONE = BeforeValidator(_as_entry)
 BaseLearnerEntry = Annotated[str | EstimatorEntry, PlainValidator(_as_base_learner)]
 
 

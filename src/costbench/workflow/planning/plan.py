@@ -18,7 +18,7 @@ from costbench.common.errors import InputError
 from costbench.common.files import sha256
 from costbench.common.user_code import UserCode
 from costbench.study.experiments.cost_models import GeneratedCosts
-from costbench.study.results.tables import RESULTS_FORMAT
+from costbench.study.results.tables import NEEDED_BY, RESULTS_FORMAT, SIMULATED
 from costbench.workflow.config.study import read_study
 from costbench.workflow.config.types import ANY_DATASET
 from costbench.workflow.planning.fingerprint import code_fingerprint, fingerprint
@@ -189,7 +189,7 @@ class Plan:
 
     def coverage_wildcards(self) -> list[dict[str, str]]:
         """The wildcards of each job that measures the intervals' coverage, if the study asks for that."""
-        if "intervals" not in self.study.contents.questions:
+        if not self._needs_table("method_coverage"):
             return []
         return [
             self.wildcards(dataset)
@@ -241,7 +241,10 @@ class Plan:
     @property
     def needs_simulations(self) -> bool:
         """Whether one of the study's questions reads the tables of the step `simulate`."""
-        return not {"matrices", "methods"}.isdisjoint(self.study.contents.questions)
+        return any(map(self._needs_table, SIMULATED))
+
+    def _needs_table(self, name: str) -> bool:
+        return not NEEDED_BY[name].isdisjoint(self.study.contents.questions)
 
     @property
     def _has_side_experiments(self) -> bool:
