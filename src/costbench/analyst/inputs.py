@@ -1,12 +1,14 @@
 """Reading an analyst's data and costs, and checking them against each other."""
 
 import os
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from costbench.analyst.checks.date_parts import date_predictors
 from costbench.analyst.checks.dates import find_time
 from costbench.analyst.checks.identifiers import find_identifiers
 from costbench.analyst.checks.table import Roles, Table
@@ -22,9 +24,14 @@ from costbench.costs.arrays import Costs
 from costbench.costs.limits import Limit, read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.words import cost_sentences, cost_warnings
+from costbench.problems.problem import Column, Kind
 from costbench.readers.formats import as_sheet
 from costbench.readers.joined import join
 from costbench.readers.sheet import Sheet
+
+_NUMERIC, _HOURS, _NOMINAL = "Numeric columns", "Times and durations, in hours", "Nominal columns"
+_DERIVED = {Kind.DATE: "Dates", Kind.TEXT: "Free text", Kind.CODE: "Codes with many values"}
+_KINDS = (_NUMERIC, _HOURS, _NOMINAL, *_DERIVED.values())
 
 
 @dataclass(frozen=True)
@@ -67,10 +74,12 @@ class Inputs:
             shares = np.bincount(data.y, weights) / weights.sum()
             weighted = (f"{name} {100 * x:.3g}%" for name, x in zip(data.classes, shares, strict=True))
             lines.append(f"Once weighted: {', '.join(weighted)}.")
-        if numeric := [column.name for column in data.columns if column.levels is None]:
-            lines.append(f"Numeric columns ({len(numeric)}): {listing(numeric)}.")
-        if nominal := [column.name for column in data.columns if column.levels is not None]:
-            lines.append(f"Nominal columns ({len(nominal)}): {listing(nominal)}.")
+        by_kind = defaultdict(list)
+        for column in data.columns:
+            by_kind[self._kind_of(column)].append(column.name)
+        lines += [
+            f"{kind} ({len(by_kind[kind])}): {listing(by_kind[kind])}." for kind in _KINDS if kind in by_kind
+        ]
         if self.labelled.unused:
             lines.append(f"Not used to predict: {listing(self.labelled.unused)}.")
         missing = np.isnan(data.X).sum(axis=0)
@@ -78,6 +87,11 @@ class Inputs:
             f"{n:,} in {column.name!r}" for column, n in zip(data.columns, missing, strict=True) if n
         ]
         return [*lines, f"Missing cells: {', '.join(missing_cells) or 'none'}."]
+
+    def _kind_of(self, column: Column) -> str:
+        if column.is_numeric:
+            return _HOURS if column.name in self.labelled.form.dates else _NUMERIC
+        return _NOMINAL if column.kind is None else _DERIVED[column.kind]
 
     def describe_costs(self) -> list[str]:
         """The limits and the costs, in words."""
@@ -150,8 +164,13 @@ def _labelled(
 ) -> LabelledTable:
     """The labelled rows. The user's decisions and scores are no predictors: a model has to beat them."""
     options = table.options
+    dates = date_predictors(table, roles)
     left_out = {name: why for name, why in roles.left_out.items() if name != roles.group}
-    hidden = [table.baseline, roles.time, roles.group if roles.group in roles.left_out else None]
+    hidden = [
+        table.baseline,
+        roles.time if roles.time not in dates else None,
+        roles.group if roles.group in roles.left_out else None,
+    ]
     labelled = label_sheet(
         replace(sheet, ignored=left_out | sheet.ignored),
         options.target,
@@ -164,6 +183,7 @@ def _labelled(
         missing=options.missing,
         spellings=costs.classes,
         cost_columns=costs.columns,
+        dates=dates,
     )
     problem, reader = labelled.problem, ColumnReader(labelled.sheet, options.decimal)
     if roles.group and problem.groups is None:

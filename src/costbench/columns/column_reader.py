@@ -3,9 +3,9 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,28 +27,6 @@ class NumberForm:
     decimal: str = ""  # empty if nothing showed it
     unit: str = ""  # a currency, a percent sign or nothing
     stored: bool = False  # The file held them as numbers, and not as text.
-
-
-@dataclass(frozen=True)
-class TableForm:
-    """How a table was written. Its nominal columns need no more than their levels."""
-
-    numbers: dict[str, NumberForm] = field(default_factory=dict)  # by column
-    missing: tuple[str, ...] = ()  # the user's own markers of a missing value
-    header: tuple[str, ...] = ()  # the names that a file without a header was given
-    separator: str = ""
-
-    def as_plain(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "TableForm":
-        numbers = {
-            str(name): NumberForm(str(form["decimal"]), str(form["unit"]), bool(form["stored"]))
-            for name, form in plain["numbers"].items()
-        }
-        missing = tuple(map(str, plain["missing"]))
-        return cls(numbers, missing, tuple(map(str, plain["header"])), str(plain["separator"]))
 
 
 class Numbers(NamedTuple):

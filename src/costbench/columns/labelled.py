@@ -1,12 +1,13 @@
 """From a sheet to a labelled data set, with a warning for each row or column that is left out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 
-from costbench.columns.column_reader import ColumnReader, TableForm
+from costbench.columns.column_reader import ColumnReader, NumberForm
+from costbench.columns.dates import DateForm
 from costbench.columns.folds import check_folds, read_folds
 from costbench.columns.labels import read_labels
 from costbench.columns.predictors import (
@@ -15,10 +16,11 @@ from costbench.columns.predictors import (
     looks_like_identifier,
     read_predictor,
 )
+from costbench.columns.table_form import TableForm
 from costbench.columns.times import read_times
 from costbench.columns.weights import read_weights, rows_with_weight
 from costbench.common.errors import InputError, counted
-from costbench.problems.problem import Dataset, Problem, SideColumns, check_split_options
+from costbench.problems.problem import Dataset, Kind, Problem, SideColumns, check_split_options
 from costbench.readers.cells import map_over_table
 from costbench.readers.missing import is_missing_label
 from costbench.readers.sheet import Sheet, refuse_totals
@@ -44,6 +46,12 @@ class LabelledTable:
     def dataset(self) -> Dataset:
         return self.problem.data
 
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """The columns that may say which case a row is, and so are repeated beside its decision."""
+        texts = [column.name for column in self.dataset.columns if column.kind is Kind.TEXT]
+        return (*self.identifiers, *self.unused, *self.form.dates, *texts)
+
 
 def label_sheet(
     sheet: Sheet,
@@ -60,11 +68,12 @@ def label_sheet(
     missing: Sequence[str] = (),
     spellings: Sequence[object] = (),
     cost_columns: Sequence[str] = (),
+    dates: Mapping[str, Predictor] | None = None,
 ) -> LabelledTable:
-    """Read the sheet's labels, and its other columns as numbers or levels.
+    """Read the sheet's labels, and its other columns as predictors.
 
     Labels that match the same one of `spellings` are one class. The `spare` columns predict only if no
-    other can.
+    other can. Of the columns of dates, only `dates` predict. They have a value for each of the sheet's rows.
     """
     check_split_options(sheet.is_test is not None, fold_column)
     target = sheet.find(target, "target column")
@@ -87,7 +96,7 @@ def label_sheet(
         kept = rows_with_weight(ColumnReader(sheet, decimal), weight, warnings)
         sheet, rows = sheet.keep(kept), rows[kept]
     classes, y = read_labels(ColumnReader(sheet), target, spellings, target in forced, warnings)
-    rows, unlabelled = rows[y >= 0], kept[y < 0].tolist()
+    rows, kept, unlabelled = rows[y >= 0], kept[y >= 0], kept[y < 0].tolist()
     if unlabelled:
         first = sheet.line_of(int(y.argmin()))
         warnings.append(f"Left out {counted(len(unlabelled), 'row')} without a label; the first is {first}.")
@@ -100,7 +109,9 @@ def label_sheet(
         for name in cost_columns
     }
     candidates = [name for name in sheet.cells if name != target and name not in unused]
-    predictors = _predictors(reader, candidates, forced, warnings) or _predictors(reader, spare, set(), [])
+    ready = {name: each._replace(values=each.values[kept]) for name, each in (dates or {}).items()}
+    predictors = _predictors(reader, candidates, forced, ready, warnings)
+    predictors = predictors or _predictors(reader, spare, set(), {}, [])
     if not predictors:
         raise InputError(
             f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
@@ -118,7 +129,8 @@ def label_sheet(
         weights=read_weights(reader, weight) if weight else None,
     )
     check_folds(problem, sheet, group, warnings)
-    forms = {name: predictor.form for name, predictor in predictors.items() if predictor.form}
+    forms = {name: each.form for name, each in predictors.items() if isinstance(each.form, NumberForm)}
+    date_forms = {name: each.form for name, each in predictors.items() if isinstance(each.form, DateForm)}
     forms |= {name: numbers.form for name, numbers in cost_numbers.items()}
     return LabelledTable(
         problem,
@@ -129,7 +141,7 @@ def label_sheet(
         unused=tuple(name for name in sheet.cells if name != target and name not in predictors),
         identifiers=tuple(identifiers),
         warnings=tuple(warnings),
-        form=TableForm(forms, tuple(missing), sheet.header, sheet.separator),
+        form=TableForm(forms, tuple(missing), sheet.header, sheet.separator, date_forms),
     )
 
 
@@ -155,14 +167,20 @@ def _check_target(sheet: Sheet, target: str, unused: set[str], cost_columns: Seq
 
 
 def _predictors(
-    reader: ColumnReader, names: Sequence[str], nominal: set[str], warnings: list[str]
+    reader: ColumnReader,
+    names: Sequence[str],
+    nominal: set[str],
+    ready: dict[str, Predictor],
+    warnings: list[str],
 ) -> dict[str, Predictor]:
     def attempt(name: str) -> tuple[Predictor | None, list[str]]:
         own_warnings: list[str] = []
         try:
             if name in reader.sheet.ignored and name not in nominal:
                 raise UselessColumnError(reader.sheet.ignored[name])
-            return read_predictor(reader, name, name in nominal, own_warnings), own_warnings
+            return ready.get(name) or read_predictor(
+                reader, name, name in nominal, own_warnings
+            ), own_warnings
         except UselessColumnError as cause:
             return None, [f"Left out column {name!r}: {cause}."]
 

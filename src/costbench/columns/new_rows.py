@@ -1,19 +1,26 @@
 """Reading new rows as a model's training rows were read, with a warning for all that differs."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, takewhile
 
 import numpy as np
 
-from costbench.columns.column_reader import ColumnReader, NumberForm, TableForm, level_positions
+from costbench.columns.column_reader import ColumnReader, NumberForm, level_positions
+from costbench.columns.dates import NewDates
+from costbench.columns.predictors import HOUR, distinct_values
 from costbench.columns.summary import ColumnSummary, TableSummary
+from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError, counted, listing
 from costbench.common.names import positions
-from costbench.problems.problem import Column, SideColumns
+from costbench.problems.problem import Column, Kind, SideColumns
 from costbench.problems.rare_levels import RARE
+from costbench.problems.texts import Texts, text_positions
 from costbench.readers.blocks import NumberColumns, lazy_map
+from costbench.readers.cells import Cells
 from costbench.readers.missing import is_missing_label, is_missing_level
 from costbench.readers.numbers import PERCENT
 from costbench.readers.sheet import Sheet, refuse_totals
@@ -105,6 +112,30 @@ class NewLevels:
             yield f"Column {name!r} has a new level in {rows}, treated as missing: {new}."
 
 
+class NewTexts:
+    """A column of free text or of codes, in which any cell will do."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.n_missing = 0
+
+    def read(self, block: ColumnReader) -> np.ndarray:
+        """A checksum of each cell, or NaN. It tells rows apart, in the same way in any file."""
+        texts, values = distinct_values(block.sheet.cells[self._name])
+        self.n_missing += int(np.isnan(values).sum())
+        return np.array([*(zlib.crc32(text.encode()) for text in texts), np.nan])[text_positions(values)]
+
+    def finish(self) -> Iterator[str]:
+        yield from ()
+
+
+class NewHours(NewDates):
+    """A column of times of day or of durations."""
+
+    def read(self, block: ColumnReader) -> np.ndarray:
+        return super().read(block) / HOUR
+
+
 class NewRows:
     """Rows for a model with these `columns`, whose training table had this `form`.
 
@@ -123,6 +154,7 @@ class NewRows:
         sizes = [len(sheet.lines) for sheet in sheets]
         self._n_rows = sum(sizes)
         filled = np.flatnonzero(sizes).tolist() or [0]
+        self._first_rows = np.cumsum([0, *(sizes[position] for position in filled)])  # of `sheets`
         self.sheets = lazy_map(lambda position: sheets[position].without(form.missing), filled)
         above = lazy_map(sheets.__getitem__, filled[:-1])
         refuse_totals(sheets[filled[-1]], self._is_trained_level, above)
@@ -146,11 +178,20 @@ class NewRows:
         return [range(start, stop) for start, stop in pairwise([*starts, len(self)])]
 
     def predictors(self, rows: range) -> np.ndarray:
-        """Some rows, as the model takes them."""
+        """Some rows as numbers, with a checksum for each text and code."""
         X = np.empty((len(rows), len(self._columns)))
         for position, (name, column) in enumerate(self._columns.items()):
             X[:, position] = self._numbers.read(_key(name, column), rows)
         return X
+
+    def with_texts(self, rows: range) -> tuple[np.ndarray, list[Column]]:
+        """Some rows as a model takes them, and its columns with the texts and codes of these rows."""
+        X, columns = self.predictors(rows), list(self._columns.values())
+        for position, (name, column) in enumerate(self._columns.items()):
+            if column.kind in (Kind.TEXT, Kind.CODE):
+                texts, X[:, position] = distinct_values(self._cells(name, rows))
+                columns[position] = replace(column, texts=Texts(texts))
+        return X, columns
 
     def side_columns(self, names: Sequence[str], rows: range) -> SideColumns:
         """Some rows of the columns that cost formulas use."""
@@ -166,11 +207,14 @@ class NewRows:
             self._read_side_column(column)
         return self._numbers.read(self._keys[column], rows)
 
-    def sample(self, column: Column) -> np.ndarray:
-        """A column's values in all of the rows, or in evenly spaced ones if there are very many."""
-        step = 1 + len(self) // _SAMPLE_ROWS
+    def sample(self, column: Column, read: Callable[[Column, range], np.ndarray] | None = None) -> np.ndarray:
+        """A column's values in all of the rows, or in evenly spaced ones if there are very many.
+
+        `read` stands in for `values`, for a column that is computed from others.
+        """
+        step, read = 1 + len(self) // _SAMPLE_ROWS, read or self.values
         return np.concatenate(
-            [self.values(column, rows)[-rows.start % step :: step].copy() for rows in self.ranges()]
+            [read(column, rows)[-rows.start % step :: step].copy() for rows in self.ranges()]
         )
 
     def line_of(self, row: int) -> str:
@@ -181,6 +225,15 @@ class NewRows:
         """Each row's cells in some columns. The user's markers of a missing value stay."""
         for sheet in self._as_written:
             yield from zip(*(sheet.cells[name].to_list() for name in names), strict=True)
+
+    def _cells(self, name: str, rows: range) -> Cells:
+        """Some rows of one column, from the sheets that they lie in."""
+        pieces = [self.heading.cells[name]]
+        for position, (first, stop) in enumerate(pairwise(self._first_rows)):
+            own = np.arange(max(rows.start, first), min(rows.stop, stop)) - first
+            if len(own):
+                pieces.append(self.sheets[position].cells[name].take(own))
+        return Cells.stacked(pieces)
 
     def _is_trained_level(self, name: str, row: int) -> bool:
         levels = self._columns[name].levels if name in self._columns else None
@@ -194,7 +247,7 @@ class NewRows:
 
     def _read(self, columns: dict[str, Column]) -> dict[str, int]:
         """Read columns, which are by the table's own names, and count the missing cells of each."""
-        self._summary.summarise(name for name, column in columns.items() if column.levels is None)
+        self._summary.summarise(name for name, column in columns.items() if column.is_numeric)
         readers = {name: self._reader_for(name, column) for name, column in columns.items()}
         errors: dict[str, InputError] = {}
         first_row = 0
@@ -215,9 +268,13 @@ class NewRows:
             self.warnings += readers[name].finish()
         return {column.name: readers[name].n_missing for name, column in columns.items()}
 
-    def _reader_for(self, name: str, column: Column) -> NewLevels | NewNumbers:
+    def _reader_for(self, name: str, column: Column) -> NewLevels | NewNumbers | NewDates | NewTexts:
         if column.levels is not None:
             return NewLevels(name, column.name, column.levels)
+        if form := self._form.dates.get(column.name):
+            return (NewHours if column.is_numeric else NewDates)(name, form, self.sheets)
+        if column.kind:
+            return NewTexts(name)
         trained = self._form.numbers.get(column.name, NumberForm())
         return NewNumbers(name, trained, self._expected_marks(trained), self._summary.of(name))
 
@@ -245,7 +302,7 @@ class NewRows:
 
 def _key(own_name: str, column: Column) -> tuple[str, bool]:
     """A nominal predictor may be a formula's column too, and is then kept both as codes and as numbers."""
-    return own_name, column.levels is None
+    return own_name, column.is_numeric
 
 
 def _empty_row_warnings(sheets: Sequence[Sheet]) -> list[str]:

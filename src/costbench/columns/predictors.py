@@ -1,4 +1,4 @@
-"""Which of a table's columns can predict, as numbers or as levels, and which deserve a warning."""
+"""Which of a table's columns can predict, as numbers, levels, codes or text, and which deserve a warning."""
 
 import re
 import unicodedata
@@ -8,15 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm
+from costbench.columns.dates import DateForm, Dates
+from costbench.columns.free_text import MANY_LEVELS, is_free_text
 from costbench.common.errors import listing
 from costbench.common.names import IDENTIFIER_NAME, name_key
-from costbench.common.size_limits import MAX_LEVELS, check_limit
-from costbench.problems.problem import Column
+from costbench.problems.problem import Column, Kind
+from costbench.problems.texts import Texts
+from costbench.readers.cells import Cells
 from costbench.readers.missing import is_missing_label, is_missing_level
 from costbench.readers.numbers import INFINITE, values_by_mark
 from costbench.readers.sheet import DATE, NOMINAL
 
 _ADVICE = "Correct it, name it as a mark with --missing, mark the column nominal, or drop the column."
+HOUR = 3_600  # seconds. Times of day and durations are numbers of hours.
 _FEW_VALUES = 30  # A scale such as 2, 3, 4, 5+ has no more steps than this.
 
 
@@ -24,8 +28,12 @@ class Predictor(NamedTuple):
     """A column that a model can use."""
 
     column: Column
-    values: np.ndarray  # numbers, or positions among the levels
-    form: NumberForm | None = None  # for a numeric one
+    values: np.ndarray  # numbers, or positions among the levels or the texts
+    form: NumberForm | DateForm | None = None
+
+    @classmethod
+    def of_dates(cls, column: Column, dates: Dates) -> "Predictor":
+        return cls(column, dates.seconds / HOUR if column.is_numeric else dates.seconds, dates.form)
 
 
 class UselessColumnError(Exception):
@@ -46,6 +54,8 @@ def read_predictor(reader: ColumnReader, name: str, is_nominal: bool, warnings: 
             "it holds dates or times. Turn it into a number, such as an age in days, or mark it nominal"
         )
     if kind == NOMINAL:
+        if holds_free_text(reader, name):
+            return _texts(reader, name)
         if _is_mostly_unique(reader, name):
             raise UselessColumnError("it looks like an identifier, with hardly a value twice")
         predictor = _nominal(reader, name, warnings)
@@ -61,13 +71,20 @@ def read_predictor(reader: ColumnReader, name: str, is_nominal: bool, warnings: 
 def looks_like_identifier(predictor: Predictor) -> bool:
     """By a telling name, or as whole numbers that never repeat and that count up or are of one length."""
     values = predictor.values
+    if predictor.column.kind in (Kind.DATE, Kind.TEXT):
+        return False
     if IDENTIFIER_NAME.fullmatch(predictor.column.name):
         return len(np.unique(values)) > len(values) / 10
-    if predictor.column.levels is not None or len(values) < 20 or not (values == np.floor(values)).all():
+    if not predictor.column.is_numeric or len(values) < 20 or not (values == np.floor(values)).all():
         return False
     same_length = values.min() >= 10_000 and values.max() < 2 * values.min()
     is_regular = np.ptp(values) < 2 * len(values) or (np.diff(values) > 0).all() or same_length
     return bool(is_regular and np.ptp(values) >= len(values) - 1 and len(np.unique(values)) == len(values))
+
+
+def holds_free_text(reader: ColumnReader, name: str) -> bool:
+    cells = reader.sheet.cells[name]
+    return is_free_text(name, cells.distinct.texts, int(cells.is_filled().sum()))
 
 
 def warn_of_similar_levels(name: str, levels: Sequence[str], warnings: list[str]) -> None:
@@ -113,7 +130,7 @@ def _codes_among_numbers(reader: ColumnReader, name: str) -> list[str]:
     codes = [word for word in words if re.search(r"\d", word) and not re.match(r"[<>≤≥~]", word)]
     if len(codes) < (3 if len(odd.codes) >= n_filled / 20 else 10):
         return []
-    if n_values > min(n_filled / 5, MAX_LEVELS):
+    if n_values > n_filled / 5:
         raise UselessColumnError(
             f"it mixes numbers with codes such as {listing(codes[:3])}, and its values seldom repeat. "
             "Correct them, or mark it nominal"
@@ -135,19 +152,29 @@ def _numeric(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
 
 def _nominal(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
     """Each spelling is a level of its own, since 250.0 and 250.00 are different diagnoses."""
-    codes, distinct = reader.sheet.cells[name].distinct
+    levels, values = distinct_values(reader.sheet.cells[name])
+    if len(levels) > MANY_LEVELS:
+        return Predictor(Column(name, kind=Kind.CODE, texts=Texts(levels)), values)
+    warn_of_similar_levels(name, levels, warnings)
+    return Predictor(Column(name, levels), values)
+
+
+def _texts(reader: ColumnReader, name: str) -> Predictor:
+    texts, values = distinct_values(reader.sheet.cells[name])
+    return Predictor(Column(name, kind=Kind.TEXT, texts=Texts(texts)), values)
+
+
+def distinct_values(cells: Cells) -> tuple[tuple[str, ...], np.ndarray]:
+    """The cells' distinct texts in order, and each cell's position among them, or NaN if it is missing."""
+    codes, distinct = cells.distinct
     texts = [unicodedata.normalize("NFC", text) for text in distinct.to_pylist()]
     levels = tuple(sorted({text for text in texts if not is_missing_level(text)}))
-    place = f"{reader.sheet.source}, column {name!r}"
-    check_limit(place, len(levels), MAX_LEVELS, "levels", "Group its values, or drop the column.")
-    warn_of_similar_levels(name, levels, warnings)
     position_of = {level: position for position, level in enumerate(levels)}
-    values = np.array([position_of.get(text, np.nan) for text in texts], float)
-    return Predictor(Column(name, levels), values[codes])
+    return levels, np.array([position_of.get(text, np.nan) for text in texts], float)[codes]
 
 
 def _warn_of_measurements(column: Column, warnings: list[str]) -> None:
-    levels = column.levels or ()
+    levels = column.texts.values if column.texts else column.levels or ()
     measured = [level for level in levels if re.fullmatch(r"[-+]?\d[\d.,]* ?[^\d\s]{0,6}", level)]
     if len(measured) > max(10, len(levels) / 2):
         word = next((level for level in levels if not values_by_mark(level)), "")

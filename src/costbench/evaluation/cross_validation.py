@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -47,12 +47,13 @@ def cross_predict(
             if objection := method.objection(task.costs.features):
                 raise InputError(f"{objection}.")
     for split in splits:
-        runner = _SplitRunner(problem, split, split_seed(seed_names, split.number), settings)
+        training = Training(problem.for_training(split.train), split_seed(seed_names, split.number), settings)
+        runner_for = cache(partial(_SplitRunner, problem, split, training))
         for task in tasks():
             for method in task.methods:
                 checkpoint()
                 try:
-                    record = runner.run(method, task)
+                    record = runner_for(method.takes_table).run(method, task)
                 except Exception as error:
                     raise MethodError(method.name, split.number, repr(error)) from error
                 yield record
@@ -79,10 +80,10 @@ class MethodError(InputError):
 class _SplitRunner:
     """Trains methods on one split, and records their decisions. No method sees the test labels."""
 
-    def __init__(self, problem: Problem, split: Split, seed: int, settings: TrainingSettings) -> None:
+    def __init__(self, problem: Problem, split: Split, training: Training, takes_table: bool) -> None:
         self._split = split
-        self._training = Training(problem.for_training(split.train), seed, settings)
-        self._test_X = problem.data.X[split.test]
+        to_input, self._training = training.for_method(takes_table)
+        self._test_X = to_input(problem.data.X[split.test], problem.data.columns)
         self._cached: dict[int, _CachedModel] = {}
         self._seconds: dict[object, float] = {}  # by piece of work that is done only once
 

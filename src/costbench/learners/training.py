@@ -1,6 +1,6 @@
 """One training set, and the work on it that methods and scenarios share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from costbench.learners.base_learners import c45
+from costbench.learners.derived.features import NO_FEATURES
 from costbench.learners.encoding import Encoder
 from costbench.learners.ensemble import Ensemble
 from costbench.learners.models import Learner, Model
 from costbench.learners.sample_weights import Shifted, SplitWeights
-from costbench.problems.problem import Problem, level_counts
+from costbench.problems.problem import Column, Dataset, Problem, level_counts
 from costbench.problems.splits import ForwardFolds, KFold, Split, count_units
 from costbench.trees.c45.fit import TreeLearner, TreeSettings
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from costbench.learners.wrapped.learner import WrappedLearner
 
 Result = TypeVar("Result")
+ToInput = Callable[[np.ndarray, Sequence[Column]], Any]  # from rows, and the columns that have their texts
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,20 @@ class Training:
         """Some of the rows as a training set of their own, such as an inner split's."""
         weights = None if self.weights is None else self.weights[rows]
         return Training(self.problem.for_training(rows), self.seed, self.settings, weights)
+
+    def for_method(self, takes_table: bool) -> tuple[ToInput, "Training"]:
+        """What makes a method's input of a table's rows, and the training set that it is to be fitted to."""
+        if takes_table:
+            return _as_frame, self
+        if not any(column.kind for column in self.data.columns):
+            return NO_FEATURES, self
+        from costbench.learners.derived.fitting import derive_features  # Most of a study's jobs need none.
+
+        return self.once(derive_features)
+
+    def with_data(self, data: Dataset) -> "Training":
+        """The same rows, with other columns."""
+        return Training(replace(self.problem, data=data), self.seed, self.settings, self.weights)
 
     def with_class_weights(self, model: Model) -> Model:
         """The model, corrected to the class shares that the problem's weights give."""
@@ -144,9 +160,7 @@ class Training:
         """What turns our rows into the estimator's input."""
         if not estimator.takes_frame:
             return self.encoder
-        from costbench.problems.frames import decode_frame
-
-        return partial(decode_frame, columns=self.data.columns)
+        return partial(_as_frame, columns=self.data.columns)
 
     def wrap(self, estimator: SklearnEstimator) -> "WrappedLearner":
         """A scikit-learn classifier as a learner on these rows."""
@@ -157,3 +171,10 @@ class Training:
         return WrappedLearner(
             estimator.estimator, transform(self.data.X), classes, transform, from_table=True
         )
+
+
+def _as_frame(X: Any, columns: Sequence[Column]) -> Any:
+    """Rows as a DataFrame, unless they are one already."""
+    from costbench.problems.frames import decode_frame
+
+    return decode_frame(X, columns) if isinstance(X, np.ndarray) else X

@@ -106,11 +106,13 @@ class Method(ABC):
     is_built_in: bool = True  # If not, nobody knows whether it can run in several threads.
     can_be_saved: bool = True  # Whether its models have a stored form.
     reads_scores: bool = False  # Its predictors are a user's scores, in place of the problem's own.
+    takes_table: bool = False  # It gets the table's own columns as a DataFrame, and no derived features.
     takes_weights: bool = True  # Whether it can learn from weights that differ within a class.
     is_scored: bool = True  # Whether the study scores its estimate's probabilities.
     # Work that other methods may have done before it. It counts in the training time of each.
     shared_work: tuple[Callable[[Training], object], ...] = ()
     modules: tuple[str, ...] = ()  # what it imports when it is first fitted, which is no training time
+    otherwise: Method | None = None  # the same estimator on the other kind of input, if it fails on this one
 
     @property
     def has_probabilities(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -28,6 +29,14 @@ _USER_METHOD_FIELDS: dict[str, Any] = {
 }
 
 
+class Input(Enum):
+    """What an estimator is given."""
+
+    TABLE = auto()  # a DataFrame of the table's own columns
+    FEATURES = auto()  # a DataFrame of numbers and levels, as the built-in methods have them
+    NUMBERS = auto()  # those as a standardised array
+
+
 @dataclass(frozen=True)
 class ByOwnRule(ByLabel):
     """A decider whose estimator is given the costs of the rows that it decides, and answers with actions."""
@@ -43,10 +52,7 @@ class ByOwnRule(ByLabel):
 
 def method_of(name: str, create: Callable[[], Any]) -> Method:
     """The method for the estimator that `create` returns. Its interface decides which kind of method."""
-    from sklearn.base import clone
-
-    from costbench.learners.training import SklearnEstimator
-    from costbench.learners.wrapped.inspection import gives_probabilities, is_predictor, takes_pairs
+    from costbench.learners.wrapped.inspection import is_predictor, takes_pairs
 
     estimator = create()
     if not is_predictor(estimator):
@@ -56,13 +62,24 @@ def method_of(name: str, create: Callable[[], Any]) -> Method:
             f"methods, {name}: a precomputed kernel or distance cannot be compared, since a table's columns "
             "are features. Give the estimator its own kernel or metric."
         )
+    first, *others = (_method_on(each, name, create, estimator) for each in _inputs_of(estimator))
+    return replace(first, otherwise=others[0]) if others else first
+
+
+def _method_on(takes: Input, name: str, create: Callable[[], Any], estimator: Any) -> Method:
+    """The method that gives the estimator one kind of input."""
+    from sklearn.base import clone
+
+    from costbench.learners.training import SklearnEstimator
+    from costbench.learners.wrapped.inspection import gives_probabilities
+
     # Nested too, as in a Pipeline's last step.
     cost_parameters = [key for key in estimator.get_params() if key.rpartition("__")[2] == "costs"]
 
     def build(costs: CostMatrix | None = None) -> SklearnEstimator:
         given = clone(create())
         given.set_params(**dict.fromkeys(cost_parameters, costs))
-        return SklearnEstimator(given, takes_frame=_takes_frame(given))
+        return SklearnEstimator(given, takes_frame=takes is not Input.NUMBERS)
 
     decides_by_row = _asks_for_row_costs(estimator, "predict")
     if gives_probabilities(estimator) and not decides_by_row:
@@ -74,7 +91,7 @@ def method_of(name: str, create: Callable[[], Any]) -> Method:
         method = cost_fitted_method(name, name, build, frozenset(honours))
     else:
         method = CostBlindMethod(name, name, partial(_fit, build), **_USER_METHOD_FIELDS)
-    return replace(method, takes_weights=_takes_weights(estimator))
+    return replace(method, takes_weights=_takes_weights(estimator), takes_table=takes is Input.TABLE)
 
 
 def probability_method(name: str, label: str, build: Callable[[], SklearnEstimator]) -> Method:
@@ -119,19 +136,32 @@ def _takes_weights(estimator: Any) -> bool:
 
 
 def _is_ours(estimator: Any) -> bool:
-    return type(estimator).__module__.startswith("costbench.")
+    return _library_of(estimator) == "costbench"
 
 
-def _takes_frame(estimator: Any) -> bool:
-    """Whether it gets a DataFrame: it selects columns, is frozen, or is one of ours around C4.5."""
+def _library_of(estimator: Any) -> str:
+    return type(estimator).__module__.partition(".")[0]
+
+
+def _inputs_of(estimator: Any) -> list[Input]:
+    """What to give an estimator. If there are two, the second is for when it fails on the first."""
     from sklearn.compose import ColumnTransformer
     from sklearn.frozen import FrozenEstimator
+    from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
     if _is_ours(estimator):
         base = getattr(estimator, "estimator", None)
-        return base is None or _takes_frame(base)
-    parts = [estimator, *estimator.get_params().values()]
-    return any(isinstance(part, ColumnTransformer | FrozenEstimator) for part in parts)
+        return [Input.FEATURES] if base is None else _inputs_of(base)
+    parts = [part for part in (estimator, *estimator.get_params().values()) if hasattr(part, "fit")]
+    if any(isinstance(part, ColumnTransformer | FrozenEstimator) for part in parts):
+        return [Input.TABLE]
+    readers_of_tables = FunctionTransformer | OneHotEncoder | OrdinalEncoder | TargetEncoder
+    # The rest of these libraries would take a frame of numbers, but unscaled, and with codes as quantities.
+    wants_numbers = all(
+        _library_of(part) in ("sklearn", "imblearn", "costbench") and not isinstance(part, readers_of_tables)
+        for part in parts
+    )
+    return [Input.NUMBERS, Input.TABLE] if wants_numbers else [Input.TABLE, Input.NUMBERS]
 
 
 def _fit(build: Callable[[], SklearnEstimator], training: Training) -> Model:

@@ -11,7 +11,8 @@ from pandas.api import types
 from costbench.common.errors import InputError
 from costbench.common.names import positions
 from costbench.common.size_limits import MAX_LEVELS, check_limit
-from costbench.problems.problem import Column
+from costbench.problems.problem import Column, Kind
+from costbench.problems.texts import text_positions
 
 
 def is_date(series: pd.Series) -> bool:
@@ -70,15 +71,39 @@ def _level_codes(series: pd.Series, levels: Sequence[object]) -> np.ndarray:
 
 
 def decode_frame(X: np.ndarray, columns: Sequence[Column]) -> pd.DataFrame:
-    """The inverse of `encode_frame`: a DataFrame in which the nominal columns are categorical."""
-    decoded = {}
-    for column, values in zip(columns, X.T, strict=True):
-        if column.levels is None:
-            decoded[column.name] = values
-        else:
-            codes = np.nan_to_num(values, nan=-1).astype(int)
-            decoded[column.name] = pd.Categorical.from_codes(codes, list(column.levels))
+    """The inverse of `encode_frame`. A column has its `example`'s type. Without one, levels are categorical."""
+    decoded = {column.name: _decoded(values, column) for column, values in zip(columns, X.T, strict=True)}
     return pd.DataFrame(decoded)
+
+
+def _decoded(values: np.ndarray, column: Column) -> Any:
+    example = column.example
+    if column.levels is not None:
+        codes = text_positions(values)
+        if example is None:
+            return pd.Categorical.from_codes(codes, list(column.levels))
+        return example.array.take(codes, allow_fill=True)
+    if column.kind is Kind.DATE:
+        moments = pd.to_datetime(np.round(values * 1e3), unit="ms")
+        zone = getattr(getattr(example, "dtype", None), "tz", None)
+        return moments.tz_localize(zone, ambiguous=np.ones(len(values), bool), nonexistent="shift_forward")
+    if column.texts:
+        blank = "" if column.kind is Kind.TEXT else np.nan  # No vectorizer takes a missing text.
+        values = np.array([*column.texts.values, blank], object)[text_positions(values)]
+    return values if example is None else _as_type(pd.Series(values), example.dtype)
+
+
+def _as_type(series: pd.Series, dtype: Any) -> pd.Series:
+    """Numbers or texts in the user's own type, if that can hold them."""
+    if types.is_timedelta64_dtype(dtype):
+        return pd.to_timedelta(np.round(series * 3_600_000), unit="ms")
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _as_type(series, dtype.categories.dtype).astype("category")
+    if not types.is_numeric_dtype(dtype):
+        return series
+    numbers = pd.to_numeric(series, errors="coerce")
+    is_exact = types.is_float_dtype(dtype) or (numbers % 1 == 0).all()
+    return numbers.astype(dtype) if is_exact else numbers
 
 
 def from_polars(table: Any) -> Any:

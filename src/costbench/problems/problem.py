@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum, StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +12,61 @@ import numpy as np
 from costbench.common.errors import InputError, listing, unknown
 from costbench.common.files import atomic
 from costbench.common.names import positions
+from costbench.problems.texts import Texts
 
 NEVER_TESTED = -1  # the fold of a fixed split's training rows
 _OPTIONAL_ARRAYS = ("groups", "times", "folds", "weights")
 
 
+class Kind(StrEnum):
+    """The kinds of column that no learner takes as they are. learners/derived makes features of them."""
+
+    DATE = "date"  # seconds since 1970, by the clock on the wall
+    TEXT = "text"
+    CODE = "code"  # with too many values to be levels
+
+
+class DatePart(IntEnum):
+    """What a date can give. Saved models hold these numbers."""
+
+    WEEKDAY = 1
+    MONTH = 2
+    HOUR = 3
+    YEAR = 4  # with a fraction, and so the date itself
+    DAYS_BEFORE = 5  # the decision
+    WHOLE_DAYS_BEFORE = 6  # where one of the two has no time of day
+
+
 @dataclass(frozen=True)
 class Column:
-    """A predictor: numeric, or nominal with these levels."""
+    """A predictor: numeric, nominal with these levels, or of another `kind`."""
 
     name: str
-    levels: tuple[Any, ...] | None = None  # None when numeric
+    levels: tuple[Any, ...] | None = None
+    kind: Kind | None = None
+    # No file of a model keeps the rest.
+    texts: Texts | None = field(default=None, compare=False, repr=False)  # of text or of a code
+    date_parts: tuple[DatePart, ...] = field(default=(), compare=False, repr=False)
+    until: str = field(default="", compare=False, repr=False)  # the column with the time of the decision
+    # A pandas Series in the type that the user's own estimator expects, with a cell for each level.
+    example: Any = field(default=None, compare=False, repr=False)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.levels is None and self.kind is None
+
+    @property
+    def own_texts(self) -> Texts:
+        """`texts`, for a column that is sure to have them."""
+        assert self.texts is not None
+        return self.texts
+
+    def as_plain(self) -> list[Any]:
+        return [self.name, self.levels, self.kind and self.kind.value]
+
+    @classmethod
+    def from_plain(cls, name: str, levels: Any, kind: Any) -> "Column":
+        return cls(str(name), None if levels is None else tuple(levels), None if kind is None else Kind(kind))
 
 
 def level_counts(columns: Sequence[Column]) -> np.ndarray:
@@ -33,7 +78,7 @@ def level_counts(columns: Sequence[Column]) -> np.ndarray:
 class Dataset:
     """Predictors and labels."""
 
-    X: np.ndarray  # float; a nominal cell is its level's position, and NaN is missing
+    X: np.ndarray  # float; a cell of levels or of texts is a position among them, and NaN is missing
     y: np.ndarray  # positions in `classes`
     columns: tuple[Column, ...]
     classes: tuple[str, ...]  # sorted
@@ -59,7 +104,7 @@ class Dataset:
         return {
             "rows": len(self.y),
             "attributes": len(self.columns),
-            "nominal": sum(column.levels is not None for column in self.columns),
+            "nominal": sum(not column.is_numeric for column in self.columns),
             "classes": len(self.classes),
             "missing_cells": int(np.isnan(self.X).sum()),
         }
@@ -138,7 +183,8 @@ class Problem:
     def save(self, path: Path | str, **extras: Any) -> None:
         """Write an .npz file. `extras` are other arrays to keep in it."""
         names = {
-            "columns": [(column.name, column.levels) for column in self.data.columns],
+            "columns": [column.as_plain() for column in self.data.columns],
+            "texts": [column.texts and column.texts.values for column in self.data.columns],
             "classes": self.data.classes,
             "side": [list(self.side.values), self.side.source, self.side.unit, self.side.files],
         }
@@ -153,7 +199,8 @@ class Problem:
         with np.load(path) as stored:
             names = json.loads(stored["names"].item())
             columns = [
-                Column(name, None if levels is None else tuple(levels)) for name, levels in names["columns"]
+                replace(Column.from_plain(*column), texts=None if texts is None else Texts(texts))
+                for column, texts in zip(names["columns"], names["texts"], strict=True)
             ]
             data = Dataset(stored["X"], stored["y"], tuple(columns), tuple(names["classes"]))
             side_names, source, unit, files = names["side"]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from costbench.problems.problem import Column, Dataset
+from costbench.problems.texts import text_positions
 
 RARE = "(rare)"  # the level that stands for all of them, and for any new one
 FEWEST_ROWS = 3
@@ -15,9 +16,14 @@ def without_rare_levels(data: Dataset, training_rows: np.ndarray, units: np.ndar
     """The same rows, with rare levels pooled as `RARE` or made missing.
 
     A level is kept if enough training rows have it, and if they come from more than one of the `units`.
+    Texts and codes only note which cases have them, so that their features can leave out the rare ones.
     """
     X, columns = data.X, list(data.columns)
     for position, column in enumerate(data.columns):
+        if column.texts:
+            cases = training_rows if units is None else units[training_rows]
+            texts = replace(column.texts, cases=(text_positions(data.X[training_rows, position]), cases))
+            columns[position] = replace(column, texts=texts)
         if not column.levels:
             continue
         n_levels = len(column.levels)

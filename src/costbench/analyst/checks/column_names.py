@@ -22,8 +22,9 @@ _CASES = _words(
     "ticket invoice visit encounter admission record company firm business acc driver mobile cookie"
 )
 _PRIVATE = _words("surname lastname firstname forename address street")
-_DESCRIPTIONS = _words(
-    "postcode postal zip zipcode zcta plz cep pincode fips area region district city town county state "
+_POSTCODES = _words("postcode postal zip zipcode zcta plz cep pincode")
+_DESCRIPTIONS = _POSTCODES | _words(
+    "fips area region district city town county state "
     "province country location loc site zone territory tract ward neighbourhood neighborhood market shop "
     "store branch outlet office dealer warehouse merchant mcc vendor supplier seller product prod item sku "
     "article brand category cat type segment channel campaign plan tariff department dept team agent "
@@ -62,12 +63,16 @@ _DECISION = _words(
     "submitted received requested request issue issued origination originated booking booked claim contact "
     "contacted call visit admission admitted event snapshot observation invoice loan sale fiscal report"
 )
-_NOT_THE_DECISION = _words(
+_LATER = _words(
     "closed close closing paid repaid payment default defaulted churn churned cancel cancelled canceled "
     "cancellation end ended due expiry expires expiration maturity settled resolved outcome shipped ship "
-    "delivered delivery discharge discharged death died updated modified next last first previous prev "
-    "earliest since signup joined join registered registration hire hired built founded opened"
+    "delivered delivery discharge discharged death died updated modified next"
 )
+_EARLIER = _words(
+    "last first previous prev earliest since signup joined join registered registration hire hired built "
+    "founded opened"
+)
+_NOT_THE_DECISION = _LATER | _EARLIER
 
 
 class Naming(Enum):
@@ -168,6 +173,22 @@ def is_called_a_date(name: str) -> bool:
 def names_another_event(name: str) -> bool:
     """Whether it is named for something before or after the decision, as `signup_date` and `closed` are."""
     return bool(_NOT_THE_DECISION & set(words_of(name)))
+
+
+def names_a_later_event(name: str) -> bool:
+    """Whether it is named for something that follows a decision, as `closed` is."""
+    return bool(_LATER & set(words_of(name)))
+
+
+def names_a_person(name: str) -> bool:
+    """Whether it is named for who a case is, or where they live. A `subject` with words is a message's."""
+    is_personal = naming_of(name) in (Naming.IDENTIFIER, Naming.PERSON, Naming.PRIVATE)
+    return is_personal and words_of(name)[-1] not in ("subject", "email", "mail")
+
+
+def names_a_postcode(name: str) -> bool:
+    words = words_of(name)
+    return bool(_POSTCODES & set(words)) or words[-2:] == ["post", "code"]
 
 
 def names_the_decision(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Finding the time of the decision, so that no model learns from later rows than it is tested on."""
 
 import re
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
@@ -25,18 +26,22 @@ TIME_OFF_HINT = "If the order of the rows in time does not matter, give --time n
 
 
 def find_time(table: Table, roles: Roles) -> None:
-    """Find the column that has the time of the decision, and leave dates out of the predictors.
+    """Find the column that has the time of the decision.
 
     Dates of birth do not count. Of several columns, it takes the one that is named for the decision.
     It asks if the dates cannot be read, can be ordered in two ways, or are often blank. Rows with a blank
     date are in no fold.
     """
     roles.dates = [name for name in table.unassigned_columns if _holds_dates(table, name)]
-    if table.options.time is not None:
-        roles.time = table.find(table.options.time, "time column")
+    if table.options.time is False:  # The rows are shuffled, but other dates are still held against it.
+        with suppress(InputError):
+            roles.decision = _choose_time(table, roles.dates)
+    elif table.options.time is not None:
+        roles.decision = roles.time = table.find(table.options.time, "time column")
+        return
     else:
         try:
-            roles.time = _choose_time(table, [name for name in roles.dates if _may_be_the_time(table, name)])
+            roles.decision = roles.time = _choose_time(table, roles.dates)
         except InputError as question:
             roles.questions.append(f"{question} {TIME_OFF_HINT}")
         if roles.time:
@@ -44,10 +49,8 @@ def find_time(table: Table, roles: Roles) -> None:
                 f"Rows are tested forward in time, by {roles.time!r}. --time names another column, and "
                 "--time none shuffles the rows."
             )
-    for name in roles.dates if roles.time else ():
-        # Every new row would lie beyond the training rows. A birth or a year of building does not.
-        if not (named.is_birth(name) or _are_years(table.sample[name])):
-            roles.left_out[name] = "it holds dates. Turn it into a number, such as an age in days"
+    if roles.decision and named.names_a_later_event(roles.decision):
+        roles.decision = None  # It only puts the rows in order, for want of a better.
 
 
 def _holds_dates(table: Table, name: str) -> bool:
@@ -58,7 +61,7 @@ def _holds_dates(table: Table, name: str) -> bool:
     if len(known) < 2 or known[0] < 0:
         return False
     words = set(named.words_of(name))
-    if _are_years(column):
+    if are_years(column):
         return bool(words & {"year", "yr", "fy", "date"})
     if words & {"date", "datetime", "timestamp"} and known[0] >= 10_000:  # days or seconds since some start
         return True
@@ -85,12 +88,14 @@ def _unit(unix_time: float) -> float:
     return 1000.0 ** max(np.log10(unix_time + 1) // 3 - 3, 0)
 
 
-def _are_years(column: Values) -> bool:
+def are_years(column: Values) -> bool:
+    """Whether a column holds only whole numbers that could be years."""
     known = column.known
     return column.levels is None and bool(((known >= 1900) & (known <= 2100) & (known % 1 == 0)).all())
 
 
-def _may_be_the_time(table: Table, name: str) -> bool:
+def may_be_the_time(table: Table, name: str) -> bool:
+    """Whether a column of dates could be that of the decision."""
     column = table.sample[name]
     is_missing = np.isnan(column.values)
     if named.is_birth(name) or len(np.unique(column.known)) < 2:
@@ -99,7 +104,7 @@ def _may_be_the_time(table: Table, name: str) -> bool:
         return False
     if named.names_the_decision(name):
         return True
-    if _are_years(column) or is_missing.mean() > (FEW_MISSING if named.names_another_event(name) else 0.5):
+    if are_years(column) or is_missing.mean() > (FEW_MISSING if named.names_another_event(name) else 0.5):
         return False
     try:
         times = table.times(name)
@@ -109,11 +114,12 @@ def _may_be_the_time(table: Table, name: str) -> bool:
     return not times.are_dates or late - early <= LONGEST_HISTORY * _YEAR
 
 
-def _choose_time(table: Table, candidates: list[str]) -> str | None:
-    """The best of the candidates, if there are any. It raises an InputError if the user has to choose."""
+def _choose_time(table: Table, dates: list[str]) -> str | None:
+    """The best of some columns of dates, if any will do. If the user must choose, it raises an InputError."""
+    candidates = [name for name in dates if may_be_the_time(table, name)]
     preferences = (
         lambda name: not named.names_another_event(name),
-        lambda name: not _are_years(table.sample[name]),
+        lambda name: not are_years(table.sample[name]),
         named.names_the_decision,
         lambda name: name not in table.dropped,
     )

@@ -10,9 +10,17 @@ from functools import cached_property
 
 import numpy as np
 
-from costbench.analyst.checks.column_names import Naming, is_birth, may_be_a_quantity, naming_of
+from costbench.analyst.checks.column_names import (
+    Naming,
+    is_birth,
+    may_be_a_quantity,
+    names_a_person,
+    names_a_postcode,
+    naming_of,
+)
 from costbench.analyst.checks.table import Roles, Table, Values
-from costbench.common.size_limits import MAX_LEVELS
+from costbench.columns.free_text import FULL_NAME
+from costbench.columns.predictors import holds_free_text
 from costbench.readers.missing import is_missing_label
 
 MANY_VALUES = 10
@@ -24,7 +32,6 @@ _MOST_COMPARED = 100  # columns
 _IDENTIFIER = "it looks like an identifier"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _CODE = re.compile(r"(?=.*[^\W\d_])[\w.#/-]*\d[\w.#/-]*|\d+(-\d+){2,}|0\d+")
-_FULL_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]+,?( [A-ZÀ-Þ][^\W\d_]*[.'-]?[^\W\d_]*){1,3}")
 
 
 class Evidence(IntEnum):
@@ -45,7 +52,7 @@ def find_identifiers(table: Table, roles: Roles) -> None:
     roles.group = table.find(table.options.group, "group column")
     is_time = {name for name in roles.dates if not is_birth(name)} | {roles.time}
     names = [name for name in table.unassigned_columns if name not in {roles.group, *is_time}]
-    columns = [_Column(table, name) for name in names]
+    columns = [column for name in names if not (column := _Column(table, name)).is_free_text]
     identifiers = [column for column in columns if column.is_identifier and column.name not in table.trusted]
     for column in identifiers:
         roles.left_out[column.name] = _IDENTIFIER
@@ -62,11 +69,16 @@ def find_identifiers(table: Table, roles: Roles) -> None:
             _group_by_the_best(found, roles)
 
     for column in columns:
-        if column.is_numbered_code and column.name not in {*roles.left_out, *roles.dates, *table.trusted}:
-            if column.n_values > min(MAX_LEVELS, max(0.95 * column.n_filled, 20)):
-                roles.left_out[column.name] = "it is a code with too many values to learn from"
-            else:
-                roles.codes.append(column.name)
+        if column.name in {*roles.left_out, *roles.dates, *table.trusted}:
+            continue
+        # Even a postcode that never repeats says something by its start. Another code might give the order
+        # of the rows, and so the outcome.
+        if names_a_postcode(column.name) and (column.is_numbered_code or column.values.levels):
+            roles.codes.append(column.name)
+        elif column.is_numbered_code and column.n_values > max(0.95 * column.n_filled, 20):
+            roles.left_out[column.name] = "it is a code that hardly repeats"
+        elif column.is_numbered_code:
+            roles.codes.append(column.name)
 
 
 def _group_by_the_best(found: list[tuple["_Column", Evidence]], roles: Roles) -> None:
@@ -94,7 +106,7 @@ def _evidence(column: "_Column", fingerprints: "_Fingerprints") -> Evidence | No
     if column.is_identifier and column.naming is not Naming.PRIVATE:
         return Evidence.NAME if column.repeats_as_identifier else None
     if column.n_sampled_values < MANY_VALUES or not (steady := fingerprints.steady_within(column.name)):
-        may_name_a_case = column.looks_like_code or _mostly_matches(_FULL_NAME, column.values)
+        may_name_a_case = column.looks_like_code or _mostly_matches(FULL_NAME, column.values)
         is_unsure = column.naming is not Naming.DESCRIPTION and may_name_a_case
         return Evidence.UNSURE if is_unsure and column.has_small_groups else None
 
@@ -162,6 +174,13 @@ class _Column:
     def is_consecutive(self) -> bool:
         """Whether its values are most of the whole numbers in some range."""
         return self._is_whole and np.ptp(self._distinct) < 2 * len(self._distinct)
+
+    @property
+    def is_free_text(self) -> bool:
+        """Whether its words describe the case. Those of a name or an address say who it is."""
+        if self.values.levels is None or names_a_person(self.name):
+            return False
+        return holds_free_text(self._table.reader, self.name)
 
     @cached_property
     def is_identifier(self) -> bool:

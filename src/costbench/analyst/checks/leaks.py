@@ -1,6 +1,7 @@
 """Leaks: columns that are filled in once the outcome is known, and training rows from the future."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,9 @@ from costbench.analyst.checks.dates import TIME_OFF_HINT
 from costbench.analyst.checks.table import sample_of
 from costbench.analyst.inputs import Inputs
 from costbench.common.errors import listing
-from costbench.problems.problem import NEVER_TESTED, Column, Dataset
+from costbench.learners.derived.words import fit_words
+from costbench.learners.training import Training
+from costbench.problems.problem import NEVER_TESTED, Column, Dataset, Kind, Problem
 from costbench.readers.missing import is_missing_label
 
 NEARLY_ALL = 0.9  # of the errors of always guessing the commonest class
@@ -23,10 +26,12 @@ _FEW_CLASSES = 5  # Among many, some legitimate trait will belong to a single cl
 
 def leaking_columns(inputs: Inputs) -> Iterator[str]:
     """A question for each predictor or score that tells the class all by itself, unless it is trusted."""
-    datasets = [inputs.labelled.dataset, *([inputs.scores.data] if inputs.scores else [])]
-    found = {name: why for data in datasets for name, why in _leaks(data, inputs.labelled.problem.groups)}
+    problem = inputs.labelled.problem
+    datasets = [problem.data, *([inputs.scores.data] if inputs.scores else [])]
+    found = dict(_leaking_words(problem))
+    found |= {name: why for data in datasets for name, why in _leaks(data, problem.groups)}
     for name, evidence in found.items():
-        if name not in inputs.table.trusted:
+        if name not in {*inputs.table.trusted, inputs.roles.decision}:
             yield (
                 f"Column {name!r} may give the answer away: {evidence}. If it is filled in after the "
                 "decision, leave it out with --drop. If it is known when the decision is made, say so with "
@@ -63,12 +68,27 @@ def _leaks(data: Dataset, groups: np.ndarray | None) -> Iterator[tuple[str, str]
         is_blank = np.isnan(values) | np.isin(values, marks)
         evidence = (
             _blank_for_a_class(is_blank, y, data.classes)
-            or _predicts_alone(values, y, is_nominal=column.levels is not None)
+            or _predicts_alone(values, y, is_nominal=bool(column.levels or column.texts))
             or _unusual_for_a_class(values, y, data.classes)
             or _status_of_a_class(values, y, data.classes, column)
         )
         if evidence:
             yield column.name, evidence
+
+
+def _leaking_words(problem: Problem) -> Iterator[tuple[str, str]]:
+    """As `_leaks`, for free text. No two cells need be the same, so it is their words that are tried."""
+    texts = [position for position, column in enumerate(problem.data.columns) if column.kind is Kind.TEXT]
+    if not texts:
+        return
+    training = Training(replace(problem, times=None).for_training(sample_of(len(problem.data.y))), seed=0)
+    y = training.data.y
+    for position in texts:
+        _, effects = fit_words(training, position)
+        is_single = effects.shape[1] == 1
+        best = effects[:, 0] if is_single else effects.argmax(axis=1)
+        if evidence := _predicts_alone(best, y, is_nominal=not is_single):
+            yield problem.data.columns[position].name, evidence
 
 
 def _predicts_alone(values: np.ndarray, y: np.ndarray, is_nominal: bool) -> str | None:

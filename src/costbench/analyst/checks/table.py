@@ -44,7 +44,8 @@ class Roles:
     """What the checks have decided about the columns."""
 
     group: str | None = None  # as found or as given, like `time`
-    time: str | None = None
+    time: str | None = None  # It puts the rows in order.
+    decision: str | None = None  # the time of the decision, even if the rows are shuffled
     left_out: dict[str, str] = field(default_factory=dict)  # columns that must not predict, and why
     codes: list[str] = field(default_factory=list)  # whole numbers that are levels
     dates: list[str] = field(default_factory=list)

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -115,10 +116,10 @@ def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> Mapping[
     """Run the splits side by side. The result has, by method, a record for each split."""
     at_once = min(setup.cores, len(setup.splits))
     settings = replace(setup.settings, threads=setup.cores // at_once)
-    work = []
-    for reads_scores in (False, True):  # Methods that read the same columns share their training.
-        if methods := [method for method in setup.methods if method.reads_scores == reads_scores]:
-            work.append((setup.problem_of(methods[0]), Task("", setup.inputs.costs, methods)))
+    alike = defaultdict(list)  # Methods that read the same columns share their training.
+    for method in setup.methods:
+        alike[method.reads_scores, method.takes_table].append(method)
+    work = [(setup.problem_of(each[0]), Task("", setup.inputs.costs, each)) for each in alike.values()]
     run_split = partial(_run_split, work, settings, setup.options.seed)
     if setup.has_only_built_in_methods:  # They release Python's lock as they work.
         with one_blas_thread():

@@ -73,7 +73,7 @@ class ComparisonResult:
             columns |= score_table.rank_columns(chosen.probabilities, chosen.decisions, costs)
         if labelled.problem.weights is not None:
             columns["weight"] = evaluator.weights
-        carried = {*labelled.identifiers, *labelled.unused}
+        carried = set(labelled.carried)
         cells = labelled.sheet.cells
         copied = {name: cells[name].take(evaluator.rows).to_list() for name in cells if name in carried}
         return pd.DataFrame(score_table.with_inputs_first(copied, columns))

@@ -9,7 +9,13 @@ import numpy as np
 from joblib import cpu_count
 
 from costbench.analyst.checks.checklist import ask_questions
-from costbench.analyst.compare.candidates import method_to_save, named_methods, suitable_methods
+from costbench.analyst.compare.candidates import (
+    WITHOUT_A_MODEL,
+    method_to_save,
+    named_methods,
+    suitable_methods,
+)
+from costbench.analyst.compare.own_input import as_the_user_has_it, on_an_input_that_works
 from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
 from costbench.analyst.inputs import Inputs, read_inputs
 from costbench.analyst.model.drift import differs
@@ -17,16 +23,33 @@ from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.out_folder import check_out_folder
 from costbench.common.errors import counted
+from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.evaluation.cross_validation import split_seed
-from costbench.learners.training import Training, TrainingSettings
+from costbench.learners.derived.features import NO_FEATURES
+from costbench.learners.training import ToInput, Training, TrainingSettings
 from costbench.methods.contracts import Decider, Method
-from costbench.problems.problem import Problem
+from costbench.problems.problem import Column, Dataset, Problem
 from costbench.problems.splits import Split, rows_tested
 
 _FEWEST_TESTED = 10
 _FEWEST_CELLS_TO_SHARE = 10_000  # With fewer, threads mostly wait for Python.
 _MOST_CELLS_AT_ONCE = 50_000_000  # Each fold that runs needs memory of its own.
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A trained method, which answers for rows of the table that it was trained on."""
+
+    decider: Decider
+    features: ToInput
+    columns: tuple[Column, ...]  # the table's
+
+    def decide(self, X: np.ndarray, costs: Costs) -> np.ndarray:
+        return self.decider.decide(self.features(X, self.columns), costs)
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self.decider.model.probabilities(self.features(X, self.columns))
 
 
 @dataclass(frozen=True)
@@ -38,6 +61,7 @@ class Setup:
     split_plan: SplitPlan
     save: str | None  # the method that the user has chosen
     warnings: list[str]
+    own_table: Dataset | None = None  # for the user's own estimators, which get even the rare levels
 
     @property
     def options(self) -> Options:
@@ -74,21 +98,23 @@ class Setup:
         """The rows as a method sees them."""
         if method.reads_scores and self.inputs.scores:
             return replace(self.split_plan.problem, data=self.inputs.scores.data)
+        if method.takes_table and self.own_table:
+            return replace(self.split_plan.problem, data=self.own_table)
         return self.split_plan.problem
 
     @property
     def final_rows(self) -> np.ndarray:
         return self.split_plan.final_rows
 
-    def fit_on(self, method: Method, split: Split) -> Decider:
+    def fit_on(self, method: Method, split: Split) -> Fitted:
         """The method, trained on one split's training rows as the cross-validation would."""
         seed = split_seed([self.options.seed], split.number)
         training = Training(self.problem_of(method).for_training(split.train), seed, self.settings)
-        return method.fit(training, self.inputs.costs.for_rows(split.train))
+        return _fit(method, training, self.inputs.costs.for_rows(split.train))
 
-    def fit_final(self, method: Method) -> Decider:
+    def fit_final(self, method: Method) -> Fitted:
         """The method, trained as it is saved."""
-        return method.fit(self.final_training(method), self.inputs.costs.for_rows(self.final_rows))
+        return _fit(method, self.final_training(method), self.inputs.costs.for_rows(self.final_rows))
 
     def final_training(self, method: Method) -> Training:
         """The rows and the seed of the saved model. With a test file, they are those of the tested model."""
@@ -96,6 +122,13 @@ class Setup:
         if self.split_plan.has_test_file:
             return Training(problem.for_training(self.final_rows), split_seed([seed], 0), self.settings)
         return Training(problem, seed, self.settings)
+
+
+def _fit(method: Method, training: Training, costs: Costs) -> Fitted:
+    if method.name in WITHOUT_A_MODEL:  # It reads no column, so its file need hold nothing about any.
+        return Fitted(method.fit(training, costs), NO_FEATURES, training.data.columns)
+    features, derived = training.for_method(method.takes_table)
+    return Fitted(method.fit(derived, costs), features, training.data.columns)
 
 
 def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Path | None = None) -> Setup:
@@ -108,11 +141,17 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
     save = None if options.save is None else method_to_save(options.save, methods)
     ask_questions(inputs)
     split_plan = plan_splits(inputs)
+    own_table = None
+    if not all(method.is_built_in for method in methods):
+        own_table = as_the_user_has_it(inputs.labelled, data)
+        for position, method in enumerate(methods):
+            methods[position], own_warnings = on_an_input_that_works(method, inputs, own_table)
+            method_warnings += own_warnings
 
     warnings = inputs.warnings + split_plan.warnings + method_warnings + _class_warnings(split_plan)
     if inputs.current:
         warnings += inputs.current.warnings(inputs.costs, rows_tested(split_plan.splits))
-    return Setup(inputs, methods, split_plan, save, list(dict.fromkeys(warnings)))
+    return Setup(inputs, methods, split_plan, save, list(dict.fromkeys(warnings)), own_table)
 
 
 def _class_warnings(split_plan: SplitPlan) -> list[str]:

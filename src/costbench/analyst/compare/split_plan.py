@@ -87,10 +87,10 @@ def plan_splits(inputs: Inputs) -> SplitPlan:
 def _copies(inputs: Inputs) -> np.ndarray | None:
     """A number for each row that only its copies share. None if there are no copies.
 
-    A copy may have been given an identifier of its own. Scores alone are too few columns to tell.
+    A copy may have been given an identifier or a date of its own. Scores alone are too few columns to tell.
     """
-    data = inputs.labelled.dataset
-    compared = [column.name not in inputs.labelled.identifiers for column in data.columns]
+    labelled, data = inputs.labelled, inputs.labelled.dataset
+    compared = [column.name not in {*labelled.identifiers, *labelled.form.dates} for column in data.columns]
     if not any(compared) or inputs.has_only_scores:
         return None
     copies = find_copies(data.X if all(compared) else data.X[:, compared])

@@ -57,17 +57,17 @@ def _extra_costs(comparison: Comparison, method: Method) -> Iterator[tuple[np.nd
 
     for split in setup.split_plan.few_splits:
         rows = rng.permutation(np.flatnonzero(split.test))[:n_wanted]
-        decider = setup.fit_on(method, split)
+        fitted = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)
         test_X, test_costs = X[repeated], costs.for_rows(repeated)
         action_costs = test_costs.realised(y[repeated])
-        paid = action_costs.paid(decider.decide(test_X, test_costs))
+        paid = action_costs.paid(fitted.decide(test_X, test_costs))
 
         extra_costs = []
         for column in range(X.shape[1]):
             source_rows = rng.choice(rows, len(repeated), p=weights[rows] / weights[rows].sum())
             test_X[:, column] = X[source_rows, column]
-            extra = action_costs.paid(decider.decide(test_X, test_costs)) - paid
+            extra = action_costs.paid(fitted.decide(test_X, test_costs)) - paid
             extra_costs.append(extra.reshape(n_shuffles, -1).mean(axis=0))
             test_X[:, column] = X[repeated, column]
         yield np.array(extra_costs), weights[rows]

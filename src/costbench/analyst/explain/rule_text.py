@@ -29,10 +29,11 @@ def rule_texts(setup: Setup) -> list[RuleText]:
     method = METHODS["rules"]
     if method not in setup.methods:
         return []
-    rules = setup.fit_final(method).model
+    # Each row's effects of texts and codes come from other rows, so the counts are not flattered by them.
+    _, training = setup.final_training(method).for_method(takes_table=False)
+    rules = method.fit(training, setup.inputs.costs.for_rows(setup.final_rows)).model
     assert isinstance(rules, Rules)
-    problem = setup.split_plan.problem.for_training(setup.final_rows)
-    data = problem.data
+    problem, data = training.problem, training.data
     texts = []
     for rule in rules.rules:
         covered = rule.covers(data.X)

@@ -15,12 +15,14 @@ from costbench.analyst.model.predictions import Predictions, screened_probabilit
 from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Fallback, Profile, Promise
 from costbench.analyst.options import Options
-from costbench.columns.column_reader import TableForm
 from costbench.columns.new_rows import NewRows
+from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError, issue_warnings
 from costbench.common.names import IDENTIFIER_NAME, positions
 from costbench.common.parts import CannotSaveError
 from costbench.costs.matrix import CostMatrix
+from costbench.learners.derived.features import NO_FEATURES
+from costbench.learners.training import ToInput
 from costbench.methods.contracts import ByExpectedCost, Decider
 from costbench.problems.problem import Column
 from costbench.readers.blocks import spooled
@@ -41,7 +43,7 @@ class CostModel:
     target : str
         The column that it was trained to predict.
     columns : tuple of Column
-        Its predictors, each with a `name` and, if it is nominal, `levels`.
+        Its predictors, each with a `name`. A nominal one has `levels`. A date, text or code has a `kind`.
     costs : CostMatrix
         New rows need the columns of its formulas too.
     limits : dict
@@ -63,6 +65,7 @@ class CostModel:
     profile: Profile | None = None  # Files before format 4 have neither of these.
     promise: Promise | None = None
     prices: Prices | None = None  # for a model with limits, from format 5 on
+    features: ToInput = NO_FEATURES  # makes the decider's input of the columns
 
     def predict(
         self, data: Any, *, limits: Mapping[Any, Any] | None = None, force: bool = False
@@ -217,6 +220,10 @@ class CostModel:
             sheets = [as_sheet(data, expected, header)]
         form = replace(self.form, missing=(*self.form.missing, *missing))
         return NewRows(sheets, self.columns, form, decimal)
+
+    def input_of(self, rows: NewRows, among: range) -> Any:
+        """Some of the rows, as the decider takes them."""
+        return self.features(*rows.with_texts(among))
 
     def columns_to_copy(self, sheet: Sheet, keep: Sequence[str]) -> list[str]:
         """Those of a new table's columns that say which case a row is, and those that the user asks for."""

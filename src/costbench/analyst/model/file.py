@@ -26,7 +26,7 @@ from costbench.analyst.model.migrations import MIGRATIONS
 from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Fallback, Profile, Promise
 from costbench.analyst.model.soundness import check_answers, check_structure
-from costbench.columns.column_reader import TableForm
+from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError
 from costbench.common.files import atomic
 from costbench.common.parts import UnknownPartError, as_plain, from_plain
@@ -37,7 +37,7 @@ from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Column
 from costbench.readers.text import check_file
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 
 def write(model: Mapping[str, Any], path: Path) -> None:
@@ -46,7 +46,7 @@ def write(model: Mapping[str, Any], path: Path) -> None:
         "format_version": FORMAT_VERSION,
         "method": model["method"],
         "target": model["target"],
-        "columns": [[column.name, column.levels] for column in model["columns"]],
+        "columns": [column.as_plain() for column in model["columns"]],
         "carried": model["carried"],
         "costs": model["costs"].as_plain(),
         "limits": list(model["limits"].items()),
@@ -57,6 +57,7 @@ def write(model: Mapping[str, Any], path: Path) -> None:
         "fallback": vars(model["fallback"]),
         "prices": model["prices"] and _plain_prices(model["prices"]),
         "decider": as_plain(model["decider"]),
+        "features": as_plain(model["features"]),
     }
     stored["checksum"] = _checksum(stored)
     with atomic(path) as draft:
@@ -168,9 +169,7 @@ def _checksum(stored: Mapping[str, Any]) -> str:
 
 
 def _fields(stored: dict[str, Any]) -> dict[str, Any]:
-    columns = tuple(
-        Column(str(name), None if levels is None else tuple(levels)) for name, levels in stored["columns"]
-    )
+    columns = tuple(Column.from_plain(*column) for column in stored["columns"])
     costs = CostMatrix.from_plain(stored["costs"])
     limits = read_limits(dict(stored["limits"]), costs.actions)
     return {
@@ -187,6 +186,7 @@ def _fields(stored: dict[str, Any]) -> dict[str, Any]:
         "fallback": _as_type(Fallback, stored["fallback"]),
         "prices": _as_type(Prices | None, stored["prices"]),
         "decider": from_plain(stored["decider"]),
+        "features": from_plain(stored["features"]),
     }
 
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from costbench.analyst.model.profile import Bounds
-from costbench.columns.column_reader import TableForm
 from costbench.costs.matrix import CostMatrix
 from costbench.problems.problem import SideColumns
 
@@ -35,7 +34,7 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 def _from_format_2(stored: dict[str, Any]) -> dict[str, Any]:
     """Format 2 did not record how the training table was written."""
-    return stored | {"form": TableForm().as_plain()}
+    return stored | {"form": {"numbers": {}, "missing": [], "header": [], "separator": ""}}
 
 
 def _from_format_3(stored: dict[str, Any]) -> dict[str, Any]:
@@ -64,6 +63,15 @@ def _from_format_4(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"profile": profile, "promise": promise, "fallback": fallback, "prices": None}
 
 
+def _from_format_5(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 5 had only numbers and levels, and derived no features."""
+    return stored | {
+        "columns": [[name, levels, None] for name, levels in stored["columns"]],
+        "form": stored["form"] | {"dates": {}},
+        "features": {"part": "features", "derived": []},
+    }
+
+
 def _bounds(summary: list[Any], n_columns: int) -> Bounds:
     """The bounds of a column, if its values lay evenly between its stored quantiles."""
     quantiles, shares, missing, n_rows = summary
@@ -82,4 +90,4 @@ def _saving_over_constant(costs: CostMatrix, promise: dict[str, Any]) -> list[fl
     return [constant - estimate, constant - high, constant - low] if high < constant else None
 
 
-MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3, _from_format_4)
+MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3, _from_format_4, _from_format_5)

@@ -52,7 +52,7 @@ class Predictions:
         self._limits = read_limits(model.limits, model.costs.actions) | self._given
         if self._limits and isinstance(model.decider, ByLabel):
             raise InputError(f"{model.method} cannot honour a limit on an action: it does not rank the rows.")
-        self._screen = Screen(rows, model.columns, model.costs.columns, model.profile, force)
+        self._screen = Screen(rows, model, model.costs.columns, force)
         # Under a limit, each row competes with all the others.
         self._blocks = [rows.ranges()] if at_once or self._limits else [[each] for each in rows.ranges()]
         self.actions = tuple(model.costs.sorted_actions)
@@ -99,7 +99,7 @@ class Predictions:
                 costs.for_rows(np.arange(each.start, each.stop) - ranges[0].start) for each in ranges
             )
             by_range = [
-                decider.decide(self._rows.predictors(each), own)[0]
+                decider.decide(model.input_of(self._rows, each), own)[0]
                 for each, own in zip(ranges, own_costs, strict=True)
             ]
             decisions = np.concatenate(by_range)
@@ -199,7 +199,7 @@ class Predictions:
 
 def screened_probabilities(model: "CostModel", rows: NewRows, force: bool) -> tuple[np.ndarray, list[str]]:
     """The probabilities by [row, class], and warnings. A row that is set aside gets the class shares."""
-    screen = Screen(rows, model.columns, (), model.profile, force)
+    screen = Screen(rows, model, (), force)
     _, is_set_aside = screen.check(rows.ranges())
     return _probabilities(model, rows, rows.ranges(), is_set_aside), screen.warnings()
 
@@ -208,7 +208,7 @@ def _probabilities(
     model: "CostModel", rows: NewRows, ranges: Sequence[range], is_set_aside: np.ndarray
 ) -> np.ndarray:
     """Probabilities by [row, class]. The model sees one range at a time, which bounds its memory."""
-    by_range = [model.decider.model.probabilities(rows.predictors(each)) for each in ranges]
+    by_range = [model.decider.model.probabilities(model.input_of(rows, each)) for each in ranges]
     probabilities = np.concatenate(by_range)
     probabilities[is_set_aside] = model.fallback.class_shares
     is_sound = are_probabilities(probabilities)

@@ -17,13 +17,13 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from costbench.analyst.checks.table import sample_of
-from costbench.analyst.compare.setup import Setup
+from costbench.analyst.compare.setup import Fitted, Setup
 from costbench.analyst.model.prices import Prices, surcharges, tie_width
 from costbench.common.names import positions
 from costbench.costs.arrays import Costs
 from costbench.costs.assignment import shadow_prices
 from costbench.costs.policy import expected_costs
-from costbench.methods.contracts import ByExpectedCost, Decider, Method
+from costbench.methods.contracts import ByExpectedCost, Method
 from costbench.problems.splits import Split
 
 _N_PROBES = 10_000
@@ -31,7 +31,7 @@ _MOST_SOURCE_ROWS = 20_000
 _FEW_PATTERNS = 100
 
 
-def find_prices(setup: Setup, method: Method, saved: Decider) -> Prices:
+def find_prices(setup: Setup, method: Method, saved: Fitted) -> Prices:
     """The prices at which a method's saved model keeps the comparison's limits."""
     X, costs = setup.problem_of(method).data.X, setup.inputs.costs
     width = tie_width(costs)
@@ -50,7 +50,7 @@ def find_prices(setup: Setup, method: Method, saved: Decider) -> Prices:
     return Prices(setup.inputs.n_limited_rows, by_action, width, rows_repeat)
 
 
-def _prices_on(setup: Setup, method: Method, decider: Decider, rows: np.ndarray, width: float) -> np.ndarray:
+def _prices_on(setup: Setup, method: Method, fitted: Fitted, rows: np.ndarray, width: float) -> np.ndarray:
     """[action]: the prices at which some of the table's rows just keep the limits."""
     # A few rows count several times each, with other tie-breakers, so that the limit is not rounded down.
     rows = rows[sample_of(len(rows))]
@@ -59,15 +59,15 @@ def _prices_on(setup: Setup, method: Method, decider: Decider, rows: np.ndarray,
     X, costs = setup.problem_of(method).data.X[rows], setup.inputs.costs.for_rows(rows)
     # The price is that of the best row turned away, which new rows would pass a little too often.
     capacities = {action: max(n - n_times // 2, n // 2) for action, n in costs.capacities(len(rows)).items()}
-    return shadow_prices(_expected(decider, X, costs, width), capacities)
+    return shadow_prices(_expected(fitted, X, costs, width), capacities)
 
 
 def _shares_of_probes(setup: Setup, method: Method, split: Split, width: float) -> np.ndarray:
     """[action]: the share of the probes that get it from one split's model. It is 1 if no limit binds."""
-    decider = setup.fit_on(method, split)
-    prices = _prices_on(setup, method, decider, np.flatnonzero(split.test), width)
+    fitted = setup.fit_on(method, split)
+    prices = _prices_on(setup, method, fitted, np.flatnonzero(split.test), width)
     probes, probe_costs = _probes(setup, method, np.flatnonzero(split.train))
-    decisions = (_expected(decider, probes, probe_costs, width) + prices).argmin(axis=1)
+    decisions = (_expected(fitted, probes, probe_costs, width) + prices).argmin(axis=1)
     shares = np.bincount(decisions, minlength=len(prices)) / _N_PROBES
     return shares if prices.any() else np.ones(len(prices))
 
@@ -93,9 +93,9 @@ def _probes(setup: Setup, method: Method, rows: np.ndarray) -> tuple[np.ndarray,
     return np.take_along_axis(X, source_rows, axis=0), setup.inputs.costs.for_rows(rows[cost_rows])
 
 
-def _expected(decider: Decider, X: np.ndarray, costs: Costs, width: float) -> np.ndarray:
+def _expected(fitted: Fitted, X: np.ndarray, costs: Costs, width: float) -> np.ndarray:
     """[row, action]: the expected costs, with ties broken at random."""
-    assert isinstance(decider, ByExpectedCost)  # No other can honour a limit.
-    costs = decider.as_seen(costs)
+    assert isinstance(fitted.decider, ByExpectedCost)  # No other can honour a limit.
+    costs = fitted.decider.as_seen(costs)
     tie_breakers = np.random.default_rng(0).permutation(len(X)) / len(X)
-    return expected_costs(decider.model.probabilities(X), costs) + surcharges(costs, tie_breakers, width, {})
+    return expected_costs(fitted.probabilities(X), costs) + surcharges(costs, tie_breakers, width, {})

@@ -76,6 +76,8 @@ class ColumnProfile:
     def of(cls, values: np.ndarray, column: Column, weights: np.ndarray, n_columns: int) -> "ColumnProfile":
         is_known = ~np.isnan(values)
         missing = float(np.average(~is_known, weights=weights))
+        if column.kind:  # New dates, texts and codes are meant to be others.
+            return cls(np.empty(0), np.empty(0), missing, effective_rows(weights))
         distinct, codes = np.unique(values[is_known], return_inverse=True)
         shares = np.bincount(codes, weights[is_known]) / (weights[is_known].sum() or 1)
         if column.levels is not None or not len(distinct):
@@ -99,7 +101,7 @@ class ColumnProfile:
 class Profile:
     """A summary of the training rows, against which new rows are checked."""
 
-    columns: dict[str, ColumnProfile]  # the predictors, and the costs' columns
+    columns: dict[str, ColumnProfile]  # the predictors, the days between their dates, and the costs' columns
     action_shares: np.ndarray  # [(least, greatest), action]: on held-out rows and on the training rows
     n_rows: float
     most_blanks: float  # among the predictors of all but a very few rows

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
-from costbench.analyst.compare.setup import Setup
+from costbench.analyst.compare.setup import Fitted, Setup
 from costbench.analyst.current_policy import BASELINE, HINDSIGHT, AsGiven
 from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.model.cost_model import CostModel
@@ -13,9 +13,10 @@ from costbench.analyst.model.price_fitting import find_prices
 from costbench.analyst.model.profile import ColumnProfile, Fallback, Profile, Promise, effective_rows
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
+from costbench.learners.derived.dates import days_to_the_decision
 from costbench.learners.models import Constant
 from costbench.learners.sample_weights import typical_costs
-from costbench.methods.contracts import ByExpectedCost, ByLabel, Decider, Method
+from costbench.methods.contracts import ByExpectedCost, ByLabel, Method
 from costbench.problems.problem import Column, Problem
 
 _SAMPLE = 5_000  # rows, on which the model's shares of the actions are measured
@@ -28,17 +29,19 @@ def fit_model(setup: Setup, method: Method) -> CostModel:
     form = labelled.form
     if method.reads_scores and inputs.scores:
         form = replace(form, numbers=form.numbers | inputs.scores.forms)
+    fitted = setup.fit_final(method)
     return CostModel(
         method.name,
         labelled.target,
-        setup.problem_of(method).data.columns,
-        labelled.identifiers + labelled.unused,
+        tuple(replace(column, texts=None) for column in fitted.columns),
+        labelled.carried,
         inputs.stated,
-        setup.fit_final(method),
+        fitted.decider,
         {str(action): str(limit) for action, limit in inputs.limits.items()},
         method.has_probabilities,
         _fallback(setup, setup.final_rows),
         form,
+        features=fitted.features,
     )
 
 
@@ -54,8 +57,9 @@ def final_model(comparison: Comparison, name: str) -> CostModel:
         decider = ByExpectedCost(Constant(fallback.class_shares), np.asarray(fallback.costs)[None, None])
         model = replace(model, decider=decider, fallback=fallback)
     problem = setup.problem_of(method)
-    profile = _profile(setup, problem, model.decider, evaluator.action_shares(result))
-    prices = find_prices(setup, method, model.decider) if model.limits else None
+    fitted = Fitted(model.decider, model.features, problem.data.columns)
+    profile = _profile(setup, problem, fitted, evaluator.action_shares(result))
+    prices = find_prices(setup, method, fitted) if model.limits else None
     return replace(model, profile=profile, prices=prices)
 
 
@@ -101,18 +105,20 @@ def _promise(comparison: Comparison, result: MethodResult) -> Promise:
     )
 
 
-def _profile(setup: Setup, problem: Problem, decider: Decider, held_out_shares: np.ndarray) -> Profile:
+def _profile(setup: Setup, problem: Problem, fitted: Fitted, held_out_shares: np.ndarray) -> Profile:
     data, rows = problem.data, setup.final_rows
     weights = problem.row_weights
     values = {Column(name): side for name, side in problem.side.values.items()}
     values |= dict(zip(data.columns, data.X.T, strict=True))
+    for column, feature in days_to_the_decision(fitted.features, data.columns).items():
+        values[column] = feature(data.X, data.columns)[:, 0]
     columns = {
         column.name: ColumnProfile.of(cells[rows], column, weights[rows], len(values))
         for column, cells in values.items()
     }
     # The saved model may act more or less often than the folds' models did, so both count as normal.
     sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE]
-    (decisions,) = decider.decide(data.X[sample], setup.inputs.costs.for_rows(sample))
+    (decisions,) = fitted.decide(data.X[sample], setup.inputs.costs.for_rows(sample))
     training_shares = np.bincount(decisions, weights[sample], len(held_out_shares)) / weights[sample].sum()
     most_blanks = np.quantile(np.isnan(data.X).sum(axis=1)[rows], 1 - _RARELY, method="higher")
     action_shares = np.sort([held_out_shares, training_shares], axis=0)

@@ -1,21 +1,31 @@
 """Finding the rows that a model must not decide, because it has seen nothing like them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from costbench.analyst.model.drift import column_warnings
-from costbench.analyst.model.profile import ColumnProfile, Profile
+from costbench.analyst.model.profile import ColumnProfile
 from costbench.analyst.report.money import plain_number
 from costbench.columns.new_rows import NewRows
 from costbench.common.errors import InputError, counted
 from costbench.costs.matrix import CostMatrix
+from costbench.learners.derived.codes import CodeEffects
+from costbench.learners.derived.dates import days_to_the_decision
+from costbench.learners.derived.features import Features
+from costbench.learners.derived.words import WordEffects
 from costbench.problems.problem import Column, SideColumns
+
+if TYPE_CHECKING:
+    from costbench.analyst.model.cost_model import CostModel
 
 OTHER_UNIT = 5.0  # times larger or smaller, in the median
 _FEWEST_TO_REFUSE = 5  # values. With fewer, each row gets a note.
 _FEWEST_ADDED = 3  # rows above a row of totals
+_FEWEST_TO_JUDGE = 50  # texts or codes, of which the model must know more than
+_HARDLY_ANY = 0.02
 _SET_ASIDE = " The row got the decision that needs no model."
 _FORCED = " The model decided the row all the same, as asked."
 
@@ -26,29 +36,25 @@ class Screen:
     Unless `force` is set, it raises an InputError at once if a whole column has changed its unit.
     """
 
-    def __init__(
-        self,
-        rows: NewRows,
-        predictors: Sequence[Column],
-        cost_columns: Sequence[str],
-        profile: Profile | None,
-        force: bool,
-    ) -> None:
+    def __init__(self, rows: NewRows, model: "CostModel", cost_columns: Sequence[str], force: bool) -> None:
+        predictors, profile = model.columns, model.profile
         self._rows = rows
         self._predictors = predictors
         self._profile = profile
+        self._features = model.features
+        self._day_counts = days_to_the_decision(model.features, predictors)
         self._force = force
         self._n_noted = 0
         self._first_note = ""
-        numeric = {column for column in [*predictors, *map(Column, cost_columns)] if column.levels is None}
+        numeric = {column for column in [*predictors, *map(Column, cost_columns)] if column.is_numeric}
         self._numeric = sorted(numeric, key=lambda column: column.name)
         summaries = profile.columns if profile else {}
-        nominal = {column.name for column in predictors if column.levels is not None}
+        nominal = {column.name for column in predictors if not column.is_numeric}
         # A formula's column may be a nominal predictor too, and then has that one's summary.
         self._trained = {
             column: summaries[column.name]
-            for column in [*predictors, *self._numeric]
-            if column.name in summaries and (column.levels is not None) == (column.name in nominal)
+            for column in [*predictors, *self._numeric, *self._day_counts]
+            if column.name in summaries and column.is_numeric != (column.name in nominal)
         }
         if not force:
             self._refuse_other_units()
@@ -77,16 +83,36 @@ class Screen:
                     warnings.append(f"Column {name!r}: {counted(n_missing, 'missing cell')}.")
         for column, trained in self._trained.items():
             if weights is None:
-                values = rows.sample(column)
+                values = rows.sample(column, self._values)
                 sample = values, np.ones(len(values))
             else:
-                sample = rows.values(column, range(len(rows)))[weights > 0], weights[weights > 0]
+                sample = self._values(column, range(len(rows)))[weights > 0], weights[weights > 0]
             warnings += column_warnings(trained, column, *sample, rows.n_missing.get(column.name, 0))
-        return warnings
+        return [*warnings, *self._unknown_texts()]
+
+    def _values(self, column: Column, rows: range) -> np.ndarray:
+        if column in self._day_counts:
+            return self._day_counts[column](self._rows.predictors(rows), self._predictors)[:, 0]
+        return self._rows.values(column, rows)
+
+    def _unknown_texts(self) -> Iterator[str]:
+        """A warning for a column of text or codes that once told the model something, and no longer does."""
+        derived = self._features.derived if isinstance(self._features, Features) else ()
+        learnt = [each for each in derived if isinstance(each, WordEffects | CodeEffects) and each.knows_any]
+        if not learnt:
+            return
+        X, columns = self._rows.with_texts(self._rows.ranges()[0])
+        for feature in learnt:
+            is_known = feature(X[~np.isnan(X[:, feature.column])], columns).any(axis=1)
+            if len(is_known) >= _FEWEST_TO_JUDGE and is_known.mean() < _HARDLY_ANY:
+                yield (
+                    f"Column {columns[feature.column].name!r} is unlike the training rows: the model knows "
+                    "hardly any of its values, and so takes nothing from it."
+                )
 
     def _refuse_other_units(self) -> None:
-        for column, trained in self._trained.items():
-            if column.levels is None and (evidence := _other_unit(trained, self._rows.sample(column))):
+        for column in filter(self._trained.__contains__, self._numeric):
+            if evidence := _other_unit(self._trained[column], self._rows.sample(column)):
                 raise InputError(
                     f"{self._rows.heading.source}: column {column.name!r} is unlike the training rows, and "
                     f"seems to be in another unit: {evidence}. Convert it, or give --force to decide the "
@@ -97,8 +123,8 @@ class Screen:
         """[row]: why it is unlike the training rows, or an empty string."""
         reasons = np.full(len(rows), "", object)
         for column, trained in self._trained.items():
-            if column.levels is None:
-                values = self._rows.values(column, rows)
+            if column.is_numeric:
+                values = self._values(column, rows)
                 for row in np.flatnonzero(trained.bounds.excludes(values) & (reasons == "")):
                     least, greatest = plain_number(trained.values[0]), plain_number(trained.values[-1])
                     reasons[row] = (
@@ -118,7 +144,7 @@ class Screen:
     def _is_blank(self, column: Column, rows: range) -> np.ndarray:
         """[row]: whether the cell is blank. A 0 counts as blank if every training value was positive."""
         values, trained = self._rows.values(column, rows), self._trained.get(column)
-        is_number = column.levels is None and len(self._predictors) > 1
+        is_number = column.is_numeric and len(self._predictors) > 1
         if is_number and trained and len(trained.values) and trained.values[0] > 0:
             return np.isnan(values) | (values == 0)  # Many programs write 0 for an empty field.
         return np.isnan(values)

@@ -3,29 +3,37 @@
 The checksum does not make them needless: files before format 5 have none, and an editor can renew it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from costbench.analyst.model.profile import ColumnProfile
+from costbench.columns.table_form import TableForm
 from costbench.common.parts import parts_within
 from costbench.common.size_limits import MAX_LEVELS
+from costbench.learners.derived.codes import CodeEffects
+from costbench.learners.derived.dates import DateFeature
+from costbench.learners.derived.features import Features
+from costbench.learners.derived.words import WordEffects
 from costbench.learners.pool.kernels import Regions
 from costbench.learners.pool.level_effects import LevelEffects, WithLevelEffects
 from costbench.learners.rules import Rules
 from costbench.methods.contracts import ByLabel
-from costbench.problems.problem import Column
+from costbench.problems.problem import Column, Kind
 from costbench.trees.c45.model import Tree
 
 _MISFIT = "the model and its costs do not fit together"
 _WIDTHS = ("n_actions", "n_classes", "n_outputs")  # fields that say how large an array to make
+_READS = {DateFeature: Kind.DATE, WordEffects: Kind.TEXT, CodeEffects: Kind.CODE}
 _ROUNDING = 1e-5  # how far beyond 0 or 1 a sum of single-precision shares may lie
 
 
 def check_structure(fields: Mapping[str, Any]) -> None:
     """All that can be checked without running the model. It goes first: compiled code checks no bounds."""
-    decider, columns, costs = fields["decider"], fields["columns"], fields["costs"]
+    decider, costs = fields["decider"], fields["costs"]
+    _check_features(fields["features"], fields["columns"], fields["form"], len(costs.classes))
+    columns = fields["features"].describe(fields["columns"], costs.classes)
     n_actions, n_classes = len(costs.actions), len(costs.classes)
     _check_trees(decider, len(columns))
     for part in _all_parts(decider):
@@ -47,7 +55,8 @@ def check_structure(fields: Mapping[str, Any]) -> None:
 
 def check_answers(fields: Mapping[str, Any]) -> None:
     """Run the model on made-up rows, and check what it answers."""
-    decider, columns = fields["decider"], fields["columns"]
+    decider = fields["decider"]
+    columns = fields["features"].describe(fields["columns"], fields["costs"].classes)
     n_labels = decider.actions.shape[-1] if isinstance(decider, ByLabel) else len(fields["costs"].classes)
     last_levels = [len(column.levels) - 1 if column.levels else np.nan for column in columns]
     rows = np.array([last_levels, [np.nan] * len(columns)])
@@ -74,6 +83,19 @@ def _all_parts(part: Any) -> Iterator[Any]:
     yield part
     for inner in parts_within(part):
         yield from _all_parts(inner)
+
+
+def _check_features(features: Any, columns: Sequence[Column], form: TableForm, n_classes: int) -> None:
+    """Raise an error unless each feature reads its own kind of column, and its arrays fit together."""
+    if not isinstance(features, Features) or not all(type(each) in _READS for each in features.derived):
+        raise TypeError("a model's features are of no known kind")
+    fits = [(column.kind is Kind.DATE) <= (column.name in form.dates) for column in columns]
+    fits += [column.levels is None for column in columns if column.kind or column.name in form.dates]
+    for feature in features.derived:
+        n_values = len(feature.describe(columns, [""] * n_classes))
+        fits += [columns[feature.column].kind is _READS[type(feature)], feature.is_sound(columns, n_values)]
+    if not all(fits):
+        raise ValueError("the model's columns and their features do not fit together")
 
 
 def _check_trees(part: Any, n_columns: int) -> None:

@@ -2,6 +2,8 @@
 
 from costbench.analyst.inputs import Inputs
 from costbench.analyst.report.money import percent
+from costbench.common.errors import listing
+from costbench.problems.problem import Kind
 
 NO_EFFECT = (
     "The action does not change the outcome: each case would have had the same outcome whichever action it "
@@ -26,6 +28,8 @@ def of_comparison(inputs: Inputs) -> list[str]:
         _independence(inputs.roles.group),
         RIGHT_COSTS,
     ]
+    if texts := [column.name for column in inputs.labelled.dataset.columns if column.kind is Kind.TEXT]:
+        sentences.insert(2, f"Nothing in the text of {listing(texts)} was written after the decision.")
     if inputs.scores:
         sentences.append("Your scores do not come from a model that learnt from these rows.")
     n_rows, per_year = inputs.n_limited_rows, inputs.options.per_year

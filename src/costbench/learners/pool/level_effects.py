@@ -60,8 +60,7 @@ def _recode(training: Training) -> tuple[list[LevelEffects], Training | None]:
     columns = list(data.columns) + [Column("effect")] * (X.shape[1] - len(data.columns))
     for table in tables:
         columns[table.column] = Column("merged", tuple(range(table.merged.max() + 1)))
-    problem = replace(training.problem, data=replace(data, X=X, columns=tuple(columns)))
-    return list(tables), Training(problem, training.seed, training.settings, training.weights)
+    return list(tables), training.with_data(replace(data, X=X, columns=tuple(columns)))
 
 
 def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarray]:
@@ -69,8 +68,7 @@ def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarr
     data, weights = training.data, training.row_weights
     n_codes = len(data.columns[column].levels or ()) + 1
     codes = _level_codes(data.X[:, column]) % n_codes
-    targets = _class_codes(len(data.classes))[data.y]
-    targets -= np.average(targets, axis=0, weights=weights)
+    targets = training.once(centred_targets)
 
     def sums(own_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         totals = [np.bincount(codes, own_weights * target, n_codes) for target in targets.T]
@@ -107,6 +105,12 @@ def _prior_rows(totals: np.ndarray, sizes: np.ndarray, squares: float) -> float:
         return np.inf
     between = excess / (n_rows - (sizes**2).sum() / n_rows)
     return max(within / between, 1.0)
+
+
+def centred_targets(training: Training) -> np.ndarray:
+    """[row, effect]: what the effects predict, with a mean of 0."""
+    targets = _class_codes(len(training.data.classes))[training.data.y]
+    return targets - np.average(targets, axis=0, weights=training.row_weights)
 
 
 def _class_codes(n_classes: int) -> np.ndarray:

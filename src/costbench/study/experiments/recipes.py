@@ -60,9 +60,11 @@ class Plugin(UserCode):
                 [Candidate(s, fixed.with_params(s).as_method(name)) for s in grid_settings(self.tune)]
             )
         if not self.takes_costs:
-            return probability_method(name, name, self._build)
-        honours = frozenset(feature for key in self.honours for feature in DECLARED_FEATURES[key])
-        return cost_fitted_method(name, name, self._build, honours)
+            method = probability_method(name, name, self._build)
+        else:
+            honours = frozenset(feature for key in self.honours for feature in DECLARED_FEATURES[key])
+            method = cost_fitted_method(name, name, self._build, honours)
+        return replace(method, takes_table=self.takes_frame)
 
     def as_base_learner(self) -> Callable[[Training], Learner]:
         """Make the estimator now, and give the function that binds it to each training set."""

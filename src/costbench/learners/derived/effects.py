@@ -1,0 +1,53 @@
+"""What the features of text and codes share. Each is an *effect*: what a cell adds to a class's chance.
+
+A training row's effect comes from the other rows, so that it cannot give its own label away.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from costbench.learners.pool.level_effects import FOLDS, MAX_EFFECTS, centred_targets
+from costbench.learners.training import Training
+from costbench.problems.problem import Column
+from costbench.problems.rare_levels import FEWEST_ROWS
+from costbench.problems.texts import text_positions
+
+# From a mask of the rows to learn from, and one of the rows to answer for: their effects by [row, effect].
+FitAndAnswer = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def held_out_effects(training: Training, fit_and_answer: FitAndAnswer) -> np.ndarray:
+    """[row, effect]: each row's effects by the other inner folds. With times, the earliest rows get 0."""
+    effects = np.zeros(training.once(centred_targets).shape)
+    for split in training.inner_splits(FOLDS):
+        effects[split.test] = fit_and_answer(split.train, split.test)
+    return effects
+
+
+def shared_by_cases(training: Training, column: int, things: Any) -> np.ndarray:
+    """[thing]: whether so many cases have it that it cannot identify one, and so a model may keep it.
+
+    `things` is sparse, by [text, thing]: the words or prefixes of each of the column's texts. The cases are
+    those of the saved model if there is to be one, so that a fold's model keeps the same things.
+    """
+    own = text_positions(training.data.X[:, column])
+    texts, cases = training.data.columns[column].own_texts.cases or (own, np.arange(len(own)))
+    n_texts = things.shape[0]
+    has_text = csr_matrix((np.ones(len(cases)), (cases, texts % n_texts)), (cases.max() + 1, n_texts))
+    return np.asarray((has_text @ things).getnnz(axis=0) >= FEWEST_ROWS)
+
+
+def are_effects(effects: np.ndarray, n_things: int, n_effects: int) -> bool:
+    """Whether an array from a file has finite numbers, by [thing, effect]."""
+    return effects.shape == (n_things, n_effects) and bool(np.isfinite(effects).all())
+
+
+def describe_effects(source: str, classes: Sequence[str]) -> list[Column]:
+    """The effects as columns, named in words. `source` is what has them."""
+    if len(classes) > MAX_EFFECTS:
+        return [Column(f"a score of {source} ({n} of {MAX_EFFECTS})") for n in range(1, MAX_EFFECTS + 1)]
+    named = classes[1:] if len(classes) == 2 else classes
+    return [Column(f"the effect of {source} on the chance of {name}") for name in named]

@@ -1,0 +1,85 @@
+"""Free text becomes the effect of its words, by ridge regression on their hashes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from costbench.common.parts import part
+from costbench.learners.derived.effects import (
+    are_effects,
+    describe_effects,
+    held_out_effects,
+    shared_by_cases,
+)
+from costbench.learners.pool.level_effects import centred_targets
+from costbench.learners.training import Training
+from costbench.problems.problem import Column
+from costbench.problems.texts import N_HASHES, text_positions
+
+_LARGEST_SCALE = 30.0  # A word this many standard errors from chance is hardly penalised anyway.
+
+
+@part("word_effects", "column", "hashes", "weights")
+@dataclass(frozen=True)
+class WordEffects:
+    """A weight for the hash of each word, and of each pair of words, that several cases have."""
+
+    column: int
+    hashes: np.ndarray
+    weights: np.ndarray  # [hash, effect]
+
+    @property
+    def knows_any(self) -> bool:
+        return bool(self.weights.any())
+
+    def __call__(self, X: np.ndarray, columns: Sequence[Column]) -> np.ndarray:
+        distinct, own = np.unique(text_positions(X[:, self.column]), return_inverse=True)
+        words = columns[self.column].own_texts.words[distinct]
+        return (words[:, self.hashes] @ self.weights)[own]
+
+    def describe(self, columns: Sequence[Column], classes: Sequence[str]) -> list[Column]:
+        return describe_effects(f"the words in {columns[self.column].name}", classes)
+
+    def is_sound(self, columns: Sequence[Column], n_values: int) -> bool:
+        are_hashes = self.hashes.dtype.kind == "i" and np.isin(self.hashes // N_HASHES, 0).all()
+        return bool(
+            are_hashes and self.hashes.ndim == 1 and are_effects(self.weights, len(self.hashes), n_values)
+        )
+
+
+def fit_words(training: Training, column: int) -> tuple[WordEffects, np.ndarray]:
+    """The column's weights, and the training rows' own effects."""
+    texts = training.data.columns[column].own_texts
+    hashes = np.flatnonzero(shared_by_cases(training, column, texts.words))
+    words = texts.words[text_positions(training.data.X[:, column])][:, hashes]
+    targets, row_weights = training.once(centred_targets), training.row_weights
+
+    def fit_and_answer(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        return words[test] @ _weights(words[train], targets[train], row_weights[train])
+
+    fitted = WordEffects(column, hashes, _weights(words, targets, row_weights))
+    return fitted, held_out_effects(training, fit_and_answer)
+
+
+def _weights(words: Any, targets: np.ndarray, row_weights: np.ndarray) -> np.ndarray:
+    """[hash, effect]: ridge regression, with less penalty on a word the more it says by itself.
+
+    With one penalty for all, a few telling words would drown among thousands of others.
+    """
+    from sklearn.linear_model import Ridge
+
+    weights = np.zeros((words.shape[1], targets.shape[1]))
+    lengths = np.sqrt(words.power(2).T @ row_weights**2)
+    for effect, target in enumerate(targets.T):
+        if not (words.nnz and np.ptp(target)):
+            continue
+        target = target - np.average(target, weights=row_weights)
+        z_scores = words.T @ (row_weights * target) / np.maximum(lengths * target.std(), 1e-12)
+        scales = np.minimum(np.abs(z_scores), _LARGEST_SCALE)
+        scaled = words.copy()
+        scaled.data *= scales[scaled.indices]
+        ridge = Ridge(fit_intercept=False, solver="lsqr", tol=1e-3).fit(scaled, target, row_weights)
+        weights[:, effect] = ridge.coef_ * scales
+    return weights
