@@ -29,17 +29,7 @@ def test_one_run_asks_all_the_questions():
         set_up_for(table, OFFERS)
 
 
-TAKEN_FOR_A_GROUP = pytest.mark.xfail(strict=True, reason="lOCode, a count of lines, is taken for a group")
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[TAKEN_FOR_A_GROUP] if name in ("kc1", "pc1") else [])
-        for name, source in CATALOGUE.items()
-        if not source.bundled
-    ],
-)
+@pytest.mark.parametrize("name", [name for name, source in CATALOGUE.items() if not source.bundled])
 def test_the_catalogue_gets_one_question_and_no_false_finding(name):
     """In annealing, two columns are indeed filled in for one class alone. In nursery, one fixes a class."""
     classes, source, file = catalogue_set(name).classes, CATALOGUE[name], ROOT / f"config/costs/{name}.csv"

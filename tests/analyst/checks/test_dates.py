@@ -5,6 +5,7 @@ import pytest
 from support import EVEN, ROOT, days_from, gaussian_cases, set_up_for
 
 from costbench import InputError, compare
+from costbench.problems.problem import DatePart
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 CASES = ROOT / "tests/cases/promises"
@@ -14,7 +15,7 @@ BIRTHS = days_from("1950-01-01", np.random.default_rng(1).integers(18_000, size=
 
 
 def time_of(**columns):
-    return set_up_for(gaussian_cases(600, 1).assign(**columns)).inputs.roles.time
+    return set_up_for(gaussian_cases(600, 1).assign(**columns), trust=list(columns)).inputs.roles.time
 
 
 def test_campaigns_that_never_return_are_no_saving_and_a_lasting_signal_is():
@@ -76,7 +77,9 @@ def test_any_spelling_is_found_and_put_in_order(tmp_path, spelling):
     setup = set_up_for(tmp_path / "a.csv")
     assert setup.inputs.roles.time == "zq"
     assert all(DAYS[split.train].max() < DAYS[split.test].min() for split in setup.splits)
-    assert [column.name for column in setup.split_plan.problem.data.columns] == ["a", "b", "c"]
+    *numbers, dates = setup.split_plan.problem.data.columns
+    assert [column.name for column in numbers] == ["a", "b", "c"]
+    assert set(dates.date_parts) == {DatePart.MONTH} | ({DatePart.WEEKDAY} if "%d" in spelling else set())
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def test_a_code_that_describes_the_case_stays_a_predictor(name, n_values, spell)
         table["floor_space"] = rng.integers(50, 900, n_values)[code]
     result = compare(table, "outcome", EVEN, drop=[], methods=["logistic"], folds=4)
     assert (result.beats_baseline, result.verdict["group"]) == (True, None)
-    assert next(column for column in result.model.columns if column.name == name).levels
+    assert not next(column for column in result.model.columns if column.name == name).is_numeric
 
 
 def test_quantities_are_no_identifiers_whatever_their_names():

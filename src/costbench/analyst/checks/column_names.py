@@ -132,6 +132,8 @@ def naming_of(name: str) -> Naming:
 
 
 def _naming_with_suffix(head: str, suffix: str) -> Naming:
+    if head in ("of", "o"):  # as in `lines_of_code` and `lOCode`
+        return Naming.QUANTITY
     if head in _DESCRIPTIONS or head == "post":
         return Naming.DESCRIPTION
     if head in _PEOPLE | _CASES and suffix in _SURE_SUFFIXES:
