@@ -6,7 +6,6 @@ million numbers have a few dozen shapes. Matching each cell with Arrow's regular
 slower.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from costbench.columns.date_parsing.resemblance import resembles_date
 from costbench.common.names import truth
 from costbench.readers.cells import Cells, Groups, bytes_of, from_bytes, grouped, offsets_of, take
 from costbench.readers.missing import is_missing_number
@@ -25,19 +25,6 @@ _UNEXAMINED = "unexamined"  # the kind of the cells of all other shapes
 _LONG_COLUMN = 20_000  # rows
 _SAMPLE_ROWS = 1_000
 _LONGEST_NUMBER = 400
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_YEAR = r"(19|20)\d\d"
-_MONTH_NUMBER = r"(0?[1-9]|1[012])"
-_PERIOD = r"(q[1-4]|[wm]\d\d?)"  # a quarter, a week or a month
-_DATE = re.compile(
-    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d|\d{{4}})"
-    rf"|{_YEAR}[-/]{_MONTH_NUMBER}|{_MONTH_NUMBER}[-/]{_YEAR}|{_YEAR}[- ]{_MONTH}([- ]\d\d?)?"
-    rf"|{_YEAR}[-/ ]?{_PERIOD}|{_PERIOD}[-/ ]{_YEAR}"
-    rf"|(\w+, )?(\d\d?(st|nd|rd|th|\.)?[- ]{_MONTH}|{_MONTH}([- ]\d\d?(st|nd|rd|th)?)?),?[- ](\d\d|\d{{4}})"
-    rf"|\d\d?{_MONTH}(\d\d|\d{{4}})(:\d\d:\d\d.*)?"  # Stata's and SAS's
-    rf"|\d\d?:\d\d(:\d\d)?( ?[ap]m)?)([ T,]+\d\d?:\d\d.*)?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -184,6 +171,6 @@ def _kind_of(text: str) -> str | None:
         return None
     if len(text) > _LONGEST_NUMBER:
         return NOMINAL
-    if _DATE.fullmatch(text):
+    if resembles_date(text):
         return DATE
     return NUMERIC if resembles_number(text) else NOMINAL

@@ -1,0 +1,1 @@
+"""The parser that `times` and `dates` share: from a cell's layout to the moments of a whole column."""
