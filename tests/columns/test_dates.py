@@ -11,7 +11,8 @@ import pytest
 
 from costbench import InputError
 from costbench.columns.column_reader import ColumnReader
-from costbench.columns.dates import DateForm, read_dates
+from costbench.columns.date_parsing.forms import DateForm
+from costbench.columns.dates import read_dates
 from costbench.readers.formats import as_sheet, read_sheet
 from costbench.readers.sheet import DATE
 
@@ -279,7 +280,8 @@ def test_reading_dates_does_not_import_pandas(tmp_path):
     code = """
 import pathlib, sys
 from costbench.columns.column_reader import ColumnReader
-from costbench.columns.dates import NewDates, read_dates
+from costbench.columns.dates import read_dates
+from costbench.columns.new_dates import NewDates
 from costbench.readers.formats import read_sheet
 reader = ColumnReader(read_sheet(pathlib.Path(sys.argv[1]), ["a"]))
 for name in "ab":

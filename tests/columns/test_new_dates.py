@@ -6,7 +6,8 @@ import pytest
 
 from costbench import InputError
 from costbench.columns.column_reader import ColumnReader
-from costbench.columns.dates import NewDates, read_dates
+from costbench.columns.dates import read_dates
+from costbench.columns.new_dates import NewDates
 from costbench.readers.formats import as_sheet
 
 DAY_FIRST = ["13/04/2023", "02/05/2024"]

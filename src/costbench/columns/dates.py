@@ -22,9 +22,6 @@ from costbench.columns.date_parsing.written import (
     refuse_mixed_zones,
     sample_of,
 )
-from costbench.columns.new_dates import NewDates
-
-__all__ = ["DateForm", "Dates", "NewDates", "Precision", "read_dates"]
 
 _USUAL_MIDNIGHT = 0.25  # of the rows
 _FEWEST_QUARTERS = 4  # Fewer months may all start a quarter by chance.

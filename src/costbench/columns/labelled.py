@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm
-from costbench.columns.dates import DateForm
+from costbench.columns.date_parsing.forms import DateForm
 from costbench.columns.folds import check_folds, read_folds
 from costbench.columns.labels import read_labels
 from costbench.columns.predictors import (

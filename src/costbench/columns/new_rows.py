@@ -10,8 +10,9 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm, level_positions
-from costbench.columns.dates import NewDates
-from costbench.columns.predictors import HOUR, distinct_values
+from costbench.columns.date_parsing.layouts import HOUR
+from costbench.columns.new_dates import NewDates
+from costbench.columns.predictors import distinct_values
 from costbench.columns.summary import ColumnSummary, TableSummary
 from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError, counted, listing

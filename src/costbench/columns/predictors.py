@@ -8,9 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm
-from costbench.columns.dates import DateForm, Dates
+from costbench.columns.date_parsing.forms import DateForm
+from costbench.columns.date_parsing.layouts import HOUR, has_no_date
+from costbench.columns.date_parsing.written import sample_of
+from costbench.columns.dates import Dates, read_dates
 from costbench.columns.free_text import MANY_LEVELS, is_free_text
-from costbench.common.errors import listing
+from costbench.common.errors import InputError, listing
 from costbench.common.names import IDENTIFIER_NAME, name_key
 from costbench.problems.problem import Column, Kind
 from costbench.problems.texts import Texts
@@ -20,7 +23,6 @@ from costbench.readers.numbers import INFINITE, values_by_mark
 from costbench.readers.sheet import DATE, NOMINAL
 
 _ADVICE = "Correct it, name it as a mark with --missing, mark the column nominal, or drop the column."
-HOUR = 3_600  # seconds. Times of day and durations are numbers of hours.
 _FEW_VALUES = 30  # A scale such as 2, 3, 4, 5+ has no more steps than this.
 
 
@@ -33,6 +35,7 @@ class Predictor(NamedTuple):
 
     @classmethod
     def of_dates(cls, column: Column, dates: Dates) -> "Predictor":
+        """Times of day and durations are numbers of hours."""
         return cls(column, dates.seconds / HOUR if column.is_numeric else dates.seconds, dates.form)
 
 
@@ -49,9 +52,11 @@ def read_predictor(reader: ColumnReader, name: str, is_nominal: bool, warnings: 
         return _nominal(reader, name, warnings)
 
     kind = reader.kind(name)
+    if holds_hours(reader, name):
+        return _hours(reader, name, warnings)
     if kind == DATE:
         raise UselessColumnError(
-            "it holds dates or times. Turn it into a number, such as an age in days, or mark it nominal"
+            "it holds dates. Turn it into a number, such as an age in days, or mark it nominal"
         )
     if kind == NOMINAL:
         if holds_free_text(reader, name):
@@ -80,6 +85,14 @@ def looks_like_identifier(predictor: Predictor) -> bool:
     same_length = values.min() >= 10_000 and values.max() < 2 * values.min()
     is_regular = np.ptp(values) < 2 * len(values) or (np.diff(values) > 0).all() or same_length
     return bool(is_regular and np.ptp(values) >= len(values) - 1 and len(np.unique(values)) == len(values))
+
+
+def holds_hours(reader: ColumnReader, name: str) -> bool:
+    """Whether most of a column is times of day or durations."""
+    if reader.kind(name) != DATE:
+        return False
+    sample = sample_of(reader.sheet.cells[name])
+    return 2 * sum(map(has_no_date, sample)) >= len(sample) > 0
 
 
 def holds_free_text(reader: ColumnReader, name: str) -> bool:
@@ -157,6 +170,15 @@ def _nominal(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
         return Predictor(Column(name, kind=Kind.CODE, texts=Texts(levels)), values)
     warn_of_similar_levels(name, levels, warnings)
     return Predictor(Column(name, levels), values)
+
+
+def _hours(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
+    try:
+        return Predictor.of_dates(Column(name), read_dates(reader, name))
+    except InputError as cause:
+        if len(reader.sheet.cells[name].distinct.texts) > _FEW_VALUES:
+            raise UselessColumnError(f"its times cannot be read. {cause}".rstrip(".")) from None
+        return _nominal(reader, name, warnings)  # as `same day`, `1 day` and `2 days`
 
 
 def _texts(reader: ColumnReader, name: str) -> Predictor:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from costbench.columns.column_reader import NumberForm
-from costbench.columns.dates import DateForm
+from costbench.columns.date_parsing.forms import DateForm
 
 
 @dataclass(frozen=True)

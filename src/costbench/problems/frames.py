@@ -71,7 +71,7 @@ def _level_codes(series: pd.Series, levels: Sequence[object]) -> np.ndarray:
 
 
 def decode_frame(X: np.ndarray, columns: Sequence[Column]) -> pd.DataFrame:
-    """The inverse of `encode_frame`. A column has its `example`'s type. Without one, levels are categorical."""
+    """The inverse of `encode_frame`. A column has its `example`'s type, or else levels are categorical."""
     decoded = {column.name: _decoded(values, column) for column, values in zip(columns, X.T, strict=True)}
     return pd.DataFrame(decoded)
 

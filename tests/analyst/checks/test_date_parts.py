@@ -82,6 +82,11 @@ def test_durations_and_times_of_day_are_hours():
     assert "Times and durations, in hours (2): 'waited', 'opens'." in inputs.describe_data()
 
 
+def test_durations_among_words_are_levels():
+    inputs = setup_of({"delivery": RNG.choice(["same day", "1 day", "2 days"], 600)}).inputs
+    assert inputs.labelled.dataset.columns[-1].levels == ("1 day", "2 days", "same day")
+
+
 def test_dates_that_can_be_read_in_two_ways_do_not_predict():
     either_way = [f"{row % 12 + 1}/{row // 60 + 1}/2020" for row in range(600)]
     setup = setup_of({"applied": APPLIED, "signup": either_way})

@@ -99,6 +99,7 @@ def test_any_spelling_is_found_and_put_in_order(tmp_path, spelling):
         ({"zq": BIRTHS}, None),
         ({"year_built": 1950 + DAYS // 10}, None),
         ({"opens": [f"{day % 24}:30" for day in DAYS]}, None),
+        ({"waited": [f"{day % 9} days 01:30:00" for day in DAYS]}, None),
         ({"extracted": days_from("2024-01-01", 0 * DAYS)}, None),
         ({"amount": 200_000 + DAYS, "time": DAYS}, None),
         ({"closed": APPLIED.where(DAYS % 2 == 0)}, None),

@@ -13,7 +13,7 @@ from support import EXAMPLES, ROOT, write
 from costbench import InputError, compare, load_model
 from costbench.analyst.compare.setup import set_up
 from costbench.analyst.model.file import FORMAT_VERSION
-from costbench.analyst.model.refitting import fit_model
+from costbench.analyst.model.refitting import model_of
 from costbench.analyst.options import Options
 from costbench.common.parts import as_plain, from_plain
 from costbench.costs.arrays import CostFeature
@@ -30,7 +30,7 @@ STORED = sorted((ROOT / "tests/stored").glob("format-*/*.skops"))
 @cache
 def fitted(method, costs="costs.csv", limit=None):
     setup = set_up(EXAMPLES / "loans.csv", EXAMPLES / costs, Options("outcome", limit=limit, bags=5))
-    return fit_model(setup, METHODS[method])
+    return model_of(setup, METHODS[method], setup.fit_final(METHODS[method]))
 
 
 @pytest.fixture

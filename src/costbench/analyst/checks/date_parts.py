@@ -5,7 +5,8 @@ import numpy as np
 from costbench.analyst.checks import column_names as named
 from costbench.analyst.checks.dates import are_years, may_be_the_time
 from costbench.analyst.checks.table import Roles, Table
-from costbench.columns.dates import Dates, Precision, read_dates
+from costbench.columns.date_parsing.forms import Precision
+from costbench.columns.dates import Dates, read_dates
 from costbench.columns.predictors import Predictor
 from costbench.common.errors import InputError, counted
 from costbench.learners.derived.dates import DAY, calendar_part
@@ -27,14 +28,14 @@ def date_predictors(table: Table, roles: Roles) -> dict[str, Predictor]:
     decision = roles.decision if roles.decision in dates else None
     until = "" if decision is None or decision in table.dropped else decision
 
-    columns = {name: Column(name) for name in read if name not in dates}
+    columns = {name: Column(name) for name in read if name not in {*dates, roles.time}}
     for name, own in dates.items():
         if name in table.dropped:
             continue
         if name not in table.trusted and name != decision:
-            if decision:
+            if decision and _varies(own.seconds):
                 _ask_if_later(table, roles, name, own, dates[decision])
-            elif named.names_a_later_event(name):
+            elif not decision and named.names_a_later_event(name):
                 roles.left_out[name] = _LATER_EVENT
                 continue
         parts = [] if named.is_birth(name) else _calendar_parts(own, is_forward=bool(roles.time))

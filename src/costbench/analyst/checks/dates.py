@@ -8,6 +8,7 @@ import numpy as np
 
 from costbench.analyst.checks import column_names as named
 from costbench.analyst.checks.table import Roles, Table, Values
+from costbench.columns.predictors import holds_hours
 from costbench.columns.times import Times, are_dates_in_digits
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical
@@ -19,7 +20,6 @@ SAME_ORDER = 0.95  # rank correlation
 _YEAR = 365.25 * 86_400  # seconds
 _SPREADSHEET_DAYS = 32_874, 51_136  # 1990 to 2040, in a cell that has lost its date format
 _FEWEST_UNNAMED = 10  # distinct numbers. Fewer may all read as dates by chance.
-_TIME_OF_DAY = re.compile(r"\d\d?:\d\d.*")
 _WITH_A_DIGIT = re.compile(r".*\d.*")
 _DAY_MONTH_AND_YEAR = re.compile(r"(19|20)\d\d(\D{1,2}[0-3]?\d){2}\D?|[0-3]?\d\.? \D{3,16} (19|20)\d\d")
 TIME_OFF_HINT = "If the order of the rows in time does not matter, give --time none."
@@ -56,6 +56,8 @@ def find_time(table: Table, roles: Roles) -> None:
 def _holds_dates(table: Table, name: str) -> bool:
     column = table.sample[name]
     if column.levels is not None:
+        if holds_hours(table.reader, name):
+            return False
         return table.reader.kind(name) == DATE or _are_unreadable_dates(name, column)
     known = np.unique(column.known)
     if len(known) < 2 or known[0] < 0:
@@ -99,8 +101,6 @@ def may_be_the_time(table: Table, name: str) -> bool:
     column = table.sample[name]
     is_missing = np.isnan(column.values)
     if named.is_birth(name) or len(np.unique(column.known)) < 2:
-        return False
-    if column.levels and all(map(_TIME_OF_DAY.fullmatch, column.levels)):
         return False
     if named.names_the_decision(name):
         return True

@@ -44,12 +44,10 @@ class Fitted:
     decider: Decider
     features: ToInput
     columns: tuple[Column, ...]  # the table's
+    learnt_from: Dataset  # The training rows' effects of texts and codes are as new rows' would be.
 
     def decide(self, X: np.ndarray, costs: Costs) -> np.ndarray:
         return self.decider.decide(self.features(X, self.columns), costs)
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return self.decider.model.probabilities(self.features(X, self.columns))
 
 
 @dataclass(frozen=True)
@@ -125,10 +123,10 @@ class Setup:
 
 
 def _fit(method: Method, training: Training, costs: Costs) -> Fitted:
-    if method.name in WITHOUT_A_MODEL:  # It reads no column, so its file need hold nothing about any.
-        return Fitted(method.fit(training, costs), NO_FEATURES, training.data.columns)
-    features, derived = training.for_method(method.takes_table)
-    return Fitted(method.fit(derived, costs), features, training.data.columns)
+    # A method without a model reads no column, so its file need hold nothing about any.
+    is_blind = method.name in WITHOUT_A_MODEL
+    features, derived = (NO_FEATURES, training) if is_blind else training.for_method(method.takes_table)
+    return Fitted(method.fit(derived, costs), features, training.data.columns, derived.data)
 
 
 def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Path | None = None) -> Setup:

@@ -11,6 +11,7 @@ are therefore equally new to every model.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,8 @@ from costbench.common.names import positions
 from costbench.costs.arrays import Costs
 from costbench.costs.assignment import shadow_prices
 from costbench.costs.policy import expected_costs
-from costbench.methods.contracts import ByExpectedCost, Method
+from costbench.methods.contracts import ByExpectedCost, Decider, Method
+from costbench.problems.problem import Dataset
 from costbench.problems.splits import Split
 
 _N_PROBES = 10_000
@@ -44,8 +46,8 @@ def find_prices(setup: Setup, method: Method, saved: Fitted) -> Prices:
         by_split = [_shares_of_probes(setup, method, split, width) for split in splits]
         shares = np.average(by_split, axis=0, weights=[split.test.sum() for split in splits])
         capacities = {action: round(shares[action] * _N_PROBES) for action in costs.limits}
-        probes, probe_costs = _probes(setup, method, setup.final_rows)
-        prices = shadow_prices(_expected(saved, probes, probe_costs, width), capacities)
+        probes, probe_costs = _probes(setup, saved.learnt_from, setup.final_rows)
+        prices = shadow_prices(_expected(saved.decider, probes, probe_costs, width), capacities)
     by_action = {str(costs.actions[action]): float(prices[action]) for action in costs.limits}
     return Prices(setup.inputs.n_limited_rows, by_action, width, rows_repeat)
 
@@ -57,26 +59,30 @@ def _prices_on(setup: Setup, method: Method, fitted: Fitted, rows: np.ndarray, w
     n_times = math.ceil(_N_PROBES / len(rows))
     rows = np.tile(rows, n_times)
     X, costs = setup.problem_of(method).data.X[rows], setup.inputs.costs.for_rows(rows)
+    X = fitted.features(X, fitted.columns)
     # The price is that of the best row turned away, which new rows would pass a little too often.
     capacities = {action: max(n - n_times // 2, n // 2) for action, n in costs.capacities(len(rows)).items()}
-    return shadow_prices(_expected(fitted, X, costs, width), capacities)
+    return shadow_prices(_expected(fitted.decider, X, costs, width), capacities)
 
 
 def _shares_of_probes(setup: Setup, method: Method, split: Split, width: float) -> np.ndarray:
     """[action]: the share of the probes that get it from one split's model. It is 1 if no limit binds."""
     fitted = setup.fit_on(method, split)
     prices = _prices_on(setup, method, fitted, np.flatnonzero(split.test), width)
-    probes, probe_costs = _probes(setup, method, np.flatnonzero(split.train))
-    decisions = (_expected(fitted, probes, probe_costs, width) + prices).argmin(axis=1)
+    probes, probe_costs = _probes(setup, fitted.learnt_from, np.flatnonzero(split.train))
+    decisions = (_expected(fitted.decider, probes, probe_costs, width) + prices).argmin(axis=1)
     shares = np.bincount(decisions, minlength=len(prices)) / _N_PROBES
     return shares if prices.any() else np.ones(len(prices))
 
 
-def _probes(setup: Setup, method: Method, rows: np.ndarray) -> tuple[np.ndarray, Costs]:
-    """Made-up rows and their costs. A Gaussian copula keeps the correlations between the columns."""
-    data, rng = setup.problem_of(method).data, np.random.default_rng(0)
-    rows = rng.permutation(rows)[:_MOST_SOURCE_ROWS]
-    X = data.X[rows]
+def _probes(setup: Setup, data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, Costs]:
+    """Made-up rows and their costs, from `data`, which has these `rows` of the table.
+
+    A Gaussian copula keeps the correlations between the columns.
+    """
+    rng = np.random.default_rng(0)
+    chosen = rng.permutation(len(rows))[:_MOST_SOURCE_ROWS]
+    X, rows = data.X[chosen], rows[chosen]
     scores = ndtri(pd.DataFrame(X).rank(na_option="bottom").to_numpy() / (len(X) + 1))
     scores -= scores.mean(axis=0)
     scores /= np.maximum(np.linalg.norm(scores, axis=0), 1e-9)
@@ -93,9 +99,9 @@ def _probes(setup: Setup, method: Method, rows: np.ndarray) -> tuple[np.ndarray,
     return np.take_along_axis(X, source_rows, axis=0), setup.inputs.costs.for_rows(rows[cost_rows])
 
 
-def _expected(fitted: Fitted, X: np.ndarray, costs: Costs, width: float) -> np.ndarray:
+def _expected(decider: Decider, X: Any, costs: Costs, width: float) -> np.ndarray:
     """[row, action]: the expected costs, with ties broken at random."""
-    assert isinstance(fitted.decider, ByExpectedCost)  # No other can honour a limit.
-    costs = fitted.decider.as_seen(costs)
+    assert isinstance(decider, ByExpectedCost)  # No other can honour a limit.
+    costs = decider.as_seen(costs)
     tie_breakers = np.random.default_rng(0).permutation(len(X)) / len(X)
-    return expected_costs(fitted.probabilities(X), costs) + surcharges(costs, tie_breakers, width, {})
+    return expected_costs(decider.model.probabilities(X), costs) + surcharges(costs, tie_breakers, width, {})

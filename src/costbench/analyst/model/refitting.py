@@ -23,13 +23,12 @@ _SAMPLE = 5_000  # rows, on which the model's shares of the actions are measured
 _RARELY = 0.001  # of the training rows have more blanks than an ordinary row may
 
 
-def fit_model(setup: Setup, method: Method) -> CostModel:
-    """A method, fitted to all of the rows but a test file's."""
+def model_of(setup: Setup, method: Method, fitted: Fitted) -> CostModel:
+    """A method that was fitted to the final rows, with all that it needs to read and decide new ones."""
     inputs, labelled = setup.inputs, setup.inputs.labelled
     form = labelled.form
     if method.reads_scores and inputs.scores:
         form = replace(form, numbers=form.numbers | inputs.scores.forms)
-    fitted = setup.fit_final(method)
     return CostModel(
         method.name,
         labelled.target,
@@ -49,7 +48,8 @@ def final_model(comparison: Comparison, name: str) -> CostModel:
     """A compared method or the baseline, as a model that knows its training rows and what it should save."""
     setup, evaluator, result = comparison.setup, comparison.evaluator, comparison.results[name]
     method = setup.method("constant" if name in (BASELINE, HINDSIGHT) else name)
-    model = replace(fit_model(setup, method), promise=_promise(comparison, result))
+    fitted = setup.fit_final(method)
+    model = replace(model_of(setup, method, fitted), promise=_promise(comparison, result))
     if name == BASELINE:
         return _repeating_the_baseline(model, comparison)
     if name == HINDSIGHT:
@@ -57,7 +57,7 @@ def final_model(comparison: Comparison, name: str) -> CostModel:
         decider = ByExpectedCost(Constant(fallback.class_shares), np.asarray(fallback.costs)[None, None])
         model = replace(model, decider=decider, fallback=fallback)
     problem = setup.problem_of(method)
-    fitted = Fitted(model.decider, model.features, problem.data.columns)
+    fitted = replace(fitted, decider=model.decider)
     profile = _profile(setup, problem, fitted, evaluator.action_shares(result))
     prices = find_prices(setup, method, fitted) if model.limits else None
     return replace(model, profile=profile, prices=prices)
