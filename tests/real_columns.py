@@ -10,7 +10,7 @@ LETTERS = np.array(list("ABCDEFGHJKLMNPRSTUVW"))
 
 
 def with_outcome(columns, is_risky, has_signal, rng):
-    """The chance of `bad` is 0.6 for the risky rows and 0.1 for the others, or without signal 0.25 for all."""
+    """The chance of `bad` is 0.6 for risky rows and 0.1 for others. Without signal it is 0.25."""
     chance = np.where(is_risky, 0.6, 0.1) if has_signal else 0.25
     outcome = np.where(rng.random(len(is_risky)) < chance, "bad", "good")
     return pd.DataFrame({"amount": rng.gamma(2, 50, len(outcome)).round(2), **columns, "outcome": outcome})

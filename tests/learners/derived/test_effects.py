@@ -98,7 +98,7 @@ def test_weights_count_and_each_of_several_classes_has_an_effect():
     cells = np.repeat([f"{n:x}k" for n in range(120)], 40)
     y = np.where(np.arange(4800) % 2, 2, np.arange(4800) // 40 % 2)
     effects_of, _, _ = fitted(cells, y, weights=np.where(y == 2, 0.5, 1.5))
-    assert effects_of(["0k"]) + [3 / 8, 3 / 8, 1 / 4] == pytest.approx([0.75, 0, 0.25], abs=0.03)
+    assert effects_of(["0k"]) + np.array([3, 3, 2]) / 8 == pytest.approx([0.75, 0, 0.25], abs=0.03)
 
 
 @pytest.mark.parametrize(
