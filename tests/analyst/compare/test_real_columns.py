@@ -111,6 +111,22 @@ def test_the_report_names_the_users_own_columns_and_the_outputs_repeat_them(tmp_
     assert list(result.model.score(table[:2])[0])[:3] == ["order_date", "signup_date", "remark"]
 
 
+def test_new_rows_need_no_date_that_told_nothing():
+    table = table_of(simulated.notes).assign(ordered=table_of(simulated.nights)["ordered"])
+    table = table[["ordered", "amount", "note", "outcome"]]
+    model = compared(table).model
+    assert [column.name for column in model.columns] == ["amount", "note"]
+    assert np.mean(model.predict(table.drop(columns="ordered")) == table["outcome"]) > 0.75
+
+
+@pytest.mark.parametrize("has_signal", [True, False])
+@pytest.mark.parametrize("simulate", [simulated.weekends, simulated.notes, simulated.merchants])
+def test_a_table_with_no_other_column(simulate, has_signal, tmp_path):
+    table = table_of(simulate, has_signal=has_signal).drop(columns="amount")
+    assert compared(table, methods=["c45", "logistic"], out=tmp_path).beats_baseline is has_signal
+    assert len(load_model(tmp_path / "model.skops").predict(table)) == len(table)
+
+
 def test_a_limit_is_kept_by_a_model_of_text():
     both = table_of(simulated.notes, 4000)
     model = compared(both[:2000], limit={"bad": 200}).model

@@ -14,6 +14,7 @@ from costbench.analyst.model.profile import ColumnProfile, Fallback, Profile, Pr
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
 from costbench.learners.derived.dates import days_to_the_decision
+from costbench.learners.derived.features import Features
 from costbench.learners.models import Constant
 from costbench.learners.sample_weights import typical_costs
 from costbench.methods.contracts import ByExpectedCost, ByLabel, Method
@@ -29,10 +30,13 @@ def model_of(setup: Setup, method: Method, fitted: Fitted) -> CostModel:
     form = labelled.form
     if method.reads_scores and inputs.scores:
         form = replace(form, numbers=form.numbers | inputs.scores.forms)
+    columns, features = fitted.columns, fitted.features
+    if isinstance(features, Features):  # New rows need not have a column that gave none.
+        columns, features = features.on_needed_columns(columns)
     return CostModel(
         method.name,
         labelled.target,
-        tuple(replace(column, texts=None) for column in fitted.columns),
+        tuple(replace(column, texts=None) for column in columns),
         labelled.carried,
         inputs.stated,
         fitted.decider,
@@ -40,7 +44,7 @@ def model_of(setup: Setup, method: Method, fitted: Fitted) -> CostModel:
         method.has_probabilities,
         _fallback(setup, setup.final_rows),
         form,
-        features=fitted.features,
+        features=features,
     )
 
 

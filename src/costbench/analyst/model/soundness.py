@@ -93,7 +93,8 @@ def _check_features(features: Any, columns: Sequence[Column], form: TableForm, n
     fits += [column.levels is None for column in columns if column.kind or column.name in form.dates]
     for feature in features.derived:
         n_values = len(feature.describe(columns, [""] * n_classes))
-        fits += [columns[feature.column].kind is _READS[type(feature)], feature.is_sound(columns, n_values)]
+        fits += [columns[at].kind is _READS[type(feature)] for at in feature.reads.values()]
+        fits.append(feature.is_sound(n_values))
     if not all(fits):
         raise ValueError("the model's columns and their features do not fit together")
 

@@ -48,6 +48,10 @@ class CodeEffects:
     depths: Sequence[PrefixEffects]
 
     @property
+    def reads(self) -> dict[str, int]:
+        return {"column": self.column}
+
+    @property
     def knows_any(self) -> bool:
         return bool(self.depths)
 
@@ -66,7 +70,7 @@ class CodeEffects:
     def describe(self, columns: Sequence[Column], classes: Sequence[str]) -> list[Column]:
         return describe_effects(columns[self.column].name, classes)
 
-    def is_sound(self, columns: Sequence[Column], n_values: int) -> bool:
+    def is_sound(self, n_values: int) -> bool:
         return (self.n_outputs == n_values and 0 <= self.n_digits <= CODE_BYTES) and all(
             depth.prefixes.dtype == np.uint8
             and depth.prefixes.ndim == 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from costbench.common.parts import part
 from costbench.learners.derived.features import Features
-from costbench.problems.problem import Column, DatePart, Kind
+from costbench.problems.problem import Column, DatePart
 
 DAY = 86_400  # seconds
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -27,6 +27,14 @@ class DateFeature:
     column: int
     date_part: int  # a `DatePart`
     until: int | None  # the column with the time of the decision
+
+    @property
+    def reads(self) -> dict[str, int]:
+        return {"column": self.column} | ({} if self.until is None else {"until": self.until})
+
+    @property
+    def is_cyclic(self) -> bool:
+        return self.date_part in (DatePart.WEEKDAY, DatePart.MONTH, DatePart.HOUR)
 
     def __call__(self, X: np.ndarray, columns: Sequence[Column]) -> np.ndarray:
         seconds = X[:, self.column]
@@ -48,10 +56,8 @@ class DateFeature:
         }
         return [described[DatePart(self.date_part)]]
 
-    def is_sound(self, columns: Sequence[Column], n_values: int) -> bool:
-        if self.until is None:
-            return self.date_part not in _BETWEEN
-        return self.date_part in _BETWEEN and columns[self.until].kind is Kind.DATE
+    def is_sound(self, n_values: int) -> bool:
+        return (self.date_part in _BETWEEN) == (self.until is not None)
 
 
 def date_features(columns: Sequence[Column], position: int) -> list[DateFeature]:

@@ -31,6 +31,10 @@ class WordEffects:
     weights: np.ndarray  # [hash, effect]
 
     @property
+    def reads(self) -> dict[str, int]:
+        return {"column": self.column}
+
+    @property
     def knows_any(self) -> bool:
         return bool(self.weights.any())
 
@@ -42,7 +46,7 @@ class WordEffects:
     def describe(self, columns: Sequence[Column], classes: Sequence[str]) -> list[Column]:
         return describe_effects(f"the words in {columns[self.column].name}", classes)
 
-    def is_sound(self, columns: Sequence[Column], n_values: int) -> bool:
+    def is_sound(self, n_values: int) -> bool:
         are_hashes = self.hashes.dtype.kind == "i" and np.isin(self.hashes // N_HASHES, 0).all()
         return bool(
             are_hashes and self.hashes.ndim == 1 and are_effects(self.weights, len(self.hashes), n_values)
