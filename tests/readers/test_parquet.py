@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -10,6 +11,8 @@ from pyarrow import parquet
 from support import EVEN, ROOT, write
 
 from costbench import InputError, compare
+from costbench.analyst.inputs import read_inputs
+from costbench.analyst.options import Options
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.times import read_times
 from costbench.readers.formats import as_sheet, read_sheet
@@ -54,6 +57,41 @@ def test_so_does_a_long_whole_number_in_a_frame(kind, library):
     options = {"dtype": object} if library == "pandas" else {}
     frame = pytest.importorskip(library).DataFrame({"x": [kind(LONG), None]}, **options)
     assert as_sheet(frame, ["x"]).cells["x"].to_list() == [str(LONG), ""]
+
+
+def test_a_missing_mark_matches_a_32_bit_float():
+    inputs = read_inputs(CASES / "float32.parquet", EVEN, Options("outcome", missing=["-999.9"]))
+    np.testing.assert_array_equal(inputs.labelled.dataset.X[:3, 0], [np.nan, -0.132, 0.64])
+    assert np.nanmin(inputs.labelled.dataset.X) > -9
+
+
+@pytest.mark.parametrize("kind", ["float32", "float16", "Float32", "float32[pyarrow]", "category", "object"])
+def test_a_short_float_is_the_decimal_that_it_stands_for(tmp_path, kind):
+    numbers = np.array([0.1, -99.9, np.nan], np.float32)
+    frame = pd.DataFrame({"x": pd.Series(list(numbers) if kind == "object" else numbers, dtype=kind)})
+    frame.to_parquet(tmp_path / "a.parquet")
+    for data in (frame, tmp_path / "a.parquet"):
+        assert as_sheet(data, ["x"]).cells["x"].to_list() == ["0.1", "-99.9", ""]
+
+
+def test_so_it_is_in_polars():
+    polars = pytest.importorskip("polars")
+    frame = polars.DataFrame({"x": polars.Series([0.1, None], dtype=polars.Float32)})
+    assert as_sheet(frame, ["x"]).cells["x"].to_list() == ["0.1", ""]
+
+
+def test_so_it_is_in_a_folder_whose_other_file_has_64_bits(tmp_path):
+    for kind in ("float32", "float64"):
+        pd.DataFrame({"x": [0.1]}, dtype=kind).to_parquet(tmp_path / f"{kind}.parquet")
+    assert read_sheet(tmp_path, ["x"]).cells["x"].to_list() == ["0.1", "0.1"]
+
+
+def test_compare_and_predict_take_the_year_9999_in_int96_for_the_latest(tmp_path):
+    path = CASES / "int96.parquet"
+    result = compare(path, "outcome", EVEN, methods=["logistic"], time="closed", folds=2, out=tmp_path)
+    held_out = pd.read_csv(tmp_path / "held_out.csv", index_col="row")
+    assert held_out["fold"][0] == held_out["fold"].max() > held_out["fold"].min()
+    assert result.model.score(path, keep=["closed"])[0]["closed"][0] == "9999-12-31"
 
 
 def test_the_year_9999_in_int96_is_the_latest():

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,10 +20,11 @@ from pyarrow import parquet
 
 from costbench.common.errors import InputError, listing
 from costbench.common.size_limits import MAX_BYTES, MAX_CELLS, check_limit
-from costbench.readers.blocks import block_bytes, spooled
+from costbench.readers.blocks import block_bytes, lazy_map, spooled
 from costbench.readers.folders import data_files
-from costbench.readers.frame import sheet_of
+from costbench.readers.frame import as_written, block_of
 from costbench.readers.sheet import Sheet, checked_names
+from costbench.readers.stored_times import columns_with_clock, with_plain_dates
 
 _UNPACKED = "bytes once unpacked"
 _BUFFER_BYTES = 2**16  # for each column. Without a buffer, Arrow reads a row group whole.
@@ -30,6 +32,7 @@ _BUFFER_BYTES = 2**16  # for each column. Without a buffer, Arrow reads a row gr
 _WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 # Arrow cannot cast repeating text to a view.
 _VIEWS = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+_INTERVAL = pa.duration("ms")
 _INT96_UNIT = "us"  # Spark's and Hive's times. In nanoseconds, those after the year 2262 would wrap round.
 
 
@@ -46,7 +49,10 @@ class _Part(NamedTuple):
 
 def read_parquet(path: Path, in_blocks: bool) -> Sequence[Sheet]:
     """A named pandas index becomes a column, and so does a level of folders such as `year=2024`."""
-    return spooled(_sheets(path, data_files(path, in_blocks), in_blocks))
+    pa.array(pd.array([], "period[D]"))  # pandas now tells Arrow what a period is. Else it would be a count.
+    sheets = spooled(_sheets(path, data_files(path, in_blocks), in_blocks))
+    with_clock = set().union(*map(columns_with_clock, sheets))
+    return lazy_map(lambda sheet: with_plain_dates(sheet, with_clock), sheets)
 
 
 def _sheets(path: Path, files: list[Path], in_blocks: bool) -> Iterator[Sheet]:
@@ -58,8 +64,9 @@ def _sheets(path: Path, files: list[Path], in_blocks: bool) -> Iterator[Sheet]:
             raise InputError(f"{path}: the table is empty.")
         first_row = 0
         for tables in _blocks(path, parts, _rows_per_block(path, parts, in_blocks)):
+            tables = [_with_floats_of(no_rows.schema, table) for table in tables]
             table = pa.concat_tables([no_rows, *tables], promote_options="permissive")
-            sheet = sheet_of(_as_frame(table, first_row, n_rows), str(path))
+            sheet = block_of(_as_frame(table, first_row, n_rows), str(path))
             yield replace(sheet, lines=first_row + sheet.lines)
             first_row += table.num_rows
     except InputError:
@@ -75,6 +82,8 @@ def _part(path: Path, folders: tuple[str, ...]) -> _Part:
     for position, field in enumerate(schema):
         if pa.types.is_nested(field.type):
             raise InputError(f"{path}, column {field.name!r}: lists and records are not supported.")
+        if metadata.schema.column(position).converted_type == "INTERVAL":  # Arrow gives its bytes.
+            schema = schema.set(position, field.with_type(_INTERVAL))
         if str(field.type) in _VIEWS:
             schema = schema.set(position, field.with_type(_VIEWS[str(field.type)]))
     n_bytes = 0
@@ -121,7 +130,7 @@ def _blocks(path: Path, parts: list[_Part], block_rows: int) -> Iterator[list[pa
             # A long text that repeats is stored once, so its size is counted before it is copied to each row.
             n_bytes += sum(map(_text_size, batch.columns))
             check_limit(path, n_bytes, MAX_BYTES, _UNPACKED)
-            tables.append(_with_partitions(pa.Table.from_batches([batch]).cast(part.schema), part.folders))
+            tables.append(_with_partitions(_as_table(batch, part.schema), part.folders))
             n_rows += batch.num_rows
             if n_rows >= block_rows:
                 yield tables
@@ -142,6 +151,30 @@ def _batches(part: _Part, n_rows: int) -> Iterator[pa.RecordBatch]:
         yield from file.iter_batches(n_rows, use_threads=False)
 
 
+def _as_table(batch: pa.RecordBatch, schema: pa.Schema) -> pa.Table:
+    table = pa.Table.from_batches([batch])
+    for position, field in enumerate(schema):
+        if field.type == _INTERVAL and pa.types.is_fixed_size_binary(batch[position].type):
+            table = table.set_column(position, field, _durations(batch[position]))
+    return table.cast(schema)
+
+
+def _durations(intervals: pa.Array) -> pa.Array:
+    """Parquet's intervals, which count months, days and milliseconds. A month is 30 days, as in SQL."""
+    counts = np.frombuffer(b"".join(intervals.fill_null(bytes(12)).to_pylist()), "<i4").astype(np.int64)
+    months, days, milliseconds = counts.reshape(-1, 3).T
+    is_missing = intervals.is_null().to_numpy(zero_copy_only=False)
+    return pa.array((30 * months + days) * 86_400_000 + milliseconds, _INTERVAL, mask=is_missing)
+
+
+def _with_floats_of(common: pa.Schema, table: pa.Table) -> pa.Table:
+    """One file's table, with its 32-bit floats as they were written where another file has 64 bits."""
+    for position, field in enumerate(table.schema):
+        if field.type == pa.float32() and common.field(field.name).type == pa.float64():
+            table = table.set_column(position, field.name, as_written(table[position]))
+    return table
+
+
 def _as_frame(table: pa.Table, first_row: int, n_rows: int) -> pd.DataFrame:
     """A block of a table of `n_rows` rows, with the index and the categories that pandas has noted."""
     notes = table.schema.pandas_metadata or {}
@@ -150,7 +183,7 @@ def _as_frame(table: pa.Table, first_row: int, n_rows: int) -> pd.DataFrame:
         notes["index_columns"] = list(_indexes_of(notes["index_columns"], rows, n_rows))
         table = table.replace_schema_metadata({"pandas": json.dumps(notes)})
     table = _with_python_times(table)
-    frame = table.to_pandas(use_threads=False, types_mapper=_WHOLE_NUMBERS.get)
+    frame = table.to_pandas(use_threads=False, date_as_object=False, types_mapper=_WHOLE_NUMBERS.get)
     frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
     # Parquet itself keeps only text as categories; pandas notes the others beside it.
     categorical = [
