@@ -56,7 +56,7 @@ def test_xls_with_a_cover_sheet_a_title_and_merged_cells():
     assert columns_of(ROOT / "tests/cases/loans.xls") == {
         "region": ["Zürich", "Zürich", "Bern"],
         "income": ["1200.5", "0", ""],
-        "opened": [f"2024-03-0{day} 00:00:00" for day in (1, 2, 3)],
+        "opened": [f"2024-03-0{day}" for day in (1, 2, 3)],
         "y": ["good", "bad", "good"],
     }
 
@@ -67,6 +67,11 @@ def test_xls_with_a_cover_sheet_a_title_and_merged_cells():
         ('office:value-type="percentage" office:value="0.125"', "<text:p>12,5 %</text:p>", "0.125"),
         ('table:formula="of:=1+1" office:value-type="float" office:value="2"', "<text:p>2</text:p>", "2"),
         ('table:formula="of:=T(1)"', "<text:p/>", ""),
+        ('office:value-type="date" office:date-value="2024-03-31T00:00:00"', "", "2024-03-31"),
+        ('office:value-type="date" office:date-value="2024-03-31T09:59:59.9995"', "", "2024-03-31 10:00:00"),
+        ('office:value-type="time" office:time-value="PT06H00M00S"', "", "06:00:00"),
+        ('office:value-type="time" office:time-value="PT36H15M00.5S"', "", "36:15:00.5"),
+        ('office:value-type="time" office:time-value="-PT00H30M00S"', "", "-0:30:00"),
     ],
 )
 def test_ods_gives_values_and_not_what_is_displayed(tmp_path, attributes, content, value):

@@ -15,10 +15,13 @@ from costbench.common.size_limits import MAX_CELLS, MAX_COLUMNS, check_limit
 from costbench.readers.blocks import lazy_map
 from costbench.readers.cells import Cells
 from costbench.readers.delimited import DelimitedText
+from costbench.readers.joined import stack
 from costbench.readers.layout import Grid, build_sheets, find_header, grid_of, no_rows, usual_width
 from costbench.readers.records import TOP_ROWS, IsHeading, Record
 from costbench.readers.sheet import Sheet
-from costbench.readers.workbook import is_workbook, workbook_records
+from costbench.readers.sheet_choice import UNCHOSEN, SheetChoice, table_sheets, under_header_of
+from costbench.readers.workbook import Workbook, is_workbook
+from costbench.readers.workbook_times import with_times
 
 
 class _WorkbookRows:
@@ -26,7 +29,7 @@ class _WorkbookRows:
 
     separator = ""
 
-    def __init__(self, path: Path, records: list[Record]) -> None:
+    def __init__(self, path: str, records: list[Record]) -> None:
         width = max((len(cells) for _, cells in records), default=0)
         check_limit(path, len(records) * width, MAX_CELLS, "cells")
         self._path = path
@@ -44,11 +47,44 @@ class _WorkbookRows:
 
 
 def read_table(
-    path: Path, expected: Sequence[str], header: Sequence[str] = (), in_blocks: bool = False
+    path: Path,
+    expected: Sequence[str],
+    header: Sequence[str] = (),
+    in_blocks: bool = False,
+    choice: SheetChoice = UNCHOSEN,
 ) -> Sequence[Sheet]:
     """Read a table whose header holds the `expected` names, or one without a header, to be named `header`."""
     is_heading = _is_one_of(expected)
-    rows = _rows_of(path, is_heading, len(header) or None, in_blocks)
+    if is_workbook(path):
+        return [_read_workbook(path, is_heading, header, choice)]
+    rows = DelimitedText(path, is_heading, len(header) or None, in_blocks)
+    return _sheets_of(str(path), rows, is_heading, header)
+
+
+def _read_workbook(path: Path, is_heading: IsHeading, header: Sequence[str], choice: SheetChoice) -> Sheet:
+    """The table on one of a workbook's sheets, or on several that the user has named."""
+    book = Workbook(path)
+    outlines = table_sheets(path, book.sheets, is_heading, len(header) or None, choice)
+    table = next((outline for outline in outlines if outline.header), outlines[0])
+    parts: dict[str, Sheet] = {}
+    for outline in outlines:
+        name = outline.sheet.name
+        records = book.records(name)
+        if not header:
+            records = under_header_of(table, outline, records)
+        place = book.place(name)
+        (parts[name],) = _sheets_of(place, _WorkbookRows(place, records), is_heading, header)
+    sheet = stack(str(path), parts) if len(book.sheets) > 1 else parts[name]
+    unread = [str(other) for other in book.sheets if other.name not in parts]
+    if unread and not choice.names:
+        warning = f"Read the sheet {name!r}, and not {', '.join(unread)}. To choose, give {choice.option}."
+        sheet = replace(sheet, warnings=(warning, *sheet.warnings))
+    return with_times(sheet, book.times)
+
+
+def _sheets_of(
+    path: str, rows: DelimitedText | _WorkbookRows, is_heading: IsHeading, header: Sequence[str]
+) -> Sequence[Sheet]:
     top, separator = rows.top, rows.separator
     if not top:
         raise InputError(f"{path}: the file is empty.")
@@ -87,10 +123,15 @@ def read_table(
 def separator_without_header(path: Path, names: Sequence[str]) -> str | None:
     """A table's separator if it has a column for each of the names, but no header. Otherwise None."""
     is_heading = _is_one_of(names)
-    rows = _rows_of(path, is_heading, len(names), in_blocks=True)
-    if not rows.top or any(sum(map(is_heading, cells)) >= len(names) / 2 for _, cells in rows.top):
+    if is_workbook(path):
+        tops, separator = [_WorkbookRows(str(path), sheet.top).top for sheet in Workbook(path).sheets], ""
+    else:
+        rows = DelimitedText(path, is_heading, len(names), in_blocks=True)
+        tops, separator = [rows.top], rows.separator
+    if any(sum(map(is_heading, cells)) >= len(names) / 2 for top in tops for _, cells in top):
         return None
-    return rows.separator if median_high(len(cells) for _, cells in rows.top) == len(names) else None
+    widths = [median_high(len(cells) for _, cells in top) for top in tops if top]
+    return separator if len(names) in widths else None
 
 
 def _is_one_of(names: Sequence[str]) -> IsHeading:
@@ -98,16 +139,8 @@ def _is_one_of(names: Sequence[str]) -> IsHeading:
     return cache(lambda cell: name_key(cell) in wanted)
 
 
-def _rows_of(
-    path: Path, is_heading: IsHeading, width: int | None, in_blocks: bool
-) -> DelimitedText | _WorkbookRows:
-    if is_workbook(path):
-        return _WorkbookRows(path, workbook_records(path, is_heading))
-    return DelimitedText(path, is_heading, width, in_blocks)
-
-
 def _names(
-    path: Path, unit: str, top: list[Record], is_heading: IsHeading, header: Sequence[str]
+    path: str, unit: str, top: list[Record], is_heading: IsHeading, header: Sequence[str]
 ) -> tuple[list[str], int, list[str]]:
     """The columns' names, the number of records above the data, and any warning."""
     if header:

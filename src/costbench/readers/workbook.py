@@ -7,8 +7,8 @@ It also gives one for a formula that was never computed, so those are looked for
 
 import posixpath
 import re
-from collections.abc import Iterator
-from datetime import date, datetime, time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
@@ -16,11 +16,14 @@ from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from costbench.common.errors import InputError, listing
+from costbench.common.errors import InputError
 from costbench.common.size_limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, check_limit
 from costbench.readers.numbers import LARGEST_EXACT, StoredNumber
 from costbench.readers.records import TOP_ROWS, IsHeading, Record, filled_width
+from costbench.readers.sheet_choice import Worksheet, only_sheet
+from costbench.readers.stored_times import time_text
 from costbench.readers.text import check_file, format_suffix
+from costbench.readers.workbook_times import Time, as_time
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -41,74 +44,109 @@ def is_workbook(path: Path) -> bool:
 
 
 def workbook_records(path: Path, is_heading: IsHeading) -> list[Record]:
-    """The rows of the sheet that has the header, each up to its last filled cell."""
-    check_file(path)
+    """The rows of the one sheet that has the header."""
+    book = Workbook(path)
+    return book.records(only_sheet(path, book.sheets, is_heading).name)
+
+
+class Workbook:
+    """A workbook's sheets of cells. Those without any, such as a chart's, are left out."""
+
+    def __init__(self, path: Path) -> None:
+        from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
+
+        check_file(path)
+        self._path = path
+        self._suffix = path.suffix.lower()
+        self._contents: dict[str, CalamineSheet] = {}
+        self._n_cells = 0  # that have been read
+        self.sheets: list[Worksheet] = []
+        self.times: dict[str, Time] = {}  # the dates, times and durations that have been read, by their text
+        with _damage_refused(path):
+            if self._suffix != ".xls":  # a binary format, and no archive of XML
+                with ZipFile(path) as archive:
+                    n_bytes = sum(entry.file_size for entry in archive.infolist())
+                check_limit(path, n_bytes, MAX_BYTES, "bytes")
+            with load_workbook(path) as book:
+                for entry in book.sheets_metadata:
+                    if entry.typ == SheetTypeEnum.WorkSheet:
+                        self._add(
+                            book.get_sheet_by_name(entry.name), entry.visible != SheetVisibleEnum.Visible
+                        )
+            if not self.sheets:
+                raise InputError(f"{path}: the file is empty.")
+
+    def place(self, name: str) -> str:
+        """A sheet, as the start of a message."""
+        return f"{self._path}, sheet {name!r}" if len(self.sheets) > 1 else str(self._path)
+
+    def records(self, name: str) -> list[Record]:
+        """A sheet's rows, each up to its last filled cell."""
+        sheet = self._contents[name]
+        last_row, last_column = sheet.end or (0, 0)
+        self._n_cells += (last_row + 1) * (last_column + 1)
+        check_limit(self._path, last_column + 1, MAX_COLUMNS, "columns")
+        check_limit(self._path, self._n_cells, MAX_CELLS, "cells")
+        with _damage_refused(self._path):
+            self._check_formulas(name)
+            rows = [list(map(self._as_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+            # Of cells that are merged downwards, only the first holds the value.
+            for (first, column), (last, _) in sheet.merged_cell_ranges or []:
+                for row in rows[first + 1 : last + 1]:
+                    if column <= last_column and any(row):
+                        row[column] = rows[first][column]
+        return list(_numbered(rows))
+
+    def _add(self, sheet: "CalamineSheet", is_hidden: bool) -> None:
+        self._contents[sheet.name] = sheet
+        if not sheet.start:
+            return
+        margin = [""] * sheet.start[1]  # iter_rows leaves it out.
+        rows = (
+            margin + list(map(self._as_cell, row)) if row.count("") < len(row) else []
+            for row in sheet.iter_rows()
+        )
+        if top := list(islice(_numbered(rows), TOP_ROWS)):
+            self.sheets.append(Worksheet(sheet.name, is_hidden, sheet.height, top))
+
+    def _as_cell(self, value: Any) -> str:
+        if type(value) in (int, float):
+            is_whole = float(value).is_integer() and abs(value) <= LARGEST_EXACT
+            return StoredNumber(int(value) if is_whole else value)
+        time = as_time(value, self._suffix == ".ods")
+        if time is None:
+            return str(value)
+        text = time_text(time)
+        self.times[text] = time
+        return text
+
+    def _check_formulas(self, name: str) -> None:
+        if self._suffix == ".xls":
+            return
+        with ZipFile(self._path) as archive:
+            if self._suffix == ".ods":
+                _check_ods(self._path, archive, name)
+            else:
+                _check_xlsx(self.place(name), archive, name)
+
+
+@contextmanager
+def _damage_refused(path: Path) -> Iterator[None]:
     try:
-        return list(_records(path, _checked_sheet(path, is_heading)))
+        yield
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # Damage can make calamine's Rust panic, which is no Exception.
         raise InputError(f"{path}: not a readable workbook ({error}).") from error
 
 
-def _checked_sheet(path: Path, is_heading: IsHeading) -> "CalamineSheet":
-    if path.suffix.lower() == ".xls":  # a binary format, without XML to check
-        return _choose_sheet(path, is_heading)
-    with ZipFile(path) as archive:
-        check_limit(path, sum(entry.file_size for entry in archive.infolist()), MAX_BYTES, "bytes")
-        sheet = _choose_sheet(path, is_heading)
-        check = _check_ods if path.suffix.lower() == ".ods" else _check_xlsx
-        check(path, archive, sheet.name)
-    return sheet
-
-
-def _choose_sheet(path: Path, is_heading: IsHeading) -> "CalamineSheet":
-    """The only sheet with a heading among its top rows, or else the only one that is not empty."""
-    from python_calamine import SheetTypeEnum, load_workbook
-
-    def has_heading(sheet: "CalamineSheet") -> bool:
-        top = islice(filter(any, sheet.iter_rows()), TOP_ROWS)
-        return any(is_heading(_as_cell(value)) for row in top for value in row)
-
-    with load_workbook(path) as book:
-        names = [entry.name for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
-        filled = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.end]
-    if not filled:
-        raise InputError(f"{path}: the file is empty.")
-    candidates = list(filter(has_heading, filled)) or filled
-    if len(candidates) > 1:
-        raise InputError(
-            f"{path}: the table could be on any of the sheets {listing(own.name for own in candidates)}. "
-            "Save the one you mean as a file of its own."
-        )
-    return candidates[0]
-
-
-def _records(path: Path, sheet: "CalamineSheet") -> Iterator[Record]:
-    last_row, last_column = sheet.end or (0, 0)
-    check_limit(path, last_column + 1, MAX_COLUMNS, "columns")
-    check_limit(path, (last_row + 1) * (last_column + 1), MAX_CELLS, "cells")
-    rows = [list(map(_as_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
-    # Of cells that are merged downwards, only the first holds the value.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
-        for row in rows[first + 1 : last + 1]:
-            if column <= last_column and any(row):
-                row[column] = rows[first][column]
+def _numbered(rows: Iterable[list[str]]) -> Iterator[Record]:
     for number, cells in enumerate(rows, start=1):
         if width := filled_width(cells):
             yield number, cells[:width]
 
 
-def _as_cell(value: Any) -> str:
-    if type(value) in (int, float):
-        is_whole = float(value).is_integer() and abs(value) <= LARGEST_EXACT
-        return StoredNumber(int(value) if is_whole else value)
-    if type(value) is date:  # calamine drops the time from midnight alone, but a column has one spelling.
-        return str(datetime.combine(value, time()))
-    return str(value)
-
-
-def _check_xlsx(path: Path, archive: ZipFile, name: str) -> None:
+def _check_xlsx(place: str, archive: ZipFile, name: str) -> None:
     """Refuse a sheet with a formula that was never computed."""
     book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     content = archive.read(_xlsx_member(archive, book, name))
@@ -122,7 +160,7 @@ def _check_xlsx(path: Path, archive: ZipFile, name: str) -> None:
         for cell in element.iterfind("{*}c[{*}f]"):
             result = cell.findtext("{*}v")
             if cell.get("t", "n") == "n" and (not result or (awaits_computing and float(result) == 0)):
-                raise InputError(f"{path}, cell {cell.get('r', '')}: {_NOT_COMPUTED}")
+                raise InputError(f"{place}, cell {cell.get('r', '')}: {_NOT_COMPUTED}")
         element.clear()
 
 
