@@ -28,6 +28,7 @@ from costbench.problems.problem import Column, Kind
 from costbench.readers.formats import as_sheet
 from costbench.readers.joined import join
 from costbench.readers.sheet import Sheet
+from costbench.readers.sheet_choice import SheetChoice
 
 _NUMERIC, _HOURS, _NOMINAL = "Numeric columns", "Times and durations, in hours", "Nominal columns"
 _DERIVED = {Kind.DATE: "Dates", Kind.TEXT: "Free text", Kind.CODE: "Codes with many values"}
@@ -101,9 +102,11 @@ class Inputs:
 
 def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> Inputs:
     """Read a DataFrame or a file and its costs, and find the columns of times and identifiers."""
-    sheet = as_sheet(data, [options.target], options.header)
+    sheet = as_sheet(data, [options.target], options.header, choice=SheetChoice(options.sheet))
     if options.test is not None:
-        sheet = join(sheet, as_sheet(options.test, [options.target], options.header, "the test DataFrame"))
+        choice = SheetChoice(options.test_sheet, "--test-sheet")
+        test = as_sheet(options.test, [options.target], options.header, "the test DataFrame", choice)
+        sheet = join(sheet, test)
     declared = sheet.declared_levels.get(sheet.find(options.target, "target column"), [])
     costs_source = "the costs" if isinstance(costs, CostMatrix) else str(costs)
     if isinstance(costs, str | os.PathLike):

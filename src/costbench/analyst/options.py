@@ -74,6 +74,12 @@ class Options:
     header: Sequence[str] = option(
         (), "Names for the columns of a file that has none.", kind=list, commands=READING_DATA
     )
+    sheet: Sequence[str] = option(
+        (),
+        "The sheet of a workbook to read, or several to read as one table.",
+        kind=list,
+        commands=READING_DATA,
+    )
     missing: Sequence[str] = option(
         (), "More marks for a missing value, such as -999 or unknown.", kind=list, commands=READING_DATA
     )
@@ -161,6 +167,7 @@ class Options:
         metavar="FILE",
         in_python="A DataFrame will do too.",
     )
+    test_sheet: Sequence[str] = option((), "As sheet, for the test file, which may be the same.", kind=list)
     folds: int | None = option(None, "By default 10, or 5 forward in time.", kind=int, bounds=(2, 1000))
     bags: int = option(50, "The size of each bagged ensemble.", kind=int, bounds=(1, 10_000))
     seed: int = option(0, "The seed of the folds and the models.", kind=int, bounds=(0, 2**32 - 1))
@@ -207,6 +214,8 @@ class Options:
         for name in ("group", "time"):
             if getattr(self, name) is True:
                 raise InputError(f"{name} takes a column's name, or False. Without it, one is looked for.")
+        if self.test_sheet and self.test is None:
+            raise InputError("--test-sheet needs --test, with the workbook that has the sheet.")
         Units(self.per_year, self.currency)  # It checks them.
 
     @property

@@ -16,6 +16,7 @@ from costbench.readers.formats import read_sheet
 from costbench.readers.joined import join
 from costbench.readers.numbers import values_by_mark
 from costbench.readers.sheet import Sheet
+from costbench.readers.sheet_choice import SheetChoice
 
 
 def load_source(
@@ -29,9 +30,10 @@ def load_source(
         problem = _bundled(source, cost_columns)
         rows = np.arange(len(problem.data.y))
         return LabelledTable(problem, "class", Sheet(source.name, {}, rows + 1, "row"), rows)
-    sheet = read_sheet(path, [source.target], source.header)
+    sheet = read_sheet(path, [source.target], source.header, SheetChoice(source.sheet, "sheet:"))
     if test_path:
-        sheet = join(sheet, read_sheet(test_path, [source.target], source.header))
+        choice = SheetChoice(source.test_sheet, "test_sheet:")
+        sheet = join(sheet, read_sheet(test_path, [source.target], source.header, choice))
     if source.counts:
         sheet = replace(sheet, ignored={})  # The catalogue alone says what to drop.
     filters = [_meets(sheet, condition) for condition in source.keep]

@@ -14,31 +14,41 @@ from costbench.readers.arff import read_arff
 from costbench.readers.c45_names import read_c45
 from costbench.readers.orange import read_orange
 from costbench.readers.sheet import Sheet
+from costbench.readers.sheet_choice import UNCHOSEN, SheetChoice
 from costbench.readers.tables import read_table, separator_without_header
 from costbench.readers.text import format_suffix, suffix_by_content, utf8_pieces
+from costbench.readers.workbook import is_workbook
 
 
-def read_sheet(path: Path | str, expected: Sequence[str], header: Sequence[str] = ()) -> Sheet:
+def read_sheet(
+    path: Path | str, expected: Sequence[str], header: Sequence[str] = (), choice: SheetChoice = UNCHOSEN
+) -> Sheet:
     """Read a data file in any supported format, which its ending tells.
 
     `expected` names help to find the header; `header` names the columns of a file that has none.
     """
-    (sheet,) = read_sheets(Path(path), expected, header, in_blocks=False)
+    (sheet,) = read_sheets(Path(path), expected, header, in_blocks=False, choice=choice)
     return sheet
 
 
 def read_sheets(
-    path: Path, expected: Sequence[str], header: Sequence[str], in_blocks: bool
+    path: Path,
+    expected: Sequence[str],
+    header: Sequence[str],
+    in_blocks: bool,
+    choice: SheetChoice = UNCHOSEN,
 ) -> Sequence[Sheet]:
     """As `read_sheet`. With `in_blocks`, long delimited text or Parquet is one sheet below another.
 
     They have the same columns and warnings, and each has its own lines and empty lines.
     """
+    if choice.names and not is_workbook(path):
+        raise InputError(f"{path}: {choice.option} is for a workbook, and this file has no sheets.")
     is_parquet, is_arff = _is_parquet(path), _is_arff(path)
     if header and (is_parquet or is_arff):
         raise InputError(f"{path}: this kind of file names its own columns, so it takes no header.")
     if header:
-        return read_table(path, expected, header, in_blocks)
+        return read_table(path, expected, header, in_blocks, choice)
     if is_parquet:
         from costbench.readers.parquet import read_parquet  # Here, since pandas is slow to import.
 
@@ -49,7 +59,7 @@ def read_sheets(
         return [read_orange(path, expected)]
     if sheet := read_c45(path, expected):
         return [sheet]
-    return read_table(path, expected, in_blocks=in_blocks)
+    return read_table(path, expected, in_blocks=in_blocks, choice=choice)
 
 
 def header_as_trained(path: Path, header: Sequence[str], separator: str, target: str) -> Sequence[str]:
@@ -85,16 +95,22 @@ def is_path(data: Any) -> bool:
 
 
 def as_sheet(
-    data: Any, expected: Sequence[str], header: Sequence[str] = (), name: str = "the DataFrame"
+    data: Any,
+    expected: Sequence[str],
+    header: Sequence[str] = (),
+    name: str = "the DataFrame",
+    choice: SheetChoice = UNCHOSEN,
 ) -> Sheet:
     """A file or a frame as a table. `expected` names help to find a file's header; `name` is a frame's."""
     if is_path(data):
-        return read_sheet(Path(data), expected, header)
+        return read_sheet(Path(data), expected, header, choice)
     from costbench.readers.frame import sheet_of
 
     frame = as_frame(data)
     if header:
         raise InputError("header is for a file without one. A DataFrame names its own columns.")
+    if choice.names:
+        raise InputError(f"{choice.option} is for a workbook, and a DataFrame has no sheets.")
     return sheet_of(frame, name)
 
 

@@ -67,7 +67,9 @@ class PromiseCheck(NamedTuple):
 
 def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvaluation:
     """Decide all of the rows, as `predict` would, and charge those whose outcome is known."""
-    rows = model.read_rows(data, options.decimal, options.header, options.missing, in_blocks=False)
+    rows = model.read_rows(
+        data, options.decimal, options.header, options.missing, in_blocks=False, sheet=options.sheet
+    )
     options = _with_defaults(options, model, rows.heading)
     is_weighted = options.weight is not None or options.shares is not None
     check_limits_and_weights(bool(options.limit or model.limits), is_weighted)

@@ -28,6 +28,7 @@ from costbench.problems.problem import Column
 from costbench.readers.blocks import spooled
 from costbench.readers.formats import as_frame, as_sheet, header_as_trained, is_path, read_sheets
 from costbench.readers.sheet import Sheet
+from costbench.readers.sheet_choice import SheetChoice
 
 _PIECE_CELLS = 100_000
 
@@ -112,6 +113,7 @@ class CostModel:
         limits: Any = None,
         header: Sequence[str] = (),
         missing: Sequence[str] = (),
+        sheet: Sequence[str] = (),
         force: bool = False,
     ) -> tuple[pd.DataFrame, list[str]]:
         """The table that ``costbench predict`` writes, and a list of warnings.
@@ -128,9 +130,11 @@ class CostModel:
             Names for the columns of a file that has none, if they are not those of the training file.
         missing : list of str
             More marks for a missing value than training had.
+        sheet : str or list of str
+            The sheet of a workbook to read, or several to read as one table.
         """
         frame = None if is_path(data) else as_frame(data)
-        rows = self.read_rows(data if frame is None else frame, decimal, header, missing)
+        rows = self.read_rows(data if frame is None else frame, decimal, header, missing, sheet=sheet)
         predictions = Predictions(self, rows, limits, force)
         parts = [score_table.score_columns(part) for part in predictions]
         scores = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
@@ -138,13 +142,14 @@ class CostModel:
         if frame is None:
             copied = _next_cells(rows.texts(names), names, len(rows))
         else:
-            copied = {name: frame.iloc[:, list(rows.heading.cells).index(name)].array for name in names}
+            own = list(rows.heading.cells)[-frame.shape[1] :]  # Before them is any index, which stays one.
+            copied = {name: frame.iloc[:, own.index(name)].array for name in names if name in own}
         columns = score_table.with_inputs_first(copied, scores)
         return pd.DataFrame(columns, index=None if frame is None else frame.index), predictions.warnings()
 
     def score_in_parts(self, path: Path, options: Options) -> tuple[Iterator[dict[str, Any]], list[str]]:
         """As `score`, with the table's columns for some rows at a time. Every row is decided on return."""
-        rows = self.read_rows(path, options.decimal, options.header, options.missing)
+        rows = self.read_rows(path, options.decimal, options.header, options.missing, sheet=options.sheet)
         predictions = Predictions(self, rows, options.limit, options.force)
         scores = spooled(piece for part in predictions for piece in _pieces(score_table.score_columns(part)))
         names = self.columns_to_copy(rows.heading, options.keep)
@@ -208,16 +213,18 @@ class CostModel:
         header: Sequence[str] = (),
         missing: Sequence[str] = (),
         in_blocks: bool = True,
+        sheet: Sequence[str] = (),
     ) -> NewRows:
         """Read a table as the training table was read. A file without a header has the same columns."""
         expected = [column.name for column in self.columns]
+        choice = SheetChoice(Options(sheet=sheet).sheet)
         if is_path(data):
             header = header or header_as_trained(
                 Path(data), self.form.header, self.form.separator, self.target
             )
-            sheets = read_sheets(Path(data), expected, header, in_blocks)
+            sheets = read_sheets(Path(data), expected, header, in_blocks, choice)
         else:
-            sheets = [as_sheet(data, expected, header)]
+            sheets = [as_sheet(data, expected, header, choice=choice)]
         form = replace(self.form, missing=(*self.form.missing, *missing))
         return NewRows(sheets, self.columns, form, decimal)
 

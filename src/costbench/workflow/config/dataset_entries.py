@@ -48,6 +48,8 @@ class DatasetEntry(Section):
     drop: Texts = []
     nominal: Texts = []
     header: Texts = []
+    sheet: Texts = []
+    test_sheet: Texts = []
     missing: Texts = []
     group: Text | None = None
     decimal: DecimalMark | None = None
@@ -84,6 +86,8 @@ class DatasetEntry(Section):
     def _has_one_way_to_split(self) -> Self:
         if self.test_path and not self.path:
             raise InputError("a test_path needs a path, which has the training rows.")
+        if self.test_sheet and not self.test_path:
+            raise InputError("a test_sheet needs a test_path, with the workbook that has the sheet.")
         check_split_options(bool(self.test_path), self.fold_column)
         if self.time and self.group:  # The number of splits would be unknown when the jobs are planned.
             raise InputError("give a time or a group, not both: a study cannot split by the two together.")
@@ -99,7 +103,7 @@ class DatasetEntry(Section):
         source = Source(name, path=path, file=self._file(name), sha256=self.sha256.lower(), **shared)
         for file in source.files:
             data_files(Path(file))
-        if self.test_path and Path(self.test_path).samefile(path):
+        if self.test_path and Path(self.test_path).samefile(path) and self.sheet == self.test_sheet:
             raise InputError(f"path and test_path are the same file, {path}. Test on other rows.")
         return source
 
