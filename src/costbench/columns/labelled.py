@@ -151,7 +151,7 @@ def side_columns(sheet: Sheet, values: dict[str, np.ndarray]) -> SideColumns:
         return SideColumns()
     first_rows = np.cumsum([0, *map(len, sheet.rows_by_file())]).tolist()
     files = list(zip(first_rows, sheet.files, strict=False))
-    return SideColumns(values, sheet.source, sheet.unit, sheet.lines, files)
+    return SideColumns(values, sheet.source, sheet.unit, sheet.lines, files, sheet.worksheets)
 
 
 def _check_target(sheet: Sheet, target: str, unused: set[str], cost_columns: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from costbench.columns.new_dates import NewDates
 from costbench.columns.predictors import distinct_values
 from costbench.columns.summary import ColumnSummary, TableSummary
 from costbench.columns.table_form import TableForm
-from costbench.common.errors import InputError, counted, listing
+from costbench.common.errors import InputError, counted, listing, row_name
 from costbench.common.names import positions
 from costbench.problems.problem import Column, Kind, SideColumns
 from costbench.problems.rare_levels import RARE
@@ -200,7 +200,7 @@ class NewRows:
             return SideColumns()
         values = {name: self.values(Column(name), rows) for name in names}
         lines = self._numbers.read(_LINES, rows).astype(np.int64)
-        return SideColumns(values, self.heading.source, self.heading.unit, lines)
+        return SideColumns(values, self.heading.source, self.heading.unit, lines, (), self.heading.worksheets)
 
     def values(self, column: Column, rows: range) -> np.ndarray:
         """Some rows of a predictor or a side column."""
@@ -220,7 +220,8 @@ class NewRows:
 
     def line_of(self, row: int) -> str:
         """Where a row is, within a sentence."""
-        return f"{self.heading.unit} {int(self._numbers.read(_LINES, range(row, row + 1))[0])}"
+        (line,) = self._numbers.read(_LINES, range(row, row + 1))
+        return row_name(self.heading.unit, line, self.heading.worksheets)
 
     def texts(self, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
         """Each row's cells in some columns. The user's markers of a missing value stay."""
@@ -311,7 +312,7 @@ def _empty_row_warnings(sheets: Sequence[Sheet]) -> list[str]:
     first = ""
     for sheet in sheets:
         if len(sheet.empty_lines) and not first:
-            first = f"{sheet.unit} {sheet.empty_lines[0]}"
+            first = row_name(sheet.unit, sheet.empty_lines[0], sheet.worksheets)
         n_empty += len(sheet.empty_lines)
     return [f"No decision for {counted(n_empty, 'empty row')}; the first is {first}."] if n_empty else []
 

@@ -1,8 +1,12 @@
 """The error that means "fix your input", and helpers that word errors and warnings."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from warnings import warn
+
+WORKSHEET_LINES = (
+    2**32
+)  # In a workbook of several sheets, the lines of the nth that is read start at n times this.
 
 
 class InputError(ValueError):
@@ -25,6 +29,12 @@ def listing(names: Iterable[object], most: int = 30) -> str:
 def counted(count: int, thing: str) -> str:
     """A number of things, as in "1 row" or "1,200 rows"."""
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def row_name(unit: str, line: int, worksheets: Sequence[str] = ()) -> str:
+    """A row as a message names it: "line 7", or "row 7 of sheet 'May'"."""
+    position, number = divmod(int(line), WORKSHEET_LINES)
+    return f"{unit} {number} of sheet {worksheets[position - 1]!r}" if position else f"{unit} {number}"
 
 
 def unknown(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:

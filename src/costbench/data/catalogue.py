@@ -31,6 +31,8 @@ class Source:
     drop: list[str] = field(default_factory=list)
     nominal: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=list)
+    sheet: list[str] = field(default_factory=list)  # those of a workbook that hold the table
+    test_sheet: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)  # the user's own markers of a missing value
     keep: list[str] = field(default_factory=list)  # conditions on the rows, such as "balance > 0"
     distinct: bool = False  # Of rows with equal predictors, keep the first, so that no test row is a copy.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from costbench.common.errors import InputError, listing, unknown
+from costbench.common.errors import InputError, listing, row_name, unknown
 from costbench.common.files import atomic
 from costbench.common.names import positions
 from costbench.problems.texts import Texts
@@ -119,6 +119,7 @@ class SideColumns:
     unit: str = "row"
     lines: np.ndarray | None = None  # each row's number in the source, if not 1, 2, 3, ...
     files: Sequence[tuple[int, str]] = ()  # if the source is several files, each one's first row and name
+    worksheets: Sequence[str] = ()  # as in `Sheet`
 
     @classmethod
     def of_table(cls, table: Any, names: Sequence[str], source: str = "rows") -> "SideColumns":
@@ -142,7 +143,8 @@ class SideColumns:
     def place(self, row: int) -> str:
         """Where a row is, for a message."""
         file = next((name for first, name in reversed(self.files) if first <= row), self.source)
-        return f"{file}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
+        line = row + 1 if self.lines is None else self.lines[row]
+        return f"{file}, {row_name(self.unit, line, self.worksheets)}"
 
 
 @dataclass(frozen=True)
@@ -187,6 +189,7 @@ class Problem:
             "texts": [column.texts and column.texts.values for column in self.data.columns],
             "classes": self.data.classes,
             "side": [list(self.side.values), self.side.source, self.side.unit, self.side.files],
+            "worksheets": self.side.worksheets,
         }
         optional = {name: getattr(self, name) for name in _OPTIONAL_ARRAYS} | {"lines": self.side.lines}
         extras |= {name: array for name, array in optional.items() if array is not None}
@@ -205,7 +208,8 @@ class Problem:
             data = Dataset(stored["X"], stored["y"], tuple(columns), tuple(names["classes"]))
             side_names, source, unit, files = names["side"]
             side_values = dict(zip(side_names, stored["side"], strict=True))
-            side = SideColumns(side_values, source, unit, stored.get("lines"), files)
+            worksheets = names.get("worksheets", ())
+            side = SideColumns(side_values, source, unit, stored.get("lines"), files, worksheets)
             return cls(data, side=side, **{name: stored.get(name) for name in _OPTIONAL_ARRAYS})
 
 

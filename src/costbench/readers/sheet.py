@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from costbench.common.errors import InputError, unknown
+from costbench.common.errors import InputError, row_name, unknown
 from costbench.common.names import canonical, positions
 from costbench.common.size_limits import MAX_COLUMNS, check_limit
 from costbench.readers.cells import Cells, map_over_table
@@ -47,6 +47,7 @@ class Sheet:
     # For a training file with a test file below it: their names, and which rows are the second's.
     files: tuple[str, ...] = ()
     is_test: np.ndarray | None = None
+    worksheets: tuple[str, ...] = ()  # those that were read of a workbook with several. See `row_name`.
 
     def find(self, name: str, role: str = "column") -> str:
         """The sheet's own spelling of a column's name. `role` is what the error calls an unknown one."""
@@ -59,11 +60,11 @@ class Sheet:
     def place(self, name: str, row: int) -> str:
         """Where a cell is in its file, as the start of a message."""
         file = self.source if self.is_test is None else self.files[int(self.is_test[row])]
-        return f"{file}, {self.unit} {self.lines[row]}, column {name!r}"
+        return f"{file}, {row_name(self.unit, self.lines[row], self.worksheets)}, column {name!r}"
 
     def line_of(self, row: int) -> str:
         """Where a row is, within a sentence."""
-        line = f"{self.unit} {self.lines[row]}"
+        line = row_name(self.unit, self.lines[row], self.worksheets)
         return line if self.is_test is None else f"{line} of {self.files[int(self.is_test[row])]}"
 
     def rows_by_file(self) -> list[np.ndarray]:

@@ -21,14 +21,17 @@ _TRIAL_ROWS_OF_A_CLASS = 10
 
 def as_the_user_has_it(labelled: LabelledTable, data: Any) -> Dataset:
     """The predictors, each with an example of its type in the user's frame, or as pandas reads a file."""
-    frame = None if is_path(data) else as_frame(data)
+    given_columns = {}
+    if not is_path(data):  # The sheet may start with the frame's index.
+        frame = as_frame(data)
+        names = list(labelled.sheet.cells)[-frame.shape[1] :]
+        given_columns = {name: series for name, (_, series) in zip(names, frame.items(), strict=True)}
     own_rows = labelled.sheet.rows_by_file()[0]  # A test table's rows follow these.
-    names = list(labelled.sheet.cells)
     columns = []
     for column, values in zip(labelled.dataset.columns, labelled.dataset.X.T, strict=True):
         example = None if column.levels is None else pd.Series(column.levels, dtype=str)
-        if frame is not None:
-            given = frame.iloc[labelled.rows[own_rows], names.index(column.name)]
+        if column.name in given_columns:
+            given = given_columns[column.name].iloc[labelled.rows[own_rows]]
             codes, first_rows = np.unique(values[own_rows], return_index=True)
             if column.levels is None:
                 example = given.iloc[:0]
