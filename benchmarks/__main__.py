@@ -4,7 +4,18 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("pool", "comparing", "tree", "script", "study", "scale", "reading", "predicting", "million")
+PARTS = (
+    "pool",
+    "comparing",
+    "tree",
+    "script",
+    "study",
+    "scale",
+    "reading",
+    "columns",
+    "predicting",
+    "million",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import real_columns as simulated
-from real_columns import COSTS
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -13,6 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from benchmarks import real_columns as simulated
+from benchmarks.real_columns import COSTS
 from costbench import BagCost, InputError, compare
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

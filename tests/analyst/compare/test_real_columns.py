@@ -5,10 +5,10 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-import real_columns as simulated
-from real_columns import COSTS
 from support import EVEN, set_up_for
 
+from benchmarks import real_columns as simulated
+from benchmarks.real_columns import COSTS
 from costbench import InputError, compare, evaluate, load_model
 from costbench.columns import new_rows
 from costbench.problems.problem import Kind
