@@ -105,6 +105,7 @@ def test_the_report_names_the_users_own_columns_and_the_outputs_repeat_them(tmp_
     table = table_of(simulated.new_customers).assign(remark=table_of(simulated.notes)["note"])
     result = compared(table, out=tmp_path)
     page = (tmp_path / "report.html").read_text()
+    assert "The effect of a code" not in page
     assert "Free text (1): &#39;remark&#39;" in page
     assert "Nothing in the text of 'remark' was written after the decision." in result.verdict["assumptions"]
     assert list(result.held_out)[:3] == ["order_date", "signup_date", "remark"]

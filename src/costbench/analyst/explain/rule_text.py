@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.analyst.compare.setup import Setup
+from costbench.learners.derived.effects import EFFECT_OF
 from costbench.learners.rules import Condition, Rule, Rules
 from costbench.methods.built_in import METHODS
 from costbench.problems.problem import Column
@@ -22,6 +23,11 @@ class RuleText(NamedTuple):
     @property
     def when(self) -> str:
         return " and ".join(self.conditions) or "always"
+
+    @property
+    def has_effect(self) -> bool:
+        """Whether it tests the effect of a text or a code, which a reader needs explained."""
+        return any(condition.startswith(EFFECT_OF) for condition in self.conditions)
 
 
 def rule_texts(setup: Setup) -> list[RuleText]:

@@ -15,6 +15,7 @@ from costbench.problems.problem import Column
 from costbench.problems.rare_levels import FEWEST_ROWS
 from costbench.problems.texts import text_positions
 
+EFFECT_OF = "the effect of"
 # From a mask of the rows to learn from, and one of the rows to answer for: their effects by [row, effect].
 FitAndAnswer = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -48,6 +49,6 @@ def are_effects(effects: np.ndarray, n_things: int, n_effects: int) -> bool:
 def describe_effects(source: str, classes: Sequence[str]) -> list[Column]:
     """The effects as columns, named in words. `source` is what has them."""
     if len(classes) > MAX_EFFECTS:
-        return [Column(f"a score of {source} ({n} of {MAX_EFFECTS})") for n in range(1, MAX_EFFECTS + 1)]
+        return [Column(f"{EFFECT_OF} {source} on mix {n} of the classes") for n in range(1, MAX_EFFECTS + 1)]
     named = classes[1:] if len(classes) == 2 else classes
-    return [Column(f"the effect of {source} on the chance of {name}") for name in named]
+    return [Column(f"{EFFECT_OF} {source} on the chance of {name}") for name in named]
