@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,15 @@ import numpy as np
 
 from costbench.common.errors import InputError
 from costbench.common.names import name_key
+from costbench.readers.archives import is_packed, read_packed, with_only_table
 from costbench.readers.arff import read_arff
 from costbench.readers.c45_names import read_c45
 from costbench.readers.orange import read_orange
 from costbench.readers.sheet import Sheet
 from costbench.readers.sheet_choice import UNCHOSEN, SheetChoice
+from costbench.readers.statistical import read_statistical, statistical_format
 from costbench.readers.tables import read_table, separator_without_header
-from costbench.readers.text import format_suffix, suffix_by_content, utf8_pieces
+from costbench.readers.text import format_suffix, refuse_other_formats, suffix_by_content, utf8_pieces
 from costbench.readers.workbook import is_workbook
 
 
@@ -42,18 +45,23 @@ def read_sheets(
 
     They have the same columns and warnings, and each has its own lines and empty lines.
     """
+    if is_packed(path):
+        read = partial(read_sheets, expected=expected, header=header, in_blocks=in_blocks, choice=choice)
+        return read_packed(path, read, () if header else expected, in_blocks)
+    refuse_other_formats(path)
     if choice.names and not is_workbook(path):
         raise InputError(f"{path}: {choice.option} is for a workbook, and this file has no sheets.")
-    is_parquet, is_arff = _is_parquet(path), _is_arff(path)
-    if header and (is_parquet or is_arff):
+    if header and _names_its_columns(path):
         raise InputError(f"{path}: this kind of file names its own columns, so it takes no header.")
     if header:
         return read_table(path, expected, header, in_blocks, choice)
-    if is_parquet:
+    if _is_parquet(path):
         from costbench.readers.parquet import read_parquet  # Here, since pandas is slow to import.
 
         return read_parquet(path, in_blocks)
-    if is_arff:
+    if statistical_format(path):
+        return [read_statistical(path)]
+    if _is_arff(path):
         return [read_arff(path)]
     if format_suffix(path) == ".tab":
         return [read_orange(path, expected)]
@@ -64,7 +72,10 @@ def read_sheets(
 
 def header_as_trained(path: Path, header: Sequence[str], separator: str, target: str) -> Sequence[str]:
     """The names that a training file was given, with or without the target, if a new file needs them too."""
-    if not header or _is_parquet(path) or _is_arff(path):
+    if header and is_packed(path):
+        as_trained = partial(header_as_trained, header=header, separator=separator, target=target)
+        return with_only_table(path, as_trained) or ()
+    if not header or _names_its_columns(path):
         return ()
     predictors = [name for name in header if name_key(name) != name_key(target)]
     with_target = separator_without_header(path, header)
@@ -74,6 +85,10 @@ def header_as_trained(path: Path, header: Sequence[str], separator: str, target:
     if separator_without_header(path, predictors) is not None:
         return predictors
     return () if with_target is None else header
+
+
+def _names_its_columns(path: Path) -> bool:
+    return _is_parquet(path) or bool(statistical_format(path)) or _is_arff(path)
 
 
 def _is_parquet(path: Path) -> bool:

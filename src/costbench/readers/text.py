@@ -1,27 +1,25 @@
 """Opening a file, and decoding its text."""
 
+import bz2
 import codecs
 import gzip
-import re
+import lzma
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO, TextIOWrapper
 from itertools import filterfalse, islice
 from pathlib import Path
+from typing import Any
 
 from costbench.common.errors import InputError
 from costbench.common.size_limits import MAX_BYTES, check_limit
 from costbench.readers import blocks
+from costbench.readers.signatures import COMPRESSED, compression_of, refusal_of, suffix_of
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _SAMPLE_BYTES = 2 * blocks.BLOCK_BYTES  # More than a block, whose last byte may be its only accent.
 _OPENING_BYTES = 2**16
-_GZIP_SIGNATURE = b"\x1f\x8b"
-_SIGNATURES = {
-    ".parquet": re.compile(rb"PAR1[^\0]*\0"),  # Text may start with those letters too, but has no NUL.
-    ".xlsx": re.compile(rb"PK\x03\x04.*(xl/|\[Content_Types\])", re.DOTALL),
-    ".arff": re.compile(rb"(\xef\xbb\xbf)?(\s*%.*\n)*\s*@relation", re.IGNORECASE),
-}
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def check_file(path: Path, in_blocks: bool = False) -> None:
@@ -37,25 +35,38 @@ def format_suffix(path: Path) -> str:
 
     A file without one, as from a URL that ends in /download, gets the ending that its first bytes call for.
     """
-    return Path(path.name.lower().removesuffix(".gz")).suffix or suffix_by_content(path)
+    return Path(plain_name(path)).suffix.lower() or suffix_by_content(path)
+
+
+def plain_name(path: Path) -> str:
+    """A file's name without the ending of its compression."""
+    return path.stem if path.suffix.lower() in COMPRESSED else path.name
 
 
 def suffix_by_content(path: Path) -> str:
     """The usual ending of the format whose signature a file starts with. Plain text has none."""
-    if not path.is_file():  # A pipe can be read only once.
-        return ""
-    opening = next(_raw_pieces(path, _OPENING_BYTES), b"")
-    return next((suffix for suffix, signature in _SIGNATURES.items() if signature.match(opening)), "")
+    return suffix_of(opening_of(path))
+
+
+def opening_of(path: Path) -> bytes:
+    """A file's first bytes, once decompressed. A pipe has none, since it can be read only once."""
+    return next(raw_pieces(path, _OPENING_BYTES), b"") if path.is_file() else b""
+
+
+def refuse_other_formats(path: Path) -> None:
+    """Raise an InputError that names a file's format, if it is a known one that costbench does not read."""
+    if refusal := refusal_of(opening_of(path)):
+        raise InputError(f"{path}: {refusal}")
 
 
 def read_utf8(path: Path) -> bytes:
     """A file's text as UTF-8, from that, UTF-16 with a byte-order mark, or Windows-1252.
 
-    The file may be gzipped. One that is empty or not plain text raises an InputError.
+    The file may be compressed. One that is empty or not plain text raises an InputError.
     """
     check_file(path)
     raw = []
-    for piece in _raw_pieces(path):
+    for piece in raw_pieces(path):
         raw.append(piece)
         check_limit(path, sum(map(len, raw)), MAX_BYTES, "bytes")
     return b"".join(_as_utf8(path, raw))
@@ -65,7 +76,7 @@ def utf8_pieces(path: Path) -> Iterator[bytes]:
     """What `read_utf8` gives, for a file of any size, in pieces that may end within a line."""
     check_file(path, in_blocks=True)
     # Spooled, since decoding takes two passes and a pipe can be read only once.
-    return _as_utf8(path, blocks.spooled(_raw_pieces(path)))
+    return _as_utf8(path, blocks.spooled(raw_pieces(path)))
 
 
 def lines_of(content: bytes) -> Iterator[str]:
@@ -73,14 +84,15 @@ def lines_of(content: bytes) -> Iterator[str]:
     return TextIOWrapper(BytesIO(content), encoding="utf-8", newline="")
 
 
-def _raw_pieces(path: Path, n_bytes: int | None = None) -> Iterator[bytes]:
+def raw_pieces(path: Path, n_bytes: int | None = None) -> Iterator[bytes]:
+    """A file's bytes, decompressed if it is a gzip, bzip2 or xz file."""
     try:
         with path.open("rb") as stored:
-            is_gzipped = path.suffix.lower() == ".gz" or stored.peek().startswith(_GZIP_SIGNATURE)
-            file = gzip.open(stored) if is_gzipped else stored  # noqa: SIM115 (It holds only `stored`.)
+            compression = compression_of(stored.peek())
+            file = _DECOMPRESSORS[compression](stored) if compression else stored
             while piece := file.read(n_bytes or blocks.BLOCK_BYTES):
                 yield piece
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{path}: cannot be read: {error}.") from error
 
 
