@@ -13,6 +13,7 @@ from costbench.common.parts import part
 from costbench.costs.arrays import Costs
 from costbench.learners.models import one_hot
 from costbench.problems.problem import Column, Dataset
+from costbench.readers.recoding import as_named
 from costbench.readers.sheet import Sheet
 
 BASELINE = "baseline"  # the name of the user's decisions among the methods
@@ -30,6 +31,7 @@ class CurrentDecisions:
     @classmethod
     def read(cls, sheet: Sheet, name: str, costs: Costs) -> "CurrentDecisions":
         column = sheet.find(name, "baseline column")
+        sheet = as_named(sheet, column, costs.actions)
         actions = read_choices(sheet, column, [str(action) for action in costs.actions], "costs' actions")
         if (actions < 0).any():
             raise InputError(f"{sheet.place(column, int(actions.argmin()))}: the row has no decision.")

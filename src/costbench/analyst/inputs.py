@@ -27,6 +27,7 @@ from costbench.costs.words import cost_sentences, cost_warnings
 from costbench.problems.problem import Column, Kind
 from costbench.readers.formats import as_sheet
 from costbench.readers.joined import join
+from costbench.readers.recoding import as_named, as_numbers
 from costbench.readers.sheet import Sheet
 from costbench.readers.sheet_choice import SheetChoice
 
@@ -118,6 +119,7 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> 
     scored = score_columns(options.scores)
     score_names = [sheet.find(name, "score column") for name in scored]
     cost_names = [sheet.find(name, "cost column") for name in costs.columns]
+    sheet = as_numbers(as_named(sheet, sheet.find(options.target), costs.classes), cost_names)
     table = Table(sheet, options, score_names + cost_names)
     check_limits_and_weights(bool(options.limit), table.weight is not None or options.shares is not None)
     roles = Roles()

@@ -58,7 +58,10 @@ def build_parser() -> argparse.ArgumentParser:
 
     compare = command("compare", "Cross-validate methods on your data and costs, and save the best.")
     compare.add_argument(
-        "data", type=Path, metavar="DATA", help="CSV, TSV, a workbook, Parquet, ARFF or .tab."
+        "data",
+        type=Path,
+        metavar="DATA",
+        help="CSV, TSV, a workbook, Parquet, Stata, SAS, SPSS, ARFF or .tab. It may be zipped.",
     )
     compare.add_argument("--target", required=True, metavar="COLUMN", help="The column to predict.")
     compare.add_argument("--costs", required=True, type=Path, help="A list, a grid or a Weka .cost file.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from costbench.columns.column_reader import NumberForm
 from costbench.columns.date_parsing.forms import DateForm
+from costbench.readers.coding import Coding
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class TableForm:
     header: tuple[str, ...] = ()  # the names that a file without a header was given
     separator: str = ""
     dates: dict[str, DateForm] = field(default_factory=dict)  # by column, with times of day and durations
+    codings: dict[str, Coding] = field(default_factory=dict)  # value labels and missing codes, by column
 
     def as_plain(self) -> dict[str, Any]:
         return asdict(self)
@@ -30,5 +32,8 @@ class TableForm:
             str(name): DateForm(**{key: str(value) for key, value in form.items()})
             for name, form in plain["dates"].items()
         }
+        codings = {str(name): Coding.from_plain(own) for name, own in plain["codings"].items()}
         missing = tuple(map(str, plain["missing"]))
-        return cls(numbers, missing, tuple(map(str, plain["header"])), str(plain["separator"]), dates)
+        return cls(
+            numbers, missing, tuple(map(str, plain["header"])), str(plain["separator"]), dates, codings
+        )

@@ -15,6 +15,7 @@ from costbench.problems.problem import Column, Dataset, Problem, SideColumns
 from costbench.readers.formats import read_sheet
 from costbench.readers.joined import join
 from costbench.readers.numbers import values_by_mark
+from costbench.readers.recoding import as_numbers
 from costbench.readers.sheet import Sheet
 from costbench.readers.sheet_choice import SheetChoice
 
@@ -34,6 +35,7 @@ def load_source(
     if test_path:
         choice = SheetChoice(source.test_sheet, "test_sheet:")
         sheet = join(sheet, read_sheet(test_path, [source.target], source.header, choice))
+    sheet = as_numbers(sheet, [sheet.find(name, "cost column") for name in cost_columns])
     if source.counts:
         sheet = replace(sheet, ignored={})  # The catalogue alone says what to drop.
     filters = [_meets(sheet, condition) for condition in source.keep]

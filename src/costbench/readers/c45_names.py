@@ -8,7 +8,7 @@ from costbench.common.names import positions
 from costbench.readers.declared import Attribute, declared_sheet
 from costbench.readers.records import Record
 from costbench.readers.sheet import DATE, NOMINAL, NUMERIC, Sheet
-from costbench.readers.text import format_suffix, lines_of, read_utf8
+from costbench.readers.text import format_suffix, lines_of, plain_name, read_utf8
 
 _COMMENT = re.compile(r"(?<!\\)\|.*")
 _ENTRY_END = re.compile(r"(?<!\\)\.(?=\s|$)|\n(?=[^\n,]*(?<!\\):)")  # A new name ends an entry too.
@@ -17,7 +17,7 @@ _KINDS = {"continuous": NUMERIC, "date": DATE, "time": DATE, "timestamp": DATE, 
 
 def read_c45(path: Path, expected: Sequence[str]) -> Sheet | None:
     """None unless the file has a .names file in C4.5's form. Many of UCI's are only prose."""
-    stem = re.sub(r"(?i)\.\w+(\.gz)?$", "", path.name)
+    stem = Path(plain_name(path)).stem
     found = [file for ending in (".names", ".NAMES") if (file := path.with_name(stem + ending)).is_file()]
     if format_suffix(path) not in (".data", ".test", ".cases") or not found:
         return None

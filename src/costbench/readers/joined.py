@@ -12,6 +12,7 @@ from costbench.common.errors import WORKSHEET_LINES, InputError, listing
 from costbench.common.names import positions
 from costbench.common.size_limits import MAX_CELLS, check_limit
 from costbench.readers.cells import Cells
+from costbench.readers.recoding import as_in_training_file
 from costbench.readers.sheet import Sheet, refuse_totals
 
 
@@ -23,7 +24,7 @@ def join(train: Sheet, test: Sheet) -> Sheet:
             f"{test.source}: it is {_layout(test)}, but {train.source} is {_layout(train)}. "
             "Save both in the same way."
         )
-    test = _with_names_of(train, test)
+    test = as_in_training_file(train, _with_names_of(train, test))
     for name, kind in test.kinds.items():
         if train.kinds.get(name, kind) != kind:
             raise InputError(
@@ -115,5 +116,6 @@ def _with_names_of(train: Sheet, test: Sheet) -> Sheet:
         cells={renamed[name]: cells for name, cells in test.cells.items()},
         kinds={renamed[name]: kind for name, kind in test.kinds.items() if name in renamed},
         declared_levels={renamed[name]: levels for name, levels in test.declared_levels.items()},
+        codings={renamed[name]: coding for name, coding in test.codings.items()},
         ignored={renamed[name]: why for name, why in test.ignored.items()},
     )

@@ -12,6 +12,7 @@ from costbench.common.errors import InputError, row_name, unknown
 from costbench.common.names import canonical, positions
 from costbench.common.size_limits import MAX_COLUMNS, check_limit
 from costbench.readers.cells import Cells, map_over_table
+from costbench.readers.coding import Coding
 from costbench.readers.numbers import numbers_among
 
 NUMERIC = "numeric"
@@ -38,6 +39,7 @@ class Sheet:
     decimal: str | None = None  # the mark that the format itself prescribes
     kinds: dict[str, str] = field(default_factory=dict)  # the types that the file declares
     declared_levels: dict[str, list[str]] = field(default_factory=dict)
+    codings: dict[str, Coding] = field(default_factory=dict)  # value labels and missing codes, by column
     ignored: dict[str, str] = field(default_factory=dict)  # columns that are no predictors, and why
     weight: str | None = None  # the column that the file itself marks as its rows' weights
     header: tuple[str, ...] = ()  # the names that a file without a header was given
@@ -84,6 +86,8 @@ class Sheet:
             return self
         columns = map_over_table(lambda cells: cells.without(markers), self.cells.values(), len(self.lines))
         cells = dict(zip(self.cells, columns, strict=True))
+        for name in self.codings.keys() & cells.keys():
+            cells[name] = cells[name].without(self.codings[name].cells_for(markers))
         return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *numbers_among(markers)))
 
 

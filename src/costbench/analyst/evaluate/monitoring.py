@@ -27,6 +27,7 @@ from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Dataset, Problem
 from costbench.problems.splits import Split
+from costbench.readers.recoding import as_named
 from costbench.readers.sheet import Sheet
 
 
@@ -75,8 +76,9 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
     check_limits_and_weights(bool(options.limit or model.limits), is_weighted)
     predictions = Predictions(model, rows, options.limit, options.force, at_once=True)
     (decided,) = predictions
-    sheet = rows.sheets[0]
-    y = read_choices(sheet, sheet.find(model.target, "target column"), model.costs.classes, "model's classes")
+    target = rows.heading.find(model.target, "target column")
+    sheet = as_named(rows.sheets[0], target, model.costs.classes)
+    y = read_choices(sheet, target, model.costs.classes, "model's classes")
     known, problem = _known_rows(model, sheet, y, options)
     _refuse_selected_outcomes(model, rows, y, decided, options)
     weights = np.bincount(known, problem.weights, len(rows))

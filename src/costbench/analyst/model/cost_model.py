@@ -24,9 +24,10 @@ from costbench.costs.matrix import CostMatrix
 from costbench.learners.derived.features import NO_FEATURES
 from costbench.learners.training import ToInput
 from costbench.methods.contracts import ByExpectedCost, Decider
-from costbench.problems.problem import Column
+from costbench.problems.problem import Column, Kind
 from costbench.readers.blocks import spooled
 from costbench.readers.formats import as_frame, as_sheet, header_as_trained, is_path, read_sheets
+from costbench.readers.recoding import Levels, as_trained
 from costbench.readers.sheet import Sheet
 from costbench.readers.sheet_choice import SheetChoice
 
@@ -225,8 +226,18 @@ class CostModel:
             sheets = read_sheets(Path(data), expected, header, in_blocks, choice)
         else:
             sheets = [as_sheet(data, expected, header, choice=choice)]
+        sheets = as_trained(sheets, self.form.codings, self._levels())
         form = replace(self.form, missing=(*self.form.missing, *missing))
         return NewRows(sheets, self.columns, form, decimal)
+
+    def _levels(self) -> dict[str, Levels]:
+        """What `as_trained` needs to know of each column that the model reads."""
+        levels: dict[str, Levels] = dict.fromkeys(self.costs.columns)
+        if self.target in self.form.codings:
+            levels[self.target] = None
+        for column in self.columns:
+            levels[column.name] = () if column.kind in (Kind.CODE, Kind.TEXT) else column.levels
+        return levels
 
     def input_of(self, rows: NewRows, among: range) -> Any:
         """Some of the rows, as the decider takes them."""

@@ -67,7 +67,7 @@ def _from_format_5(stored: dict[str, Any]) -> dict[str, Any]:
     """Format 5 had only numbers and levels, and derived no features."""
     return stored | {
         "columns": [[name, levels, None] for name, levels in stored["columns"]],
-        "form": stored["form"] | {"dates": {}},
+        "form": stored["form"] | {"dates": {}, "codings": {}},
         "features": {"part": "features", "derived": []},
     }
 

@@ -1,5 +1,6 @@
 """Fitting the final model of a comparison, and recording its profile, promise and prices."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,8 @@ from costbench.learners.models import Constant
 from costbench.learners.sample_weights import typical_costs
 from costbench.methods.contracts import ByExpectedCost, ByLabel, Method
 from costbench.problems.problem import Column, Problem
+from costbench.readers.coding import Coding
+from costbench.readers.sheet import NOMINAL
 
 _SAMPLE = 5_000  # rows, on which the model's shares of the actions are measured
 _RARELY = 0.001  # of the training rows have more blanks than an ordinary row may
@@ -33,6 +36,7 @@ def model_of(setup: Setup, method: Method, fitted: Fitted) -> CostModel:
     columns, features = fitted.columns, fitted.features
     if isinstance(features, Features):  # New rows need not have a column that gave none.
         columns, features = features.on_needed_columns(columns)
+    form = replace(form, codings=_codings(setup, columns))
     return CostModel(
         method.name,
         labelled.target,
@@ -46,6 +50,18 @@ def model_of(setup: Setup, method: Method, fitted: Fitted) -> CostModel:
         form,
         features=features,
     )
+
+
+def _codings(setup: Setup, columns: Sequence[Column]) -> dict[str, Coding]:
+    """The value labels and missing codes of the columns that a model reads."""
+    labelled = setup.inputs.labelled
+    sheet = labelled.sheet
+    read = [labelled.target, *map(sheet.find, setup.inputs.stated.columns), *(own.name for own in columns)]
+    codings = {name: sheet.codings[name] for name in read if name in sheet.codings}
+    for column in columns:
+        if column.name in codings and sheet.kinds.get(column.name) == NOMINAL:
+            codings[column.name] = codings[column.name].only_for(set(column.levels or ()))
+    return codings
 
 
 def final_model(comparison: Comparison, name: str) -> CostModel:

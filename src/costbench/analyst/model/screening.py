@@ -103,7 +103,7 @@ class Screen:
             return
         X, columns = self._rows.with_texts(self._rows.ranges()[0])
         for feature in learnt:
-            is_known = feature(X[~np.isnan(X[:, feature.column])], columns).any(axis=1)
+            is_known = np.count_nonzero(feature(X[~np.isnan(X[:, feature.column])], columns), axis=1) > 0
             if len(is_known) >= _FEWEST_TO_JUDGE and is_known.mean() < _HARDLY_ANY:
                 yield (
                     f"Column {columns[feature.column].name!r} is unlike the training rows: the model knows "

@@ -150,6 +150,6 @@ def _safe_name(name: str) -> str:
 
 def _safe_stem(path: str) -> str:
     """`Credit_2024` for `data/Crédit 2024.csv.gz`."""
-    stem = Path(re.sub(r"(?i)\.gz$", "", path)).stem
+    stem = Path(re.sub(r"(?i)\.(gz|bz2|xz|zip)$", "", path)).stem
     letters = (letter for letter in unicodedata.normalize("NFKD", stem) if not unicodedata.combining(letter))
     return re.sub(r"[^\w-]", "_", "".join(letters), flags=re.ASCII)

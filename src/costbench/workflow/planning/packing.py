@@ -20,7 +20,7 @@ SHARED = "base-learner"  # the family of the study's own base learner
 _SLOWER = 10  # Anything but our own tree is taken to be so many times slower.
 
 _ASSUMED_ATTRIBUTES = 20
-_PACKED = (".gz", ".xlsx", ".ods", ".parquet", ".pq")
+_PACKED = (".gz", ".bz2", ".xz", ".zip", ".zsav", ".xlsx", ".ods", ".parquet", ".pq")
 _SPLITS_OF_A_SMALL_JOB = 10
 _MOST_JOBS_IN_A_GROUP = 4  # A group asks for the sum of its training jobs' cores and memory.
 _ALL_THE_REST = 999_999  # as the last split of a range
