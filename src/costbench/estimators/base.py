@@ -10,6 +10,7 @@ from costbench.costs import policy
 from costbench.costs.arrays import Costs
 from costbench.costs.axes import as_labels
 from costbench.costs.matrix import CostMatrix
+from costbench.estimators.codes import NO_EFFECTS, Effects
 from costbench.estimators.inputs import checked_labels, classes_and_costs, with_frozen_classes
 from costbench.learners.models import Model
 from costbench.problems.problem import SideColumns
@@ -23,6 +24,7 @@ class CostSensitiveClassifier(ClassifierMixin, BaseEstimator):
     # The costs for `classes_`, or None where `cost_values_` says it all: for 0/1 loss, and in a pickle
     # of an earlier release.
     _fitted_costs: CostMatrix | None = None
+    _effects: Effects = NO_EFFECTS  # Such a pickle has none of its own either.
 
     def _fit_labels(self, y: Any, frozen_classes: np.ndarray | None = None) -> np.ndarray:
         """Set `classes_`, and return the labels as positions in it."""

@@ -17,6 +17,10 @@ class C45Classifier(C45Base):
     A DataFrame's categorical, text and boolean columns are nominal. Missing values need no imputing, and
     a level that training never saw is treated as missing.
 
+    Unlike J48, it takes a column of more than 100 levels as a code, such as a postcode. The tree tests the
+    code's effect on the chance of a class, which is a number. A rare or new code gets the effect of those
+    that start as it does, and a blank has an effect of its own.
+
     Parameters
     ----------
     confidence : float in (0, 0.5], default=0.25
@@ -35,7 +39,7 @@ class C45Classifier(C45Base):
     classes_ : ndarray of shape (n_classes,)
         The class labels, sorted.
     columns_ : tuple of Column
-        Each feature's name and, if it is nominal, its levels.
+        Each feature's name and, if it is nominal and no code, its levels.
     tree_ : Tree
         The fitted tree.
     n_features_in_ : int
@@ -76,7 +80,7 @@ class C45Classifier(C45Base):
     def to_text(self) -> str:
         """The tree as text, one line per branch. A leaf shows its class, and its training weight / errors."""
         check_is_fitted(self, "tree_")
-        return tree_as_text(self.tree_, self.columns_, self.classes_.tolist())
+        return tree_as_text(self.tree_, self._effects.describe(self.columns_), self.classes_.tolist())
 
     def settings(self) -> TreeSettings:
         """The parameters, for the tree learner. Raises InputError for a wrong type or range."""

@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from costbench.common.errors import InputError
 from costbench.costs.policy import likeliest
+from costbench.estimators.codes import NO_EFFECTS, Effects
 from costbench.estimators.inputs import (
     as_row_counts,
     checked_labels,
@@ -29,6 +30,7 @@ class C45Base(ClassifierMixin, BaseEstimator):
     confidence: float
     min_leaf: float
     _model_name: ClassVar[str]  # the attribute that holds the fitted model
+    _effects: Effects = NO_EFFECTS  # A pickle of an earlier release has none of its own.
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from the training rows.
@@ -49,12 +51,11 @@ class C45Base(ClassifierMixin, BaseEstimator):
             The fitted classifier.
         """
         settings = self.settings()
-        rows, self.columns_ = training_rows(self, X)
         self.classes_, labels = np.unique(checked_labels(y), return_inverse=True)
-        check_consistent_length(rows, labels)
         weights = as_row_counts(checked_weights(sample_weight, len(labels)), settings)
-        trees = TreeLearner.on(rows, level_counts(self.columns_), len(self.classes_), settings)
-        setattr(self, self._model_name, self.learner_from(trees, rows).fit(labels, weights))
+        data, self.columns_, self._effects = training_rows(self, X, labels, weights)
+        trees = TreeLearner.on(data.X, level_counts(data.columns), len(self.classes_), settings)
+        setattr(self, self._model_name, self.learner_from(trees, data.X).fit(labels, weights))
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -71,7 +72,7 @@ class C45Base(ClassifierMixin, BaseEstimator):
             The columns are in the order of `classes_`.
         """
         check_is_fitted(self, self._model_name)
-        return getattr(self, self._model_name).probabilities(new_rows(self, X, self.columns_))
+        return getattr(self, self._model_name).probabilities(new_rows(self, X, self.columns_, self._effects))
 
     def predict(self, X: Any) -> np.ndarray:
         """Predict each row's most probable class, without regard to costs.
@@ -109,6 +110,7 @@ class C45Base(ClassifierMixin, BaseEstimator):
         fitted = clone(self)
         setattr(fitted, self._model_name, model)
         fitted.columns_ = tuple(columns)
+        fitted._effects = parent._effects
         fitted.classes_ = classes
         for name in ("n_features_in_", "feature_names_in_"):
             if hasattr(parent, name):

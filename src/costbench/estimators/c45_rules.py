@@ -19,7 +19,8 @@ class C45RulesClassifier(C45Base):
     The first rule whose conditions a row meets gives its class. If there is none, it gets a default class.
 
     A DataFrame's categorical, text and boolean columns are nominal. A missing value, or a level that
-    training never saw, fails every condition on its column.
+    training never saw, fails every condition on its column. A column of more than 100 levels is a code, as
+    for :class:`C45Classifier`.
 
     Parameters
     ----------
@@ -35,7 +36,7 @@ class C45RulesClassifier(C45Base):
     classes_ : ndarray of shape (n_classes,)
         The class labels, sorted.
     columns_ : tuple of Column
-        Each feature's name and, if it is nominal, its levels.
+        Each feature's name and, if it is nominal and no code, its levels.
     rules_ : RuleList
         The fitted rules.
     n_features_in_ : int
@@ -80,7 +81,7 @@ class C45RulesClassifier(C45Base):
         Each shows its class, and the training weight / errors of the rows for which it is the first to fire.
         """
         check_is_fitted(self, "rules_")
-        return rules_as_text(self.rules_, self.columns_, self.classes_.tolist())
+        return rules_as_text(self.rules_, self._effects.describe(self.columns_), self.classes_.tolist())
 
     def learner_from(self, trees: TreeLearner, rows: np.ndarray, seed: int | None = None) -> RuleLearner:
         if seed is None or self.random_state is not None:

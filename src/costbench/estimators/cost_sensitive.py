@@ -57,7 +57,7 @@ class MinimumExpectedCost(Wrapper, ProbabilisticClassifier):
             )
         labels, weights = self._fit_labels_and_weights(y, sample_weight)
         weights = self._weights_for_base(weights)
-        learner, _, _ = self._bind(X, labels)
+        learner, _, _ = self._bind(X, labels, weights)
         self.model_ = learner.fit(labels, weights)
         self.estimator_ = self._as_estimator(self.model_, self.classes_)
         return self

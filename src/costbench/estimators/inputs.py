@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 from warnings import warn
 
 import numpy as np
@@ -17,10 +17,12 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from costbench.columns.free_text import MANY_LEVELS
 from costbench.common.errors import InputError
 from costbench.costs.matrix import CostMatrix
-from costbench.problems.frames import columns_of, encode_frame, from_polars
-from costbench.problems.problem import Column
+from costbench.estimators.codes import Effects, fit_effects
+from costbench.problems.frames import columns_of, encode_frame, from_polars, with_codes_numbered
+from costbench.problems.problem import Column, Dataset
 from costbench.trees.c45.fit import TreeSettings
 
 LARGEST_WEIGHT = 1e100  # Sums and squares of such weights are still finite.
@@ -79,21 +81,37 @@ def seed_from(random_state: Any) -> int:
     return int(random_state if isinstance(random_state, Integral) else drawn)
 
 
-def training_rows(estimator: Any, X: Any) -> tuple[np.ndarray, tuple[Column, ...]]:
-    """Encoded rows for a tree, and their columns. Sets the estimator's `n_features_in_`."""
+class TrainingRows(NamedTuple):
+    """The rows as our own learners take them, and what it takes to encode new rows likewise."""
+
+    data: Dataset
+    columns: tuple[Column, ...]  # the table's own
+    effects: Effects
+
+
+def training_rows(estimator: Any, X: Any, labels: np.ndarray, weights: np.ndarray | None) -> TrainingRows:
+    """Encode `X`. `labels` are positions in the estimator's `classes_`. Sets its `n_features_in_`."""
     table = _table(estimator, X, reset=True)
+    check_consistent_length(table, labels)
     if isinstance(table, np.ndarray):
-        return table, tuple(Column(f"x{j}") for j in range(table.shape[1]))
-    columns = columns_of(table)
-    return encode_frame(table, columns), columns
+        columns = tuple(Column(f"x{j}") for j in range(table.shape[1]))
+        rows, with_texts = table, columns
+    else:
+        columns = columns_of(table, MANY_LEVELS)
+        table, with_texts = with_codes_numbered(table, columns)
+        rows = encode_frame(table, columns)
+    classes = tuple(map(str, estimator.classes_))
+    effects, data = fit_effects(Dataset(rows, labels, with_texts, classes), weights)
+    return TrainingRows(data, columns, effects)
 
 
-def new_rows(estimator: Any, X: Any, columns: Sequence[Column]) -> np.ndarray:
+def new_rows(estimator: Any, X: Any, columns: Sequence[Column], effects: Effects) -> np.ndarray:
     """Rows to predict, encoded as the training rows were."""
     table = _table(estimator, X, reset=False)
-    if isinstance(table, np.ndarray) and all(column.levels is None for column in columns):
+    if isinstance(table, np.ndarray) and all(column.is_numeric for column in columns):
         return table
-    return encode_frame(pd.DataFrame(table), columns)
+    table, with_texts = with_codes_numbered(pd.DataFrame(table), columns)
+    return effects(encode_frame(table, columns), with_texts)
 
 
 def _table(estimator: Any, X: Any, reset: bool) -> Any:

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
 from costbench.costs.matrix import CostMatrix
 from costbench.estimators.base import ProbabilisticClassifier
@@ -19,7 +19,7 @@ from costbench.estimators.inputs import (
 from costbench.learners.pool.pooling import fit_pool
 from costbench.learners.training import Training, TrainingSettings
 from costbench.methods.built_in import RECOMMENDED_POOL
-from costbench.problems.problem import Dataset, Problem
+from costbench.problems.problem import Problem
 
 
 class RecommendedClassifier(ProbabilisticClassifier):
@@ -27,7 +27,8 @@ class RecommendedClassifier(ProbabilisticClassifier):
 
     The pool has logistic regression, two kinds of boosting, extra trees, bagged C4.5 and, up to 25,000
     rows, two kernel regressions. A DataFrame's categorical, text and boolean columns are nominal. Missing
-    values need no imputing, and numbers no scaling.
+    values need no imputing, and numbers no scaling. A column of more than 100 levels is a code, as for
+    :class:`C45Classifier`.
 
     Parameters
     ----------
@@ -70,10 +71,8 @@ class RecommendedClassifier(ProbabilisticClassifier):
         """
         labels = self._fit_labels(y)
         X, labels, weights = without_absent_rows(X, labels, checked_weights(sample_weight, len(labels)))
-        rows, self._columns = training_rows(self, X)
-        check_consistent_length(rows, labels)
+        data, self._columns, self._effects = training_rows(self, X, labels, weights)
         self._fit_costs(X, labels)
-        data = Dataset(rows, labels, self._columns, tuple(map(str, self.classes_)))
         settings = TrainingSettings(threads=effective_n_jobs(self.n_jobs))
         # The members' settings suit weights with a mean of 1.
         weights = None if weights is None or np.ptp(weights) == 0 else weights / weights.mean()
@@ -83,7 +82,7 @@ class RecommendedClassifier(ProbabilisticClassifier):
 
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "model_")
-        return new_rows(self, X, self._columns)
+        return new_rows(self, X, self._columns, self._effects)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

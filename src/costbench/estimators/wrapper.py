@@ -80,13 +80,16 @@ class Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
         weight_parameter(base, "Use BagCost, which draws its rows by sample_weight, or another estimator.")
         return weights
 
-    def _bind(self, X: Any, labels: np.ndarray, seed: int | None = None) -> tuple[Learner, Any, Costs]:
+    def _bind(
+        self, X: Any, labels: np.ndarray, weights: np.ndarray | None, seed: int | None = None
+    ) -> tuple[Learner, Any, Costs]:
         """The base learner on the training rows, those rows as its models take them, and their costs."""
         base = self._base()
         learner: Learner
         if is_compiled(base):  # Encoded and sorted once, for all of its fits.
-            rows, self._columns = training_rows(self, X)
-            trees = TreeLearner.on(rows, level_counts(self._columns), len(self.classes_), base.settings())
+            data, self._columns, self._effects = training_rows(self, X, labels, weights)
+            rows = data.X
+            trees = TreeLearner.on(rows, level_counts(data.columns), len(self.classes_), base.settings())
             learner = base.learner_from(trees, rows, seed)
         else:  # Passed through untouched, so that a Pipeline can select columns by name.
             (rows,) = indexable(validate_data(self, X, skip_check_array=True))
@@ -98,7 +101,7 @@ class Wrapper(MetaEstimatorMixin, CostSensitiveClassifier):
     def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "model_")
         if self._columns:
-            return new_rows(self, X, self._columns)
+            return new_rows(self, X, self._columns, self._effects)
         has_columns = len(getattr(X, "shape", ())) > 1  # A list of texts has none to check.
         return validate_data(self, X, reset=False, skip_check_array=True) if has_columns else X
 
@@ -129,7 +132,7 @@ class BaggingWrapper(Wrapper):
         """The ensemble on the rows that have any weight, and those rows' costs."""
         X, labels, weights = without_absent_rows(X, labels, weights)
         seed, threads = seed_from(self.random_state), effective_n_jobs(self.n_jobs)
-        learner, rows, costs = self._bind(X, labels, seed)
+        learner, rows, costs = self._bind(X, labels, weights, seed)
         if self.votes not in ("soft", "hard"):
             raise InputError(f"votes must be 'soft' or 'hard', not {self.votes!r}.")
         if not isinstance(self.n_estimators, Integral) or self.n_estimators < 1:

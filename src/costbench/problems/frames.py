@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,8 @@ from pandas.api import types
 
 from costbench.common.errors import InputError
 from costbench.common.names import positions
-from costbench.common.size_limits import MAX_LEVELS, check_limit
 from costbench.problems.problem import Column, Kind
-from costbench.problems.texts import text_positions
+from costbench.problems.texts import Texts, text_positions
 
 
 def is_date(series: pd.Series) -> bool:
@@ -27,20 +27,45 @@ def floats(series: pd.Series) -> np.ndarray:
     return series.to_numpy(np.float64, na_value=np.nan)
 
 
-def columns_of(frame: pd.DataFrame) -> tuple[Column, ...]:
-    """A description of each of a DataFrame's columns. Categorical, text and boolean ones are nominal."""
+def columns_of(frame: pd.DataFrame, most_levels: float = np.inf) -> tuple[Column, ...]:
+    """A description of each of a DataFrame's columns.
+
+    Categorical, text and boolean ones are nominal, or are codes if their rows have more than `most_levels`.
+    """
     columns = []
     for name, series in frame.items():
         levels = None
         if isinstance(series.dtype, pd.CategoricalDtype):
-            levels = tuple(series.cat.categories.tolist())
+            levels = series.cat.categories
+            if len(levels) > most_levels:  # Some rows of a larger table still have all of its categories.
+                levels = series.cat.remove_unused_categories().cat.categories
         elif is_date(series):
             raise InputError(f"Column {name!r} holds dates or times. Turn it into numbers, or drop it.")
         elif not is_numeric(series):
-            levels = tuple(sorted(series.dropna().unique().tolist(), key=str))
-        check_limit(f"Column {name!r}", len(levels or ()), MAX_LEVELS, "levels")
-        columns.append(Column(str(name), levels))
+            levels = series.dropna().unique()
+
+        if levels is None:
+            columns.append(Column(str(name)))
+        elif len(levels) > most_levels:
+            columns.append(Column(str(name), kind=Kind.CODE))
+        elif isinstance(series.dtype, pd.CategoricalDtype):
+            columns.append(Column(str(name), tuple(levels.tolist())))
+        else:
+            columns.append(Column(str(name), tuple(sorted(levels.tolist(), key=str))))
     return tuple(columns)
+
+
+def with_codes_numbered(
+    frame: pd.DataFrame, columns: Sequence[Column]
+) -> tuple[pd.DataFrame, tuple[Column, ...]]:
+    """The rows with each code as its position among their own codes, and columns with those as `texts`."""
+    numbered, with_texts = frame.copy(deep=False), list(columns)
+    for j, column in enumerate(columns):
+        if column.kind is Kind.CODE:
+            codes, distinct = pd.factorize(frame.iloc[:, j])
+            numbered.isetitem(j, np.where(codes < 0, np.nan, codes))
+            with_texts[j] = replace(column, texts=Texts([str(code) for code in distinct.tolist()]))
+    return numbered, tuple(with_texts)
 
 
 def encode_frame(frame: pd.DataFrame, columns: Sequence[Column]) -> np.ndarray:
