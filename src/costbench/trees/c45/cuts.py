@@ -28,6 +28,7 @@ _BLOCK = 8  # cuts that are ruled out together
 _STRIDE = 32  # between the cuts that are tried first
 # Near ties are settled in order, so cuts within this many margins of the best must all be seen.
 _NEAR = 200
+_SPARE_BITS = 0.1  # Far more than rounding can take from a bound on the info that a cut saves.
 
 
 class Scratch(NamedTuple):
@@ -165,6 +166,35 @@ def cut_whole(search: Search, repeats: np.ndarray, sides: np.ndarray, terms: np.
         if info < to_beat:
             to_beat, best_at, best_left = info - search.margin, at, left
     return to_beat + search.margin, best_at, float(best_left), n_cuts
+
+
+@helper
+def is_hopeless(search: Search, weights: np.ndarray, sides: np.ndarray) -> bool:
+    """Whether it is sure that no cut saves the log2(n_cuts) bits that a valid one must.
+
+    A cut saves at most Pearson's chi-squared over ln 2, and that takes no logarithm to work out.
+    """
+    never_inline()
+    keys, total = search.keys, search.weight
+    most_cuts = min(len(keys), (keys[-1] >> ROW_BITS) - (keys[0] >> ROW_BITS))
+    surely_enough = math.log(most_cuts + 1)
+    left, squares, largest, n_cuts = 0.0, 0.0, 0.0, 0
+    for at in range(1, len(keys)):
+        i = keys[at - 1] & ROW_MASK
+        c, weight = search.labels[i], weights[i]
+        # The sum over classes of the weight on the left, squared, over the whole weight.
+        squares += weight * (2 * sides[c, 0] + weight) / max(sides[c, 1], TOLERANCE)
+        sides[c, 0] += weight
+        left += weight
+        if are_too_close(search, keys[at - 1], keys[at]) or left < search.min_side:
+            continue
+        if total - left < search.min_side or largest > surely_enough:
+            break
+        n_cuts += 1
+        largest = max(largest, (total * squares - left * left) * (total / (left * (total - left))))
+    for c in range(len(sides)):
+        sides[c, 0] = 0.0
+    return n_cuts == 0 or largest / math.log(2) + _SPARE_BITS < math.log2(n_cuts)
 
 
 @helper

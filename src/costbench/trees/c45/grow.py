@@ -126,6 +126,8 @@ def start_children(
             growth.depth[above] = depth + 1
             for attribute in range(len(data.levels)):
                 growth.usable[above, attribute] = growth.usable[entry, attribute]
+        else:
+            routes.share[b] = 0.0  # A leaf needs no keys, so the unknown rows' are not copied to it.
     if grows_on and n_numeric:
         source, target = growth.keys[depth & 1][first_key:], growth.keys[1 - (depth & 1)][first_key:]
         if first_key_of(branches, n_numeric, routes) > len(target):

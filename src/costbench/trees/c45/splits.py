@@ -10,6 +10,7 @@ from costbench.trees.c45.cuts import (
     cut_packed,
     cut_two_classes,
     cut_whole,
+    is_hopeless,
     lay_out_fields,
     xlogx,
 )
@@ -17,6 +18,7 @@ from costbench.trees.c45.presort import ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presor
 from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, zero
 
 _MANY_ROWS = 100  # Below this, listing the cuts takes longer than scoring them all.
+_SMALL_PART = 0.5  # A node's rows weigh less than this on average if most came down every branch.
 
 
 @inlined_helper
@@ -119,6 +121,13 @@ def score_numeric(
         margin=TOLERANCE * total,
     )
     if not whole:
+        # Such a node has many cuts and little weight, so few attributes have a valid one.
+        if (
+            n_known >= _MANY_ROWS
+            and known_weight < _SMALL_PART * n_known
+            and is_hopeless(search, weights, sides)
+        ):
+            return
         found = cut_fractional(search, weights, sides, terms)
     elif n_present == 2:
         found = cut_two_classes(search, scratch.whole_weights, scratch.whole_sides[1, 1])
