@@ -11,6 +11,7 @@ PARTS = (
     "script",
     "study",
     "scale",
+    "levels",
     "reading",
     "columns",
     "predicting",

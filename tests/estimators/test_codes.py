@@ -46,10 +46,9 @@ def test_the_signal_in_a_code_is_found_and_pickled(estimator):
     assert fitted.predict(new[7:8]) == fitted.predict(new)[7]
 
 
-def test_a_model_does_not_grow_with_the_levels():
-    X = pd.DataFrame(
-        {"id": [f"C{n}" for n in range(100_000)] + [None] * 100_000, "x": np.arange(200_000) % 2}
-    )
+def test_a_model_does_not_grow_with_levels_that_say_nothing():
+    x = np.random.default_rng(0).integers(2, size=200_000)
+    X = pd.DataFrame({"id": [f"C{n}" for n in range(100_000)] + [None] * 100_000, "x": x})
     tree = C45Classifier().fit(X, X["x"])
     assert tree.get_n_leaves() == 2
     assert len(pickle.dumps(tree)) < 5000
@@ -60,6 +59,12 @@ def test_a_code_that_says_nothing_leaves_the_tree_as_it_is():
     X, _ = postcodes(4000, 500)
     y = X["x"] + np.random.default_rng(1).normal(size=len(X)) > 0
     assert C45Classifier().fit(X, y).to_text() == C45Classifier().fit(X[["x"]], y).to_text()
+
+
+def test_a_code_of_two_rows_counts():
+    X = pd.DataFrame({"code": [f"P{n % 1000:03}" for n in range(2000)]})
+    y = np.arange(2000) % 2
+    assert C45Classifier().fit(X, y).score(X, y) == 1
 
 
 def test_a_new_code_is_not_taken_for_a_blank():

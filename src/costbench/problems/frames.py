@@ -64,7 +64,8 @@ def with_codes_numbered(
         if column.kind is Kind.CODE:
             codes, distinct = pd.factorize(frame.iloc[:, j])
             numbered.isetitem(j, np.where(codes < 0, np.nan, codes))
-            with_texts[j] = replace(column, texts=Texts([str(code) for code in distinct.tolist()]))
+            texts = Texts([str(code) for code in distinct.tolist()], keeps_rare=True)
+            with_texts[j] = replace(column, texts=texts)
     return numbered, tuple(with_texts)
 
 

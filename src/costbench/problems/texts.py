@@ -24,6 +24,7 @@ class Texts:
     values: Sequence[str]
     # For each row that a saved model will learn from: its text's position, and a number for its case.
     cases: tuple[np.ndarray, np.ndarray] | None = None
+    keeps_rare: bool = False  # Whether a model may keep what few cases have, as an estimator does its levels.
 
     @cached_property
     def words(self) -> Any:

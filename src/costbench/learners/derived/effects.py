@@ -38,7 +38,8 @@ def shared_by_cases(training: Training, column: int, things: Any) -> np.ndarray:
     texts, cases = training.data.columns[column].own_texts.cases or (own, np.arange(len(own)))
     n_texts = things.shape[0]
     has_text = csr_matrix((np.ones(len(cases)), (cases, texts % n_texts)), (cases.max() + 1, n_texts))
-    return np.asarray((has_text @ things).getnnz(axis=0) >= FEWEST_ROWS)
+    fewest = 1 if training.data.columns[column].own_texts.keeps_rare else FEWEST_ROWS
+    return np.asarray((has_text @ things).getnnz(axis=0) >= fewest)
 
 
 def are_effects(effects: np.ndarray, n_things: int, n_effects: int) -> bool:
