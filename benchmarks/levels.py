@@ -16,10 +16,9 @@ CASES = (  # rows, nominal columns, levels in each, estimators
     (10_000, 1, 2_000, TREES + OTHERS),
     (40_000, 1, 20_000, TREES + OTHERS),
     (200_000, 1, 100_000, TREES[:3]),
-    (10_000, 1, 10, TREES[:1]),
-    (10_000, 1, 100, TREES[:1]),
+    (10_000, 1, 20, TREES[:1]),  # the most that stay levels
+    (10_000, 3, 20, TREES[:1]),
     (10_000, 3, 100, TREES[:1]),
-    (50_000, 3, 100, TREES[:1]),
 )
 N_BAGS = 10  # Fewer than the default, so the work on the codes is a larger share.
 

@@ -4,9 +4,8 @@ import re
 
 import pyarrow as pa
 
-from costbench.problems.texts import WORD
+from costbench.problems.texts import MANY_LEVELS, WORD
 
-MANY_LEVELS = 100  # A nominal column with more is a code, or text.
 FULL_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]+,?( [A-ZÀ-Þ][^\W\d_]*[.'-]?[^\W\d_]*){1,3}")
 _NAMED_AS_TEXT = re.compile(
     r"text|notes?|comments?|remarks?|description|title|subject|message|review|summary|feedback|narrative"

@@ -17,7 +17,6 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from costbench.columns.free_text import MANY_LEVELS
 from costbench.common.errors import InputError
 from costbench.costs.matrix import CostMatrix
 from costbench.estimators.codes import Effects, fit_effects
@@ -97,7 +96,7 @@ def training_rows(estimator: Any, X: Any, labels: np.ndarray, weights: np.ndarra
         columns = tuple(Column(f"x{j}") for j in range(table.shape[1]))
         rows, with_texts = table, columns
     else:
-        columns = columns_of(table, MANY_LEVELS)
+        columns = columns_of(table)
         table, with_texts = with_codes_numbered(table, columns)
         rows = encode_frame(table, columns)
     classes = tuple(map(str, estimator.classes_))

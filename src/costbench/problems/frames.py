@@ -12,7 +12,7 @@ from pandas.api import types
 from costbench.common.errors import InputError
 from costbench.common.names import positions
 from costbench.problems.problem import Column, Kind
-from costbench.problems.texts import Texts, text_positions
+from costbench.problems.texts import Texts, is_code, text_positions
 
 
 def is_date(series: pd.Series) -> bool:
@@ -27,17 +27,18 @@ def floats(series: pd.Series) -> np.ndarray:
     return series.to_numpy(np.float64, na_value=np.nan)
 
 
-def columns_of(frame: pd.DataFrame, most_levels: float = np.inf) -> tuple[Column, ...]:
+def columns_of(frame: pd.DataFrame) -> tuple[Column, ...]:
     """A description of each of a DataFrame's columns.
 
-    Categorical, text and boolean ones are nominal, or are codes if their rows have more than `most_levels`.
+    Categorical, text and boolean ones are nominal, or are codes if they have too many levels.
     """
     columns = []
     for name, series in frame.items():
         levels = None
         if isinstance(series.dtype, pd.CategoricalDtype):
             levels = series.cat.categories
-            if len(levels) > most_levels:  # Some rows of a larger table still have all of its categories.
+            if is_code(len(levels), series.isna().mean()):
+                # Some rows of a larger table still have all of its categories.
                 levels = series.cat.remove_unused_categories().cat.categories
         elif is_date(series):
             raise InputError(f"Column {name!r} holds dates or times. Turn it into numbers, or drop it.")
@@ -46,7 +47,7 @@ def columns_of(frame: pd.DataFrame, most_levels: float = np.inf) -> tuple[Column
 
         if levels is None:
             columns.append(Column(str(name)))
-        elif len(levels) > most_levels:
+        elif is_code(len(levels), series.isna().mean()):
             columns.append(Column(str(name), kind=Kind.CODE))
         elif isinstance(series.dtype, pd.CategoricalDtype):
             columns.append(Column(str(name), tuple(levels.tolist())))

@@ -9,6 +9,9 @@ import numpy as np
 
 from costbench.common.names import canonical
 
+MANY_LEVELS = 100
+_FEW_LEVELS = 20
+_MOST_BRANCHES = 8  # C4.5 sends a blank down every level's branch. This is for an average row.
 # A saved model keeps the hashes of words and the spellings of codes. So these must never change.
 N_HASHES = 2**18
 CODE_BYTES = 64  # Longer codes are told apart by their start alone.
@@ -41,6 +44,11 @@ class Texts:
         """[text]: its bytes, without spaces or letter case. The last entry is blank."""
         spellings = ["".join(canonical(text).split()).upper().encode()[:CODE_BYTES] for text in self.values]
         return np.array([*spellings, b""])
+
+
+def is_code(n_levels: int, blank_share: float) -> bool:
+    """Whether a nominal column has too many levels for learners to take them one by one."""
+    return n_levels > MANY_LEVELS or (n_levels > _FEW_LEVELS and n_levels * blank_share > _MOST_BRANCHES)
 
 
 def text_positions(values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ import numpy as np
 from costbench.analyst.model.profile import ColumnProfile
 from costbench.columns.table_form import TableForm
 from costbench.common.parts import parts_within
-from costbench.common.size_limits import MAX_LEVELS
 from costbench.learners.derived.codes import CodeEffects
 from costbench.learners.derived.dates import DateFeature
 from costbench.learners.derived.features import Features
@@ -25,6 +24,7 @@ from costbench.trees.c45.model import Tree
 
 _MISFIT = "the model and its costs do not fit together"
 _WIDTHS = ("n_actions", "n_classes", "n_outputs")  # fields that say how large an array to make
+_WIDEST = 10_000
 _READS = {DateFeature: Kind.DATE, WordEffects: Kind.TEXT, CodeEffects: Kind.CODE}
 _ROUNDING = 1e-5  # how far beyond 0 or 1 a sum of single-precision shares may lie
 
@@ -37,7 +37,7 @@ def check_structure(fields: Mapping[str, Any]) -> None:
     n_actions, n_classes = len(costs.actions), len(costs.classes)
     _check_trees(decider, len(columns))
     for part in _all_parts(decider):
-        if any(getattr(part, name, 0) > MAX_LEVELS for name in _WIDTHS):
+        if any(getattr(part, name, 0) > _WIDEST for name in _WIDTHS):
             raise ValueError(_MISFIT)
         if isinstance(part, Rules) and not all(0 <= rule.action < part.n_actions for rule in part.rules):
             raise ValueError(_MISFIT)
