@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,14 +10,29 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.columns.shapes import ColumnShapes, Shape, usual_kind
-from costbench.common.errors import InputError, listing
+from costbench.common.errors import listing
+from costbench.common.faults import BadCellsError, Faults
 from costbench.common.names import canonical, positions, truth
 from costbench.readers.cells import map_over_table
+from costbench.readers.currencies import currency_key
 from costbench.readers.missing import is_missing_label
-from costbench.readers.numbers import PERCENT, DecimalMarks, Edit, normalised, not_a_number
+from costbench.readers.numbers import (
+    PERCENT,
+    AmbiguousNumberError,
+    DecimalMarks,
+    Edit,
+    normalised,
+    not_a_number,
+)
 from costbench.readers.sheet import NUMERIC, Sheet
 
 LARGEST = 1e100  # Squares of anything much larger overflow.
+_MOST_BAD_SHAPES = 2_000  # Free text has a shape for each row, and is refused without a look at them all.
+_SAMPLE_ROWS = 1_000
+_WRITE_A_MINUS = "Write the negative amounts with a minus, and leave CR and DR out."
+# Further faults that a column's values may have, by their cause. Each finds the rows that have it.
+Rules = Mapping[str, Callable[[np.ndarray], np.ndarray]]
+_ByEdits = dict[tuple[tuple[Edit, ...], int], list[Shape]]  # shapes, by their numerals' edits and sign
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,7 @@ class NumberForm:
     decimal: str = ""  # empty if nothing showed it
     unit: str = ""  # a currency, a percent sign or nothing
     stored: bool = False  # The file held them as numbers, and not as text.
+    thousandths: bool = False  # Some had three decimals or more, so that a new 1.255 is no surprise.
 
 
 class Numbers(NamedTuple):
@@ -44,13 +60,25 @@ class FirstUnit(NamedTuple):
     line: str
 
 
+class _Found(NamedTuple):
+    """The rows with one kind of fault, as `Sheet.bad_cells` takes them."""
+
+    is_bad: np.ndarray
+    kind: str
+    cause: str
+    advice: str = ""
+    is_partial: bool = False
+
+
 class ColumnReader:
     """Reads a sheet's columns as numbers or as levels, and tells which of the two a column holds.
 
     `decimal` is the decimal mark, if the user has named one. Otherwise the file's own numbers must show it.
+    `are_numeric` says that only columns that are known to hold numbers will be read as such.
     """
 
-    def __init__(self, sheet: Sheet, decimal: str | None = None) -> None:
+    def __init__(self, sheet: Sheet, decimal: str | None = None, are_numeric: bool = False) -> None:
+        self._are_numeric = are_numeric
         self.sheet = sheet
         self._shapes: dict[str, ColumnShapes] = {}
         self._decimal = None if sheet.decimal else decimal
@@ -58,32 +86,53 @@ class ColumnReader:
     def shapes(self, name: str) -> ColumnShapes:
         """A column's cells, grouped by how they are written."""
         if name not in self._shapes:
-            self._shapes[name] = ColumnShapes(self.sheet.cells[name])
+            self._shapes[name] = ColumnShapes(self.sheet.cells[name], is_numeric=self._are_numeric)
         return self._shapes[name]
 
     def decimal_marks(self, name: str) -> set[str]:
         """The decimal marks that a column shows."""
         return self.shapes(name).decimal_marks
 
+    def whole_width(self, name: str) -> int:
+        """The most digits of a column's whole numbers."""
+        return self.shapes(name).whole_width
+
+    def has_debits(self, name: str) -> bool:
+        """Whether any of a column's amounts ends in DR."""
+        return self.shapes(name).has_debits
+
     def kind(self, name: str) -> str:
         """A column's type: what the file declares, or else what half or more of its filled cells are."""
         return self.sheet.kinds.get(name) or usual_kind(self.shapes(name).kinds)
 
-    def numbers(self, name: str, advice: str = "", trained: str = "") -> Numbers:
-        """A column as numbers. A cell that is none raises an InputError, whose message ends with `advice`.
+    def numbers(self, name: str, advice: str = "", rules: Rules | None = None) -> Numbers:
+        """A column as numbers. Cells that are none raise an InputError, whose message ends with `advice`.
 
-        `trained` is the decimal mark to take if the column shows none. It is both marks if that is unknown.
+        `rules` are for a column whose sign matters, such as one of amounts or weights.
         """
-        values, settled = self._values_and_marks(name, advice, trained)
+        faults = Faults(self.sheet.source, self._unclear_sides(name, is_sign_needed=bool(rules)))
+        values, settled, is_unread = self._read(name, advice, faults)
+        for cause, find in (rules or {}).items():
+            if (is_bad := find(values) & ~is_unread).any():
+                faults.add(self.sheet.bad_cells(name, is_bad, cause, cause))
+        faults.raise_any()
         if self.is_boolean(name):
             return Numbers(values, NumberForm())
         first = self.first_unit(name)
         is_stored = self.shapes(name).n_stored > 0
-        return Numbers(values, NumberForm(self._one_mark(settled), first.unit if first else "", is_stored))
+        sample = values[:: 1 + len(values) // _SAMPLE_ROWS]
+        has_thousandths = bool((np.abs(sample - sample.round(2)) > 0).any())
+        form = NumberForm(self._one_mark(settled), first.unit if first else "", is_stored, has_thousandths)
+        return Numbers(values, form)
 
-    def values(self, name: str, trained: str) -> np.ndarray:
-        """As `numbers`, without the form, which can take a look at every other column."""
-        values, _ = self._values_and_marks(name, "", trained)
+    def values(self, name: str, trained: str, had_thousandths: bool) -> np.ndarray:
+        """As `numbers`, for new rows, and without the form, which can take a look at every other column.
+
+        `trained` is the decimal mark to take if the column shows none. It is both marks if that is unknown.
+        """
+        faults = Faults(self.sheet.source)
+        values, _, _ = self._read(name, "", faults, trained, had_thousandths)
+        faults.raise_any()
         return values
 
     def is_boolean(self, name: str) -> bool:
@@ -93,19 +142,16 @@ class ColumnReader:
 
     def has_only_ones_and_zeros(self, name: str) -> bool:
         """Whether a column has no other numbers."""
-        numbers = [text for text in self.counts(name) if text[:1].isdecimal() or text[:1] in "+-"]
+        numbers = [text for text in self.counts(name) if text[:1].isdecimal() or text[:1] in "+-.,"]
+        numbers = [text for text in numbers if not is_missing_label(text)]
         return None not in map(truth, numbers)
 
     def first_unit(self, name: str) -> FirstUnit | None:
         """The first cell with a currency or a percent sign, which the others must then have too."""
         shapes = self.shapes(name)
-        for shape in shapes:
-            if shape.kind and not shape.numeral:  # These are no amounts, and may have a shape for each row.
-                break
-            if shape.numeral and shape.numeral.unit:
-                return FirstUnit(
-                    shape.numeral.unit, shape.example, self.sheet.line_of(shapes.first_row(shape))
-                )
+        for shape, numeral in shapes.numerals:
+            if numeral.unit:
+                return FirstUnit(numeral.unit, shape.example, self.sheet.line_of(shapes.first_row(shape)))
         return None
 
     def counts(self, name: str) -> Counter[str]:
@@ -128,15 +174,23 @@ class ColumnReader:
         codes, texts = self.sheet.cells[name].distinct
         return np.array([position_of.get(canonical(text), -1) for text in texts.to_pylist()], np.int64)[codes]
 
-    def _values_and_marks(self, name: str, advice: str, trained: str) -> tuple[np.ndarray, set[str]]:
-        """A column's values, and the decimal marks that it shows or was read with."""
+    def _read(
+        self, name: str, advice: str, faults: Faults, trained: str = "", had_thousandths: bool = False
+    ) -> tuple[np.ndarray, set[str], np.ndarray]:
+        """A column's values, the decimal marks that it shows or was read with, and the rows that are unread.
+
+        It adds what is wrong to `faults`, in the order of the first rows.
+        """
+        is_unread = np.zeros(len(self.sheet.lines), bool)
         if self.is_boolean(name):
             codes, texts = self.sheet.cells[name].distinct
-            return np.array([truth(text) for text in texts.to_pylist()], float)[codes], set()
+            return np.array([truth(text) for text in texts.to_pylist()], float)[codes], set(), is_unread
 
         shapes = self.shapes(name)
         shown = self.decimal_marks(name) or set(self.sheet.decimal or "")
-        by_edits: dict[tuple[Edit, ...], list[Shape]] = defaultdict(list)
+        whole_width = 0 if shown or had_thousandths or not shapes.numerals else self.whole_width(name)
+        by_edits: _ByEdits = defaultdict(list)
+        unread: dict[str, list[tuple[Shape, str]]] = defaultdict(list)  # by the kind of fault, with causes
         settled = set(shown)
         for shape in shapes:
             if shape.kind is None:
@@ -144,19 +198,34 @@ class ColumnReader:
             try:
                 if shape.numeral is None:
                     raise ValueError(not_a_number(shape.example))
-                mark = self._marks.mark_for(shape.numeral, shown or set(trained))
+                mark = self._marks.mark_for(shape.numeral, shown or set(trained), whole_width)
             except ValueError as cause:
-                raise self._refusal(name, shape, f"{cause}. {advice}") from None
-            by_edits[shape.numeral.edits(mark)].append(shape)
+                alike = unread["ambiguous" if isinstance(cause, AmbiguousNumberError) else "no number"]
+                alike.append((shape, f"in a numeric column, {cause}"))
+                if len(alike) == _MOST_BAD_SHAPES:
+                    break
+                continue
+            by_edits[shape.numeral.edits(mark), shape.numeral.sign].append(shape)
             if shape.numeral.is_ambiguous:
                 settled.add(mark)
 
+        is_partial = any(len(alike) == _MOST_BAD_SHAPES for alike in unread.values())
+        if unread and shapes.plain is not None:  # Its shapes are only a sample's.
+            self._shapes[name] = ColumnShapes(shapes.cells, may_be_plain=False)
+            return self._read(name, advice, faults, trained, had_thousandths)
         values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
         for number in self.sheet.missing_numbers:
             values = np.where(values == number, np.nan, values)
-        self._check_size(name, values)
-        self._check_units(name, values)
-        return values, settled
+
+        found = [*self._too_large(name, values), *self._other_units(name, values)]
+        for kind, alike in unread.items():
+            is_bad = shapes.rows(shape for shape, _ in alike)
+            own_advice = "" if kind == "ambiguous" else advice
+            found.append(_Found(is_bad, kind, alike[0][1], own_advice, is_partial))
+            is_unread |= is_bad
+        for fault in sorted(found, key=lambda fault: int(fault.is_bad.argmax())):
+            faults.add(self.sheet.bad_cells(name, *fault))
+        return values, settled, np.ones_like(is_unread) if is_partial else is_unread
 
     @property
     def _marks(self) -> DecimalMarks:
@@ -177,57 +246,66 @@ class ColumnReader:
         marks = set(self._decimal or "") or in_column or self._marks_in_file
         return next(iter(marks)) if len(marks) == 1 else ""
 
-    def _check_units(self, name: str, values: np.ndarray) -> None:
-        """If a number has a currency or a percent sign, all that are written as text have it, except 0."""
-        first = self.first_unit(name)
-        if first is None:
-            return
+    def _other_units(self, name: str, values: np.ndarray) -> Iterator[_Found]:
+        """If a number has a currency, a percent sign or DR, the others have its like, except 0."""
+        shapes, cells = self.shapes(name), self.sheet.cells[name]
+        if first := self.first_unit(name):
+            unit = currency_key(first.unit)
+            lacking = (shape for shape, numeral in shapes.numerals if currency_key(numeral.unit) != unit)
+            if (is_bad := shapes.rows(lacking) & (np.abs(values) > 0)).any():
+                kind = "percent sign" if first.unit == PERCENT else "currency"
+                text = cells[int(is_bad.argmax())]
+                cause = f"{text!r} lacks the {kind} of {first.example!r}, on {first.line}"
+                yield _Found(is_bad, "unit", cause, "A column must have one unit throughout.")
+        if self.has_debits(name) and (is_bad := ~shapes.rows(shapes.sided) & (np.abs(values) > 0)).any():
+            cause = f"{cells[int(is_bad.argmax())]!r} has no CR or DR, so the DR of others may be a minus"
+            yield _Found(is_bad, "side", cause, _WRITE_A_MINUS)
+
+    def _unclear_sides(self, name: str, is_sign_needed: bool) -> Iterator[BadCellsError]:
+        """CR is surely a minus only beside amounts without it. A bank's credit is a ledger's debit."""
         shapes = self.shapes(name)
-        lacking = (shape for shape in shapes if shape.numeral and shape.numeral.unit != first.unit)
-        others = shapes.rows(lacking) & (np.abs(values) > 0)
-        if others.any():
-            row = int(others.argmax())
-            kind = "percent sign" if first.unit == PERCENT else "currency"
-            raise InputError(
-                f"{self.sheet.place(name, row)}: {self.sheet.cells[name][row]!r} lacks the {kind} of "
-                f"{first.example!r}, on {first.line}. A column must have one unit throughout."
-            )
+        sided = shapes.sided
+        are_all = len(sided) == len(shapes.numerals) and not shapes.n_stored
+        if sided and (is_sign_needed if self.has_debits(name) else are_all):
+            cause = f"{sided[0].example!r} is ambiguous: it may be positive or negative"
+            yield self.sheet.bad_cells(name, shapes.rows(sided), "side", cause, _WRITE_A_MINUS)
 
-    def _check_size(self, name: str, values: np.ndarray) -> None:
-        too_large = np.abs(values) > LARGEST
-        if too_large.any():
-            row = int(too_large.argmax())
+    def _too_large(self, name: str, values: np.ndarray) -> Iterator[_Found]:
+        if (is_bad := (values > LARGEST) | (values < -LARGEST)).any():
+            row = int(is_bad.argmax())
             cause = "infinite" if np.isinf(values[row]) else f"above the limit of {LARGEST:g}"
-            raise InputError(
-                f"{self.sheet.place(name, row)}: the value {self.sheet.cells[name][row]} is {cause}."
-            )
-
-    def _refusal(self, name: str, shape: Shape, cause: str) -> InputError:
-        place = self.sheet.place(name, self.shapes(name).first_row(shape))
-        return InputError(f"{place}: in a numeric column, {cause}".rstrip())
+            yield _Found(is_bad, "size", f"the value {self.sheet.cells[name][row]} is {cause}")
 
 
-def _converted(shapes: ColumnShapes, by_edits: dict[tuple[Edit, ...], list[Shape]]) -> np.ndarray:
-    """A column's values, with one pass for each way in which its numbers are written."""
+def _converted(shapes: ColumnShapes, by_edits: _ByEdits) -> np.ndarray:
+    """A column's values, with one pass for each way in which its numbers are written, and for each sign."""
     cells = shapes.cells
-    if any(normalised(shape.example) != shape.example for shape in shapes):
+    if any(normalised(shape.example) != shape.example for alike in by_edits.values() for shape in alike):
         cells = cells.mapped(normalised)
     values = cells.stored_numbers()
-    for edits, alike in by_edits.items():
+    for (edits, sign), alike in by_edits.items():
         rows = shapes.rows(alike)
-        np.copyto(values, cells.floats(rows, edits), where=rows)
+        numbers = cells.floats(rows, edits)
+        np.copyto(values, numbers if sign > 0 else -numbers, where=rows)
     return values
 
 
 def read_choices(sheet: Sheet, name: str, choices: Sequence[str], kind: str) -> np.ndarray:
-    """Each cell's position among `choices`, or -1 if it is missing. `kind` is what messages call them."""
-    groups = sheet.cells[name].distinct
+    """Each cell's position among `choices`, or -1 if it is missing. `kind` is what messages call them.
+
+    A choice stays one even if the user has named it as a mark for a missing value, as 0 may be.
+    """
+    groups = sheet.as_written(name).distinct
     texts = [unicodedata.normalize("NFC", text) for text in groups.texts.to_pylist()]
     found = level_positions(texts, choices)
-    for group, text in enumerate(texts):
-        if found[group] < 0 and text and not is_missing_label(text):
-            place = sheet.place(name, groups.first_row(group))
-            raise InputError(f"{place}: {text!r} is not one of the {kind}, which are {listing(choices)}.")
+    is_stray = [
+        at < 0 and not is_missing_label(text) and not sheet.is_missing_number(text)
+        for text, at in zip(texts, found, strict=True)
+    ]
+    if (is_bad := np.array(is_stray, bool)[groups.codes] & sheet.cells[name].is_filled()).any():
+        text = texts[groups.codes[is_bad.argmax()]]
+        cause = f"{text!r} is not one of the {kind}, which are {listing(choices)}"
+        raise sheet.bad_cells(name, is_bad, "choice", cause)
     return np.array(found, np.int64)[groups.codes]
 
 

@@ -8,7 +8,7 @@ slower.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,15 @@ from costbench.columns.date_parsing.resemblance import resembles_date
 from costbench.common.names import truth
 from costbench.readers.cells import Cells, Groups, bytes_of, from_bytes, grouped, offsets_of, take
 from costbench.readers.missing import is_missing_number
-from costbench.readers.numbers import Numeral, as_numeral, marks_shown_by, normalised, resembles_number
+from costbench.readers.numbers import (
+    CREDIT,
+    DEBIT,
+    Numeral,
+    as_numeral,
+    marks_shown_by,
+    normalised,
+    resembles_number,
+)
 from costbench.readers.sheet import DATE, NOMINAL, NUMERIC
 
 _MAX_SHAPES = 2_000  # Numbers have far fewer, so the commonest of more are enough to tell a column's kind.
@@ -43,10 +51,13 @@ class ColumnShapes:
 
     Most long columns hold nothing but plain numbers. Grouping only a sample of those saves a quarter of the
     time of reading a file. `plain` then has all of the column's values.
+
+    `R51` is an amount beside `R5,100`, or if the column `is_numeric` for certain. Otherwise it is a code.
     """
 
-    def __init__(self, cells: Cells, may_be_plain: bool = True) -> None:
+    def __init__(self, cells: Cells, may_be_plain: bool = True, is_numeric: bool = False) -> None:
         self.cells = cells
+        self._is_numeric = is_numeric
         self.plain: np.ndarray | None = None
         if len(cells) < _LONG_COLUMN or cells.stored is not None or not may_be_plain:
             self._examine(_grouped_by_shape(cells.text))
@@ -67,7 +78,7 @@ class ColumnShapes:
         """In the order of their first rows."""
         if len(self._counts) <= _MAX_SHAPES:
             return iter(self._commonest)
-        return self._shapes(np.arange(len(self._counts)))
+        return map(self._code_or_amount, self._shapes(np.arange(len(self._counts))))
 
     @property
     def kinds(self) -> Counter[str | None]:
@@ -99,6 +110,29 @@ class ColumnShapes:
         """The decimal marks that the column shows."""
         return marks_shown_by(shape.numeral for shape in self._commonest)
 
+    @property
+    def numerals(self) -> list[tuple[Shape, Numeral]]:
+        """Those of the commonest shapes that are numbers, in the order of their first rows."""
+        return [(shape, shape.numeral) for shape in self._commonest if shape.numeral]
+
+    @property
+    def whole_width(self) -> int:
+        """The most digits of any number that has neither a point nor a comma."""
+        widths = [numeral.whole_width for _, numeral in self.numerals]
+        if self.cells.stored is not None:
+            sizes = np.abs(self.cells.stored[np.isfinite(self.cells.stored)])
+            widths.append(len(f"{sizes[sizes == np.floor(sizes)].max(initial=0):.0f}"))
+        return max(widths, default=0)
+
+    @property
+    def sided(self) -> list[Shape]:
+        """The shapes that end in CR or DR."""
+        return [shape for shape, numeral in self.numerals if numeral.ending in (CREDIT, DEBIT)]
+
+    @property
+    def has_debits(self) -> bool:
+        return any(numeral.ending == DEBIT for _, numeral in self.numerals)
+
     def rows(self, shapes: Iterable[Shape]) -> np.ndarray:
         """Which rows have one of the shapes."""
         is_chosen = np.zeros(len(self._counts), bool)
@@ -115,7 +149,16 @@ class ColumnShapes:
         self._groups = groups
         self._counts = groups.counts
         codes = np.argsort(-self._counts, kind="stable")[:_MAX_SHAPES]
-        self._commonest = list(self._shapes(np.sort(codes)))
+        shapes = list(self._shapes(np.sort(codes)))
+        numerals = (shape.numeral for shape in shapes if shape.numeral)
+        self._letters_of_amounts = {numeral.letters for numeral in numerals if not numeral.may_be_code}
+        self._commonest = list(map(self._code_or_amount, shapes))
+
+    def _code_or_amount(self, shape: Shape) -> Shape:
+        letters = shape.numeral.letters if shape.numeral else ""
+        if not letters or self._is_numeric or letters in self._letters_of_amounts:
+            return shape
+        return replace(shape, kind=NOMINAL, numeral=None)
 
     def _plain_numbers(self) -> np.ndarray | None:
         """The column's values, if the sample tells how to read it and every other cell then is a number.

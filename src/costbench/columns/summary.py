@@ -23,6 +23,8 @@ class ColumnSummary:
     booleans: set[bool | None] = field(default_factory=set)
     first_unit: FirstUnit | None = None
     has_stored: bool = False
+    has_debits: bool = False
+    whole_width: int = 0
 
     def add(self, block: ColumnReader, name: str) -> None:
         shapes = block.shapes(name)
@@ -30,6 +32,8 @@ class ColumnSummary:
         self.kinds += shapes.kinds
         self.booleans |= shapes.booleans
         self.has_stored |= shapes.n_stored > 0
+        self.has_debits |= shapes.has_debits
+        self.whole_width = max(self.whole_width, shapes.whole_width)
         self.first_unit = self.first_unit or block.first_unit(name)
 
 
@@ -42,7 +46,7 @@ class TableSummary:
     def __init__(self, sheets: Sequence[Sheet], decimal: str | None) -> None:
         self._sheets = sheets
         self._decimal = decimal
-        self._blocks = lazy_map(lambda sheet: ColumnReader(sheet, decimal), sheets)
+        self._blocks = lazy_map(lambda sheet: ColumnReader(sheet, decimal, are_numeric=True), sheets)
         self._columns: dict[str, ColumnSummary] = {}
         self._is_boolean: dict[str, bool] = {}
 
@@ -99,7 +103,8 @@ class _BlockReader(ColumnReader):
         if name not in self._shapes:
             # Beside another block's unit or decimal mark, this one's plain numbers need a closer look.
             may_be_plain = len(self.decimal_marks(name)) < 2 and self.first_unit(name) is None
-            self._shapes[name] = ColumnShapes(self.sheet.cells[name], may_be_plain)
+            may_be_plain &= not self.has_debits(name)
+            self._shapes[name] = ColumnShapes(self.sheet.cells[name], may_be_plain, is_numeric=True)
         return self._shapes[name]
 
     def is_boolean(self, name: str) -> bool:
@@ -107,6 +112,12 @@ class _BlockReader(ColumnReader):
 
     def decimal_marks(self, name: str) -> set[str]:
         return self._summary.of(name).decimal_marks
+
+    def whole_width(self, name: str) -> int:
+        return self._summary.of(name).whole_width
+
+    def has_debits(self, name: str) -> bool:
+        return self._summary.of(name).has_debits
 
     def first_unit(self, name: str) -> FirstUnit | None:
         return self._summary.of(name).first_unit

@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from costbench.columns.column_reader import ColumnReader
+from costbench.columns.column_reader import ColumnReader, Rules
 from costbench.common.errors import InputError, counted, listing, unknown
 from costbench.common.names import named_values, positions
 from costbench.problems.problem import NEVER_TESTED, Problem
 
 _ROUNDING = 0.011  # Three shares of 33% will do.
 _ADVICE = "It is the column of weights."
+_RULES: Rules = {
+    "the row has no weight": np.isnan,
+    "a weight cannot be negative": lambda weights: weights < 0,
+}
 _EXAMPLE = "as in bad=0.07,good=0.93"
 
 
@@ -30,11 +34,7 @@ def rows_with_weight(reader: ColumnReader, name: str, warnings: list[str]) -> np
 
 def read_weights(reader: ColumnReader, name: str) -> np.ndarray:
     """A column of weights, of which none may be missing or negative."""
-    weights = reader.numbers(name, _ADVICE).values
-    for row in np.flatnonzero(~(weights >= 0))[:1]:
-        fault = "the row has no weight" if np.isnan(weights[row]) else "a weight cannot be negative"
-        raise InputError(f"{reader.sheet.place(name, row)}: {fault}.")
-    return weights
+    return reader.numbers(name, _ADVICE, _RULES).values
 
 
 def read_shares(given: Mapping[Any, Any] | Sequence[str] | str, classes: Sequence[str]) -> np.ndarray:

@@ -7,6 +7,7 @@ from warnings import warn
 WORKSHEET_LINES = (
     2**32
 )  # In a workbook of several sheets, the lines of the nth that is read start at n times this.
+MANY_CLASSES = "So many classes usually mean that the target is a number or an identifier."
 
 
 class InputError(ValueError):

@@ -9,24 +9,24 @@ from costbench.common.errors import InputError
 
 IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?(id|uuid|key)|index|row|column 1|unnamed: 0)|.*[a-z](Id|ID)")
 _TRUTH = {"true": True, "false": False, "1.": True, "0.": False}  # by `name_key`
-_WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.0+|,00?)")
+_WHOLE = re.compile(r"(-?(?:0|[1-9]\d*))?(?:\.0+|,00?)")  # SPSS and Stata write 0 as .00.
 
 
 def canonical(name: object) -> str:
     """A name in standard spelling. `1`, `1.0` and `" 1"` become equal, as do both encodings of an accent."""
     text = unicodedata.normalize("NFC", str(name).strip())
     whole = _WHOLE.fullmatch(text)
-    return whole[1] if whole else text
+    return (whole[1] or "0") if whole else text
 
 
 def name_key(name: object) -> str:
     """A key for matching names: like `canonical`, but blind to case, spacing and a number's padding."""
     text = " ".join(unicodedata.normalize("NFKC", canonical(name)).casefold().split())
-    number = re.fullmatch(r"\+?(-?)0*(\d+)(?:[.,](\d*?)0*)?", text)
+    number = re.fullmatch(r"\+?([-\u2212]?)(?=[.,]?\d)0*(\d*)(?:[.,](\d*?)0*)?", text)
     if not number:
         return text
     sign, whole, fraction = number.groups(default="")
-    return f"{sign}{whole}.{fraction}"
+    return f"{'-' if sign else ''}{whole or 0}.{fraction}"
 
 
 def truth(name: object) -> bool | None:

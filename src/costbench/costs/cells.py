@@ -10,7 +10,7 @@ from costbench.common.errors import InputError
 from costbench.costs.formula import Formula
 from costbench.problems.problem import SideColumns
 from costbench.readers.missing import is_missing_number
-from costbench.readers.numbers import resembles_number
+from costbench.readers.numbers import as_numeral, resembles_number
 
 LARGEST_COST = 1e100
 ANY_OTHER = "anything else"  # In place of a class: every outcome that is not named. A file writes *.
@@ -28,7 +28,9 @@ def parse_cell(value: Any, read_number: Callable[[str], float] = float, decimal_
     text = value.strip()
     if not text:
         raise ValueError("the cell is empty")
-    if is_missing_number(text) or resembles_number(text):
+    numeral = as_numeral(text)
+    is_name = numeral and numeral.may_be_code and " " not in text and not text[0].isdecimal()  # as R2 is
+    if is_missing_number(text) or (resembles_number(text) and not is_name):
         return read_number(text)
     if _RANGE_OR_DATE.fullmatch(text):
         raise ValueError(f"{text!r} looks like a range or a date. Put spaces around a sign that is meant")

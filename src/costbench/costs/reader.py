@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from costbench.common.errors import InputError, listing
+from costbench.common.errors import MANY_CLASSES, InputError, listing
+from costbench.common.faults import Faults
 from costbench.common.files import from_cell
 from costbench.common.names import canonical, name_key, positions
 from costbench.common.size_limits import MAX_CLASSES, check_limit
-from costbench.costs.cells import ANY_OTHER, Cell, cost_phrase, parse_cell
+from costbench.costs.cells import Cell, cost_phrase, parse_cell
+from costbench.costs.entries import Entry, as_matrix
+from costbench.readers.currencies import currency_key
 from costbench.readers.numbers import (
+    CREDIT,
+    DEBIT,
     PERCENT,
     DecimalMarks,
     StoredNumber,
@@ -20,12 +25,12 @@ from costbench.readers.numbers import (
     marks_shown_by,
     normalised,
     not_a_number,
+    resembles_number,
+    values_by_mark,
 )
 from costbench.readers.records import Record, as_strict_csv, read_delimited, records_of
 from costbench.readers.text import check_file, format_suffix, lines_of, read_utf8
 from costbench.readers.workbook import is_workbook, workbook_records
-
-_TOTALS = ("total", "totals", "grand total", "sum")
 
 _MAX_RECORDS = MAX_CLASSES**2 + 100
 _MAX_BYTES = 10 * 2**20
@@ -42,19 +47,22 @@ def read_costs(
         raise InputError(f"rows must be 'predicted' or 'actual', not {rows!r}.")
     rows = rows and _heading(rows)
     check_file(path)
+    faults = Faults(path)
     check_limit(path, path.stat().st_size, _MAX_BYTES, "bytes for a cost file")
     if format_suffix(path) == ".cost":
         if rows == "predicted":
             raise InputError(f"{path}: a Weka file's rows are the actual class, but --rows says predicted.")
-        return _as_matrix(_weka_entries(path, classes, decimal), path)
+        return as_matrix(_weka_entries(path, classes, decimal, faults), path, faults)
 
     records, separator = _read_records(path)
     check_limit(path, len(records), _MAX_RECORDS, "rows")
-    file = _CostFile(path, records, separator, decimal)
+    file = _CostFile(
+        path, records, separator, "." if decimal and _has_only_points(records) else decimal, faults
+    )
     for position, (_, cells) in enumerate(records):
         if set(_LIST_COLUMNS) <= set(map(_heading, cells)):
-            return _as_matrix(file.list_entries(position), path)
-    return _as_matrix(file.grid_entries(rows), path)
+            return as_matrix(file.list_entries(position), path, faults)
+    return as_matrix(file.grid_entries(rows), path, faults)
 
 
 def _read_records(path: Path) -> tuple[list[Record], str]:
@@ -72,6 +80,15 @@ def _read_records(path: Path) -> tuple[list[Record], str]:
     return records, separator
 
 
+def _has_only_points(records: list[Record]) -> bool:
+    """Whether all marks in its numbers and formulas are surely decimal points, whatever the data file has."""
+    written = (cell for _, cells in records for cell in cells if not isinstance(cell, StoredNumber))
+    marked = [number for cell in written for number in re.findall(r"\d*(?:[.,]\d+)+", cell)]
+    return bool(marked) and all(
+        list(values_by_mark(number)) == ["."] and "," not in number for number in marked
+    )
+
+
 def _heading(cell: str) -> str:
     """A cell as a key for matching headings, in which `action` counts as `predicted`."""
     return "predicted" if name_key(cell) == "action" else name_key(cell)
@@ -81,20 +98,22 @@ def _is_header_cell(cell: str) -> bool:
     return "predicted" in _heading(cell) or bool(_CORNER.fullmatch(name_key(cell)))
 
 
-@dataclass(frozen=True)
-class _Entry:
-    """One stated cost, and where in the file it stands."""
+class _Written(NamedTuple):
+    """One cost as the file has it."""
 
-    place: str
+    line: int
+    text: str
     action: str
     actual: str
-    cost: Cell
 
 
 class _CostFile:
-    """A cost file's rows of text, from which entries are taken."""
+    """A cost file's rows of text, from which entries are taken. Those that are wrong go to `faults`."""
 
-    def __init__(self, path: Path, records: list[Record], separator: str, decimal: str | None) -> None:
+    def __init__(
+        self, path: Path, records: list[Record], separator: str, decimal: str | None, faults: Faults
+    ) -> None:
+        self._faults = faults
         self._path = path
         self._records = records
         self._unit = "line" if separator else "row"
@@ -105,15 +124,30 @@ class _CostFile:
     def error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self._place(line)}: {cause}")
 
-    def entry(self, line: int, text: str, action: str, actual: str, classes: Sequence[str]) -> _Entry:
-        try:
-            is_stored = isinstance(text, StoredNumber)
-            cost: Cell = float(text) if is_stored else parse_cell(text, self._number, self._decimal_comma)
-        except ValueError as cause:
-            raise self.error(line, f"the cost of {cost_phrase(action, actual, classes)}: {cause}.") from None
-        return _Entry(self._place(line), canonical(action), canonical(actual), cost)
+    def entries(self, written: Sequence[_Written], classes: Sequence[str]) -> list[Entry]:
+        """The costs in these cells. One that cannot be read counts as 0, so that it is not missing too."""
+        plain = [
+            canonical(each.text) if isinstance(each.text, StoredNumber) else each.text for each in written
+        ]
+        numerals = filter(None, (as_numeral(normalised(text)) for text in plain))
+        whole_width = 0 if self._marks.in_file else max((each.whole_width for each in numerals), default=0)
+        entries = []
+        for line, text, action, actual in written:
+            # In a formula, a number such as 1.125 is more likely a factor than an amount.
+            read = partial(self._number, whole_width=whole_width if resembles_number(text) else 0)
+            try:
+                is_stored = isinstance(text, StoredNumber)
+                cost: Cell = float(text) if is_stored else parse_cell(text, read, self._decimal_comma)
+            except ValueError as cause:
+                self.note(line, f"the cost of {cost_phrase(action, actual, classes)}: {cause}.")
+                cost = 0.0
+            entries.append(Entry(self._place(line), canonical(action), canonical(actual), cost))
+        return entries
 
-    def list_entries(self, header_position: int) -> list[_Entry]:
+    def note(self, line: int, cause: str) -> None:
+        self._faults.add(self.error(line, cause))
+
+    def list_entries(self, header_position: int) -> list[Entry]:
         line, header = self._records[header_position]
         headings = [_heading(cell) for cell in header]
         for cell, heading in zip(header, headings, strict=True):
@@ -130,41 +164,49 @@ class _CostFile:
             raise InputError(f"{self._path}: the list is empty: there are no costs below the header.")
 
         classes = list({cells["actual"] for _, cells in body})
-        entries = []
+        written = []
         for line, cells in body:
             for note in (cells.get(heading, "") for heading in _REMARKS):
                 if note.isdecimal():
-                    raise self.error(line, f"the note is the number {note}. Did a comma split the cost?")
-            if not (cells["predicted"] and cells["actual"]):
-                raise self.error(line, "the action or the actual class is missing.")
-            entries.append(self.entry(line, cells["cost"], cells["predicted"], cells["actual"], classes))
+                    self.note(line, f"the note is the number {note}. Did a comma split the cost?")
+            if cells["predicted"] and cells["actual"]:
+                written.append(_Written(line, cells["cost"], cells["predicted"], cells["actual"]))
+            else:
+                self.note(line, "the action or the actual class is missing.")
+        entries = self.entries(written, classes)
+        if len(written) < len(body):  # It is not known which costs those rows give.
+            self._faults.raise_any()
         return entries
 
-    def grid_entries(self, rows: str | None) -> list[_Entry]:
+    def grid_entries(self, rows: str | None) -> list[Entry]:
         (line, header), *body = self._grid_records()
         rows = self._orientation(line, header[0], rows)
         # A column of remarks is no class, unless a row has its name too.
         remarks = set(_REMARKS) - {name_key(cells[0]) for _, cells in body}
         columns = {i: name for i, name in enumerate(header) if i and name and name_key(name) not in remarks}
-        check_limit(self._path, max(len(columns), len(body)), MAX_CLASSES, "classes or actions")
+        check_limit(self._path, max(len(columns), len(body)), MAX_CLASSES, "classes or actions", MANY_CLASSES)
         headings = list(columns.values())
         classes = headings if rows == "predicted" else [cells[0] for _, cells in body]
-        entries = []
+        written = []
         for record in body:
             cells = self._padded(record, header)
             if not cells[0]:
-                raise self.error(record[0], "the row has no name.")
+                self.note(record[0], "the row has no name.")
+                continue
             (in_header,) = positions([cells[0]], headings)
             row_name = cells[0] if in_header < 0 else headings[in_header]
             for column, name in columns.items():
                 action, actual = (row_name, name) if rows == "predicted" else (name, row_name)
-                entries.append(self.entry(record[0], cells[column], action, actual, classes))
+                written.append(_Written(record[0], cells[column], action, actual))
+        entries = self.entries(written, classes)
+        if not entries or not all(cells[0] for _, cells in body):
+            self._faults.raise_any()
         # A grid has no empty cells, so a misspelt class would pass for an action.
         actions = {name_key(entry.action) for entry in entries}
         named = {name_key(name) for name in classes} - {"*"}
         nearly_square = len(actions) == len(named) and actions & named and actions != named
         if nearly_square and "action" not in name_key(header[0]):
-            raise self.error(
+            self.note(
                 line,
                 f"the columns are {listing(headings)} and the rows are "
                 f"{listing(cells[0] for _, cells in body)}, so some classes can be predicted and others not. "
@@ -176,17 +218,19 @@ class _CostFile:
         written = (cell for _, cells in self._records for cell in cells if not isinstance(cell, StoredNumber))
         return marks_shown_by(as_numeral(normalised(cell)) for cell in written)
 
-    def _number(self, text: str) -> float:
+    def _number(self, text: str, whole_width: int) -> float:
         """A cost, or a number in a formula. All that name a currency must name the same."""
         numeral = as_numeral(normalised(text))
         if numeral is None or "(" in text:  # Brackets could be a formula's, or an accountant's minus.
             raise ValueError(not_a_number(text))
         if numeral.unit == PERCENT:
             raise ValueError(f"{text!r} is a share. Say of what, in a formula such as 0.05 * amount")
+        if numeral.ending in (CREDIT, DEBIT):
+            raise ValueError(f"{text!r} may be a cost or a gain. Write a gain with a minus, without CR or DR")
         self._currency = self._currency or numeral.unit
-        if numeral.unit not in ("", self._currency):
+        if currency_key(numeral.unit) not in ("", currency_key(self._currency)):
             raise ValueError(f"{text!r} is in another currency than the {self._currency} above it")
-        return numeral.value(self._marks.mark_for(numeral, set()))
+        return numeral.value(self._marks.mark_for(numeral, set(), whole_width))
 
     def _orientation(self, line: int, corner: str, rows: str | None) -> str:
         """What a grid's rows are: predicted or actual."""
@@ -225,113 +269,48 @@ class _CostFile:
         return records
 
     def _padded(self, record: Record, header: list[str]) -> list[str]:
-        """The record's cells, padded to the header's length. A cell without a heading is refused."""
+        """The record's cells, padded to the header's length. A cell without a heading is a fault."""
         line, cells = record
+        padded = (cells + [""] * len(header))[: len(header)]
         for column, cell in enumerate(cells):
             if cell and column and not (column < len(header) and header[column]):
                 hint = " Put a formula that has a comma in quotes." if "(" in "".join(cells) else ""
-                raise self.error(
+                self.note(
                     line, f"a surplus cell {cell!r} in column {column + 1}, which has no heading.{hint}"
                 )
-        return (cells + [""] * len(header))[: len(header)]
+                # Half of a formula is no second fault.
+                return ["0" if own.count("(") > own.count(")") else own for own in padded]
+        return padded
 
     def _place(self, line: int) -> str:
         return f"{self._path}, {self._unit} {line}"
 
 
-def _weka_entries(path: Path, classes: Sequence[str] | None, decimal: str | None) -> list[_Entry]:
+def _weka_entries(
+    path: Path, classes: Sequence[str] | None, decimal: str | None, faults: Faults
+) -> list[Entry]:
     numbered = enumerate(lines_of(read_utf8(path)), start=1)
     records = [(n, cells) for n, line in numbered if (cells := line.partition("%")[0].split())]
-    file = _CostFile(path, records, " ", decimal)
+    file = _CostFile(path, records, " ", decimal, faults)
     if not records:
         raise InputError(f"{path}: the file holds only comments.")
     (line, sizes), *body = records
     if len(sizes) != 2 or sizes[0] != sizes[1] or not sizes[0].isdecimal():
         raise file.error(line, f"expected the two equal sizes, such as '2 2', not {' '.join(sizes)!r}.")
     size = int(sizes[0])
-    check_limit(path, size, MAX_CLASSES, "classes")
+    check_limit(path, size, MAX_CLASSES, "classes", MANY_CLASSES)
     if not classes:
         raise InputError(f"{path}: a Weka cost file has no class names. Give their order with --classes a,b.")
     if not size == len(classes) == len(body):
         raise file.error(
             line, f"the size is {size}, with {len(body)} rows, for the classes {listing(classes)}."
         )
-    entries = []
+    written = []
     for actual, (line, cells) in zip(classes, body, strict=True):
         if len(cells) != size:
-            raise file.error(line, f"{len(cells)} costs where {size} are expected.")
-        for predicted, cell in zip(classes, cells, strict=True):
-            entries.append(file.entry(line, cell, predicted, actual, classes))
-    return entries
-
-
-def _as_matrix(entries: Sequence[_Entry], path: Path) -> dict[str, Any]:
-    """The costs as `CostMatrix.from_plain` takes them, with the classes and the actions sorted."""
-    entries = _with_one_spelling(_with_wildcards(entries))
-    classes, actions = _classes_and_actions(entries)
-    if ANY_OTHER in classes and all(entry.actual != ANY_OTHER for entry in entries):
-        raise InputError(f"{path}: the costs name only one actual class, {entries[0].actual!r}.")
-    check_limit(path, len(classes), MAX_CLASSES, "classes")
-    check_limit(path, len(actions), MAX_CLASSES, "actions")
-    stated: dict[tuple[str, str], Cell] = {}
-    for entry in entries:
-        if entry.action not in classes and name_key(entry.action) in _TOTALS:
-            raise InputError(f"{entry.place}: {entry.action!r} looks like a row of totals. Remove it.")
-        if (entry.action, entry.actual) in stated:
-            raise InputError(
-                f"{entry.place}: a second cost for {cost_phrase(entry.action, entry.actual, classes)}."
-            )
-        stated[entry.action, entry.actual] = entry.cost
-
-    def cost(action: str, actual: str) -> Cell:
-        found = stated.get((action, actual), stated.get((action, ANY_OTHER)))
-        if found is None and action != actual:
-            raise InputError(
-                f"{path}: the cost of {cost_phrase(action, actual, classes)} is missing. Only an action that "
-                f"has the class's name may be left out. The classes are {listing(classes)}."
-            )
-        return 0.0 if found is None else found
-
-    return {
-        "values": [[cost(action, actual) for actual in classes] for action in actions],
-        "classes": classes,
-        "actions": actions,
-        "otherwise": [(action, cell) for (action, actual), cell in stated.items() if actual == ANY_OTHER],
-    }
-
-
-def _with_wildcards(entries: Sequence[_Entry]) -> Sequence[_Entry]:
-    """A * stands for any other class, unless it can be predicted too and so is a class's own name."""
-    predicted = {entry.action for entry in entries}
-    if "*" not in predicted:
-        return [replace(entry, actual=ANY_OTHER) if entry.actual == "*" else entry for entry in entries]
-    if predicted != {entry.actual for entry in entries}:
-        place = next(entry.place for entry in entries if entry.action == "*")
-        raise InputError(f"{place}: * stands for any outcome. An action needs a name.")
-    return entries
-
-
-def _with_one_spelling(entries: Sequence[_Entry]) -> Sequence[_Entry]:
-    """`Good` and `good` become one, unless the file gives costs for both and so tells them apart."""
-    first: dict[str, str] = {}
-    for name in (name for entry in entries for name in (entry.action, entry.actual)):
-        first.setdefault(name_key(name), name)
-    merged = [
-        replace(entry, action=first[name_key(entry.action)], actual=first[name_key(entry.actual)])
-        for entry in entries
-    ]
-    pairs_before, pairs_after = ({(e.action, e.actual) for e in version} for version in (entries, merged))
-    return merged if len(pairs_after) == len(pairs_before) else entries
-
-
-def _classes_and_actions(entries: Sequence[_Entry]) -> tuple[list[str], list[str]]:
-    actions = {entry.action for entry in entries}
-    classes = {entry.actual for entry in entries} - {ANY_OTHER}
-    with_default = {entry.action for entry in entries if entry.actual == ANY_OTHER}
-    if len(actions) == 1 and not with_default:  # Half a matrix: name the other half as missing.
-        actions |= classes
-    if len(classes) < 2:
-        # The second class is either left to *, or is an action whose correct decision was left out.
-        without_default = actions - with_default - classes
-        classes |= without_default if len(without_default) == 1 else {ANY_OTHER}
-    return sorted(classes - {ANY_OTHER}) + sorted(classes & {ANY_OTHER}), sorted(actions)
+            file.note(line, f"{len(cells)} costs where {size} are expected.")
+            cells = ["0"] * size
+        written += [
+            _Written(line, cell, predicted, actual) for predicted, cell in zip(classes, cells, strict=True)
+        ]
+    return file.entries(written, classes)

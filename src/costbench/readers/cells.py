@@ -16,7 +16,8 @@ import pyarrow.compute as pc
 
 from costbench.common.names import canonical
 from costbench.common.threads import map_in_threads
-from costbench.readers.numbers import Edit, StoredNumber, numbers_among
+from costbench.readers.marks import marks_of
+from costbench.readers.numbers import Edit, StoredNumber
 
 TEXT = pa.large_string()
 MANY_ROWS = 20_000  # With fewer, threads take more memory and time than they save.
@@ -139,15 +140,16 @@ class Cells:
         return to_numpy(pc.is_in(self.text, text_array(texts)).cast(pa.uint8())).astype(bool)
 
     def without(self, markers: Sequence[str]) -> "Cells":
-        """The same cells, with those that hold one of the markers missing, in any letter case."""
-        numbers = numbers_among(markers)
-        spellings = [marker.lower() for marker in markers] + [str(number) for number in numbers]
+        """The same cells, with those that hold one of the markers missing, in any spelling."""
+        spellings, numbers, dates = marks_of(tuple(markers))
         has_letters = any(text != text.upper() for text in spellings)
         is_marker = pc.is_in(pc.utf8_lower(self.text) if has_letters else self.text, text_array(spellings))
+        if dates:
+            is_marker = pc.or_(is_marker, pc.match_substring_regex(self.text, dates))
         text = pc.if_else(is_marker, text_array([""])[0], self.text) if is_marker.true_count else self.text
-        if self.stored is None or not numbers:
-            return Cells(text, self.stored)
-        return Cells(text, np.where(np.isin(self.stored, numbers), np.nan, self.stored))
+        if self.stored is not None and numbers and (is_stored_marker := np.isin(self.stored, numbers)).any():
+            return Cells(text, np.where(is_stored_marker, np.nan, self.stored))
+        return Cells(text, self.stored) if is_marker.true_count else self
 
     def mapped(self, change: Callable[[str], str]) -> "Cells":
         """The same cells, with a function applied to each distinct text."""

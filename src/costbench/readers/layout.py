@@ -10,6 +10,7 @@ from statistics import median_low
 import numpy as np
 
 from costbench.common.errors import InputError, counted
+from costbench.common.faults import MOST_EXAMPLES
 from costbench.common.size_limits import MAX_CELLS, check_limit
 from costbench.readers.blocks import lazy_map
 from costbench.readers.cells import Cells
@@ -156,14 +157,16 @@ def _has_number(cells: list[str]) -> bool:
 
 
 def build_sheets(source: object, header: Sequence[str], grids: Sequence[Grid], unit: str) -> Sequence[Sheet]:
-    """Put a table's grids under its header, without its empty rows and its footer. A ragged row is refused.
+    """Put a table's grids under its header, without its empty rows and its footer.
 
-    There is a sheet for each grid, and one may be left without rows.
+    There is a sheet for each grid, and one may be left without rows. A few ragged rows become their `faults`.
+    If the whole table is askew, it is refused at once.
     """
     ragged = list(islice((record for grid in grids for record in grid.ragged), TOP_ROWS + 1))
     footer_line = _footer_line(grids, ragged)
     widths = [(line, len(cells)) for line, cells in ragged if line < footer_line]
     n_rows = 0
+    surplus_lines: list[int] = []
     width = len(grids[0].columns)
     n_filled = {position: 0 for position, name in enumerate(header[:width]) if not name.strip()}
     for grid in grids:
@@ -172,9 +175,11 @@ def build_sheets(source: object, header: Sequence[str], grids: Sequence[Grid], u
         for position in n_filled:
             n_filled[position] += int((grid.columns[position].is_filled() & is_data).sum())
         for surplus in grid.columns[len(header) :]:
-            widths += [(line, width) for line in grid.lines[surplus.is_filled() & is_data][:1]]
-    for line, n_fields in sorted(widths)[:1]:
-        raise ragged_row(f"{source}, {unit} {line}", n_fields, len(header))
+            surplus_lines += grid.lines[surplus.is_filled() & is_data][: TOP_ROWS + 1].tolist()
+    widths += [(line, width) for line in set(surplus_lines)]
+    faults = [_ragged_rows(source, unit, sorted(widths), len(header))] if widths else []
+    if surplus_lines or len(widths) >= max(n_rows, 1):
+        raise faults[0]
     if not n_rows:
         raise no_rows(source)
 
@@ -194,7 +199,14 @@ def build_sheets(source: object, header: Sequence[str], grids: Sequence[Grid], u
             empty = grid.lines[~has_value & (grid.lines < footer_line - 1)]
         cells = {name: columns[position] for name, position in positions.items()}
         return Sheet(
-            str(source), cells, lines, unit, ignored=ignored, empty_lines=empty.tolist(), warnings=warnings
+            str(source),
+            cells,
+            lines,
+            unit,
+            ignored=ignored,
+            empty_lines=empty.tolist(),
+            faults=tuple(faults),
+            warnings=warnings,
         )
 
     return lazy_map(sheet_of, grids)
@@ -205,6 +217,17 @@ def ragged_row(place: str, n_fields: int, n_columns: int) -> InputError:
         f"{place}: a ragged row, with {counted(n_fields, 'field')} where the header has {n_columns}. "
         "Look for a missing cell, or a separator inside a value."
     )
+
+
+def _ragged_rows(source: object, unit: str, widths: list[tuple[int, int]], n_columns: int) -> InputError:
+    """`widths` has the first ragged rows, each as its line and its number of fields."""
+    (line, n_fields), *others = widths
+    first = ragged_row(f"{source}, {unit} {line}", n_fields, n_columns)
+    if not others:
+        return first
+    count = f"more than {TOP_ROWS}" if len(widths) > TOP_ROWS else len(widths)
+    lines = ", ".join(f"{unit} {line}" for line, _ in others[: MOST_EXAMPLES - 1])
+    return InputError(f"{first} There are {count} such rows, with {lines}.")
 
 
 def no_rows(source: object) -> InputError:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, $1,234.50, (1,234.50) and 12.5%."""
+"""Numbers as people write them: 1,234.5, 1.234,5, 1 234,5, R 1,234.50, (12.50), 12.50- and 12.5%."""
 
 import re
 import unicodedata
@@ -6,34 +6,32 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from costbench.readers.currencies import CURRENCY, LIKE_CODES, POINT_CURRENCIES, SAME_CURRENCY
+
 Edit = tuple[str, str]  # a piece of text, and what replaces it
 PERCENT = "%"
+CREDIT, DEBIT = "CR", "DR"
 LARGEST_EXACT = 2**53  # A float would lose the last digits of a longer whole number, such as an identifier.
 INFINITE = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
-_CURRENCY_CODES = (
-    "AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JPY KES KRW MXN "
-    "MYR NGN NOK NZD PHP PKR PLN RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
-)
-_CURRENCY = (
-    rf"[A-Z]{{0,2}}\$|[¢-¥฿\u20a0-\u20c0円元]|{_CURRENCY_CODES.replace(' ', '|')}"
-    r"|(?:[Kk]r|S?Fr|Rs|Rp)\.?|zł|Kč|Ft|lei"
-)
-_SAME_CURRENCY = {"EUR": "€", "USD": "$", "US$": "$", "GBP": "£", "INR": "₹"}
-_POINT_CURRENCIES = ("$", "£", "¥", "₹")  # Where these are written, a comma separates the thousands.
 _UNIT = re.compile(
-    rf"(?P<sign>[-+(]?) *(?P<unit>{_CURRENCY}) *(?P<rest>.+)"
-    rf"|(?P<number>.+?) *(?P<suffix>{_CURRENCY}|%)(?P<bracket>\)?)"
+    rf"(?P<sign>[-+(]?) *(?P<unit>{CURRENCY}) *(?P<rest>[-+(\d.,].*)"
+    rf"|(?P<number>[-+()\d.,:/'\u2019 ]+?) *(?P<suffix>{CURRENCY}|%)(?P<bracket>\)?)"
+)
+# What may follow an amount. A plus needs cents before it, since `5+` is five or more.
+_ENDING = re.compile(
+    r"(?:(?<=\d)(?P<no_cents>[.,:/]--?)|(?P<minus>-)|(?<=[.,]\d\d)(?P<plus>\+)"
+    r"|(?<![A-Za-z])(?P<side>(?:CR|DR|Cr|Dr|cr|dr)\.?))$"
 )
 # By decimal mark. The other mark, a space or an apostrophe may separate the thousands, or India's lakhs.
 _DIGITS = {
     mark: re.compile(
-        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{other} '\u2019]\d{{3}})+|[1-9]\d?(?:,\d\d)+[{other}]\d{{3}})"
-        rf"(?:[{mark}]\d*)?|[{mark}]\d+",
+        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{other} '\u2019]\d{{3}})+{lakhs})(?:[{mark}]\d*)?|[{mark}]\d+",
         re.ASCII,
     )
-    for mark, other in (".,", ",.")
+    for mark, other, lakhs in [(".", ",", r"|[1-9]\d{0,2}(?:,\d\d)+,\d{3}"), (",", ".", "")]
 }
+_DASHES = str.maketrans("\u2010\u2012\u2013\u2014\u2212", "-----", "\u200e\u200f")  # and marks of direction
 _SIGNED = re.compile(r"[+-]?(?P<digits>[\d.,][\d., '\u2019]*)(?P<exponent>[eE][+-]?\d+)?", re.ASCII)
 _NEARLY_A_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d., ]*[$€£¥%)-]?")
 
@@ -49,16 +47,46 @@ class Numeral:
     text: str
     unit: str  # a currency, `PERCENT` or nothing
     marks: tuple[str, ...]  # the decimal marks under which it can be read
-    unit_edits: tuple[Edit, ...]  # These strip its unit and its brackets.
+    unit_edits: tuple[Edit, ...]  # These strip its unit, its brackets and its ending.
+    digits: str  # with their marks
+    ending: str = ""  # a sign, `CREDIT` or `DEBIT` after the amount
+
+    @property
+    def sign(self) -> int:
+        """The factor that its ending stands for. As in a ledger, a credit is negative."""
+        return -1 if self.ending in ("-", CREDIT) else 1
+
+    @property
+    def whole_width(self) -> int:
+        """How many digits it has, if it has neither a point nor a comma, and otherwise 0."""
+        return 0 if "." in self.digits or "," in self.digits else sum(map(str.isdecimal, self.digits))
+
+    @property
+    def letters(self) -> str:
+        """Its letters, if a code could have them too, as in `R51` or `4DR`. Both sides count as `CREDIT`."""
+        if self.unit.rstrip(".") in LIKE_CODES:
+            return self.unit
+        return CREDIT if self.ending in (CREDIT, DEBIT) and not self.unit else ""
+
+    @property
+    def may_be_code(self) -> bool:
+        """As `R5100`, `R 11`, `R10.9` and `4 DR` may. `R 510`, `R5,100` and `R 5.10` are amounts."""
+        if not self.letters:
+            return False
+        is_apart = " " in self.text or self.letters == CREDIT
+        if is_apart and re.search(r"[.,]\d\d$", self.digits):
+            return False
+        is_long = bool(re.match(r"[1-9]\d{0,2}\D?\d{3}|[1-9]\d\d", self.digits))
+        return not (is_long and (is_apart or not self.digits.isdecimal()))
 
     @property
     def is_ambiguous(self) -> bool:
         """As 1,234 and 1.234 are."""
-        return len(self.marks) == 2 and not {".", ","}.isdisjoint(_edited(self.text, self.unit_edits))
+        return len(self.marks) == 2 and not self.whole_width
 
     @property
     def is_plain(self) -> bool:
-        """Whether it has neither a unit nor brackets."""
+        """Whether it has no unit, no brackets and no ending."""
         return not self.unit_edits
 
     def edits(self, mark: str) -> tuple[Edit, ...]:
@@ -71,7 +99,7 @@ class Numeral:
         return (*self.unit_edits, *thousands, *decimals)
 
     def value(self, mark: str) -> float:
-        return float(_edited(self.text, self.edits(mark)))
+        return self.sign * float(_edited(self.text, self.edits(mark)))
 
 
 def normalised(text: str) -> str:
@@ -80,32 +108,54 @@ def normalised(text: str) -> str:
         return text
     if any(unicodedata.category(character) == "No" for character in text):
         return text  # 10² is not 102.
-    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+    text = unicodedata.normalize("NFKC", text).translate(_DASHES)
     return "".join(str(unicodedata.decimal(character, character)) for character in text)
 
 
 def as_numeral(text: str) -> Numeral | None:
     """The number that a cell's `normalised` text holds, or None."""
-    number, unit = text, ""
-    unit_edits: list[Edit] = []
-    if not _SIGNED.fullmatch(text) and (with_unit := _UNIT.fullmatch(text)):
-        unit = with_unit["unit"] or with_unit["suffix"]
-        number = "".join(with_unit.groupdict("")[part] for part in ("sign", "rest", "number", "bracket"))
-        unit_edits.append((unit, "e-2" if unit == PERCENT else ""))
+    number, unit, ending = text, "", ""
+    edits: list[Edit] = []
+    if not _SIGNED.fullmatch(text):
+        number, ending, edits = _without_ending(text)
+        if with_unit := _UNIT.fullmatch(number):
+            unit = with_unit["unit"] or with_unit["suffix"]
+            number = "".join(with_unit.groupdict("")[part] for part in ("sign", "rest", "number", "bracket"))
+            if not edits:  # It may stand before the unit too.
+                number, ending, edits = _without_ending(number)
+            edits.append((unit, "e-2" if unit == PERCENT else ""))
+            edits.sort(key=lambda edit: -len(edit[0]))  # Neither R nor DR may be cut out of CR or IDR.
     if unit and number == "-":  # an accountant's zero
         number = "0"
-        unit_edits.append(("-", "0"))
+        edits.append(("-", "0"))
     if number.startswith("(") and number.endswith(")"):  # an accountant's minus
         number = "-" + number[1:-1].strip(" ")
-        unit_edits += [("(", "-"), (")", "")]
+        edits += [("(", "-"), (")", "")]
 
     signed = _SIGNED.fullmatch(number)
-    if not signed or (signed["exponent"] and unit):
+    if not signed or (signed["exponent"] and (unit or ending)) or (ending and number[0] in "+-"):
         return None
     marks = tuple(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(signed["digits"]))
     if not marks:
         return None
-    return Numeral(text, _SAME_CURRENCY.get(unit, unit), marks, tuple(unit_edits))
+    return Numeral(text, SAME_CURRENCY.get(unit, unit), marks, tuple(edits), signed["digits"], ending)
+
+
+def _without_ending(text: str) -> tuple[str, str, list[Edit]]:
+    """An amount without what follows it, the `Numeral.ending`, and the edits that strip it.
+
+    In `510.-`, `510,-`, `510:-` and `510/-` the dash is no minus. It stands for no cents.
+    """
+    found = _ENDING.search(text)
+    if not found or not re.search(r"\d", text):
+        return text, "", []
+    amount = text[: found.start()].rstrip(" ")
+    if found[0][1:2] == "r" and not re.search(r"([.,]\d\d|\d{3})$", amount):
+        return text, "", []  # In India, `1.5 Cr` is crores.
+    if found["no_cents"]:
+        cents = f"{found[0][0]}00" if found[0][0] in ".," else ""
+        return amount + cents, "", [(found[0], cents)]
+    return amount, found[0].upper().rstrip("."), [(found[0], "")]
 
 
 def values_by_mark(text: str) -> dict[str, float]:
@@ -135,6 +185,10 @@ def marks_shown_by(numerals: Iterable[Numeral | None]) -> set[str]:
     return {numeral.marks[0] for numeral in numerals if numeral and len(numeral.marks) == 1}
 
 
+class AmbiguousNumberError(ValueError):
+    """Nothing settles which of its two values a number such as 1.234 has."""
+
+
 class DecimalMarks:
     """The way that one file writes numbers. It settles what 1,234 or 1.234 means there, or refuses to."""
 
@@ -148,18 +202,22 @@ class DecimalMarks:
     def in_file(self) -> set[str]:
         return self._shown()
 
-    def mark_for(self, numeral: Numeral, in_column: set[str]) -> str:
+    def mark_for(self, numeral: Numeral, in_column: set[str], whole_width: int = 0) -> str:
         """The mark with which to read a numeral. Raises ValueError, with the cause, if that is not known.
 
-        `in_column` are the marks that its own column shows. They go before the file's.
+        `in_column` are the marks that its own column shows. They go before the file's. `whole_width` is
+        the largest `Numeral.whole_width` in that column, if nothing else there shows it to have decimals.
         """
         if self.given and self.given not in numeral.marks:
             raise ValueError(f"{numeral.text!r} is not a number with the decimal mark {self.given!r}")
         if not numeral.is_ambiguous:
             return numeral.marks[0]
-        if mark := self.given or self._evident_mark(numeral, in_column):
+        if self.given:
+            return self.given
+        mark = self._evident_mark(numeral, in_column)
+        if mark and not _may_be_thousands(numeral, mark, whole_width):
             return mark
-        raise ValueError(
+        raise AmbiguousNumberError(
             f"{numeral.text!r} is ambiguous: {numeral.value('.'):g} or {numeral.value(','):g}. "
             'Say which mark is the decimal one, with --decimal "." or --decimal ","'
         )
@@ -177,8 +235,16 @@ class DecimalMarks:
         if numeral.unit in ("", PERCENT):
             return "." if point_is_usual and not has_comma else None
         if has_comma:  # Money has two decimals or none.
-            return "." if point_is_usual or numeral.unit in _POINT_CURRENCIES else None
-        return "." if point_is_usual and numeral.unit in _POINT_CURRENCIES else None
+            return "." if point_is_usual or numeral.unit in POINT_CURRENCIES else None
+        return "." if point_is_usual and numeral.unit in POINT_CURRENCIES else None
+
+
+def _may_be_thousands(numeral: Numeral, mark: str, whole_width: int) -> bool:
+    """Whether an ambiguous numeral's `mark` is in doubt: in 1.255 beside 510 it is, but not beside 2.
+
+    A program that writes three decimals pads its whole numbers too, or else writes some with one or two.
+    """
+    return mark in numeral.digits and whole_width > min(numeral.digits.index(mark), 2)
 
 
 def _edited(text: str, edits: Iterable[Edit]) -> str:

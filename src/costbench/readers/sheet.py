@@ -9,11 +9,12 @@ from itertools import islice
 import numpy as np
 
 from costbench.common.errors import InputError, row_name, unknown
+from costbench.common.faults import MOST_EXAMPLES, BadCellsError, Faults
 from costbench.common.names import canonical, positions
 from costbench.common.size_limits import MAX_COLUMNS, check_limit
 from costbench.readers.cells import Cells, map_over_table
 from costbench.readers.coding import Coding
-from costbench.readers.numbers import numbers_among
+from costbench.readers.numbers import numbers_among, values_by_mark
 
 NUMERIC = "numeric"
 NOMINAL = "nominal"
@@ -45,6 +46,8 @@ class Sheet:
     header: tuple[str, ...] = ()  # the names that a file without a header was given
     empty_lines: Sequence[int] = ()  # among the rows, but without any value
     missing_numbers: tuple[float, ...] = ()  # They stand for a missing value, however they are written.
+    marked: dict[str, Cells] = field(default_factory=dict)  # as written, the columns with the user's marks
+    faults: tuple[InputError, ...] = ()  # of rows that were left out. Whoever reads the cells raises them.
     warnings: tuple[str, ...] = ()
     # For a training file with a test file below it: their names, and which rows are the second's.
     files: tuple[str, ...] = ()
@@ -69,6 +72,27 @@ class Sheet:
         line = row_name(self.unit, self.lines[row], self.worksheets)
         return line if self.is_test is None else f"{line} of {self.files[int(self.is_test[row])]}"
 
+    def bad_cells(
+        self, name: str, is_bad: np.ndarray, kind: str, cause: str, advice: str = "", is_partial: bool = False
+    ) -> BadCellsError:
+        """The error for a column's cells with one `kind` of fault. `cause` is that of the first."""
+        rows = np.flatnonzero(is_bad)
+        groups = self.cells[name].take(rows).distinct
+        examples = {}
+        for group in range(min(len(groups.texts), MOST_EXAMPLES)):
+            text = groups.texts[group].as_py()
+            examples[text] = f"{text[:60]!r} on {self.line_of(rows[groups.first_row(group)])}"
+        first = f"{self.place(name, rows[0])}: {cause}"
+        return BadCellsError((name, kind), first, advice, len(rows), examples, is_partial)
+
+    def is_missing_number(self, text: str) -> bool:
+        """Whether a text is one of the `missing_numbers`, in a spelling such as -9.99e2 or -999.000."""
+        return bool(self.missing_numbers) and values_by_mark(text).get(".") in self.missing_numbers
+
+    def as_written(self, name: str) -> Cells:
+        """A column with the user's marks for a missing value, one of which may be a case's identifier."""
+        return self.marked.get(name, self.cells[name])
+
     def rows_by_file(self) -> list[np.ndarray]:
         """The positions of each file's rows."""
         rows = np.arange(len(self.lines))
@@ -78,7 +102,8 @@ class Sheet:
         """A copy with only the rows at the given positions."""
         kept = {name: cells.take(rows) for name, cells in self.cells.items()}
         is_test = None if self.is_test is None else self.is_test[rows]
-        return replace(self, cells=kept, lines=self.lines[rows], is_test=is_test)
+        marked = {name: cells.take(rows) for name, cells in self.marked.items()}
+        return replace(self, cells=kept, marked=marked, lines=self.lines[rows], is_test=is_test)
 
     def without(self, markers: Sequence[str]) -> "Sheet":
         """A copy in which the cells that hold one of the markers are missing."""
@@ -90,19 +115,35 @@ class Sheet:
             cells[name] = cells[name].without(self.codings[name].cells_for(markers))
         return replace(self, cells=cells, missing_numbers=(*self.missing_numbers, *numbers_among(markers)))
 
+    def without_users_marks(
+        self, markers: Sequence[str], target: str = "", classes: Sequence[object] = ()
+    ) -> "Sheet":
+        """As `without`, but the cells `as_written` are kept.
+
+        In the `target` column, a marker that is one of the costs' `classes` stays that class.
+        """
+        sheet = self.without(markers)
+        cells = dict(sheet.cells)
+        others = [marker for marker, at in zip(markers, positions(markers, classes), strict=True) if at < 0]
+        if len(others) < len(markers):
+            cells[target] = self.without(others).cells[target]
+        marked = {name: own for name, own in self.cells.items() if cells[name] is not own}
+        return replace(sheet, cells=cells, marked=marked)
+
 
 def checked_names(source: object, header: Iterable[object]) -> list[str]:
     """A header's column names, tidied. A blank one is named by its position, and duplicates are refused."""
     names = [" ".join(canonical(name).split()) for name in header]
     check_limit(source, len(names), MAX_COLUMNS, "columns")
     names = [name or f"column {i}" for i, name in enumerate(names, start=1)]
+    faults = Faults(source)
     for name, count in Counter(names).items():
         if count > 1:
             first = names.index(name) + 1
             second = names.index(name, first) + 1
-            raise InputError(
-                f"{source}: duplicate column name {name!r}, in columns {first} and {second} of the header."
-            )
+            cause = f"duplicate column name {name!r}, in columns {first} and {second} of the header"
+            faults.add(InputError(f"{source}: {cause}."))
+    faults.raise_any()
     return names
 
 
