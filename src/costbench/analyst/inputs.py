@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,15 @@ from costbench.analyst.checks.identifiers import find_identifiers
 from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
 from costbench.analyst.options import Options
-from costbench.columns.column_reader import ColumnReader
-from costbench.columns.labelled import LabelledTable, label_sheet, read_groups
+from costbench.columns.column_reader import ColumnReader, read_choices
+from costbench.columns.groups import read_groups
+from costbench.columns.labelled import LabelledTable, label_sheet
+from costbench.columns.labels import read_labels
 from costbench.columns.times import read_times
 from costbench.columns.weights import read_shares, with_shares
-from costbench.common.errors import InputError, listing
-from costbench.common.names import canonical, positions
+from costbench.common.errors import InputError, counted, listing
+from costbench.common.faults import MOST_EXAMPLES, Faults
+from costbench.common.names import positions
 from costbench.costs.arrays import Costs
 from costbench.costs.limits import Limit, read_limits
 from costbench.costs.matrix import CostMatrix
@@ -108,32 +112,45 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> 
         choice = SheetChoice(options.test_sheet, "--test-sheet")
         test = as_sheet(options.test, [options.target], options.header, "the test DataFrame", choice)
         sheet = join(sheet, test)
-    declared = sheet.declared_levels.get(sheet.find(options.target, "target column"), [])
-    costs_source = "the costs" if isinstance(costs, CostMatrix) else str(costs)
+    try:
+        return _inputs_of(sheet, costs, options)
+    except InputError as first:
+        faults = Faults(sheet.source, [*sheet.faults, first])
+        faults.attempt(_find_further_faults, sheet, costs, options, faults)
+        raise faults.error() from None
+
+
+def _declared_classes(sheet: Sheet, options: Options) -> list[str]:
+    return sheet.declared_levels.get(sheet.find(options.target, "target column"), [])
+
+
+def _matrix_of(costs: CostMatrix | Path | str, declared: list[str], options: Options) -> CostMatrix:
     if isinstance(costs, str | os.PathLike):
         costs = CostMatrix.read(
             costs, rows=options.rows, classes=options.classes or declared, decimal=options.decimal
         )
     if not isinstance(costs, CostMatrix):
         raise InputError("costs must be a cost file's path, or a CostMatrix(values, classes=[...]).")
+    return costs
+
+
+def _inputs_of(sheet: Sheet, given: CostMatrix | Path | str, options: Options) -> Inputs:
+    declared = _declared_classes(sheet, options)
+    costs = _matrix_of(given, declared, options)
     scored = score_columns(options.scores)
     score_names = [sheet.find(name, "score column") for name in scored]
     cost_names = [sheet.find(name, "cost column") for name in costs.columns]
     sheet = as_numbers(as_named(sheet, sheet.find(options.target), costs.classes), cost_names)
-    table = Table(sheet, options, score_names + cost_names)
+    table = Table(sheet, options, score_names + cost_names, costs.classes)
     check_limits_and_weights(bool(options.limit), table.weight is not None or options.shares is not None)
     roles = Roles()
     find_time(table, roles)
     find_identifiers(table, roles)
-    labelled = _labelled(sheet, table, roles, costs, score_names)
+    labelled = _labelled(sheet, table, roles, costs.classes, costs.columns, score_names)
 
     present = labelled.dataset.classes
-    all_declared = -1 not in positions(costs.classes, declared)  # ARFF may declare a class that no row has.
-    try:
-        stated = costs.for_classes(present, drop_absent=all_declared)
-    except InputError as error:
-        place = f"{costs_source} and {sheet.source}, column {labelled.target!r}"
-        raise InputError(f"{place}: {error}{_first_unknown_label(sheet, labelled, costs)}") from None
+    all_declared = -1 not in positions(costs.classes, declared)
+    stated = _for_labels(costs, given, table, present, declared)
     limits = read_limits(options.limit, stated.actions)
     computed = _computed_costs(stated, limits, labelled, table)
 
@@ -155,6 +172,53 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> 
     return Inputs(options, table, roles, labelled, stated, limits, computed, current, scores, warnings)
 
 
+def _for_labels(
+    costs: CostMatrix, given: object, table: Table, present: Sequence[str], declared: list[str]
+) -> CostMatrix:
+    """The costs for the classes that are present. `given` is the costs as the user gave them."""
+    all_declared = -1 not in positions(costs.classes, declared)  # ARFF may declare a class that no row has.
+    try:
+        return costs.for_classes(present, drop_absent=all_declared)
+    except InputError as error:
+        costs_source = "the costs" if isinstance(given, CostMatrix) else given
+        place = f"{costs_source} and {table.sheet.source}, column {table.target!r}"
+        raise InputError(f"{place}: {error}{_unknown_labels(table, present, costs)}") from None
+
+
+def _find_further_faults(
+    sheet: Sheet, given: CostMatrix | Path | str, options: Options, faults: Faults
+) -> None:
+    """After a fault, take each step of `_inputs_of` that can do without those that fail."""
+    declared = _declared_classes(sheet, options)
+    costs = faults.attempt(_matrix_of, given, declared, options)
+    classes, in_formulas = (costs.classes, costs.columns) if costs else ((), ())
+    cost_names = [own for name in in_formulas if (own := faults.attempt(sheet.find, name, "cost column"))]
+    score_names = [sheet.find(name, "score column") for name in score_columns(options.scores)]
+    sheet = as_numbers(as_named(sheet, sheet.find(options.target), classes), cost_names)
+    table, roles = Table(sheet, options, score_names + cost_names, classes), Roles()
+    find_time(table, roles)
+    find_identifiers(table, roles)
+    unclear_times = list(roles.questions)
+    faults.attempt(_labelled, sheet, table, roles, classes, cost_names, score_names)
+
+    labels = faults.attempt(
+        read_labels, table.reader, table.target, classes, table.target in table.nominal, []
+    )
+    if labels and costs:
+        faults.attempt(_for_labels, costs, given, table, labels[0], declared)
+    known = table.sheet.keep(np.flatnonzero(labels[1] >= 0)) if labels else table.sheet
+    reader = ColumnReader(known, options.decimal)
+    if roles.time:
+        faults.attempt(read_times, reader, roles.time, allow_missing=options.time is None)
+    if table.baseline and costs:
+        known = as_named(known, table.baseline, costs.actions)
+        faults.attempt(read_choices, known, table.baseline, list(map(str, costs.actions)), "costs' actions")
+    for name in score_names:
+        faults.attempt(reader.numbers, name)
+    for question in unclear_times:
+        faults.add(InputError(question))
+
+
 def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
     """Raise an InputError if there are both limits and weights."""
     if has_limits and has_weights:
@@ -165,7 +229,12 @@ def check_limits_and_weights(has_limits: bool, has_weights: bool) -> None:
 
 
 def _labelled(
-    sheet: Sheet, table: Table, roles: Roles, costs: CostMatrix, scored: list[str]
+    sheet: Sheet,
+    table: Table,
+    roles: Roles,
+    classes: Sequence[object],
+    cost_columns: Sequence[str],
+    scored: list[str],
 ) -> LabelledTable:
     """The labelled rows. The user's decisions and scores are no predictors: a model has to beat them."""
     options = table.options
@@ -186,8 +255,8 @@ def _labelled(
         spare=scored,
         decimal=options.decimal,
         missing=options.missing,
-        spellings=costs.classes,
-        cost_columns=costs.columns,
+        spellings=classes,
+        cost_columns=cost_columns,
         dates=dates,
     )
     problem, reader = labelled.problem, ColumnReader(labelled.sheet, options.decimal)
@@ -212,12 +281,13 @@ def _computed_costs(
     return replace(costs, limits=shares)
 
 
-def _first_unknown_label(sheet: Sheet, labelled: LabelledTable, costs: CostMatrix) -> str:
-    """Where to find a label that the costs lack."""
-    for name in labelled.dataset.classes:
-        if positions([name], costs.classes) == [-1]:
-            for row, cell in enumerate(sheet.cells[labelled.target].to_list()):
-                if canonical(cell) == name:
-                    line = sheet.line_of(row)
-                    return f" {name!r} is first on {line}. If it means no outcome, give --missing."
-    return ""
+def _unknown_labels(table: Table, present: Sequence[str], costs: CostMatrix) -> str:
+    """Where to find the labels that the costs lack."""
+    lacking = [name for name, at in zip(present, positions(present, costs.classes), strict=True) if at < 0]
+    codes = table.reader.codes(table.target, lacking)
+    places = [
+        f" {name!r} is first on {table.sheet.line_of(rows[0])}, and in {counted(len(rows), 'row')}."
+        for code, name in enumerate(lacking[:MOST_EXAMPLES])
+        if len(rows := np.flatnonzero(codes == code))
+    ]
+    return "".join(places) + " If it means no outcome, give --missing." if places else ""

@@ -9,6 +9,7 @@ import numpy as np
 from costbench.columns.column_reader import ColumnReader, NumberForm
 from costbench.columns.date_parsing.forms import DateForm
 from costbench.columns.folds import check_folds, read_folds
+from costbench.columns.groups import read_groups
 from costbench.columns.labels import read_labels
 from costbench.columns.predictors import (
     Predictor,
@@ -20,12 +21,14 @@ from costbench.columns.table_form import TableForm
 from costbench.columns.times import read_times
 from costbench.columns.weights import read_weights, rows_with_weight
 from costbench.common.errors import InputError, counted
+from costbench.common.faults import Faults
 from costbench.problems.problem import Dataset, Kind, Problem, SideColumns, check_split_options
 from costbench.readers.cells import map_over_table
-from costbench.readers.missing import is_missing_label
 from costbench.readers.sheet import Sheet, refuse_totals
 
 _BLOCK_ROWS = 4096
+_COST_ADVICE = "A cost formula uses it."
+_COST_RULES = {"the value is missing, and a cost formula needs it": np.isnan}
 
 
 @dataclass(frozen=True)
@@ -86,16 +89,21 @@ def label_sheet(
     unused = {sheet.find(name) for name in [*drop, *spare, *filter(None, (group, fold_column, time, weight))]}
     _check_target(sheet, target, unused, cost_columns)
 
-    sheet = sheet.without(missing)
+    faults = Faults(sheet.source, sheet.faults)
+    sheet = sheet.without_users_marks(missing, target, spellings)
     labels = sheet.cells[target]
-    refuse_totals(sheet, lambda _, row: bool(labels[row]) and labels.to_list().count(labels[row]) > 1)
+    faults.attempt(
+        refuse_totals, sheet, lambda _, row: bool(labels[row]) and labels.to_list().count(labels[row]) > 1
+    )
     warnings = list(sheet.warnings)
     rows = np.concatenate([np.arange(len(own)) for own in sheet.rows_by_file()])
     kept = np.arange(len(rows))
     if weight:
-        kept = rows_with_weight(ColumnReader(sheet, decimal), weight, warnings)
+        counting = faults.attempt(rows_with_weight, ColumnReader(sheet, decimal), weight, warnings)
+        kept = kept if counting is None else counting
         sheet, rows = sheet.keep(kept), rows[kept]
-    classes, y = read_labels(ColumnReader(sheet), target, spellings, target in forced, warnings)
+    read = faults.attempt(read_labels, ColumnReader(sheet), target, spellings, target in forced, warnings)
+    classes, y = read or ((), np.zeros(len(kept), np.int64))  # The other columns may have faults too.
     rows, kept, unlabelled = rows[y >= 0], kept[y >= 0], kept[y < 0].tolist()
     if unlabelled:
         first = sheet.line_of(int(y.argmin()))
@@ -104,14 +112,18 @@ def label_sheet(
         y = y[y >= 0]
 
     reader = ColumnReader(sheet, decimal)
-    cost_numbers = {
-        name: reader.numbers(sheet.find(name, "cost column"), "A cost formula uses it.")
-        for name in cost_columns
-    }
+    cost_numbers = {}
+    for name in cost_columns:
+        if numbers := faults.attempt(reader.numbers, sheet.find(name), _COST_ADVICE, _COST_RULES):
+            cost_numbers[name] = numbers
     candidates = [name for name in sheet.cells if name != target and name not in unused]
     ready = {name: each._replace(values=each.values[kept]) for name, each in (dates or {}).items()}
-    predictors = _predictors(reader, candidates, forced, ready, warnings)
-    predictors = predictors or _predictors(reader, spare, set(), {}, [])
+    predictors = _predictors(reader, candidates, forced, ready, warnings, faults)
+    folds = faults.attempt(read_folds, reader, fold_column, warnings)
+    times = faults.attempt(read_times, reader, time) if time else None
+    weights = faults.attempt(read_weights, reader, weight) if weight else None
+    predictors = predictors or _predictors(reader, spare, set(), {}, [], faults)
+    faults.raise_any()
     if not predictors:
         raise InputError(
             f"{sheet.source}: no column is left to predict {target!r} from. " + " ".join(warnings)
@@ -124,9 +136,9 @@ def label_sheet(
         Dataset(X, y, tuple(predictor.column for predictor in predictors.values()), classes),
         groups=read_groups(reader, group) if group else None,
         side=side_columns(sheet, {name: numbers.values for name, numbers in cost_numbers.items()}),
-        folds=read_folds(reader, fold_column, warnings),
-        times=read_times(reader, time).ranks if time else None,
-        weights=read_weights(reader, weight) if weight else None,
+        folds=folds,
+        times=times.ranks if times else None,
+        weights=weights,
     )
     check_folds(problem, sheet, group, warnings)
     forms = {name: each.form for name, each in predictors.items() if isinstance(each.form, NumberForm)}
@@ -172,8 +184,9 @@ def _predictors(
     nominal: set[str],
     ready: dict[str, Predictor],
     warnings: list[str],
+    faults: Faults,
 ) -> dict[str, Predictor]:
-    def attempt(name: str) -> tuple[Predictor | None, list[str]]:
+    def attempt(name: str) -> tuple[Predictor | InputError | None, list[str]]:
         own_warnings: list[str] = []
         try:
             if name in reader.sheet.ignored and name not in nominal:
@@ -183,10 +196,14 @@ def _predictors(
             ), own_warnings
         except UselessColumnError as cause:
             return None, [f"Left out column {name!r}: {cause}."]
+        except InputError as fault:
+            return fault, []
 
     attempts = map_over_table(attempt, names, len(reader.sheet.lines))
     warnings += [warning for _, own_warnings in attempts for warning in own_warnings]
-    return {predictor.column.name: predictor for predictor, _ in attempts if predictor}
+    for fault in (each for each, _ in attempts if isinstance(each, InputError)):
+        faults.add(fault)
+    return {each.column.name: each for each, _ in attempts if isinstance(each, Predictor)}
 
 
 def _column_stack(columns: Sequence[np.ndarray]) -> np.ndarray:
@@ -199,12 +216,3 @@ def _column_stack(columns: Sequence[np.ndarray]) -> np.ndarray:
 
     map_over_table(fill, range(0, len(X), _BLOCK_ROWS), len(X))
     return X
-
-
-def read_groups(reader: ColumnReader, name: str) -> np.ndarray:
-    """Each row's group, numbered from 0. A row whose identifier is missing is a group of its own."""
-    names = sorted(text for text in reader.names(name) if not is_missing_label(text))
-    groups = reader.codes(name, names)
-    is_alone = groups < 0
-    groups[is_alone] = len(names) + np.arange(is_alone.sum())
-    return groups

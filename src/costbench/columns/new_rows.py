@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,12 +16,14 @@ from costbench.columns.predictors import distinct_values
 from costbench.columns.summary import ColumnSummary, TableSummary
 from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError, counted, listing, row_name
+from costbench.common.faults import BadCellsError, Faults, SeveralFaultsError
 from costbench.common.names import positions
 from costbench.problems.problem import Column, Kind, SideColumns
 from costbench.problems.rare_levels import RARE
 from costbench.problems.texts import Texts, text_positions
 from costbench.readers.blocks import NumberColumns, lazy_map
 from costbench.readers.cells import Cells
+from costbench.readers.currencies import currency_key
 from costbench.readers.missing import is_missing_label, is_missing_level
 from costbench.readers.numbers import PERCENT
 from costbench.readers.sheet import Sheet, refuse_totals
@@ -44,7 +46,7 @@ class NewNumbers:
         self._first_given: tuple[str, str] | None = None  # the place and the text of the first that is not 0
 
     def read(self, block: ColumnReader) -> np.ndarray:
-        values = block.values(self._name, self._marks)
+        values = block.values(self._name, self._marks, self._trained.thousandths)
         self.n_missing += int(np.isnan(values).sum())
         if self._first_given is None:
             for row in np.flatnonzero(np.nan_to_num(values))[:1]:
@@ -54,7 +56,7 @@ class NewNumbers:
     def finish(self) -> Iterator[str]:
         """A currency may come or go. Another one, or a percent sign, changes what a number means."""
         unit = self._summary.first_unit.unit if self._summary.first_unit else ""
-        units = {unit, self._trained.unit}
+        units = {currency_key(unit), currency_key(self._trained.unit)}
         if len(units) == 1 or self._first_given is None or ("" in units and PERCENT not in units):
             return
         place, text = self._first_given
@@ -140,15 +142,22 @@ class NewHours(NewDates):
 class NewRows:
     """Rows for a model with these `columns`, whose training table had this `form`.
 
-    They come as `sheets`, one below the other. A bad value in any predictor raises an InputError at once.
+    They come as `sheets`, one below the other. Bad values in the predictors raise one InputError for all.
+    `check` adds the faults of columns that only the caller will read, in the first sheet.
     """
 
     def __init__(
-        self, sheets: Sequence[Sheet], columns: Sequence[Column], form: TableForm, decimal: str | None
+        self,
+        sheets: Sequence[Sheet],
+        columns: Sequence[Column],
+        form: TableForm,
+        decimal: str | None,
+        check: Callable[[Sheet, Faults], None] | None = None,
     ) -> None:
         self.heading = sheets[0].keep(np.arange(0))  # no rows, but all that the sheets have in common
         self.warnings = [*self.heading.warnings, *_empty_row_warnings(sheets)]
-        self._columns = dict(zip(_names_in_sheet(self.heading, columns), columns, strict=True))
+        faults = Faults(self.heading.source, self.heading.faults)
+        self._columns = _by_name_in_sheet(self.heading, columns, faults)
         self._form = form
         self._as_written = sheets
 
@@ -156,14 +165,17 @@ class NewRows:
         self._n_rows = sum(sizes)
         filled = np.flatnonzero(sizes).tolist() or [0]
         self._first_rows = np.cumsum([0, *(sizes[position] for position in filled)])  # of `sheets`
-        self.sheets = lazy_map(lambda position: sheets[position].without(form.missing), filled)
+        self.sheets = lazy_map(lambda position: sheets[position].without_users_marks(form.missing), filled)
         above = lazy_map(sheets.__getitem__, filled[:-1])
-        refuse_totals(sheets[filled[-1]], self._is_trained_level, above)
+        faults.attempt(refuse_totals, sheets[filled[-1]], self._is_trained_level, above)
 
         self._summary = TableSummary(self.sheets, decimal)
         self._numbers = NumberColumns(self._n_rows, on_disk=len(sheets) > 1)
         self._keys = {column: _key(name, column) for name, column in self._columns.items()}
-        self.n_missing = self._read(self._columns)  # by predictor. A new level does not count.
+        self.n_missing = self._read(self._columns, faults)  # by predictor. A new level does not count.
+        if check:
+            check(self.sheets[0], faults)
+        self._raise_any(faults)
 
     def __len__(self) -> int:
         return self._n_rows
@@ -244,30 +256,42 @@ class NewRows:
     def _read_side_column(self, column: Column) -> None:
         name = self.heading.find(column.name, "cost column")
         if _key(name, column) not in self._numbers:  # A predictor may have another spelling.
-            self._read({name: column})
+            faults = Faults(self.heading.source)
+            self._read({name: column}, faults)
+            self._raise_any(faults)
         self._keys[column] = _key(name, column)
 
-    def _read(self, columns: dict[str, Column]) -> dict[str, int]:
+    def _raise_any(self, faults: Faults) -> None:
+        """If there are faults, raise them with those of the columns that training's cost formulas used."""
+        if faults:
+            names = list(self.heading.cells)
+            found = zip(self._form.numbers, positions(self._form.numbers, names), strict=True)
+            others = {names[at]: Column(name) for name, at in found if at >= 0}
+            self._read({name: own for name, own in others.items() if own not in self._keys}, faults)
+            faults.raise_any()
+
+    def _read(self, columns: dict[str, Column], faults: Faults) -> dict[str, int]:
         """Read columns, which are by the table's own names, and count the missing cells of each."""
         self._summary.summarise(name for name, column in columns.items() if column.is_numeric)
         readers = {name: self._reader_for(name, column) for name, column in columns.items()}
-        errors: dict[str, InputError] = {}
+        errors = {name: Faults(self.heading.source) for name in columns}
         first_row = 0
         for block in self._summary.readers():
             self._numbers.write(_LINES, first_row, block.sheet.lines)
-            for name in takewhile(lambda name: name not in errors, columns):
+            for name in columns:
                 try:
                     self._numbers.write(_key(name, columns[name]), first_row, readers[name].read(block))
                 except InputError as error:
-                    # The columns before it are read on, since an error in one of those is named first.
-                    errors[name] = error
-                    break
+                    # Bad cells are counted over all blocks. Of any other fault, the first is enough.
+                    if isinstance(error, BadCellsError | SeveralFaultsError) or not errors[name]:
+                        errors[name].add(error, in_later_rows=True)
             first_row += len(block.sheet.lines)
 
         for name in columns:
-            if name in errors:
-                raise errors[name]
-            self.warnings += readers[name].finish()
+            if errors[name]:
+                faults.add(errors[name].error())
+            else:
+                faults.attempt(self.warnings.extend, readers[name].finish())
         return {column.name: readers[name].n_missing for name, column in columns.items()}
 
     def _reader_for(self, name: str, column: Column) -> NewLevels | NewNumbers | NewDates | NewTexts:
@@ -317,12 +341,11 @@ def _empty_row_warnings(sheets: Sequence[Sheet]) -> list[str]:
     return [f"No decision for {counted(n_empty, 'empty row')}; the first is {first}."] if n_empty else []
 
 
-def _names_in_sheet(sheet: Sheet, columns: Sequence[Column]) -> list[str]:
-    """The sheet's own name for each of a model's columns."""
+def _by_name_in_sheet(sheet: Sheet, columns: Sequence[Column], faults: Faults) -> dict[str, Column]:
+    """A model's columns by the sheet's own names. Those that it lacks are a fault."""
     names = list(sheet.cells)
     found = positions((column.name for column in columns), names)
     if absent := [c.name for c, at in zip(columns, found, strict=True) if at < 0 or found.count(at) > 1]:
-        raise InputError(
-            f"{sheet.source}: missing the model's column(s) {listing(absent)}. It has {listing(names)}."
-        )
-    return [names[at] for at in found]
+        cause = f"missing the model's column(s) {listing(absent)}. It has {listing(names)}"
+        faults.add(InputError(f"{sheet.source}: {cause}."))
+    return {names[at]: column for column, at in zip(columns, found, strict=True) if column.name not in absent}

@@ -11,6 +11,7 @@ from costbench.analyst.checks.missing_outcomes import selected_outcomes
 from costbench.analyst.checks.past_actions import recorded_actions
 from costbench.analyst.inputs import Inputs
 from costbench.common.errors import InputError
+from costbench.common.faults import Faults
 
 # Each check gives a question for each column at fault.
 QUESTIONS: list[Callable[[Inputs], Iterator[str]]] = [
@@ -24,8 +25,4 @@ QUESTIONS: list[Callable[[Inputs], Iterator[str]]] = [
 def ask_questions(inputs: Inputs) -> None:
     """Raise an InputError with all the questions, if there are any, so that one run finds them all."""
     questions = [*inputs.roles.questions, *(question for check in QUESTIONS for question in check(inputs))]
-    if len(questions) == 1:
-        raise InputError(f"{inputs.source}: {questions[0]}")
-    if questions:
-        listed = "".join(f"\n- {question}" for question in questions)
-        raise InputError(f"{inputs.source}: there are {len(questions)} things to settle first.{listed}")
+    Faults(inputs.source, (InputError(f"{inputs.source}: {question}") for question in questions)).raise_any()

@@ -56,12 +56,18 @@ class Roles:
 class Table:
     """A sheet, and the columns to which the user's options and costs give a role."""
 
-    def __init__(self, sheet: Sheet, options: Options, score_and_cost_columns: Sequence[str]) -> None:
-        self.sheet = sheet.without(options.missing)
+    def __init__(
+        self,
+        sheet: Sheet,
+        options: Options,
+        score_and_cost_columns: Sequence[str],
+        classes: Sequence[object] = (),
+    ) -> None:
+        self.target = sheet.find(options.target, "target column")
+        self.sheet = sheet.without_users_marks(options.missing, self.target, classes)
         group, time = none_as_false(options.group, sheet), none_as_false(options.time, sheet)
         self.options = replace(options, group=group, time=time)
         self.reader = ColumnReader(self.sheet, options.decimal)
-        self.target = sheet.find(options.target, "target column")
         self.dropped = {sheet.find(name) for name in options.drop}
         self.nominal = {sheet.find(name) for name in options.nominal}
         self.trusted = {sheet.find(name) for name in options.trust}
