@@ -22,7 +22,7 @@ from costbench.columns.labels import read_labels
 from costbench.columns.times import read_times
 from costbench.columns.weights import read_shares, with_shares
 from costbench.common.errors import InputError, counted, listing
-from costbench.common.faults import MOST_EXAMPLES, Faults
+from costbench.common.faults import MOST_EXAMPLES, MOST_LISTED, Faults
 from costbench.common.names import positions
 from costbench.costs.arrays import Costs
 from costbench.costs.limits import Limit, read_limits
@@ -116,7 +116,8 @@ def read_inputs(data: Any, costs: CostMatrix | Path | str, options: Options) -> 
         return _inputs_of(sheet, costs, options)
     except InputError as first:
         faults = Faults(sheet.source, [*sheet.faults, first])
-        faults.attempt(_find_further_faults, sheet, costs, options, faults)
+        if len(faults) <= MOST_LISTED:
+            faults.attempt(_find_further_faults, sheet, costs, options, faults)
         raise faults.error() from None
 
 

@@ -79,8 +79,8 @@ class Faults:
         for error in found:
             self.add(error)
 
-    def __bool__(self) -> bool:
-        return bool(self._found)
+    def __len__(self) -> int:
+        return len(self._found)
 
     def add(self, error: InputError, in_later_rows: bool = False) -> None:
         """Note an error's faults. With `in_later_rows`, its bad cells add to those of the same kind."""
