@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from support import write
 
+from costbench.columns.labelled import label_sheet
 from costbench.common.errors import InputError
 from costbench.readers import archives, blocks
 from costbench.readers.formats import header_as_trained, read_sheet, read_sheets
@@ -180,7 +181,7 @@ FAULTS = {
 def test_faults_name_the_file_and_the_cause(tmp_path, name):
     content, message = FAULTS[name]
     with pytest.raises(InputError, match=name + message):
-        read_sheet(write(tmp_path / name, content), ["y"])
+        label_sheet(read_sheet(write(tmp_path / name, content), ["y"]), "y")
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda table: zipped({"t.dta": table})])

@@ -25,7 +25,9 @@ class TableForm:
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "TableForm":
         numbers = {
-            str(name): NumberForm(str(form["decimal"]), str(form["unit"]), bool(form["stored"]))
+            str(name): NumberForm(
+                str(form["decimal"]), str(form["unit"]), bool(form["stored"]), bool(form["thousandths"])
+            )
             for name, form in plain["numbers"].items()
         }
         dates = {

@@ -17,9 +17,9 @@ class C45Classifier(C45Base):
     A DataFrame's categorical, text and boolean columns are nominal. Missing values need no imputing, and
     a level that training never saw is treated as missing.
 
-    Unlike J48, it takes a column of more than 100 levels as a code, such as a postcode. The tree tests the
-    code's effect on the chance of a class, which is a number. A rare or new code gets the effect of those
-    that start as it does, and a blank has an effect of its own.
+    Unlike J48, it takes a column as a code if it has more than 100 levels, or more than 20 and many blanks.
+    The tree tests the code's effect on the chance of a class, which is a number. A rare or new code gets the
+    effect of those that start as it does, and a blank has an effect of its own.
 
     Parameters
     ----------

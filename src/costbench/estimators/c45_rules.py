@@ -19,7 +19,7 @@ class C45RulesClassifier(C45Base):
     The first rule whose conditions a row meets gives its class. If there is none, it gets a default class.
 
     A DataFrame's categorical, text and boolean columns are nominal. A missing value, or a level that
-    training never saw, fails every condition on its column. A column of more than 100 levels is a code, as
+    training never saw, fails every condition on its column. A column of many levels is a code, as
     for :class:`C45Classifier`.
 
     Parameters

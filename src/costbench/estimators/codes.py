@@ -1,4 +1,4 @@
-"""A nominal column with more than 100 levels, such as a postcode, becomes its effect on the classes.
+"""A nominal column with many levels, such as a postcode, becomes its effect on the classes.
 
 As levels, it would cost C4.5 rows times levels, since a row with a missing value goes down every branch. It
 would also win the root's test by chance, and leave too few rows in each branch for the other columns.

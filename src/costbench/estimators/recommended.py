@@ -27,7 +27,7 @@ class RecommendedClassifier(ProbabilisticClassifier):
 
     The pool has logistic regression, two kinds of boosting, extra trees, bagged C4.5 and, up to 25,000
     rows, two kernel regressions. A DataFrame's categorical, text and boolean columns are nominal. Missing
-    values need no imputing, and numbers no scaling. A column of more than 100 levels is a code, as for
+    values need no imputing, and numbers no scaling. A column of many levels is a code, as for
     :class:`C45Classifier`.
 
     Parameters

@@ -66,7 +66,8 @@ class _Unpacked(NamedTuple):
             with self.named_in_errors():
                 sheet = sheets[position]
             source = sheet.source.replace(str(self.file), self.source)
-            return replace(sheet, source=source, warnings=(*warnings, *sheet.warnings))
+            faults = tuple(InputError(str(own).replace(sheet.source, source)) for own in sheet.faults)
+            return replace(sheet, source=source, faults=faults, warnings=(*warnings, *sheet.warnings))
 
         return lazy_map(renamed, range(len(sheets)))
 

@@ -48,6 +48,7 @@ def join(train: Sheet, test: Sheet) -> Sheet:
         declared_levels=test.declared_levels | train.declared_levels,
         ignored=test.ignored | train.ignored,
         warnings=tuple(f"{sheet.source}: {text}" for sheet in (train, test) for text in sheet.warnings),
+        faults=(*train.faults, *test.faults),
         files=(train.source, test.source),
         is_test=np.arange(len(lines)) >= len(train.lines),
     )

@@ -94,7 +94,10 @@ def _showing(sheet: Sheet, name: str, shown: dict[str, str]) -> Sheet:
     old = sheet.codings[name]
     new = replace(old, shown=shown | {code: "" for code, text in old.shown.items() if not text})
     cells = recoded(sheet.cells[name], {text: new.cell(old.code(text)) for text in _values(sheet, name)})
-    return replace(sheet, cells=sheet.cells | {name: cells}, codings=sheet.codings | {name: new})
+    marked = {other: own for other, own in sheet.marked.items() if other != name}
+    return replace(
+        sheet, cells=sheet.cells | {name: cells}, codings=sheet.codings | {name: new}, marked=marked
+    )
 
 
 def _changes(sheet: Sheet, name: str, trained: Coding | None, levels: Levels) -> dict[str, str]:

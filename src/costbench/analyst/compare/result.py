@@ -74,7 +74,7 @@ class ComparisonResult:
         if labelled.problem.weights is not None:
             columns["weight"] = evaluator.weights
         carried = set(labelled.carried)
-        cells = labelled.sheet.cells
+        cells = {name: labelled.sheet.as_written(name) for name in labelled.sheet.cells}
         copied = {name: cells[name].take(evaluator.rows).to_list() for name in cells if name in carried}
         return pd.DataFrame(score_table.with_inputs_first(copied, columns))
 

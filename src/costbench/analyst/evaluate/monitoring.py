@@ -1,6 +1,7 @@
 """A saved model on newly labelled rows: what it saved there, against what it promised."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,15 +19,17 @@ from costbench.analyst.model.profile import Promise
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.columns.column_reader import ColumnReader, read_choices
-from costbench.columns.labelled import read_groups
+from costbench.columns.groups import read_groups
 from costbench.columns.new_rows import NewRows
 from costbench.columns.weights import read_shares, read_weights, with_shares
 from costbench.common.errors import InputError, counted
+from costbench.common.faults import Faults
 from costbench.common.names import positions
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Dataset, Problem
 from costbench.problems.splits import Split
+from costbench.readers.missing import is_missing_label
 from costbench.readers.recoding import as_named
 from costbench.readers.sheet import Sheet
 
@@ -68,8 +71,15 @@ class PromiseCheck(NamedTuple):
 
 def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvaluation:
     """Decide all of the rows, as `predict` would, and charge those whose outcome is known."""
+    check = partial(_check_outcomes, model, options)
     rows = model.read_rows(
-        data, options.decimal, options.header, options.missing, in_blocks=False, sheet=options.sheet
+        data,
+        options.decimal,
+        options.header,
+        options.missing,
+        in_blocks=False,
+        sheet=options.sheet,
+        check=check,
     )
     options = _with_defaults(options, model, rows.heading)
     is_weighted = options.weight is not None or options.shares is not None
@@ -124,6 +134,23 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         promise_check,
         warnings + _class_warnings(model, evaluator),
     )
+
+
+def _check_outcomes(model: CostModel, options: Options, sheet: Sheet, faults: Faults) -> None:
+    """Add the faults of the target, the weights and the baseline to those of the predictors."""
+    options = _with_defaults(options, model, sheet)
+    if target := faults.attempt(sheet.find, model.target, "target column"):
+        sheet = as_named(sheet, target, model.costs.classes)
+        faults.attempt(read_choices, sheet, target, model.costs.classes, "model's classes")
+        labels = sheet.cells[target].mapped(lambda text: "" if is_missing_label(text) else text)
+        sheet = sheet.keep(np.flatnonzero(labels.is_filled()))
+    if options.weight and (weight := faults.attempt(sheet.find, options.weight)):
+        reader = ColumnReader(sheet, options.decimal)
+        if (weights := faults.attempt(read_weights, reader, weight)) is not None:
+            sheet = sheet.keep(np.flatnonzero(weights > 0))
+    if options.baseline and (baseline := faults.attempt(sheet.find, options.baseline, "baseline column")):
+        sheet = as_named(sheet, baseline, model.costs.actions)
+        faults.attempt(read_choices, sheet, baseline, list(map(str, model.costs.actions)), "costs' actions")
 
 
 def _with_defaults(options: Options, model: CostModel, sheet: Sheet) -> Options:

@@ -1,6 +1,6 @@
 """A method fitted to all rows, with all that it needs to decide new ones."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from costbench.analyst.options import Options
 from costbench.columns.new_rows import NewRows
 from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError, issue_warnings
+from costbench.common.faults import Faults
 from costbench.common.names import IDENTIFIER_NAME, positions
 from costbench.common.parts import CannotSaveError
 from costbench.costs.matrix import CostMatrix
@@ -215,6 +216,7 @@ class CostModel:
         missing: Sequence[str] = (),
         in_blocks: bool = True,
         sheet: Sequence[str] = (),
+        check: Callable[[Sheet, Faults], None] | None = None,
     ) -> NewRows:
         """Read a table as the training table was read. A file without a header has the same columns."""
         expected = [column.name for column in self.columns]
@@ -228,7 +230,7 @@ class CostModel:
             sheets = [as_sheet(data, expected, header, choice=choice)]
         sheets = as_trained(sheets, self.form.codings, self._levels())
         form = replace(self.form, missing=(*self.form.missing, *missing))
-        return NewRows(sheets, self.columns, form, decimal)
+        return NewRows(sheets, self.columns, form, decimal, check)
 
     def _levels(self) -> dict[str, Levels]:
         """What `as_trained` needs to know of each column that the model reads."""

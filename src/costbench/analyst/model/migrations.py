@@ -65,9 +65,10 @@ def _from_format_4(stored: dict[str, Any]) -> dict[str, Any]:
 
 def _from_format_5(stored: dict[str, Any]) -> dict[str, Any]:
     """Format 5 had only numbers and levels, and derived no features."""
+    numbers = {name: form | {"thousandths": False} for name, form in stored["form"]["numbers"].items()}
     return stored | {
         "columns": [[name, levels, None] for name, levels in stored["columns"]],
-        "form": stored["form"] | {"dates": {}, "codings": {}},
+        "form": stored["form"] | {"numbers": numbers, "dates": {}, "codings": {}},
         "features": {"part": "features", "derived": []},
     }
 

@@ -63,8 +63,15 @@ class WrittenDates:
         self._offsets = np.full(len(self._texts), np.nan)
         self._days: list[WrittenDay] = []
         self._first_texts: list[int] = []  # for each of the days
+        self._unreadable: list[np.ndarray] = []  # the texts of each shape that is no date
         for texts, digits in _by_shape(self._texts):
             self._read_shape(texts, digits)
+            if is_partial := len(self._unreadable) == SAMPLE:
+                break
+        if self._unreadable:
+            is_bad = np.isin(self._codes, np.concatenate(self._unreadable))
+            cause = f"cannot read {sheet.cells[name][int(is_bad.argmax())][:_LONGEST]!r} as a date"
+            raise sheet.bad_cells(name, is_bad, "no date", cause, ADVICE, is_partial)
 
     @property
     def clocks(self) -> np.ndarray:
@@ -98,7 +105,8 @@ class WrittenDates:
             return
         layout = layout_of(example) if len(example) <= _LONGEST else None
         if layout is None:
-            raise self._error(texts[0], f"cannot read {example[:_LONGEST]!r} as a date.")
+            self._unreadable.append(texts)
+            return
         self._read_days(texts, digits, layout)
         if layout.clock:
             clocks = _sum(digits, layout.clock)
