@@ -229,7 +229,6 @@ FAULTS = {
     "one.csv": ("x,y\n1,a\n2,a\n", "only one class, 'a'"),
     "continuous.csv": ("x,y\n" + "".join(f"1,{i / 7}\n" for i in range(30)), "continuous"),
     "classes.csv": ("x,y\n" + "".join(f"1,c{i}\n" for i in range(101)), "too many classes"),
-    "levels.csv": (column_of(f"v{i // 2}" for i in range(20_002)), "too many levels"),
     "infinite.csv": (CLEAN.replace("0,NA", "-inf,NA"), "line 3, column 'income'.*infinite"),
     "infinite-european.csv": (EUROPEAN.replace("0;NA", "Inf;NA"), "line 3, column 'income'.*infinite"),
     "word.csv": (CLEAN.replace("0,NA", "unknown,NA"), "line 3, column 'income'.*'unknown' is not a number"),

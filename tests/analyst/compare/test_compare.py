@@ -204,7 +204,7 @@ def test_a_cost_column_that_a_pipeline_rescaled_is_refused():
     [
         ("5 * outcome", "uses the target"),
         ("5 * amuont", "unknown cost column 'amuont'. Did you mean 'amount'"),
-        ("years_employed", r"loans.csv, line \d+: the value of 'years_employed' is missing"),
+        ("years_employed", r"loans.csv, line \d+, column 'years_employed': the value is missing"),
         ("amount / late_payments", "loans.csv, line 4: the cost of .* is infinite"),
         ("housing", "line 2, column 'housing'.*A cost formula uses it"),
     ],

@@ -62,6 +62,14 @@ def test_with_default_options(simulate, n_rows, has_signal):
     assert compare(table_of(simulate, n_rows, has_signal), "outcome", COSTS).beats_baseline is has_signal
 
 
+def test_the_saving_from_codes_with_few_rows_each_is_not_overstated():
+    """Many a code has three rows with a test row, and two without it. The saved model keeps none of two."""
+    both = simulated.postcodes(30_000, True, np.random.default_rng(0), n_values=4000)
+    result = compared(both[:10_000], methods=["logistic"], folds=10)
+    came = evaluate(result.model, both[10_000:]).saving.estimate
+    assert 0.05 < result.saving.estimate < came + 0.02
+
+
 def test_no_learner_gets_more_for_more_postcodes():
     table = simulated.postcodes(30_000, True, np.random.default_rng(0), blank=0.3)
     setup = set_up_for(table, COSTS)

@@ -31,15 +31,22 @@ def held_out_effects(training: Training, fit_and_answer: FitAndAnswer) -> np.nda
 def shared_by_cases(training: Training, column: int, things: Any) -> np.ndarray:
     """[thing]: whether so many cases have it that it cannot identify one, and so a model may keep it.
 
-    `things` is sparse, by [text, thing]: the words or prefixes of each of the column's texts. The cases are
-    those of the saved model if there is to be one, so that a fold's model keeps the same things.
+    `things` is sparse, by [text, thing]: the words or prefixes of each of the column's texts.
+    Only training rows count. A test row must not lift its own code over the bar, since no new row can.
     """
+    texts, groups = training.data.columns[column].own_texts, training.problem.groups
     own = text_positions(training.data.X[:, column])
-    texts, cases = training.data.columns[column].own_texts.cases or (own, np.arange(len(own)))
+    n_cases = _count_cases(things, own, np.arange(len(own)) if groups is None else groups)
+    if texts.cases:  # Where few cases repeat there are no groups, but one case may still have many rows.
+        n_cases = np.minimum(n_cases, _count_cases(things, *texts.cases))
+    return n_cases >= (1 if texts.keeps_rare else FEWEST_ROWS)
+
+
+def _count_cases(things: Any, texts: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    """[thing]: how many cases have it, given each row's text and case."""
     n_texts = things.shape[0]
     has_text = csr_matrix((np.ones(len(cases)), (cases, texts % n_texts)), (cases.max() + 1, n_texts))
-    fewest = 1 if training.data.columns[column].own_texts.keeps_rare else FEWEST_ROWS
-    return np.asarray((has_text @ things).getnnz(axis=0) >= fewest)
+    return np.asarray((has_text @ things).getnnz(axis=0))
 
 
 def are_effects(effects: np.ndarray, n_things: int, n_effects: int) -> bool:

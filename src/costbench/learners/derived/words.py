@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from costbench.common.parts import part
 from costbench.learners.derived.effects import (
@@ -18,7 +19,10 @@ from costbench.learners.training import Training
 from costbench.problems.problem import Column
 from costbench.problems.texts import N_HASHES, text_positions
 
-_LARGEST_SCALE = 30.0  # A word this many standard errors from chance is hardly penalised anyway.
+# The variances that a word's weight may come from, in units of the target's.
+_PRIOR_VARIANCES = np.append(0, 4.0 ** np.arange(-2, 4))
+_ROUNDS = 100
+_ENOUGH_WORDS = 20_000  # to learn how common each variance is
 
 
 @part("word_effects", "column", "hashes", "weights")
@@ -75,15 +79,33 @@ def _weights(words: Any, targets: np.ndarray, row_weights: np.ndarray) -> np.nda
     from sklearn.linear_model import Ridge
 
     weights = np.zeros((words.shape[1], targets.shape[1]))
-    lengths = np.sqrt(words.power(2).T @ row_weights**2)
+    lengths = np.sqrt(np.maximum(words.power(2).T @ row_weights**2, 1e-12))
     for effect, target in enumerate(targets.T):
         if not (words.nnz and np.ptp(target)):
             continue
         target = target - np.average(target, weights=row_weights)
-        z_scores = words.T @ (row_weights * target) / np.maximum(lengths * target.std(), 1e-12)
-        scales = np.minimum(np.abs(z_scores), _LARGEST_SCALE)
+        z_scores = words.T @ (row_weights * target) / (lengths * target.std())
+        scales = np.sqrt(_expected_squares(z_scores, lengths))
         scaled = words.copy()
         scaled.data *= scales[scaled.indices]
         ridge = Ridge(fit_intercept=False, solver="lsqr", tol=1e-3).fit(scaled, target, row_weights)
         weights[:, effect] = ridge.coef_ * scales
     return weights
+
+
+def _expected_squares(z_scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """[word]: the expected square of its weight, given its z-score, by empirical Bayes.
+
+    The prior is a mixture of normals, whose shares are fitted to all the words by EM. So it suits both a text
+    in which three words matter, and one in which all do a little.
+    """
+    variances = 1 + np.outer(lengths**2, _PRIOR_VARIANCES)  # [word, component]: of the z-score
+    likelihoods = softmax(-(z_scores[:, None] ** 2 / variances + np.log(variances)) / 2, axis=1)
+    sample = likelihoods[:: 1 + len(likelihoods) // _ENOUGH_WORDS]
+    shares = np.ones(len(_PRIOR_VARIANCES))
+    for _ in range(_ROUNDS):
+        counts = shares * (sample.T @ (1 / (sample @ shares)))
+        shares = counts + 1e-3  # A word outside the sample may need any component.
+    posteriors = likelihoods * shares / (likelihoods @ shares)[:, None]
+    means = (1 - 1 / variances) * (z_scores / lengths)[:, None]
+    return (posteriors * (means**2 + _PRIOR_VARIANCES / variances)).sum(axis=1)
