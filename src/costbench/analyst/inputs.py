@@ -241,9 +241,10 @@ def _labelled(
     options = table.options
     dates = date_predictors(table, roles)
     left_out = {name: why for name, why in roles.left_out.items() if name != roles.group}
+    is_time_explained = roles.time != roles.decision and roles.time in left_out  # It gets a warning.
     hidden = [
         table.baseline,
-        roles.time if roles.time not in dates else None,
+        None if roles.time in dates or is_time_explained else roles.time,
         roles.group if roles.group in roles.left_out else None,
     ]
     labelled = label_sheet(

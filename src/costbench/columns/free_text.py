@@ -8,10 +8,10 @@ from costbench.problems.texts import MANY_LEVELS, WORD
 
 FULL_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]+,?( [A-ZÀ-Þ][^\W\d_]*[.'-]?[^\W\d_]*){1,3}")
 _NAMED_AS_TEXT = re.compile(
-    r"text|notes?|comments?|remarks?|description|title|subject|message|review|summary|feedback|narrative"
+    r"text|note|comment|remark|description|title|subject|message|review|summary|feedback|narrative|memo|tags"
 )
 _FEWEST_TEXTS = 20  # distinct ones. Fewer are levels, however long.
-_SENTENCE = 5  # words
+_PHRASE, _SENTENCE = 3, 5  # words. A person's name seldom has as many as a phrase.
 _SAMPLE = 500  # distinct texts
 
 
@@ -19,22 +19,25 @@ def is_free_text(name: str, texts: pa.Array, n_filled: int) -> bool:
     """Whether a column is free text, by its distinct `texts` and the number of rows that have one."""
     if len(texts) < _FEWEST_TEXTS:
         return False
-    sample = [texts[at].as_py() for at in range(0, len(texts), 1 + len(texts) // _SAMPLE)]
-    n_words = sum(map(_count_words, sample)) / len(sample)
-    if n_words >= _SENTENCE:
+    sample = [text for at in range(0, len(texts), 1 + len(texts) // _SAMPLE) if (text := texts[at].as_py())]
+    pieces = [piece for text in sample for piece in _pieces(text)]
+    n_words = sum(map(_is_word, pieces)) / len(sample)
+    has_several_parts = n_words >= 1 and len(pieces) > len(sample)
+    if n_words >= _SENTENCE or (has_several_parts and _NAMED_AS_TEXT.search(name.lower())):
         return True
     if len(texts) <= min(MANY_LEVELS, n_filled / 4):
         return False
-    if _NAMED_AS_TEXT.search(name.lower()):
-        return n_words > 1
+    # Names that repeat, as payees' do, are text, so that no model holds them. The others are identifiers.
     are_names = sum(bool(FULL_NAME.fullmatch(text)) for text in sample) > 0.8 * len(sample)
-    # A postcode or a serial number may have two parts as well, but they are not words.
-    n_plain = sum(word.isalpha() for text in sample for word in re.findall(WORD, text)) / len(sample)
-    return not are_names and (n_words >= 3 or n_plain >= n_words >= 2)
+    return n_words >= (_PHRASE if are_names and len(texts) > n_filled / 2 else 2)
 
 
-def _count_words(text: str) -> int:
-    """The words between spaces. An address on the web has none, and Chinese has a word for each character."""
-    words = re.findall(WORD, text)
-    n_characters = sum(len(word) == 1 and word > "\u0e00" for word in words)
-    return n_characters or sum(any(map(str.isalpha, piece)) for piece in text.split())
+def _pieces(text: str) -> list[str]:
+    """What lies between spaces or separators. A link is one piece, and Chinese has one for each character."""
+    characters = [word for word in re.findall(WORD, text) if len(word) == 1 and word > "\u0e00"]
+    return characters or re.findall(r"[^\s,;|]+", text)
+
+
+def _is_word(piece: str) -> bool:
+    """The parts of a postcode or of a serial number have digits."""
+    return any(map(str.isalpha, piece)) and not any(map(str.isdigit, piece))

@@ -297,10 +297,10 @@ class NewRows:
     def _reader_for(self, name: str, column: Column) -> NewLevels | NewNumbers | NewDates | NewTexts:
         if column.levels is not None:
             return NewLevels(name, column.name, column.levels)
+        if column.kind in (Kind.TEXT, Kind.CODE):
+            return NewTexts(name)
         if form := self._form.dates.get(column.name):
             return (NewHours if column.is_numeric else NewDates)(name, form, self.sheets)
-        if column.kind:
-            return NewTexts(name)
         trained = self._form.numbers.get(column.name, NumberForm())
         return NewNumbers(name, trained, self._expected_marks(trained), self._summary.of(name))
 

@@ -41,6 +41,16 @@ def setup_of(columns, **options):
             {},
             {"applied": {WEEKDAY, MONTH, HOUR}, "signup": {WEEKDAY, MONTH, HOUR, DAYS}},
         ),
+        ({"zq": APPLIED.where(np.arange(600) % 3 == 0)}, {}, {}),
+        ({"last_seen": APPLIED.where(np.arange(600) % 3 == 0)}, {}, {"last_seen": {WEEKDAY, MONTH, YEAR}}),
+        ({"payment_date": APPLIED, "refund_date": APPLIED + LAG / 100}, {}, {}),
+        ({"time_to_close": HOURS}, {}, {}),
+        ({"time_to_close": HOURS}, {"trust": ["time_to_close"]}, {"time_to_close": set()}),
+        (
+            {"order_date": APPLIED, "account_created": APPLIED - (LAG / 30).floor("D")},
+            {},
+            {"order_date": {WEEKDAY, MONTH}, "account_created": {WEEKDAY, MONTH, WHOLE_DAYS}},
+        ),
         # The days to a later event are how long the case lasted.
         ({"closed": APPLIED, "born": BIRTHS}, {}, {}),
         ({"cancelled": APPLIED.where(np.arange(600) % 3 == 0)}, {}, {}),
@@ -73,6 +83,11 @@ def test_a_moment_is_not_after_its_own_day_nor_after_itself_in_another_zone():
     applied = (APPLIED + HOURS).tz_localize("UTC")
     columns = {"applied": applied, "last_seen": applied.tz_convert("Asia/Tokyo")}
     assert setup_of(columns).inputs.roles.questions == []
+
+
+def test_another_event_on_the_decisions_own_day_is_asked_about():
+    with pytest.raises(InputError, match="'checked_at' may give the answer away"):
+        setup_of({"applied": APPLIED, "checked_at": APPLIED + HOURS})
 
 
 def test_durations_and_times_of_day_are_hours():

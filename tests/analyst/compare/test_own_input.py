@@ -14,6 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from benchmarks import real_columns as simulated
 from benchmarks.real_columns import COSTS
 from costbench import BagCost, InputError, compare
+from costbench.analyst.model.refitting import final_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SEEN = []
@@ -84,6 +85,34 @@ def test_a_pipeline_that_names_text_and_dates_learns_and_decides_new_rows(from_f
     new = table[1600:]
     is_risky = new["note"].str.contains("chargeback|lawyer|furious")
     assert np.mean((result.model.predict(new) == "bad") == is_risky) > 0.95
+
+
+def test_text_that_spells_dates_or_numbers_stays_text_in_training_and_in_new_rows():
+    table = orders()[["amount", "ordered", "outcome"]]
+    moments = table["ordered"].dt
+    table = table.assign(
+        ordered=moments.strftime("%Y-%m-%d"),
+        opens=moments.strftime("%H:%M"),
+        share=moments.strftime("%-M%%"),
+        born=moments.strftime("1980%m%d").replace("19800229", "19800228").astype(int),
+    )
+    comparison = compared(table, Spy(), jobs=1)._comparison
+    final_model(comparison, "mine").predict(table[:50])
+    for seen, expected in ((SEEN[-1], table[:50]), (next(X for X in SEEN[::-1] if len(X) == 1200), table)):
+        assert seen.to_dict("list") == expected.drop(columns="outcome").to_dict("list")
+
+
+def test_a_file_comes_as_pandas_reads_it(tmp_path):
+    table = orders()[["amount", "merchant", "is_gift", "outcome"]].assign(store_id=np.arange(1200) % 7 + 101)
+    table.to_csv(tmp_path / "a.csv", index=False)
+    compared(tmp_path / "a.csv", Spy(), jobs=1)
+    assert SEEN[-1].merge(table.astype({"store_id": "category"})).shape[0] == len(SEEN[-1])
+
+
+def test_a_column_that_is_no_predictor_is_named_with_the_cause():
+    pipeline = make_pipeline(make_column_transformer((StandardScaler(), ["order_id"])), LogisticRegression())
+    with pytest.raises(InputError, match=r"mine needs 'order_id'.*looks like an identifier.*--nominal"):
+        compared(orders().assign(order_id=np.arange(1200)), pipeline)
 
 
 def test_one_that_cannot_take_the_table_gets_numbers_and_the_user_is_told():

@@ -70,6 +70,16 @@ def test_the_saving_from_codes_with_few_rows_each_is_not_overstated():
     assert 0.05 < result.saving.estimate < came + 0.02
 
 
+def test_rows_of_one_product_are_no_copies_for_having_its_price_but_true_copies_are():
+    table = table_of(simulated.merchants, 3000).rename(columns={"merchant": "sku"})
+    table["amount"] = table["sku"] * 7 % 1000 / 10
+    assert compared(table).saving.estimate > 0.2
+    once = simulated.postcodes(1000, False, np.random.default_rng(0))
+    assert any(
+        "copies of an earlier row" in each for each in set_up_for(pd.concat([once] * 3), COSTS).warnings
+    )
+
+
 def test_no_learner_gets_more_for_more_postcodes():
     table = simulated.postcodes(30_000, True, np.random.default_rng(0), blank=0.3)
     setup = set_up_for(table, COSTS)
@@ -178,7 +188,15 @@ FIRST = [
         ("title", lambda n, word: f"{word()} {word()} {word()}", Kind.TEXT),
         ("zq", lambda n, word: f"the parcel of kind {FIRST[n % 5]} came very late", "levels"),
         ("product", lambda n, word: f"Item {n % 150}", Kind.CODE),
-        ("city", lambda n, word: f"{FIRST[n % 36]} {FIRST[n % 5]}", Kind.CODE),
+        ("city", lambda n, word: f"{FIRST[n % 36]} {FIRST[n % 5]}", Kind.TEXT),
+        ("city", lambda n, word: FIRST[n % 36] + FIRST[n % 5].lower(), Kind.CODE),
+        ("zq", lambda n, word: f"CARD {word()} {word()} {word()}".upper(), Kind.TEXT),
+        ("zq", lambda n, word: ";".join(word().lower() for _ in range(3)), Kind.TEXT),
+        ("notes", lambda n, word: f"{word().lower()} #{n}", Kind.TEXT),
+        ("notes", lambda n, word: f"parcel {FIRST[n % 36]} came late", Kind.TEXT),
+        ("address_line_1", lambda n, word: f"{n} {word()} {word()} Road", None),
+        ("mobile", lambda n, word: f"+44 7700 9{n % 300:05}", None),
+        ("StockCode", lambda n, word: f"8{n % 300:04}A", Kind.CODE),
         ("postcode", lambda n, word: f"AB{n % 97} {n % 10}{word()[:2].upper()}", Kind.CODE),
         ("zq", lambda n, word: f"{word()} {word()}{word().lower()}", None),  # people's names
         ("customer_name", lambda n, word: f"mr {word()} {word()} {word()} {word()}", None),

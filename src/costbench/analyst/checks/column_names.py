@@ -14,7 +14,7 @@ _PEOPLE = _words(
     "subscriber participant respondent donor claimant policyholder cardholder debtor buyer shopper player "
     "visitor guest passenger account acct name fullname username email mail phone telephone msisdn iban ssn "
     "tenant resident taxpayer voter insured payer mrn pid cid uid id uuid guid kunde kunden klant cliente "
-    "paciente usuario utilisateur konto compte cuenta"
+    "paciente usuario utilisateur konto compte cuenta mobile"
 )
 # These say who the case is only with a word such as "id". Alone, `loan` is an amount.
 _CASES = _words(
@@ -22,7 +22,7 @@ _CASES = _words(
     "ticket invoice visit encounter admission record company firm business acc driver mobile cookie"
 )
 _PRIVATE = _words("surname lastname firstname forename address street")
-_POSTCODES = _words("postcode postal zip zipcode zcta plz cep pincode")
+_POSTCODES = _words("postcode postal zip zipcode zcta plz postleitzahl cep pincode outcode")
 _DESCRIPTIONS = _POSTCODES | _words(
     "fips area region district city town county state "
     "province country location loc site zone territory tract ward neighbourhood neighborhood market shop "
@@ -30,11 +30,11 @@ _DESCRIPTIONS = _POSTCODES | _words(
     "article brand category cat type segment channel campaign plan tariff department dept team agent "
     "hospital clinic school occupation job industry sector sic naics diagnosis diag icd model route airport "
     "carrier station restaurant hotel filiale ort stadt produkt magasin agence ville produit tienda sucursal "
-    "ciudad producto"
+    "ciudad producto promo promotion coupon procedure drug terminal ean upc gtin isbn asin"
 )
 _NOT_ALWAYS_CODES = _words(
     "area market ward state type cat model plan team agent segment category diag job campaign "
-    "email mail phone telephone"
+    "email mail phone telephone mobile"
 )
 _SURE_SUFFIXES = _words("id uuid guid hash")
 _CODE_SUFFIXES = _words("code cd key identifier")
@@ -66,13 +66,13 @@ _DECISION = _words(
 _LATER = _words(
     "closed close closing paid repaid payment default defaulted churn churned cancel cancelled canceled "
     "cancellation end ended due expiry expires expiration maturity settled resolved outcome shipped ship "
-    "delivered delivery discharge discharged death died updated modified next"
+    "delivered delivery discharge discharged death died updated modified next refund refunded chargeback "
+    "returned dispute disputed reviewed completed finished recovered writeoff"
 )
 _EARLIER = _words(
     "last first previous prev earliest since signup joined join registered registration hire hired built "
     "founded opened"
 )
-_NOT_THE_DECISION = _LATER | _EARLIER
 
 
 class Naming(Enum):
@@ -102,7 +102,7 @@ def _split(word: str) -> list[str]:
     for cut in range(3, len(word) - 1):
         head, tail = word[:cut], word[cut:]
         is_code = tail in _SUFFIXES and head in _PEOPLE | _CASES | _DESCRIPTIONS
-        if is_code or (tail == "date" and head in _DECISION | _NOT_THE_DECISION):
+        if is_code or (tail == "date" and head in _DECISION | _EARLIER | _LATER):
             return [head, tail]
     return [word]
 
@@ -122,9 +122,11 @@ def naming_of(name: str) -> Naming:
     if last == "name" and before and before[-1] not in _PEOPLE | {"full"}:
         is_private = before[-1] in ("first", "last", "given", "family")
         return Naming.PRIVATE if is_private else naming_of(" ".join(before))
+    if last == "line" and before and before[-1] in _PRIVATE:  # as in `address_line_1`
+        return Naming.PRIVATE
     if last in _PRIVATE:
         return Naming.PERSON if before and before[-1] in _PEOPLE else Naming.PRIVATE
-    if last in _DESCRIPTIONS:
+    if last in _DESCRIPTIONS or (last == "prefix" and _POSTCODES & set(before)):
         return Naming.DESCRIPTION
     if last in _PEOPLE and set(before) <= _PEOPLE | _QUALIFIERS:
         return Naming.PERSON
@@ -134,7 +136,7 @@ def naming_of(name: str) -> Naming:
 def _naming_with_suffix(head: str, suffix: str) -> Naming:
     if head in ("of", "o"):  # as in `lines_of_code` and `lOCode`
         return Naming.QUANTITY
-    if head in _DESCRIPTIONS or head == "post":
+    if head in _DESCRIPTIONS or head in ("post", "stock"):
         return Naming.DESCRIPTION
     if head in _PEOPLE | _CASES and suffix in _SURE_SUFFIXES:
         return Naming.IDENTIFIER
@@ -174,7 +176,13 @@ def is_called_a_date(name: str) -> bool:
 
 def names_another_event(name: str) -> bool:
     """Whether it is named for something before or after the decision, as `signup_date` and `closed` are."""
-    return bool(_NOT_THE_DECISION & set(words_of(name)))
+    return names_an_earlier_event(name) or names_a_later_event(name)
+
+
+def names_an_earlier_event(name: str) -> bool:
+    """Whether it is named for something before a decision, as `signup` and `account_created` are."""
+    words = set(words_of(name))
+    return bool(words & _EARLIER or ("created" in words and words & _PEOPLE)) or is_birth(name)
 
 
 def names_a_later_event(name: str) -> bool:
@@ -196,4 +204,4 @@ def names_a_postcode(name: str) -> bool:
 def names_the_decision(name: str) -> bool:
     """Whether it is named for the case itself, as `applied`, `order_date` and plain `date` are."""
     words = set(words_of(name))
-    return bool(words) and (bool(words & _DECISION) or words <= _TIME) and not words & _NOT_THE_DECISION
+    return bool(words) and (bool(words & _DECISION) or words <= _TIME) and not names_another_event(name)

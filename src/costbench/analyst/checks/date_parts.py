@@ -3,11 +3,11 @@
 import numpy as np
 
 from costbench.analyst.checks import column_names as named
-from costbench.analyst.checks.dates import are_years, may_be_the_time
+from costbench.analyst.checks.dates import FEW_MISSING, are_years, may_be_the_time
 from costbench.analyst.checks.table import Roles, Table
 from costbench.columns.date_parsing.forms import Precision
 from costbench.columns.dates import Dates, read_dates
-from costbench.columns.predictors import Predictor
+from costbench.columns.predictors import Predictor, holds_hours
 from costbench.common.errors import InputError, counted
 from costbench.learners.derived.dates import DAY, calendar_part
 from costbench.problems.problem import Column, DatePart, Kind
@@ -18,11 +18,14 @@ _CALENDAR = {
 }
 _CYCLE_DAYS = {DatePart.WEEKDAY: 7, DatePart.MONTH: 365, DatePart.HOUR: 1}
 _LONGEST_DAYS = {Precision.DAY: 1, Precision.WEEK: 7, Precision.MONTH: 31, Precision.QUARTER: 92}
-_LATER_EVENT = "it is named for a later event, so it may not be known at the decision. If it is, give --trust"
+_UNCHECKED = "it may not be known when the decision is made. If it is, give --trust"
 
 
 def date_predictors(table: Table, roles: Roles) -> dict[str, Predictor]:
-    """The dates, times of day and durations that may predict. The others are left out, with the cause."""
+    """The dates that may predict. It leaves out the others, and the durations of later events."""
+    for name in table.unassigned_columns:
+        if name not in table.trusted and named.names_a_later_event(name) and holds_hours(table.reader, name):
+            roles.left_out[name] = _UNCHECKED
     read = _readable_dates(table, roles)
     dates = {name: each for name, each in read.items() if each.form.precision != Precision.HOURS}
     decision = roles.decision if roles.decision in dates else None
@@ -35,8 +38,8 @@ def date_predictors(table: Table, roles: Roles) -> dict[str, Predictor]:
         if name not in table.trusted and name != decision:
             if decision and _varies(own.seconds):
                 _ask_if_later(table, roles, name, own, dates[decision])
-            elif not decision and named.names_a_later_event(name):
-                roles.left_out[name] = _LATER_EVENT
+            elif not decision and _may_be_later(name, own):
+                roles.left_out[name] = _UNCHECKED
                 continue
         parts = [] if named.is_birth(name) else _calendar_parts(own, is_forward=bool(roles.time))
         if not _varies(own.seconds):
@@ -73,6 +76,12 @@ def _readable_dates(table: Table, roles: Roles) -> dict[str, Dates]:
     return read
 
 
+def _may_be_later(name: str, dates: Dates) -> bool:
+    """Where there is no time of the decision to check a date against: by its name, or its blanks."""
+    is_often_blank = np.isnan(dates.seconds).mean() > FEW_MISSING
+    return named.names_a_later_event(name) or bool(is_often_blank and not named.names_an_earlier_event(name))
+
+
 def _calendar_parts(dates: Dates, is_forward: bool) -> list[DatePart]:
     """The parts that vary. Forward in time they must come round again, or they would only say when."""
     known = dates.seconds[~np.isnan(dates.seconds)]
@@ -96,6 +105,9 @@ def _ask_if_later(table: Table, roles: Roles, name: str, dates: Dates, decisions
         own, decided = own - dates.offsets, decided - decisions.offsets
     n_days = _LONGEST_DAYS.get(Precision(decisions.form.precision))
     is_later = own >= decided + n_days * DAY if n_days else own > decided
+    is_known_before = named.names_an_earlier_event(name) or named.names_the_decision(name)
+    if not is_known_before and np.count_nonzero(own > decided) > np.count_nonzero(own <= decided):
+        is_later = own > decided  # It is mostly on the decision's own day, and so may well follow it.
     if is_later.any():
         first = table.sheet.line_of(int(is_later.argmax()))
         roles.questions.append(

@@ -52,7 +52,7 @@ def find_identifiers(table: Table, roles: Roles) -> None:
     roles.group = table.find(table.options.group, "group column")
     is_time = {name for name in roles.dates if not is_birth(name)} | {roles.time}
     names = [name for name in table.unassigned_columns if name not in {roles.group, *is_time}]
-    columns = [column for name in names if not (column := _Column(table, name)).is_free_text]
+    columns = [_Column(table, name) for name in names]
     identifiers = [column for column in columns if column.is_identifier and column.name not in table.trusted]
     for column in identifiers:
         roles.left_out[column.name] = _IDENTIFIER
@@ -184,7 +184,7 @@ class _Column:
 
     @cached_property
     def is_identifier(self) -> bool:
-        if self.values.levels is None and not self._is_whole:
+        if self.is_free_text or (self.values.levels is None and not self._is_whole):
             return False
         if self.naming is Naming.IDENTIFIER:
             return self.n_values > 1

@@ -7,12 +7,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api import types
 
 from costbench.analyst.inputs import Inputs
 from costbench.columns.labelled import LabelledTable
+from costbench.columns.predictors import distinct_values
+from costbench.common.errors import InputError, listing
 from costbench.learners.training import Training
 from costbench.methods.contracts import Method
-from costbench.problems.problem import Dataset
+from costbench.problems.frames import is_date
+from costbench.problems.problem import Column, Dataset, Kind
+from costbench.problems.texts import Texts
 from costbench.readers.formats import as_frame, is_path
 
 _TRIAL_ROWS = 200
@@ -27,18 +32,41 @@ def as_the_user_has_it(labelled: LabelledTable, data: Any) -> Dataset:
         names = list(labelled.sheet.cells)[-frame.shape[1] :]
         given_columns = {name: series for name, (_, series) in zip(names, frame.items(), strict=True)}
     own_rows = labelled.sheet.rows_by_file()[0]  # A test table's rows follow these.
-    columns = []
-    for column, values in zip(labelled.dataset.columns, labelled.dataset.X.T, strict=True):
-        example = None if column.levels is None else pd.Series(column.levels, dtype=str)
-        if column.name in given_columns:
-            given = given_columns[column.name].iloc[labelled.rows[own_rows]]
-            codes, first_rows = np.unique(values[own_rows], return_index=True)
-            if column.levels is None:
-                example = given.iloc[:0]
-            elif np.count_nonzero(~np.isnan(codes)) == len(column.levels):
-                example = given.iloc[first_rows[: len(column.levels)]]
-        columns.append(replace(column, example=example))
-    return replace(labelled.dataset, columns=tuple(columns))
+    X, columns = labelled.dataset.X.copy(), []
+    for position, column in enumerate(labelled.dataset.columns):
+        if column.name not in given_columns:
+            columns.append(replace(column, example=_as_pandas_reads(column)))
+            continue
+        given = given_columns[column.name].iloc[labelled.rows[own_rows]]
+        if _was_parsed(column, given):  # The user's own code will want to parse it.
+            texts, X[:, position] = distinct_values(labelled.sheet.cells[column.name])
+            column = Column(column.name, kind=Kind.CODE, texts=Texts(texts))
+        columns.append(replace(column, example=_example_from(given, column, X[own_rows, position])))
+    return replace(labelled.dataset, X=X, columns=tuple(columns))
+
+
+def _was_parsed(column: Column, given: pd.Series) -> bool:
+    """Whether a frame's text was read as numbers or dates, or its numbers as dates."""
+    is_text = types.infer_dtype(given) == "string"
+    return (column.is_numeric and is_text) or (column.kind is Kind.DATE and not is_date(given))
+
+
+def _example_from(given: pd.Series, column: Column, values: np.ndarray) -> pd.Series | None:
+    if column.levels is None:
+        return given.iloc[:0]
+    codes, first_rows = np.unique(values, return_index=True)
+    has_each_level = np.count_nonzero(~np.isnan(codes)) == len(column.levels)  # A test table may add some.
+    return given.iloc[first_rows[: len(column.levels)]] if has_each_level else _as_pandas_reads(column)
+
+
+def _as_pandas_reads(column: Column) -> pd.Series | None:
+    """Levels that are numbers are categorical, so that no estimator takes them for a quantity."""
+    if column.levels is None and column.kind is not Kind.CODE:
+        return None
+    texts = pd.Series(column.levels if column.texts is None else column.texts.values, dtype=str)
+    if texts.str.fullmatch(r"0|-?[1-9]\d{0,14}").all():
+        return texts.astype(int) if column.texts else texts.astype(int).astype("category")
+    return texts.str.lower() == "true" if texts.str.lower().isin(["true", "false"]).all() else texts
 
 
 def on_an_input_that_works(method: Method, inputs: Inputs, table: Dataset) -> tuple[Method, list[str]]:
@@ -47,13 +75,29 @@ def on_an_input_that_works(method: Method, inputs: Inputs, table: Dataset) -> tu
     If neither works, the method stays, so that its own error is the one that the user sees.
     """
     trial = partial(_trial, inputs, table, _trial_rows(table))
-    if method.otherwise is None or not (fault := trial(method)) or trial(method.otherwise):
+    if not (method.takes_table or method.otherwise) or not (error := trial(method)):
         return method, []
+    if method.otherwise is None or trial(method.otherwise):
+        _refuse_absent_columns(method, error, inputs)
+        return method, []
+    first_line = str(error).strip().partition("\n")[0]
+    fault = f"{type(error).__name__}: {first_line[:100]}"
     warning = (
         f"{method.name} cannot take the table as a DataFrame ({fault}), so it gets an array of standardised "
         "numbers."
     )
     return method.otherwise, [warning] if method.takes_table else []
+
+
+def _refuse_absent_columns(method: Method, error: Exception, inputs: Inputs) -> None:
+    said = f"{error} {error.__cause__}"
+    if absent := [name for name in inputs.labelled.unused if repr(name) in said]:
+        remarks = [*inputs.warnings, *inputs.roles.sentences]
+        causes = "".join(f"{remark} " for remark in remarks if any(repr(name) in remark for name in absent))
+        raise InputError(
+            f"methods: {method.name} needs {listing(absent)}, but gets only the predictors. "
+            f"{causes}To predict from a column all the same, name it with --nominal."
+        ) from error
 
 
 def _trial_rows(data: Dataset) -> np.ndarray:
@@ -63,8 +107,8 @@ def _trial_rows(data: Dataset) -> np.ndarray:
     return np.unique(np.concatenate([rows[:_TRIAL_ROWS], np.isnan(data.X).argmax(axis=0), *of_classes]))
 
 
-def _trial(inputs: Inputs, table: Dataset, rows: np.ndarray, method: Method) -> str:
-    """What goes wrong when the method learns and decides some rows, or nothing."""
+def _trial(inputs: Inputs, table: Dataset, rows: np.ndarray, method: Method) -> Exception | None:
+    """What goes wrong when the method learns and decides some rows, if anything."""
     problem = replace(inputs.labelled.problem, data=table).for_training(rows)
     costs = inputs.costs.for_rows(rows)
     to_input, training = Training(problem, seed=0).for_method(method.takes_table)
@@ -72,6 +116,5 @@ def _trial(inputs: Inputs, table: Dataset, rows: np.ndarray, method: Method) -> 
         with warnings.catch_warnings(action="ignore"):
             method.fit(training, costs).decide(to_input(problem.data.X, table.columns), costs)
     except Exception as error:  # The user's code may raise anything.
-        first_line = str(error).strip().partition("\n")[0]
-        return f"{type(error).__name__}: {first_line[:100]}"
-    return ""
+        return error
+    return None

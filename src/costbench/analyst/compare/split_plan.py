@@ -11,7 +11,7 @@ import numpy as np
 from costbench.analyst.inputs import Inputs
 from costbench.common.errors import InputError, counted
 from costbench.common.seeds import derive_seed
-from costbench.problems.copies import find_copies
+from costbench.problems.copies import find_copies, fixed_by_codes
 from costbench.problems.problem import Problem
 from costbench.problems.rare_levels import without_rare_levels
 from costbench.problems.splits import FixedSplit, ForwardFolds, KFold, Split, count_units
@@ -90,7 +90,8 @@ def _copies(inputs: Inputs) -> np.ndarray | None:
     A copy may have been given an identifier or a date of its own. Scores alone are too few columns to tell.
     """
     labelled, data = inputs.labelled, inputs.labelled.dataset
-    compared = [column.name not in {*labelled.identifiers, *labelled.form.dates} for column in data.columns]
+    ignored = {*labelled.identifiers, *labelled.form.dates, *fixed_by_codes(data)}
+    compared = [column.name not in ignored for column in data.columns]
     if not any(compared) or inputs.has_only_scores:
         return None
     copies = find_copies(data.X if all(compared) else data.X[:, compared])

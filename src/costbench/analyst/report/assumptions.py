@@ -28,6 +28,8 @@ def of_comparison(inputs: Inputs) -> list[str]:
         _independence(inputs.roles.group),
         RIGHT_COSTS,
     ]
+    if any(column.until not in ("", column.name) for column in inputs.labelled.dataset.columns):
+        sentences.insert(2, f"The decision was made at the time in {inputs.roles.decision!r}.")
     if texts := [column.name for column in inputs.labelled.dataset.columns if column.kind is Kind.TEXT]:
         sentences.insert(2, f"Nothing in the text of {listing(texts)} was written after the decision.")
     if inputs.scores:
