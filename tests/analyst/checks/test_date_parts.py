@@ -85,6 +85,12 @@ def test_a_moment_is_not_after_its_own_day_nor_after_itself_in_another_zone():
     assert setup_of(columns).inputs.roles.questions == []
 
 
+@pytest.mark.parametrize("name", ["closed_at", "paid_on", "updatedAt"])
+def test_a_later_date_in_unix_seconds_is_asked_about(name):
+    with pytest.raises(InputError, match=f"'{name}' may give the answer away"):
+        setup_of({"applied": APPLIED, name: (APPLIED + LAG - pd.Timestamp(0)).total_seconds().astype(int)})
+
+
 def test_another_event_on_the_decisions_own_day_is_asked_about():
     with pytest.raises(InputError, match="'checked_at' may give the answer away"):
         setup_of({"applied": APPLIED, "checked_at": APPLIED + HOURS})

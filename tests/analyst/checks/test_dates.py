@@ -103,6 +103,7 @@ def test_any_spelling_is_found_and_put_in_order(tmp_path, spelling):
         ({"extracted": days_from("2024-01-01", 0 * DAYS)}, None),
         ({"amount": 200_000 + DAYS, "time": DAYS}, None),
         ({"closed": APPLIED.where(DAYS % 2 == 0)}, None),
+        ({"created_at": APPLIED[::-1], "decided_at": APPLIED}, "decided_at"),
         ({"born": BIRTHS, "zq": APPLIED}, "zq"),
         ({"signup_date": APPLIED[::-1], "application_date": APPLIED, "paid_on": APPLIED}, "application_date"),
     ],

@@ -14,14 +14,14 @@ _PEOPLE = _words(
     "subscriber participant respondent donor claimant policyholder cardholder debtor buyer shopper player "
     "visitor guest passenger account acct name fullname username email mail phone telephone msisdn iban ssn "
     "tenant resident taxpayer voter insured payer mrn pid cid uid id uuid guid kunde kunden klant cliente "
-    "paciente usuario utilisateur konto compte cuenta mobile"
+    "paciente usuario utilisateur konto compte cuenta mobile tel"
 )
 # These say who the case is only with a word such as "id". Alone, `loan` is an amount.
 _CASES = _words(
     "loan policy claim contract case order application card household family device session transaction "
     "ticket invoice visit encounter admission record company firm business acc driver mobile cookie"
 )
-_PRIVATE = _words("surname lastname firstname forename address street")
+_PRIVATE = _words("surname lastname firstname forename address addr street")
 _POSTCODES = _words("postcode postal zip zipcode zcta plz postleitzahl cep pincode outcode")
 _DESCRIPTIONS = _POSTCODES | _words(
     "fips area region district city town county state "

@@ -18,13 +18,16 @@ _CALENDAR = {
 }
 _CYCLE_DAYS = {DatePart.WEEKDAY: 7, DatePart.MONTH: 365, DatePart.HOUR: 1}
 _LONGEST_DAYS = {Precision.DAY: 1, Precision.WEEK: 7, Precision.MONTH: 31, Precision.QUARTER: 92}
+_FEW_DURATIONS = 10  # So few were chosen from a list, as the speed of a delivery is, and not measured.
 _UNCHECKED = "it may not be known when the decision is made. If it is, give --trust"
 
 
 def date_predictors(table: Table, roles: Roles) -> dict[str, Predictor]:
     """The dates that may predict. It leaves out the others, and the durations of later events."""
     for name in table.unassigned_columns:
-        if name not in table.trusted and named.names_a_later_event(name) and holds_hours(table.reader, name):
+        if name in table.trusted or not (named.names_a_later_event(name) and holds_hours(table.reader, name)):
+            continue
+        if len(table.sample[name].levels or ()) > _FEW_DURATIONS:
             roles.left_out[name] = _UNCHECKED
     read = _readable_dates(table, roles)
     dates = {name: each for name, each in read.items() if each.form.precision != Precision.HOURS}

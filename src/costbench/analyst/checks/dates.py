@@ -69,11 +69,13 @@ def _holds_dates(table: Table, name: str) -> bool:
         return True
     if named.is_called_a_date(name) and known[-1] > 31:  # a count of days, and no day of the month
         return True
-    if named.names_a_time(name) and all(1e9 <= known[at] / _unit(known[0]) < 4e9 for at in (0, -1)):
+    is_event = named.names_another_event(name) and named.naming_of(name) is named.Naming.UNKNOWN
+    is_timely = named.names_a_time(name) or is_event
+    if is_timely and all(1e9 <= known[at] / _unit(known[0]) < 4e9 for at in (0, -1)):
         return True
     if named.naming_of(name) is not named.Naming.UNKNOWN:
         return False
-    if named.names_a_time(name) and _SPREADSHEET_DAYS[0] <= known[0] and known[-1] < _SPREADSHEET_DAYS[1]:
+    if is_timely and _SPREADSHEET_DAYS[0] <= known[0] and known[-1] < _SPREADSHEET_DAYS[1]:
         return True
     is_enough = named.names_a_time(name) or len(known) >= _FEWEST_UNNAMED or 190_001 <= known[0] < 210_000
     return bool(is_enough) and are_dates_in_digits([canonical(value) for value in known.tolist()])
@@ -121,6 +123,7 @@ def _choose_time(table: Table, dates: list[str]) -> str | None:
         lambda name: not named.names_another_event(name),
         lambda name: not are_years(table.sample[name]),
         named.names_the_decision,
+        lambda name: bool({"decided", "decision"} & set(named.words_of(name))),
         lambda name: name not in table.dropped,
     )
     for is_preferred in preferences:

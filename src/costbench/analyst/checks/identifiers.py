@@ -20,7 +20,7 @@ from costbench.analyst.checks.column_names import (
 )
 from costbench.analyst.checks.table import Roles, Table, Values
 from costbench.columns.free_text import FULL_NAME
-from costbench.columns.predictors import holds_free_text
+from costbench.columns.predictors import holds_free_text, holds_hours
 from costbench.readers.missing import is_missing_label
 
 MANY_VALUES = 10
@@ -52,7 +52,7 @@ def find_identifiers(table: Table, roles: Roles) -> None:
     roles.group = table.find(table.options.group, "group column")
     is_time = {name for name in roles.dates if not is_birth(name)} | {roles.time}
     names = [name for name in table.unassigned_columns if name not in {roles.group, *is_time}]
-    columns = [_Column(table, name) for name in names]
+    columns = [_Column(table, name) for name in names if not holds_hours(table.reader, name)]
     identifiers = [column for column in columns if column.is_identifier and column.name not in table.trusted]
     for column in identifiers:
         roles.left_out[column.name] = _IDENTIFIER
