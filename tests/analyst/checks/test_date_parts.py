@@ -94,6 +94,8 @@ def test_a_later_date_in_unix_seconds_is_asked_about(name):
 def test_another_event_on_the_decisions_own_day_is_asked_about():
     with pytest.raises(InputError, match="'checked_at' may give the answer away"):
         setup_of({"applied": APPLIED, "checked_at": APPLIED + HOURS})
+    with pytest.raises(InputError, match="'refund_date' may give the answer away: its date may be after"):
+        setup_of({"applied": APPLIED + HOURS, "refund_date": APPLIED.where(np.arange(600) % 3 == 0)})
 
 
 def test_durations_and_times_of_day_are_hours():

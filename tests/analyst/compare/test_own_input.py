@@ -97,8 +97,9 @@ def test_text_that_spells_dates_or_numbers_stays_text_in_training_and_in_new_row
         born=moments.strftime("1980%m%d").replace("19800229", "19800228").astype(int),
     )
     comparison = compared(table, Spy(), jobs=1)._comparison
+    SEEN.clear()
     final_model(comparison, "mine").predict(table[:50])
-    for seen, expected in ((SEEN[-1], table[:50]), (next(X for X in SEEN[::-1] if len(X) == 1200), table)):
+    for seen, expected in ((SEEN[0], table), (SEEN[-1], table[:50])):
         assert seen.to_dict("list") == expected.drop(columns="outcome").to_dict("list")
 
 

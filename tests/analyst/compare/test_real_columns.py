@@ -76,7 +76,8 @@ def test_rows_of_one_product_are_no_copies_for_having_its_price_but_true_copies_
     assert compared(table).saving.estimate > 0.2
     once = simulated.postcodes(1000, False, np.random.default_rng(0))
     assert any(
-        "copies of an earlier row" in each for each in set_up_for(pd.concat([once] * 2), COSTS).warnings
+        "copies of an earlier row" in each
+        for each in set_up_for(pd.concat([once] * 2), COSTS, trust=["postcode"]).warnings
     )
 
 

@@ -108,13 +108,16 @@ def _ask_if_later(table: Table, roles: Roles, name: str, dates: Dates, decisions
         own, decided = own - dates.offsets, decided - decisions.offsets
     n_days = _LONGEST_DAYS.get(Precision(decisions.form.precision))
     is_later = own >= decided + n_days * DAY if n_days else own > decided
+    relation = "is after"
     is_known_before = named.names_an_earlier_event(name) or named.names_the_decision(name)
-    if not is_known_before and np.count_nonzero(own > decided) > np.count_nonzero(own <= decided):
-        is_later = own > decided  # It is mostly on the decision's own day, and so may well follow it.
+    may_be_later = (own > decided) | ((dates.form.precision == Precision.DAY) & (own + DAY > decided))
+    # Where it is mostly on the decision's own day, one of the two lacks the time of day that would tell.
+    if not (is_later.any() or is_known_before) and may_be_later.sum() > np.isfinite(own + decided).sum() / 2:
+        is_later, relation = may_be_later, "may be after"
     if is_later.any():
         first = table.sheet.line_of(int(is_later.argmax()))
         roles.questions.append(
-            f"Column {name!r} may give the answer away: its date is after the decision, by "
+            f"Column {name!r} may give the answer away: its date {relation} the decision, by "
             f"{roles.decision!r}, in {counted(int(is_later.sum()), 'row')}, such as {first}. If it is filled "
             "in after the decision, leave it out with --drop. If it is known when the decision is made, as a "
             "due date is, say so with --trust. If the decision has another date, name that with --time."
