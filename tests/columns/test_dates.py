@@ -11,9 +11,12 @@ import pytest
 
 from costbench import InputError
 from costbench.columns.column_reader import ColumnReader
+from costbench.columns.date_parsing.centuries import is_birth
+from costbench.columns.date_parsing.counts import have_times_of_day
 from costbench.columns.date_parsing.forms import DateForm
 from costbench.columns.dates import read_dates
 from costbench.readers.formats import as_sheet, read_sheet
+from costbench.readers.joined import join
 from costbench.readers.sheet import DATE
 
 EPOCH = datetime(1970, 1, 1)
@@ -289,3 +292,43 @@ for name in "ab":
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code, tmp_path / "a.csv"], check=True)
+
+
+def with_test_file(zone, test_zone):
+    moments = pd.Series(MOMENTS).dt.tz_localize("UTC")
+    parts = moments[:200].dt.tz_convert(zone), moments[200:].dt.tz_convert(test_zone)
+    return read_dates(ColumnReader(join(*(reader_of(part).sheet for part in parts))), "t")
+
+
+def test_a_test_file_is_converted_to_the_one_zone_of_training():
+    dates = with_test_file("Asia/Tokyo", "America/New_York")
+    assert (dates.seconds.tolist(), dates.form.offsets) == (list(SECONDS + 9 * 3600), [9 * 3600])
+
+
+def test_a_test_file_in_utc_is_refused_beside_local_times():
+    assert with_test_file("Europe/Paris", "Europe/Paris").form.offsets == [3600, 7200]
+    with pytest.raises(InputError, match="is in UTC, but the training rows had local times"):
+        with_test_file("Europe/Paris", "UTC")
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d", "%Y%m%d"])
+def test_a_stray_number_in_the_first_row_gets_the_blame(spelling):
+    with pytest.raises(InputError, match="cannot read '-999' as a date"):
+        dates_of(["-999", *(moment.strftime(spelling) for moment in MOMENTS)])
+
+
+def test_a_sentinel_among_counts_is_missing():
+    assert iso([-999, 45_000]) == ["NaT", "2023-03-15"]
+
+
+def test_a_spreadsheets_times_are_told_from_amounts():
+    days = 25_569 + SECONDS / 86_400
+    assert have_times_of_day(days)
+    assert have_times_of_day((25_569 + SECONDS // 60 / 1440).round(5))
+    amounts = np.random.default_rng(0).uniform(40_000, 46_000, 300)
+    assert not any(have_times_of_day(amounts.round(decimals)) for decimals in range(12))
+
+
+def test_names_of_births():
+    assert all(map(is_birth, ["customerDOB", "D.O.B.", "birthdt", "YearBorn", "Geburtsdatum"]))
+    assert not any(map(is_birth, ["airborne", "birthweight", "adobe", "reconnaissance"]))

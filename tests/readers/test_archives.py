@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from support import write
 
+from costbench import CostMatrix
 from costbench.columns.labelled import label_sheet
 from costbench.common.errors import InputError
 from costbench.readers import archives, blocks
@@ -95,6 +96,45 @@ def test_the_only_table_with_the_columns_is_read_and_named(tmp_path):
         "Read 'old.csv.gz' from the archive, and not 'new.csv', 'notes.txt'"
         in read_sheet(path, ["y"]).warnings[0]
     )
+
+
+DICTIONARY = pd.DataFrame({"column": ["x", "y"], "meaning": "some words"})
+COSTS = "predicted,actual,cost\na,b,5\nb,a,1\n"
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx", "t.parquet"])
+def test_a_data_dictionary_is_passed_over(tmp_path, name):
+    files = {"d.csv": DICTIONARY.to_csv(index=False), "d.xlsx": saved(DICTIONARY.to_excel, index=False)}
+    assert cells_of(write(tmp_path / "a.zip", zipped(files | {name: TABLES[name]}))) == CELLS
+
+
+def test_a_sheets_name_rules_out_the_other_files(tmp_path):
+    files = {
+        "costs.csv": COSTS,
+        "t.xlsx": TABLES["t.xlsx"],
+        "u.xlsx": saved(FRAME.to_excel, sheet_name="Jan"),
+    }
+    path = write(tmp_path / "a.zip", zipped(files))
+    assert read_sheet(path, ["y"], choice=SheetChoice(("Jan",))).source == f"{path}/u.xlsx"
+
+
+def test_rows_without_the_target_are_passed_over_if_it_is_needed(tmp_path):
+    with pd.ExcelWriter(book := tmp_path / "t.xlsx") as writer:
+        FRAME[["x"]].to_excel(writer, sheet_name="new", index=False)
+        FRAME.to_excel(writer, sheet_name="done", index=False)
+    for path in book, write(tmp_path / "a.zip", zipped({"new.csv": "x\n1\n2\n3\n", "done.csv": CSV})):
+        assert read_sheet(path, ["x"], choice=SheetChoice(target="y")).cells["y"].to_list() == CELLS["y"]
+        with pytest.raises(InputError, match="any of"):
+            read_sheet(path, ["x"])
+
+
+def test_costs_may_be_packed(tmp_path):
+    plain = CostMatrix.read(write(tmp_path / "c.csv", COSTS))
+    assert CostMatrix.read(write(tmp_path / "c.zip", zipped({"c.csv": COSTS}))) == plain
+    with pytest.raises(InputError, match="several files"):
+        CostMatrix.read(write(tmp_path / "two.zip", zipped({"c.csv": COSTS, "t.csv": CSV})))
+    with pytest.raises(InputError, match="Save them as CSV"):
+        CostMatrix.read(write(tmp_path / "c.parquet", TABLES["t.parquet"]))
 
 
 def test_a_names_file_is_found_in_an_archive_and_beside_a_compressed_file(tmp_path):

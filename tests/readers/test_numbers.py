@@ -64,6 +64,15 @@ def case(name, costs="costs.csv", **options):
         ("5.100|4.925|0|5", [5.1, 4.925, 0, 5]),
         ("12.125|13|14.375", [12.125, 13, 14.375]),
         ("1.255|1.25|510", [1.255, 1.25, 510]),
+        ("4.125|4.375|5|10", [4.125, 4.375, 5, 10]),
+        ("52.063|8.125|100", [52.063, 8.125, 100]),
+        ("4.125%|10%", [0.04125, 0.1]),
+        ("7.570|-999", [7.57, -999]),
+        ("120-|35|7-", [-120, 35, -7]),
+        ("5.46-|7|5.46-|7", [-5.46, 7, -5.46, 7]),
+        ("R 5,100|R 500|R 5,100|R 500", [5100, 500, 5100, 500]),
+        ("1.299|999", None),
+        ("1.000|100|50.000", None),
         ("1,255|510", None),
         ("1.255|510", None),
         ("1.255|51", None),
@@ -97,6 +106,43 @@ def test_a_column_is_read_or_gets_a_question(sheet_with, cells, values):
 )
 def test_codes_stay_codes(sheet_with, cells):
     assert set(label_sheet(sheet_with(cells), "y").dataset.columns[0].levels) == set(cells.split("|"))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "1|1-|2|2-",
+        "18-|25-|65-",
+        "1|2|3|4|5-",
+        "5,000-|10,000-",
+        "RM 101|RM 205",
+        "R 22|R 134",
+        "NPR 101|MAD 301",
+    ],
+)
+def test_a_few_grades_or_codes_that_repeat_are_no_amounts(sheet_with, cells):
+    labelled = label_sheet(sheet_with("|".join([cells] * 5)), "y")
+    assert set(labelled.dataset.columns[0].levels) == set(cells.split("|"))
+
+
+def test_many_values_or_a_formula_make_them_amounts(sheet_with):
+    values = list(range(-20, 20)) * 3
+    sheet = sheet_with("|".join(f"{-value}-" if value < 0 else str(value) for value in values))
+    assert label_sheet(sheet, "y").dataset.X[:, 0].tolist() == values
+    labelled = label_sheet(sheet_with("R 500|R 900|R 500|R 900"), "y", cost_columns=["x"])
+    assert labelled.problem.side.values["x"].tolist() == [500, 900, 500, 900]
+
+
+def test_all_blocks_together_settle_a_doubt_about_thousands(sheet_with):
+    trained = label_sheet(sheet_with("1255|510"), "y")
+
+    def read(*blocks):
+        rows = NewRows(list(map(sheet_with, blocks)), trained.dataset.columns, trained.form, None)
+        return rows.predictors(range(len(rows)))[:, 0].tolist()
+
+    assert read("1.255|2.125", "52.063|7", "100|90") == [1.255, 2.125, 52.063, 7, 100, 90]
+    with pytest.raises(InputError, match="ambiguous"):
+        read("1.255|2.125", "100|90")
 
 
 @pytest.mark.parametrize("cell", ["-5-", "(5)-", "1e3-", "1,23.456", "INR.500"])

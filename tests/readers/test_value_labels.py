@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from support import costbench, write
+from support import CREDIT, costbench, write
 
-from costbench import load_model
+from costbench import compare, load_model
 from costbench.analyst.evaluate.monitoring import evaluate_model
 from costbench.analyst.inputs import read_inputs
 from costbench.analyst.options import Options
@@ -193,3 +193,23 @@ def test_a_model_holds_no_label_of_a_rare_level(models):
         content = b"".join(map(archive.read, archive.namelist()))
     assert b"north" in content
     assert b"Ann Lee" not in content
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("n_regions", [3, 45])
+@pytest.mark.parametrize("mark", ["99", "refused"])
+def test_a_model_keeps_a_mark_on_a_labelled_code(tmp_path, n_regions, mark):
+    labels = {code: f"area {code}" for code in range(1, n_regions + 1)} | {99: "refused"}
+    frame = pd.DataFrame(
+        {"region": np.resize(list(labels), 460), "x": np.arange(460) % 7, "y": np.arange(460) // 3 % 2}
+    )
+    path = spss(tmp_path / "t.sav", frame, region=labels, y=OUTCOMES)
+    model = compare(path, "y", CREDIT, methods=["logistic"], save="logistic", folds=2, missing=[mark]).model
+    counts = frame["region"].value_counts()
+    assert model.read_rows(path).n_missing["region"] == counts[99]
+    assert model.read_rows(path, missing=["2"]).n_missing["region"] == counts[99] + counts[2]
+    if model.columns[0].levels:
+        assert model.read_rows(frame).n_missing["region"] == counts[99]
+    else:  # The model has no labels for the other codes.
+        with pytest.raises(InputError, match="where training had labels"):
+            model.read_rows(frame)

@@ -1,7 +1,6 @@
 """Reading an analyst's data and costs, and checking them against each other."""
 
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from costbench.analyst.checks.dates import find_time
 from costbench.analyst.checks.identifiers import find_identifiers
 from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
+from costbench.analyst.descriptions import describe_table
 from costbench.analyst.options import Options
 from costbench.columns.column_reader import ColumnReader, read_choices
 from costbench.columns.groups import read_groups
@@ -28,16 +28,11 @@ from costbench.costs.arrays import Costs
 from costbench.costs.limits import Limit, read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.costs.words import cost_sentences, cost_warnings
-from costbench.problems.problem import Column, Kind
 from costbench.readers.formats import as_sheet
 from costbench.readers.joined import join
 from costbench.readers.recoding import as_named, as_numbers
 from costbench.readers.sheet import Sheet
 from costbench.readers.sheet_choice import SheetChoice
-
-_NUMERIC, _HOURS, _NOMINAL = "Numeric columns", "Times and durations, in hours", "Nominal columns"
-_DERIVED = {Kind.DATE: "Dates", Kind.TEXT: "Free text", Kind.CODE: "Codes with many values"}
-_KINDS = (_NUMERIC, _HOURS, _NOMINAL, *_DERIVED.values())
 
 
 @dataclass(frozen=True)
@@ -73,31 +68,7 @@ class Inputs:
 
     def describe_data(self) -> list[str]:
         """How the data was read, for its owner to check."""
-        data = self.labelled.dataset
-        counts = ", ".join(f"{name} {n:,}" for name, n in zip(data.classes, np.bincount(data.y), strict=True))
-        lines = [f"{len(data.y):,} rows. Classes of {self.labelled.target}: {counts}."]
-        if (weights := self.labelled.problem.weights) is not None:
-            shares = np.bincount(data.y, weights) / weights.sum()
-            weighted = (f"{name} {100 * x:.3g}%" for name, x in zip(data.classes, shares, strict=True))
-            lines.append(f"Once weighted: {', '.join(weighted)}.")
-        by_kind = defaultdict(list)
-        for column in data.columns:
-            by_kind[self._kind_of(column)].append(column.name)
-        lines += [
-            f"{kind} ({len(by_kind[kind])}): {listing(by_kind[kind])}." for kind in _KINDS if kind in by_kind
-        ]
-        if self.labelled.unused:
-            lines.append(f"Not used to predict: {listing(self.labelled.unused)}.")
-        missing = np.isnan(data.X).sum(axis=0)
-        missing_cells = [
-            f"{n:,} in {column.name!r}" for column, n in zip(data.columns, missing, strict=True) if n
-        ]
-        return [*lines, f"Missing cells: {', '.join(missing_cells) or 'none'}."]
-
-    def _kind_of(self, column: Column) -> str:
-        if column.is_numeric:
-            return _HOURS if column.name in self.labelled.form.dates else _NUMERIC
-        return _NOMINAL if column.kind is None else _DERIVED[column.kind]
+        return describe_table(self.labelled)
 
     def describe_costs(self) -> list[str]:
         """The limits and the costs, in words."""

@@ -24,7 +24,8 @@ from costbench.readers.numbers import (
     normalised,
     not_a_number,
 )
-from costbench.readers.sheet import NUMERIC, Sheet
+from costbench.readers.sheet import NOMINAL, NUMERIC, Sheet
+from costbench.readers.thousands import Sizes
 
 LARGEST = 1e100  # Squares of anything much larger overflow.
 _MOST_BAD_SHAPES = 2_000  # Free text has a shape for each row, and is refused without a look at them all.
@@ -97,6 +98,18 @@ class ColumnReader:
         """The most digits of a column's whole numbers."""
         return self.shapes(name).whole_width
 
+    def sizes(self, name: str) -> Sizes:
+        """Of a column that shows no decimal mark."""
+        shapes = self.shapes(name)
+        by_edits: _ByEdits = defaultdict(list)
+        for shape, numeral in shapes.numerals:
+            by_edits[numeral.edits(numeral.own_mark), numeral.sign].append(shape)
+        values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
+        if any(numeral.unit == PERCENT for _, numeral in shapes.numerals):
+            values = 100 * values
+        ambiguous = [shape for shape, numeral in shapes.numerals if numeral.is_ambiguous]
+        return Sizes.of(values, shapes.rows(ambiguous) if ambiguous else np.zeros(len(values), bool))
+
     def has_debits(self, name: str) -> bool:
         """Whether any of a column's amounts ends in DR."""
         return self.shapes(name).has_debits
@@ -110,6 +123,8 @@ class ColumnReader:
 
         `rules` are for a column whose sign matters, such as one of amounts or weights.
         """
+        if rules and not self._are_numeric and self.shapes(name).kinds[NOMINAL]:  # `R 500` is then no code.
+            return ColumnReader(self.sheet, self._decimal, are_numeric=True).numbers(name, advice, rules)
         faults = Faults(self.sheet.source, self._unclear_sides(name, is_sign_needed=bool(rules)))
         values, settled, is_unread = self._read(name, advice, faults)
         for cause, find in (rules or {}).items():
@@ -188,7 +203,7 @@ class ColumnReader:
 
         shapes = self.shapes(name)
         shown = self.decimal_marks(name) or set(self.sheet.decimal or "")
-        whole_width = 0 if shown or had_thousandths or not shapes.numerals else self.whole_width(name)
+        may_be_thousands = not shown and not had_thousandths and self._may_have_thousands(name)
         by_edits: _ByEdits = defaultdict(list)
         unread: dict[str, list[tuple[Shape, str]]] = defaultdict(list)  # by the kind of fault, with causes
         settled = set(shown)
@@ -198,7 +213,7 @@ class ColumnReader:
             try:
                 if shape.numeral is None:
                     raise ValueError(not_a_number(shape.example))
-                mark = self._marks.mark_for(shape.numeral, shown or set(trained), whole_width)
+                mark = self._marks.mark_for(shape.numeral, shown or set(trained), may_be_thousands)
             except ValueError as cause:
                 alike = unread["ambiguous" if isinstance(cause, AmbiguousNumberError) else "no number"]
                 alike.append((shape, f"in a numeric column, {cause}"))
@@ -226,6 +241,11 @@ class ColumnReader:
         for fault in sorted(found, key=lambda fault: int(fault.is_bad.argmax())):
             faults.add(self.sheet.bad_cells(name, *fault))
         return values, settled, np.ones_like(is_unread) if is_partial else is_unread
+
+    def _may_have_thousands(self, name: str) -> bool:
+        """The first two tests are quick, and spare most columns the third."""
+        is_ambiguous = any(numeral.is_ambiguous for _, numeral in self.shapes(name).numerals)
+        return is_ambiguous and self.whole_width(name) > 1 and self.sizes(name).may_be_thousands
 
     @property
     def _marks(self) -> DecimalMarks:

@@ -38,22 +38,40 @@ class Dates(NamedTuple):
 def read_dates(reader: ColumnReader, name: str) -> Dates:
     """A column as dates. A cell that is none, or that can be read in two ways, raises an InputError."""
     read = _from_counts if are_counts(sample_of(reader.sheet.cells[name])) else _from_text
-    moments, form = read(reader, name)
-    has_date = ~np.isnan(moments.seconds)
-    if form.precision == Precision.HOURS:
-        seconds = moments.real_seconds(first_year=0)
-    elif moments.are_on_a_day_zero[has_date].all() and (moments.clocks > 0).any():
-        seconds, form = moments.seconds % DAY, replace(form, precision=Precision.HOURS.value)
-    else:
-        seconds, form = _as_dates(moments, form)
-
+    moments, written = read(reader, name)
+    seconds, form = _as_meant(moments, written)
     has_date = ~np.isnan(seconds)
     firsts = first_cells(reader.sheet, name, moments.offsets, has_date)
     refuse_mixed_zones(list(firsts.values()))
     if True not in firsts:
         return Dates(seconds, form, None)
-    zones = " ".join(str(int(offset)) for offset in np.unique(moments.offsets[has_date]))
-    return Dates(seconds, replace(form, zones=zones), np.where(has_date, moments.offsets, np.nan))
+
+    offsets = np.where(has_date, moments.offsets, np.nan)
+    is_test = reader.sheet.is_test
+    if is_test is not None and (has_date & is_test).any():  # A test file is read as new rows are.
+        trained = _with_zones(form, offsets[~is_test])
+        if len(trained.offsets) == 1:
+            converted = moments._replace(seconds=trained.in_own_zone(seconds, offsets))
+            seconds, form = _as_meant(converted, written)
+            offsets = np.where(has_date, trained.offsets[0], np.nan)
+        elif form.precision in (Precision.SECOND, Precision.HOURS):
+            first = Cell.at(reader.sheet, name, int((has_date & is_test).argmax()))
+            trained.refuse_utc(set(_with_zones(form, offsets[is_test]).offsets), first)
+    return Dates(seconds, _with_zones(form, offsets), offsets)
+
+
+def _as_meant(moments: Moments, form: DateForm) -> tuple[np.ndarray, DateForm]:
+    """The seconds of dates, or else of times of day or durations, and their form."""
+    if form.precision == Precision.HOURS:
+        return moments.real_seconds(first_year=0), form
+    if moments.are_on_a_day_zero[~np.isnan(moments.seconds)].all() and (moments.clocks > 0).any():
+        return moments.seconds % DAY, replace(form, precision=Precision.HOURS.value)
+    return _as_dates(moments, form)
+
+
+def _with_zones(form: DateForm, offsets: np.ndarray) -> DateForm:
+    zones = np.unique(offsets[~np.isnan(offsets)])
+    return replace(form, zones=" ".join(str(int(offset)) for offset in zones))
 
 
 def _from_counts(reader: ColumnReader, name: str) -> tuple[Moments, DateForm]:

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.date_parsing import counts, orders
 from costbench.columns.date_parsing.centuries import last_year_around
-from costbench.columns.date_parsing.forms import DateForm, Precision, written_precision
-from costbench.columns.date_parsing.layouts import DAY, HOUR
+from costbench.columns.date_parsing.forms import DateForm, Precision, written_precision, zone_names
+from costbench.columns.date_parsing.layouts import DAY
 from costbench.columns.date_parsing.moments import Moments, are_counts, read_counts, unclear_origin
 from costbench.columns.date_parsing.orders import Reading
 from costbench.columns.date_parsing.written import (
     ADVICE,
+    SAMPLE,
     Cell,
     WrittenDates,
     WrittenDay,
@@ -64,7 +66,7 @@ class NewDates:
             seconds = moments.real_seconds(int(self._trained.first_year or 0))
         self._note(block.sheet, moments, seconds)
 
-        seconds = self._in_trained_zone(seconds, moments.offsets)
+        seconds = self._trained.in_own_zone(seconds, moments.offsets)
         starts = self._trained.starts(seconds)
         for row in np.flatnonzero(seconds - starts >= DAY)[:1]:
             self._first_shortened = self._first_shortened or Cell.at(block.sheet, self._name, row)
@@ -81,8 +83,7 @@ class NewDates:
     @cached_property
     def _origin(self) -> str:
         """What the column's numbers count, or nothing if it spells its dates out."""
-        first = next(self._telling_texts(), None)
-        if first is None or not are_counts([first], self._trained.fields):
+        if not are_counts(list(islice(self._telling_texts(), SAMPLE)), self._trained.fields):
             return ""
         low, high, cell = np.inf, -np.inf, None
         for sheet in self._sheets:
@@ -182,17 +183,6 @@ class NewDates:
             raise cell.error(f"{cell.text!r} is a date, but the training rows had times or durations alone.")
         return np.where(is_dated, moments.seconds % DAY, moments.seconds)
 
-    def _in_trained_zone(self, seconds: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """The seconds in the zone of training, if it had just one. Otherwise each row keeps its clock."""
-        if len(self._trained.offsets) != 1:
-            return seconds
-        shifts = np.nan_to_num(self._trained.offsets[0] - offsets)
-        if self._trained.precision == Precision.HOURS:
-            return np.where(shifts == 0, seconds, (seconds + shifts) % DAY)
-        if self._trained.precision != Precision.SECOND:  # Midnight then stands for a day, in any zone.
-            shifts[seconds % DAY == 0] = 0
-        return seconds + shifts
-
     def _note(self, sheet: Sheet, moments: Moments, seconds: np.ndarray) -> None:
         """Keep what `finish` needs of a block."""
         has_date = ~np.isnan(seconds)
@@ -226,27 +216,17 @@ class NewDates:
         if not self._by_zone or (self._are_all_midnight and not had_clocks):
             return
         (cell,) = self._by_zone.values()
-        had = ", ".join(map(_zone_name, trained))
-        new = ", ".join(map(_zone_name, sorted(self._offsets.difference(trained))))
+        self._trained.refuse_utc(self._offsets, cell)
+        had, new = zone_names(trained), zone_names(self._offsets.difference(trained))
         if trained and not self._offsets:
             yield f"{cell.text!r} has no time zone. It is read on the clock of training: {had}."
         elif new and not trained:
             yield f"training had no time zone, so {cell.text!r} is taken by its own clock."
         elif new and len(trained) == 1:
             yield f"times at {new} are converted to {had}, as in training."
-        elif new and self._offsets == {0}:
-            raise cell.error(
-                f"{cell.text!r} is in UTC, but the training rows had local times, at {had}. "
-                "Write the local time, as in 2024-03-31 14:30+02:00."
-            )
         elif new:
             yield f"times at {new} are taken by their own clocks, as were those at {had} in training."
 
 
 def _fits(day: WrittenDay, order: str) -> bool:
     return orders.date_of(day, order, orders.POSIX_LAST_YEAR) is not None
-
-
-def _zone_name(offset: int) -> str:
-    hours, seconds = divmod(abs(offset), HOUR)
-    return f"{'-' if offset < 0 else '+'}{hours:02}:{seconds // 60:02}" if offset else "UTC"

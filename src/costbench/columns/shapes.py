@@ -33,6 +33,7 @@ _UNEXAMINED = "unexamined"  # the kind of the cells of all other shapes
 _LONG_COLUMN = 20_000  # rows
 _SAMPLE_ROWS = 1_000
 _LONGEST_NUMBER = 400
+_FEW_CODES = 30
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class ColumnShapes:
     time of reading a file. `plain` then has all of the column's values.
 
     `R51` is an amount beside `R5,100`, or if the column `is_numeric` for certain. Otherwise it is a code.
+    So are `RM 101` and `2-`, in a column that repeats a few values.
     """
 
     def __init__(self, cells: Cells, may_be_plain: bool = True, is_numeric: bool = False) -> None:
@@ -150,9 +152,18 @@ class ColumnShapes:
         self._counts = groups.counts
         codes = np.argsort(-self._counts, kind="stable")[:_MAX_SHAPES]
         shapes = list(self._shapes(np.sort(codes)))
-        numerals = (shape.numeral for shape in shapes if shape.numeral)
-        self._letters_of_amounts = {numeral.letters for numeral in numerals if not numeral.may_be_code}
+        numerals = [shape.numeral for shape in shapes if shape.numeral and shape.numeral.letters]
+        amounts = [numeral for numeral in numerals if not numeral.may_be_code]
+        if amounts and not self._is_numeric and self._repeats_few_values():
+            amounts = [numeral for numeral in amounts if not numeral.may_be_one_of_few_codes]
+        self._letters_of_amounts = {numeral.letters for numeral in amounts}
         self._commonest = list(map(self._code_or_amount, shapes))
+
+    def _repeats_few_values(self) -> bool:
+        n_values = sum(
+            not is_missing_number(text) for text in self.cells.distinct.texts[:_SAMPLE_ROWS].to_pylist()
+        )
+        return bool(n_values <= min(_FEW_CODES, self.cells.is_filled().sum() / 2))
 
     def _code_or_amount(self, shape: Shape) -> Shape:
         letters = shape.numeral.letters if shape.numeral else ""

@@ -12,6 +12,7 @@ from costbench.columns.column_reader import ColumnReader, FirstUnit
 from costbench.columns.shapes import ColumnShapes, usual_kind
 from costbench.readers.blocks import lazy_map
 from costbench.readers.sheet import NUMERIC, Sheet
+from costbench.readers.thousands import Sizes
 
 
 @dataclass
@@ -49,6 +50,7 @@ class TableSummary:
         self._blocks = lazy_map(lambda sheet: ColumnReader(sheet, decimal, are_numeric=True), sheets)
         self._columns: dict[str, ColumnSummary] = {}
         self._is_boolean: dict[str, bool] = {}
+        self._sizes: dict[str, Sizes] = {}
 
     def readers(self) -> Iterable[ColumnReader]:
         """One for each block, in order."""
@@ -78,6 +80,13 @@ class TableSummary:
                 and all(block.has_only_ones_and_zeros(name) for block in self._blocks)
             )
         return self._is_boolean[name]
+
+    def sizes(self, name: str) -> Sizes:
+        """As `ColumnReader.sizes`."""
+        if name not in self._sizes:
+            by_block = [block.sizes(name) for block in self._blocks]
+            self._sizes[name] = Sizes(*map(max, zip(*by_block, strict=True)))
+        return self._sizes[name]
 
     @cached_property
     def marks_in_file(self) -> set[str]:
@@ -115,6 +124,9 @@ class _BlockReader(ColumnReader):
 
     def whole_width(self, name: str) -> int:
         return self._summary.of(name).whole_width
+
+    def sizes(self, name: str) -> Sizes:
+        return self._summary.sizes(name)
 
     def has_debits(self, name: str) -> bool:
         return self._summary.of(name).has_debits

@@ -14,11 +14,11 @@ from costbench.columns.date_parsing.written import (
     SAMPLE,
     Cell,
     WrittenDates,
+    are_mostly_numbers,
     first_cells,
     refuse_mixed_zones,
     sample_of,
 )
-from costbench.readers.numbers import values_by_mark
 from costbench.readers.sheet import Sheet
 
 _LONGEST_WITHOUT_CENTURY = 25 * orders.YEAR  # A day that is taken for a year gives 30, and a counter 100.
@@ -41,7 +41,7 @@ class Times(NamedTuple):
 def read_times(reader: ColumnReader, name: str, allow_missing: bool = False) -> Times:
     """A column as times. A cell that is none, or that can be read in two orders, raises an InputError."""
     sample = sample_of(reader.sheet.cells[name])
-    if sample and values_by_mark(sample[0]) and not are_dates_in_digits(sample):
+    if are_mostly_numbers(sample) and not are_dates_in_digits(sample):
         times = Times(reader.numbers(name, ADVICE).values, are_dates=False)
     else:
         times = Times(_moments(reader.sheet, name), are_dates=True)

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from costbench.common.errors import MANY_CLASSES, InputError, listing
 from costbench.common.faults import Faults
 from costbench.common.files import from_cell
@@ -14,12 +16,14 @@ from costbench.common.names import canonical, name_key, positions
 from costbench.common.size_limits import MAX_CLASSES, check_limit
 from costbench.costs.cells import Cell, cost_phrase, parse_cell
 from costbench.costs.entries import Entry, as_matrix
+from costbench.readers.archives import is_packed, with_only_table
 from costbench.readers.currencies import currency_key
 from costbench.readers.numbers import (
     CREDIT,
     DEBIT,
     PERCENT,
     DecimalMarks,
+    Numeral,
     StoredNumber,
     as_numeral,
     marks_shown_by,
@@ -29,7 +33,9 @@ from costbench.readers.numbers import (
     values_by_mark,
 )
 from costbench.readers.records import Record, as_strict_csv, read_delimited, records_of
-from costbench.readers.text import check_file, format_suffix, lines_of, read_utf8
+from costbench.readers.signatures import refusal_of, suffix_of
+from costbench.readers.text import check_file, format_suffix, lines_of, opening_of, read_utf8
+from costbench.readers.thousands import Sizes
 from costbench.readers.workbook import is_workbook, workbook_records
 
 _MAX_RECORDS = MAX_CLASSES**2 + 100
@@ -49,6 +55,16 @@ def read_costs(
     check_file(path)
     faults = Faults(path)
     check_limit(path, path.stat().st_size, _MAX_BYTES, "bytes for a cost file")
+    if is_packed(path):
+        costs = with_only_table(path, partial(read_costs, rows=rows, classes=classes, decimal=decimal))
+        if costs is None:
+            raise InputError(
+                f"{path}: the archive has several files. Unpack it, and name the one with the costs."
+            )
+        return costs
+    opening = opening_of(path)
+    if not is_workbook(path) and (suffix_of(opening) or refusal_of(opening)):
+        raise InputError(f"{path}: costs are not read from this kind of file. Save them as CSV or .xlsx.")
     if format_suffix(path) == ".cost":
         if rows == "predicted":
             raise InputError(f"{path}: a Weka file's rows are the actual class, but --rows says predicted.")
@@ -87,6 +103,11 @@ def _has_only_points(records: list[Record]) -> bool:
     return bool(marked) and all(
         list(values_by_mark(number)) == ["."] and "," not in number for number in marked
     )
+
+
+def _may_be_thousands(numerals: list[Numeral]) -> bool:
+    values = np.array([numeral.value(numeral.own_mark) for numeral in numerals])
+    return Sizes.of(values, np.array([numeral.is_ambiguous for numeral in numerals], bool)).may_be_thousands
 
 
 def _heading(cell: str) -> str:
@@ -129,12 +150,12 @@ class _CostFile:
         plain = [
             canonical(each.text) if isinstance(each.text, StoredNumber) else each.text for each in written
         ]
-        numerals = filter(None, (as_numeral(normalised(text)) for text in plain))
-        whole_width = 0 if self._marks.in_file else max((each.whole_width for each in numerals), default=0)
+        numerals = list(filter(None, (as_numeral(normalised(text)) for text in plain)))
+        may_be_thousands = not self._marks.in_file and _may_be_thousands(numerals)
         entries = []
         for line, text, action, actual in written:
             # In a formula, a number such as 1.125 is more likely a factor than an amount.
-            read = partial(self._number, whole_width=whole_width if resembles_number(text) else 0)
+            read = partial(self._number, may_be_thousands=may_be_thousands and resembles_number(text))
             try:
                 is_stored = isinstance(text, StoredNumber)
                 cost: Cell = float(text) if is_stored else parse_cell(text, read, self._decimal_comma)
@@ -218,7 +239,7 @@ class _CostFile:
         written = (cell for _, cells in self._records for cell in cells if not isinstance(cell, StoredNumber))
         return marks_shown_by(as_numeral(normalised(cell)) for cell in written)
 
-    def _number(self, text: str, whole_width: int) -> float:
+    def _number(self, text: str, may_be_thousands: bool) -> float:
         """A cost, or a number in a formula. All that name a currency must name the same."""
         numeral = as_numeral(normalised(text))
         if numeral is None or "(" in text:  # Brackets could be a formula's, or an accountant's minus.
@@ -230,7 +251,7 @@ class _CostFile:
         self._currency = self._currency or numeral.unit
         if currency_key(numeral.unit) not in ("", currency_key(self._currency)):
             raise ValueError(f"{text!r} is in another currency than the {self._currency} above it")
-        return numeral.value(self._marks.mark_for(numeral, set(), whole_width))
+        return numeral.value(self._marks.mark_for(numeral, set(), may_be_thousands))
 
     def _orientation(self, line: int, corner: str, rows: str | None) -> str:
         """What a grid's rows are: predicted or actual."""

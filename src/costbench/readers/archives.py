@@ -16,20 +16,19 @@ from typing import NamedTuple, TypeVar
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from costbench.common.errors import InputError, listing
-from costbench.common.names import positions
 from costbench.common.size_limits import MAX_BYTES, check_limit
 from costbench.readers.blocks import lazy_map
+from costbench.readers.member_choice import Read, possible_members
 from costbench.readers.sheet import Sheet
+from costbench.readers.sheet_choice import SheetChoice
 from costbench.readers.signatures import compression_of
-from costbench.readers.statistical import CATALOG, ENDINGS, catalog_of
-from costbench.readers.text import check_file, opening_of, plain_name, raw_pieces, suffix_by_content
+from costbench.readers.statistical import CATALOG, catalog_of
+from costbench.readers.text import check_file, raw_pieces, suffix_by_content
+from costbench.readers.workbook import WORKBOOK_ENDINGS
 
 Result = TypeVar("Result")
-Read = Callable[[Path], Sequence[Sheet]]
 
-_WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"}
 _WORKBOOK_PARTS = {"xl/workbook.xml": ".xlsx", "xl/workbook.bin": ".xlsb", "META-INF/manifest.xml": ".ods"}
-_TABLES = {".csv", ".tsv", ".tab", ".arff", ".data", ".test", ".parquet", ".pq", *_WORKBOOKS, *ENDINGS}
 _COMPANIONS = (".names", CATALOG)  # They describe a table beside them.
 _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.[^./]|~\$|(thumbs\.db|desktop\.ini|_SUCCESS)$)"  # what systems and programs leave
@@ -77,16 +76,20 @@ def is_packed(path: Path) -> bool:
     suffix = suffix_by_content(path)
     if suffix in ("", ".arff"):  # Text is decompressed as it is read.
         return False
-    return _is_compressed(path) or (suffix in (".zip", ".xls") and path.suffix.lower() not in _WORKBOOKS)
+    return _is_compressed(path) or (
+        suffix in (".zip", ".xls") and path.suffix.lower() not in WORKBOOK_ENDINGS
+    )
 
 
-def read_packed(path: Path, read: Read, wanted: Sequence[str], in_blocks: bool) -> Sequence[Sheet]:
+def read_packed(
+    path: Path, read: Read, wanted: Sequence[str], choice: SheetChoice, in_blocks: bool
+) -> Sequence[Sheet]:
     """What `read` gives for the packed table. Of several, it is the only one with the `wanted` columns."""
     with _unpacked(path, in_blocks) as tables:
         if len(tables) == 1:
             (table,) = tables.values()
             return table.sheets(read)
-        found = [name for name, table in tables.items() if not wanted or _may_have(table, read, wanted)]
+        found = possible_members({name: table.file for name, table in tables.items()}, read, wanted, choice)
         if not found:
             raise InputError(f"{path}: none of {listing(tables)} has the column(s) {listing(wanted)}.")
         if len(found) > 1:
@@ -94,7 +97,7 @@ def read_packed(path: Path, read: Read, wanted: Sequence[str], in_blocks: bool) 
                 f"{path}: the table could be any of {listing(found)}. Unpack it, and name the one you mean."
             )
         others = listing((name for name in tables if name not in found), 5)
-        warning = f"Read {found[0]!r} from the archive, and not {others}, which had other columns."
+        warning = f"Read {found[0]!r} from the archive, and not {others}, which did not have its columns."
         return tables[found[0]].sheets(read, [warning])
 
 
@@ -104,19 +107,6 @@ def with_only_table(path: Path, work: Callable[[Path], Result]) -> Result | None
         table, *others = tables.values()
         with table.named_in_errors():
             return None if others else work(table.file)
-
-
-def _may_have(table: _Unpacked, read: Read, wanted: Sequence[str]) -> bool:
-    """Whether a file has most of the columns. A table with a fault may well be the one that is meant."""
-    try:
-        names = list(read(table.file)[0].cells)
-    except InputError:
-        if Path(plain_name(table.file)).suffix.lower() in _TABLES or suffix_by_content(table.file):
-            return True
-        text = opening_of(table.file).replace(b"\0", b"").decode(errors="ignore")  # UTF-16 has those NULs.
-        names = [cell.strip('"\ufeff ') for cell in re.split(r"[,;|\t\r\n]", text)]
-        names = list({name.lower() for name in [*names, *text.partition("\n")[0].split()]})
-    return sum(position >= 0 for position in positions(wanted, names)) > len(wanted) / 2
 
 
 @contextmanager
@@ -192,7 +182,7 @@ def _members(path: Path, folder: Path, in_blocks: bool) -> dict[str, _Unpacked]:
         raise InputError(f"{path}: the archive has no table{held}.")
     for table in tables.values():
         with table.named_in_errors():
-            if table.file.suffix.lower() not in _WORKBOOKS and _is_archive(table.file):
+            if table.file.suffix.lower() not in WORKBOOK_ENDINGS and _is_archive(table.file):
                 raise InputError(f"{table.file}: {_NESTED}")
     return tables
 

@@ -47,6 +47,15 @@ class Coding:
         shown = {code: text for code, text in self.shown.items() if code in labels or not text}
         return replace(self, labels=labels, shown=shown, lacks_labels=labels != self.labels)
 
+    def completed_by(self, own: "Coding | None") -> "Coding":
+        """With a new file's `own` labels for those left out, so that a mark can name their codes."""
+        if own is None or not self.lacks_labels:
+            return self
+        kept = set(self.labels.values())
+        labels = {code: label for code, label in own.labels.items() if label not in kept}
+        shown = {code: own.cell(code) for code in labels if code not in self.labels}
+        return replace(self, labels=labels | self.labels, shown=shown | self.shown)
+
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> "Coding":
         labels, shown = (

@@ -47,7 +47,7 @@ def read_sheets(
     """
     if is_packed(path):
         read = partial(read_sheets, expected=expected, header=header, in_blocks=in_blocks, choice=choice)
-        return read_packed(path, read, () if header else expected, in_blocks)
+        return read_packed(path, read, () if header else expected, choice, in_blocks)
     refuse_other_formats(path)
     if choice.names and not is_workbook(path):
         raise InputError(f"{path}: {choice.option} is for a workbook, and this file has no sheets.")

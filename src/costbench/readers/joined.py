@@ -22,7 +22,7 @@ def join(train: Sheet, test: Sheet) -> Sheet:
     if _layout(test) != _layout(train):
         raise InputError(
             f"{test.source}: it is {_layout(test)}, but {train.source} is {_layout(train)}. "
-            "Save both in the same way."
+            "Give both in the same form."
         )
     test = as_in_training_file(train, _with_names_of(train, test))
     for name, kind in test.kinds.items():
@@ -100,7 +100,11 @@ def _have_same_rows(one: Sheet, other: Sheet) -> bool:
 def _layout(sheet: Sheet) -> str:
     if sheet.separator:
         return f"a table with {sheet.separator!r} between its cells"
-    return "a workbook or Parquet file" if sheet.unit == "row" else "a file that declares its types"
+    return (
+        "a DataFrame, a workbook or a Parquet file"
+        if sheet.unit == "row"
+        else "a file that declares its types"
+    )
 
 
 def _with_names_of(train: Sheet, test: Sheet) -> Sheet:

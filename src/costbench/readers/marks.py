@@ -8,12 +8,12 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
+from costbench.readers.calendars import MONTHS
 from costbench.readers.numbers import numbers_among, values_by_mark
 
 _MOST_ZEROS = 18  # A database pads its decimals with up to so many.
 _DAY_AND_CLOCK = re.compile(r"(?P<day>[^ :]+?)(?:[ T:](?P<clock>\d\d?:\d\d(?::\d\d)?).*)?")
 _DAY_FORMATS = ("%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d%b%Y")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 class Marks(NamedTuple):
@@ -63,9 +63,9 @@ def _day_of(text: str) -> date | None:
 
 def _day_pattern(when: date) -> str:
     year, month, day = f"{when.year:04}", f"0?{when.month}", f"0?{when.day}"
-    name = f"{_MONTHS[when.month - 1]}[a-z]*"
+    name = f"{MONTHS[when.month - 1]}[a-z]*"
     orders = [(year, month, day)]
-    if when.day > len(_MONTHS) or when.day == when.month:  # Otherwise one of these is another date.
+    if when.day > len(MONTHS) or when.day == when.month:  # Otherwise one of these is another date.
         orders += [(day, month, year), (month, day, year)]
     spellings = ["[-/.]".join(order) for order in orders]
     spellings += ["[-/., ]*".join(order) for order in [(day, name, year), (name, day, year)]]

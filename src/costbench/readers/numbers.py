@@ -33,6 +33,7 @@ _DIGITS = {
 }
 _DASHES = str.maketrans("\u2010\u2012\u2013\u2014\u2212", "-----", "\u200e\u200f")  # and marks of direction
 _SIGNED = re.compile(r"[+-]?(?P<digits>[\d.,][\d., '\u2019]*)(?P<exponent>[eE][+-]?\d+)?", re.ASCII)
+_CENTS = re.compile(r"[.,]\d\d$")
 _NEARLY_A_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?[-+]?[.,]?\d[\d., ]*[$€£¥%)-]?")
 
 
@@ -63,21 +64,33 @@ class Numeral:
 
     @property
     def letters(self) -> str:
-        """Its letters, if a code could have them too, as in `R51` or `4DR`. Both sides count as `CREDIT`."""
-        if self.unit.rstrip(".") in LIKE_CODES:
-            return self.unit
-        return CREDIT if self.ending in (CREDIT, DEBIT) and not self.unit else ""
+        """What it shares with a code such as `R51`, `4DR` or `2-`. Both sides count as `CREDIT`."""
+        if self.unit:
+            return self.unit if self.unit.rstrip(".") in LIKE_CODES else ""
+        return {CREDIT: CREDIT, DEBIT: CREDIT, "-": "-"}.get(self.ending, "")
 
     @property
     def may_be_code(self) -> bool:
         """As `R5100`, `R 11`, `R10.9` and `4 DR` may. `R 510`, `R5,100` and `R 5.10` are amounts."""
-        if not self.letters:
+        if self.letters in ("", "-"):
             return False
         is_apart = " " in self.text or self.letters == CREDIT
-        if is_apart and re.search(r"[.,]\d\d$", self.digits):
+        if is_apart and _CENTS.search(self.digits):
             return False
         is_long = bool(re.match(r"[1-9]\d{0,2}\D?\d{3}|[1-9]\d\d", self.digits))
         return not (is_long and (is_apart or not self.digits.isdecimal()))
+
+    @property
+    def may_be_one_of_few_codes(self) -> bool:
+        """As `RM 101`, `2-` and `10,000-` may too. `R 5,100` and `5.46-` are amounts even then."""
+        if self.letters == "-":
+            return not _CENTS.search(self.digits)
+        return self.may_be_code or (bool(self.letters) and self.digits.isdecimal())
+
+    @property
+    def own_mark(self) -> str:
+        """The decimal mark under which an ambiguous numeral has decimals."""
+        return "," if "," in self.digits else "."
 
     @property
     def is_ambiguous(self) -> bool:
@@ -202,11 +215,11 @@ class DecimalMarks:
     def in_file(self) -> set[str]:
         return self._shown()
 
-    def mark_for(self, numeral: Numeral, in_column: set[str], whole_width: int = 0) -> str:
+    def mark_for(self, numeral: Numeral, in_column: set[str], may_be_thousands: bool = False) -> str:
         """The mark with which to read a numeral. Raises ValueError, with the cause, if that is not known.
 
-        `in_column` are the marks that its own column shows. They go before the file's. `whole_width` is
-        the largest `Numeral.whole_width` in that column, if nothing else there shows it to have decimals.
+        `in_column` are the marks that its own column shows. They go before the file's.
+        `may_be_thousands` says that the column's whole numbers speak against three decimals.
         """
         if self.given and self.given not in numeral.marks:
             raise ValueError(f"{numeral.text!r} is not a number with the decimal mark {self.given!r}")
@@ -215,7 +228,7 @@ class DecimalMarks:
         if self.given:
             return self.given
         mark = self._evident_mark(numeral, in_column)
-        if mark and not _may_be_thousands(numeral, mark, whole_width):
+        if mark and not (may_be_thousands and mark == numeral.own_mark):
             return mark
         raise AmbiguousNumberError(
             f"{numeral.text!r} is ambiguous: {numeral.value('.'):g} or {numeral.value(','):g}. "
@@ -237,14 +250,6 @@ class DecimalMarks:
         if has_comma:  # Money has two decimals or none.
             return "." if point_is_usual or numeral.unit in POINT_CURRENCIES else None
         return "." if point_is_usual and numeral.unit in POINT_CURRENCIES else None
-
-
-def _may_be_thousands(numeral: Numeral, mark: str, whole_width: int) -> bool:
-    """Whether an ambiguous numeral's `mark` is in doubt: in 1.255 beside 510 it is, but not beside 2.
-
-    A program that writes three decimals pads its whole numbers too, or else writes some with one or two.
-    """
-    return mark in numeral.digits and whole_width > min(numeral.digits.index(mark), 2)
 
 
 def _edited(text: str, edits: Iterable[Edit]) -> str:

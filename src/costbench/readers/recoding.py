@@ -65,11 +65,16 @@ def as_trained(
             for name, own in coded.items()
         }
         others = {own: coding for own, coding in sheet.codings.items() if own not in cells}
+        trained = {
+            own: codings[name].completed_by(sheet.codings.get(own))
+            for name, own in coded.items()
+            if name in codings
+        }
         return replace(
             sheet,
             cells=sheet.cells | cells,
             kinds={own: kind for own, kind in sheet.kinds.items() if own not in cells},
-            codings=others | {own: codings[name] for name, own in coded.items() if name in codings},
+            codings=others | trained,
         )
 
     result = lazy_map(translated, sheets) if coded else sheets
@@ -188,6 +193,7 @@ def _refuse_other_terms(
         if not _has_no_known_value(sheet, name, levels):
             return
         values.update(text for text in _values(sheet, name)[:_SAMPLE] if not is_missing_label(text))
+    values.difference_update(trained.shown.values() if trained else ())  # the labels of the user's marks
     if own and own.labels:
         known = [*levels, *(trained.labels.values() if trained else ())]
         is_other = bool(levels) and not _any_among([*own.labels.values(), *own.labels], known)

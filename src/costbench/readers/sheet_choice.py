@@ -26,6 +26,7 @@ class SheetChoice(NamedTuple):
 
     names: Sequence[str] = ()
     option: str = "--sheet"
+    target: str = ""  # a column that the rows need, beside those that find the header
 
 
 UNCHOSEN = SheetChoice()
@@ -85,10 +86,8 @@ def table_sheets(
     if width:
         found = [outline for outline in outlines if len(outline.span) == width] or outlines
     else:
-        most = max(outline.n_headings for outline in outlines)
-        best = [outline for outline in outlines if outline.n_headings == most]
-        found = [outline for outline in best if not _only_mentions(outline, best)] or best
-    found = _with_further_rows(found, outlines)
+        found = _with_most_headings(outlines)
+    found = _without_undecided(_with_further_rows(found, outlines), choice.target)
     if len(found) == 1:
         return found
     names = [outline.sheet.name.replace(",", "\\,") for outline in found]
@@ -98,6 +97,13 @@ def table_sheets(
     else:
         advice += " None has a column of the expected name, so check its spelling too."
     raise _question(path, found, advice)
+
+
+def possible_sheets(sheets: list[Worksheet], is_heading: IsHeading, target: str) -> list[Worksheet]:
+    """Those that may hold rows of a table with a header."""
+    outlines = [Outline(sheet, is_heading) for sheet in sheets]
+    found = _with_further_rows(_with_most_headings(outlines), outlines)
+    return [outline.sheet for outline in _without_undecided(found, target)]
 
 
 def only_sheet(path: Path, sheets: list[Worksheet], is_heading: IsHeading) -> Worksheet:
@@ -140,6 +146,22 @@ def _question(path: Path, found: list[Outline], advice: str) -> InputError:
         f"{path}: the table's rows could be on any of the sheets {listing(sheet.name for sheet in sheets)}."
         f"{remark} {advice}"
     )
+
+
+def _with_most_headings(outlines: list[Outline]) -> list[Outline]:
+    most = max((outline.n_headings for outline in outlines), default=0)
+    best = [outline for outline in outlines if outline.n_headings == most]
+    return [outline for outline in best if not _only_mentions(outline, best)] or best
+
+
+def _without_undecided(found: list[Outline], target: str) -> list[Outline]:
+    """Without the sheets that lack the target and have no column of their own, as new cases do."""
+    labelled = [outline for outline in found if name_key(target) in outline.names]
+    return [
+        outline
+        for outline in found
+        if outline in labelled or not any(outline.names and outline.names < own.names for own in labelled)
+    ]
 
 
 def _only_mentions(outline: Outline, others: list[Outline]) -> bool:

@@ -54,7 +54,7 @@ def read_table(
     choice: SheetChoice = UNCHOSEN,
 ) -> Sequence[Sheet]:
     """Read a table whose header holds the `expected` names, or one without a header, to be named `header`."""
-    is_heading = _is_one_of(expected)
+    is_heading = is_one_of(expected)
     if is_workbook(path):
         return [_read_workbook(path, is_heading, header, choice)]
     rows = DelimitedText(path, is_heading, len(header) or None, in_blocks)
@@ -122,7 +122,7 @@ def _sheets_of(
 
 def separator_without_header(path: Path, names: Sequence[str]) -> str | None:
     """A table's separator if it has a column for each of the names, but no header. Otherwise None."""
-    is_heading = _is_one_of(names)
+    is_heading = is_one_of(names)
     if is_workbook(path):
         tops, separator = [_WorkbookRows(str(path), sheet.top).top for sheet in Workbook(path).sheets], ""
     else:
@@ -134,7 +134,8 @@ def separator_without_header(path: Path, names: Sequence[str]) -> str | None:
     return separator if len(names) in widths else None
 
 
-def _is_one_of(names: Sequence[str]) -> IsHeading:
+def is_one_of(names: Sequence[str]) -> IsHeading:
+    """The test for a heading with one of these names."""
     wanted = {name_key(name) for name in names}
     return cache(lambda cell: name_key(cell) in wanted)
 

@@ -28,6 +28,8 @@ from costbench.readers.workbook_times import Time, as_time
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
+_NOT_READ = (".xlsb", ".numbers")
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", *_NOT_READ)
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 _NOT_COMPUTED = (
@@ -38,9 +40,9 @@ _NOT_COMPUTED = (
 
 def is_workbook(path: Path) -> bool:
     """By the file's ending. The kinds that we cannot read are refused."""
-    if format_suffix(path) in (".xlsb", ".numbers"):
+    if format_suffix(path) in _NOT_READ:
         raise InputError(f"{path}: this kind of workbook is not supported. Save it as .xlsx or CSV.")
-    return format_suffix(path) in (".xlsx", ".xlsm", ".xls", ".ods")
+    return format_suffix(path) in WORKBOOK_ENDINGS
 
 
 def workbook_records(path: Path, is_heading: IsHeading) -> list[Record]:

@@ -9,13 +9,14 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from costbench.readers.calendars import EXCEL_1904_DAY_ZERO, EXCEL_DAY_ZERO
 from costbench.readers.cells import Cells
 from costbench.readers.sheet import DATE, Sheet
 from costbench.readers.stored_times import time_text
 
 Time = datetime | timedelta  # A time of day is the time since midnight.
 
-_DAY_ZERO = (datetime(1899, 12, 31), datetime(1904, 1, 1))  # in Excel's two date systems
+_DAY_ZERO = [datetime.combine(day, time()) for day in (EXCEL_DAY_ZERO, EXCEL_1904_DAY_ZERO)]
 _LONGEST_OVERRUN = timedelta(days=59)  # Then comes 29 February 1900, which only Excel has.
 _DRIFT = timedelta(milliseconds=10)  # what the rounding errors of a series that was filled down add up to
 _ODS_DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")

@@ -60,7 +60,8 @@ def _codings(setup: Setup, columns: Sequence[Column]) -> dict[str, Coding]:
     codings = {name: sheet.codings[name] for name in read if name in sheet.codings}
     for column in columns:
         if column.name in codings and sheet.kinds.get(column.name) == NOMINAL:
-            codings[column.name] = codings[column.name].only_for(set(column.levels or ()))
+            marked = codings[column.name].cells_for(labelled.form.missing)
+            codings[column.name] = codings[column.name].only_for({*(column.levels or ()), *marked})
     return codings
 
 

@@ -6,20 +6,24 @@ import numpy as np
 
 from costbench.columns.date_parsing.layouts import DAY, HOUR, MINUTE
 from costbench.columns.date_parsing.written import EPOCH
+from costbench.readers.thousands import SENTINELS
 
 SPREADSHEET = "spreadsheet days"
 # How many of each make a second. These strings are saved in models.
 UNIX = {"Unix seconds": 1, "Unix milliseconds": 10**3, "Unix microseconds": 10**6, "Unix nanoseconds": 10**9}
 _STAMPS = {"yyyymmddhh": 10**4, "yyyymmddhhmm": 10**2, "yyyymmddhhmmss": 1}  # the factor that gives the last
 _SPREADSHEET_DAY_OF_1970 = 25_569
+_FEWEST_TIMES = 10
 YEAR = 365.25 * DAY
 _LAST_DAY = (date.max - EPOCH).days
 _FIRST_DAY = (date.min - EPOCH).days
 
 
 def without_placeholders(numbers: np.ndarray) -> np.ndarray:
-    """With NaN for 0, -1, the ends of the integers, and the ends of the calendar in any unit."""
-    is_placeholder = np.isin(numbers, [0, -1, 2**31 - 1]) | (np.abs(numbers) >= 9.2e18)
+    """With NaN for 0, -1, -999, the ends of the integers, and the ends of the calendar in any unit."""
+    is_placeholder = np.isin(numbers, [0, -1, 2**31 - 1, *(number for number in SENTINELS if number < 0)]) | (
+        np.abs(numbers) >= 9.2e18
+    )
     is_placeholder |= np.floor(numbers) == _SPREADSHEET_DAY_OF_1970 + _LAST_DAY
     for per_second in UNIX.values():
         is_placeholder |= np.isin(np.floor(numbers / (per_second * DAY)), [_FIRST_DAY, _LAST_DAY])
@@ -50,6 +54,17 @@ def origin_of(low: float, high: float) -> str:
         if first % DAY == last % DAY == 0 and -70 * YEAR <= first < last <= soon:
             return origin
     return ""
+
+
+def have_times_of_day(days: np.ndarray) -> bool:
+    """Whether distinct numbers' fractions are whole minutes or seconds of a day, as no amount's are.
+
+    Five decimals give a minute to within half a second. A cent is 864 seconds, so few decimals do not count.
+    """
+    seconds = days[days != days.round(3)] % 1 * DAY
+    are_minutes = np.abs(seconds - MINUTE * np.round(seconds / MINUTE)) < 0.5
+    are_seconds = np.abs(seconds - np.round(seconds)) < 0.01
+    return len(seconds) >= _FEWEST_TIMES and bool(are_minutes.all() or are_seconds.all())
 
 
 def seconds_of(numbers: np.ndarray, origin: str) -> np.ndarray:

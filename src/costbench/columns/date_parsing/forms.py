@@ -6,11 +6,16 @@ from enum import StrEnum
 
 import numpy as np
 
-from costbench.columns.date_parsing.layouts import DAY
-from costbench.columns.date_parsing.written import WrittenDay
+from costbench.columns.date_parsing.layouts import DAY, HOUR
+from costbench.columns.date_parsing.written import Cell, WrittenDay
+from costbench.common.errors import InputError
 
 _STATAS_LAST_WEEK = 51  # from 0. It takes the year's remaining days.
 _THURSDAY = 3  # the weekday of 1970-01-01
+
+
+class NoLocalTimeError(InputError):
+    """Rows are in UTC, and the training rows had the local times of several zones."""
 
 
 class Precision(StrEnum):
@@ -56,6 +61,25 @@ class DateForm:
             for day in days
         )
 
+    def in_own_zone(self, seconds: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Other rows' seconds in the column's zone, if it had just one. Otherwise each keeps its clock."""
+        if len(self.offsets) != 1:
+            return seconds
+        shifts = np.nan_to_num(self.offsets[0] - offsets)
+        if self.precision == Precision.HOURS:
+            return np.where(shifts == 0, seconds, (seconds + shifts) % DAY)
+        if self.precision != Precision.SECOND:  # Midnight then stands for a day, in any zone.
+            shifts[seconds % DAY == 0] = 0
+        return seconds + shifts
+
+    def refuse_utc(self, offsets: set[int], cell: Cell) -> None:
+        """Refuse other rows that are all in UTC, if the column had local times. No offset gives theirs."""
+        if offsets == {0} and len(self.offsets) > 1 and 0 not in self.offsets:
+            raise NoLocalTimeError(
+                f"{cell.place}: {cell.text!r} is in UTC, but the training rows had local times, at "
+                f"{zone_names(self.offsets)}. Write the local time, as in 2024-03-31 14:30+02:00."
+            )
+
     def starts(self, seconds: np.ndarray) -> np.ndarray:
         """The start of the day, the week, the month or the quarter that each moment is in."""
         if self.precision in (Precision.HOURS, Precision.SECOND):
@@ -84,3 +108,13 @@ def written_precision(order: str) -> Precision:
     if "q" in order:
         return Precision.QUARTER
     return Precision.WEEK if order else Precision.HOURS
+
+
+def zone_names(offsets: Collection[int]) -> str:
+    """Offsets in seconds, for a message: `-05:00, UTC`."""
+
+    def name(offset: int) -> str:
+        hours, seconds = divmod(abs(offset), HOUR)
+        return f"{'-' if offset < 0 else '+'}{hours:02}:{seconds // 60:02}" if offset else "UTC"
+
+    return ", ".join(map(name, sorted(offsets)))

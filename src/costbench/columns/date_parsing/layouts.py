@@ -7,6 +7,8 @@ import re
 from math import inf
 from typing import NamedTuple
 
+from costbench.readers.calendars import MONTHS
+
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 
 # A date's fields are Y for four digits, n for one or two, b for a month's name, and the number of a month
@@ -31,7 +33,6 @@ ORDERS: dict[str, tuple[str, ...]] = {
     "Ys": ("ys", "yw"),
     "": ("",),  # a time of day alone, or a duration
 }
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 # Names that stand for several zones, such as IST and CST, are left out.
 _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2}

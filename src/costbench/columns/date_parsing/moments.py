@@ -1,7 +1,6 @@
 """The moments that some rows give, whether as text or as counts of days or seconds."""
 
 from collections.abc import Sequence
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +14,12 @@ from costbench.columns.date_parsing.orders import (
     are_placeholders,
     readings_of_digits,
 )
-from costbench.columns.date_parsing.written import ADVICE, EPOCH, Cell, WrittenDates
+from costbench.columns.date_parsing.written import ADVICE, EPOCH, Cell, WrittenDates, are_mostly_numbers
 from costbench.common.errors import InputError
+from costbench.readers.calendars import SPREADSHEET_DAYS_ZERO
 from costbench.readers.numbers import values_by_mark
 
-_DAYS_ZERO = date(1899, 12, 30), date(1899, 12, 31), date(1900, 1, 1), EPOCH
+_DAYS_ZERO = *SPREADSHEET_DAYS_ZERO, EPOCH
 _LONG_AFTER_1970 = 1990
 
 
@@ -64,9 +64,10 @@ class Moments(NamedTuple):
 
 def are_counts(sample: Sequence[str], trained_fields: str = "") -> bool:
     """Whether some of a column's texts are numbers that count days or seconds, and do not spell dates."""
-    if not sample or not values_by_mark(sample[0]):
+    if not are_mostly_numbers(sample):
         return False
-    texts = [text for text in sample if text.strip("09")] or sample
+    numbers = list(filter(values_by_mark, sample))
+    texts = [text for text in numbers if text.strip("09") and text[0] != "-"] or numbers
     width = max(map(len, texts))
     if width == 7 or (width == 5 and trained_fields == "6"):  # without the 0 at the start
         width += 1

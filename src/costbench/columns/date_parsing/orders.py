@@ -9,6 +9,7 @@ import numpy as np
 
 from costbench.columns.date_parsing.layouts import DAY, ORDERS
 from costbench.columns.date_parsing.written import ADVICE, EPOCH, Cell, WrittenDay
+from costbench.readers.calendars import SPREADSHEET_DAYS_ZERO
 
 YEAR = timedelta(days=366)
 _YEAR_AND_MONTH = re.compile(r"(19|20)\d\d[.,](0?[1-9]|1[012])")
@@ -17,7 +18,7 @@ _MONTH_AND_YEAR = re.compile(r"(0?[1-9]|1[012])\.(19|20)\d\d")
 # of their calendars, and all days outside `REAL_YEARS`.
 PLACEHOLDERS = (
     *(date(1582, 10, 14), date(1601, 1, 1), date(1677, 9, 21), date(1753, 1, 1), date(1800, 1, 1)),
-    *(date(1899, 12, 30), date(1899, 12, 31), date(1900, 1, 1)),
+    *SPREADSHEET_DAYS_ZERO,
     *(date(2079, 6, 6), date(2099, 12, 31), date(2199, 12, 31), date(2262, 4, 11)),
 )
 REAL_YEARS = range(1001, 2999)

@@ -5,7 +5,9 @@ It takes less than the parser can read, so that ratios, scores, versions, sizes 
 
 import re
 
-_SHORT_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+from costbench.readers.calendars import MONTHS
+
+_SHORT_MONTH = f"({'|'.join(MONTHS)})"
 _MONTH = rf"{_SHORT_MONTH}[a-z]*\.?"
 _YEAR = r"(19|20)\d\d"
 _MONTH_NUMBER = r"(0?[1-9]|1[012])"

@@ -16,6 +16,7 @@ from costbench.columns.date_parsing.layouts import DAY, HOUR, Layout, Term, layo
 from costbench.common.errors import InputError
 from costbench.readers.cells import Cells, bytes_of, from_bytes, grouped, offsets_of, take
 from costbench.readers.missing import is_missing_number
+from costbench.readers.numbers import values_by_mark
 from costbench.readers.sheet import Sheet
 
 ADVICE = "Write all times as numbers, or all as 2024-03-31 or 2024-03-31 14:30."
@@ -158,6 +159,11 @@ def sample_of(cells: Cells) -> list[str]:
     texts = cells.distinct.texts
     sample = take(texts, np.arange(0, len(texts), 1 + len(texts) // SAMPLE)).to_pylist()
     return [text for text in sample if not is_no_time(text)]
+
+
+def are_mostly_numbers(sample: Sequence[str]) -> bool:
+    """A stray -999 does not turn dates into numbers, wherever it is."""
+    return 2 * sum(bool(values_by_mark(text)) for text in sample) > len(sample)
 
 
 def refuse_mixed_zones(firsts: Sequence[Cell]) -> None:
