@@ -13,6 +13,7 @@ from costbench.columns.date_parsing.layouts import HOUR, has_no_date
 from costbench.columns.date_parsing.written import sample_of
 from costbench.columns.dates import Dates, read_dates
 from costbench.columns.free_text import is_free_text
+from costbench.columns.second_file import levels_as_trained
 from costbench.common.errors import InputError, listing
 from costbench.common.names import IDENTIFIER_NAME, name_key
 from costbench.problems.problem import Column, Kind
@@ -165,7 +166,7 @@ def _numeric(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
 
 def _nominal(reader: ColumnReader, name: str, warnings: list[str]) -> Predictor:
     """Each spelling is a level of its own, since 250.0 and 250.00 are different diagnoses."""
-    levels, values = distinct_values(reader.sheet.cells[name])
+    levels, values = distinct_values(levels_as_trained(reader.sheet, name))
     if is_code(len(levels), np.isnan(values).mean()):
         return Predictor(Column(name, kind=Kind.CODE, texts=Texts(levels)), values)
     warn_of_similar_levels(name, levels, warnings)

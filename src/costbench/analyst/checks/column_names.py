@@ -4,6 +4,8 @@ import re
 import unicodedata
 from enum import Enum, auto
 
+from costbench.columns.date_parsing.centuries import is_birth as is_birth
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -53,15 +55,11 @@ _QUALIFIERS = _words("e full home work mobile contact primary unique hashed anon
 
 _STATUS = _words("status stage result outcome reason resolution disposition queue estado statut")
 
-_BIRTH = _words(
-    "birth birthdate birthday birthyear dob yob born bday dateofbirth geburtsdatum geburtstag naissance "
-    "nacimiento nascimento geboortedatum"
-)
 _TIME = _words("date datetime timestamp time ts dt day week month quarter year period when datum fecha")
 _DECISION = _words(
     "applied application apply decision decided order ordered transaction txn trans purchase created "
     "submitted received requested request issue issued origination originated booking booked claim contact "
-    "contacted call visit admission admitted event snapshot observation invoice loan sale fiscal report"
+    "contacted call visit admission admitted event snapshot observation invoice loan sale fiscal report placed"
 )
 _LATER = _words(
     "closed close closing paid repaid payment default defaulted churn churned cancel cancelled canceled "
@@ -151,11 +149,6 @@ def _naming_with_suffix(head: str, suffix: str) -> Naming:
 def may_be_a_quantity(name: str) -> bool:
     """Whether small whole numbers under this name may be amounts, as under `area` but not under `zip`."""
     return words_of(name)[-1] in _NOT_ALWAYS_CODES
-
-
-def is_birth(name: str) -> bool:
-    """Whether it is named as a date or a year of birth."""
-    return bool(_BIRTH & set(words_of(name))) or name.lower().replace(".", "") == "dob"
 
 
 def names_a_status(name: str) -> bool:

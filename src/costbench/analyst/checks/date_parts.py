@@ -5,7 +5,7 @@ import numpy as np
 from costbench.analyst.checks import column_names as named
 from costbench.analyst.checks.dates import FEW_MISSING, are_years, may_be_the_time
 from costbench.analyst.checks.table import Roles, Table
-from costbench.columns.date_parsing.forms import Precision
+from costbench.columns.date_parsing.forms import NoLocalTimeError, Precision
 from costbench.columns.dates import Dates, read_dates
 from costbench.columns.predictors import Predictor, holds_hours
 from costbench.common.errors import InputError, counted
@@ -72,6 +72,8 @@ def _readable_dates(table: Table, roles: Roles) -> dict[str, Dates]:
             continue
         try:
             read[name] = read_dates(table.reader, name)
+        except NoLocalTimeError:
+            raise
         except InputError as cause:
             is_count = table.sample[name].levels is None
             if not is_count or (roles.time and not named.is_birth(name)):

@@ -8,6 +8,7 @@ import numpy as np
 
 from costbench.analyst.checks import column_names as named
 from costbench.analyst.checks.table import Roles, Table, Values
+from costbench.columns.date_parsing.counts import have_times_of_day
 from costbench.columns.predictors import holds_hours
 from costbench.columns.times import Times, are_dates_in_digits
 from costbench.common.errors import InputError, listing
@@ -75,7 +76,8 @@ def _holds_dates(table: Table, name: str) -> bool:
         return True
     if named.naming_of(name) is not named.Naming.UNKNOWN:
         return False
-    if is_timely and _SPREADSHEET_DAYS[0] <= known[0] and known[-1] < _SPREADSHEET_DAYS[1]:
+    may_be_days = _SPREADSHEET_DAYS[0] <= known[0] and known[-1] < _SPREADSHEET_DAYS[1]
+    if may_be_days and (is_timely or have_times_of_day(known)):
         return True
     is_enough = named.names_a_time(name) or len(known) >= _FEWEST_UNNAMED or 190_001 <= known[0] < 210_000
     return bool(is_enough) and are_dates_in_digits([canonical(value) for value in known.tolist()])

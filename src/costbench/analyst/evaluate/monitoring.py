@@ -80,6 +80,7 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         in_blocks=False,
         sheet=options.sheet,
         check=check,
+        needs_outcomes=True,
     )
     options = _with_defaults(options, model, rows.heading)
     is_weighted = options.weight is not None or options.shares is not None

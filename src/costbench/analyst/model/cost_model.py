@@ -217,10 +217,11 @@ class CostModel:
         in_blocks: bool = True,
         sheet: Sequence[str] = (),
         check: Callable[[Sheet, Faults], None] | None = None,
+        needs_outcomes: bool = False,
     ) -> NewRows:
         """Read a table as the training table was read. A file without a header has the same columns."""
         expected = [column.name for column in self.columns]
-        choice = SheetChoice(Options(sheet=sheet).sheet)
+        choice = SheetChoice(Options(sheet=sheet).sheet, target=self.target if needs_outcomes else "")
         if is_path(data):
             header = header or header_as_trained(
                 Path(data), self.form.header, self.form.separator, self.target
