@@ -59,7 +59,8 @@ _TIME = _words("date datetime timestamp time ts dt day week month quarter year p
 _DECISION = _words(
     "applied application apply decision decided order ordered transaction txn trans purchase created "
     "submitted received requested request issue issued origination originated booking booked claim contact "
-    "contacted call visit admission admitted event snapshot observation invoice loan sale fiscal report placed"
+    "contacted call visit admission admitted event snapshot observation invoice loan sale fiscal report "
+    "placed"
 )
 _LATER = _words(
     "closed close closing paid repaid payment default defaulted churn churned cancel cancelled canceled "
