@@ -17,6 +17,13 @@ tests=(
     tests/columns/test_new_rows.py
     tests/readers/test_text.py
     tests/readers/test_parquet.py
+    tests/readers/test_statistical.py
+    tests/readers/test_value_labels.py
+    tests/readers/test_workbook.py
+    tests/columns/test_dates.py
+    tests/learners/derived
+    tests/estimators/test_codes.py
+    tests/analyst/checks/test_date_parts.py
     tests/trees/test_c45_rules.py
     tests/learners/test_cost_logistic.py
     tests/analyst/compare

@@ -9,6 +9,7 @@ slower.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -82,7 +83,7 @@ class ColumnShapes:
             return iter(self._commonest)
         return map(self._code_or_amount, self._shapes(np.arange(len(self._counts))))
 
-    @property
+    @cached_property
     def kinds(self) -> Counter[str | None]:
         """How many cells are of each kind."""
         if self.plain is not None:  # The shapes' counts are only a sample's.

@@ -117,10 +117,9 @@ def _zoned_text(moments: pd.Series) -> pa.Array:
     in_utc = moments.dt.tz_convert(None)
     is_near = in_utc.dt.year.between(pd.Timestamp.min.year, pd.Timestamp.max.year, inclusive="neither")
     on_the_clock = moments.where(is_near).dt.tz_localize(None).where(is_near, in_utc)
-    codes, offsets = pd.factorize((on_the_clock - in_utc).fillna(pd.Timedelta(0)))
-    suffixes = text_array(
-        [time(tzinfo=timezone(offset)).isoformat().removeprefix(MIDNIGHT) for offset in offsets]
-    )
+    codes, offsets = pd.factorize((on_the_clock - in_utc).dt.total_seconds().fillna(0))
+    zones = [timezone(timedelta(seconds=offset)) for offset in offsets]
+    suffixes = text_array([time(tzinfo=zone).isoformat().removeprefix(MIDNIGHT) for zone in zones])
     text = pc.binary_join_element_wise(_moment_text(on_the_clock), take(suffixes, codes), text_array([""])[0])
     return text.fill_null("")
 

@@ -197,6 +197,7 @@ FIRST = [
         ("notes", lambda n, word: f"parcel {FIRST[n % 36]} came late", Kind.TEXT),
         ("address_line_1", lambda n, word: f"{n} {word()} {word()} Road", None),
         ("mobile", lambda n, word: f"+44 7700 9{n % 300:05}", None),
+        ("merchant", lambda n, word: str(10_000 + n % 300 * 7) if n else "unknown", Kind.CODE),
         ("StockCode", lambda n, word: f"8{n % 300:04}A", Kind.CODE),
         ("postcode", lambda n, word: f"AB{n % 97} {n % 10}{word()[:2].upper()}", Kind.CODE),
         ("zq", lambda n, word: f"{word()} {word()}{word().lower()}", None),  # people's names

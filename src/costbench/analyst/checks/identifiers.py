@@ -22,6 +22,7 @@ from costbench.analyst.checks.table import Roles, Table, Values
 from costbench.columns.free_text import FULL_NAME
 from costbench.columns.predictors import holds_free_text, holds_hours
 from costbench.readers.missing import is_missing_label
+from costbench.readers.sheet import NUMERIC
 
 MANY_VALUES = 10
 SMALL_GROUP = 20  # rows, on average
@@ -230,6 +231,9 @@ class _Column:
     @property
     def is_numbered_code(self) -> bool:
         """Whether its whole numbers are names, whose order means nothing."""
+        has_stray_words = self.values.levels is not None and self._table.reader.kind(self.name) == NUMERIC
+        if has_stray_words:
+            return self.naming in (Naming.DESCRIPTION, Naming.CODE) and not may_be_a_quantity(self.name)
         if not self._is_whole or self.n_sampled_values < 3:
             return False
         if self.naming is Naming.DESCRIPTION:
