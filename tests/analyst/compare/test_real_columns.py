@@ -81,6 +81,12 @@ def test_rows_of_one_product_are_no_copies_for_having_its_price_but_true_copies_
     )
 
 
+def test_a_row_of_units_does_not_turn_a_code_into_a_quantity(tmp_path):
+    header, *rows = table_of(simulated.merchants).to_csv(index=False).splitlines()
+    (tmp_path / "a.csv").write_text("\n".join([header, "EUR,(number),", *rows]))
+    assert set_up_for(tmp_path / "a.csv", COSTS).inputs.labelled.dataset.columns[1].kind is Kind.CODE
+
+
 def test_no_learner_gets_more_for_more_postcodes():
     table = simulated.postcodes(30_000, True, np.random.default_rng(0), blank=0.3)
     setup = set_up_for(table, COSTS)
@@ -197,7 +203,6 @@ FIRST = [
         ("notes", lambda n, word: f"parcel {FIRST[n % 36]} came late", Kind.TEXT),
         ("address_line_1", lambda n, word: f"{n} {word()} {word()} Road", None),
         ("mobile", lambda n, word: f"+44 7700 9{n % 300:05}", None),
-        ("merchant", lambda n, word: str(10_000 + n % 300 * 7) if n else "unknown", Kind.CODE),
         ("StockCode", lambda n, word: f"8{n % 300:04}A", Kind.CODE),
         ("postcode", lambda n, word: f"AB{n % 97} {n % 10}{word()[:2].upper()}", Kind.CODE),
         ("zq", lambda n, word: f"{word()} {word()}{word().lower()}", None),  # people's names

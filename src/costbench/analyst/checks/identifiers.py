@@ -18,7 +18,8 @@ from costbench.analyst.checks.column_names import (
     names_a_postcode,
     naming_of,
 )
-from costbench.analyst.checks.table import Roles, Table, Values
+from costbench.analyst.checks.table import Roles, Table, Values, values_of
+from costbench.columns.column_reader import ColumnReader
 from costbench.columns.free_text import FULL_NAME
 from costbench.columns.predictors import holds_free_text, holds_hours
 from costbench.readers.missing import is_missing_label
@@ -231,14 +232,23 @@ class _Column:
     @property
     def is_numbered_code(self) -> bool:
         """Whether its whole numbers are names, whose order means nothing."""
-        has_stray_words = self.values.levels is not None and self._table.reader.kind(self.name) == NUMERIC
-        if has_stray_words:
-            return self.naming in (Naming.DESCRIPTION, Naming.CODE) and not may_be_a_quantity(self.name)
+        if self.values.levels is not None:
+            is_named = self.naming in (Naming.DESCRIPTION, Naming.CODE) and not may_be_a_quantity(self.name)
+            return is_named and self._is_numeric_where_labelled
         if not self._is_whole or self.n_sampled_values < 3:
             return False
         if self.naming is Naming.DESCRIPTION:
             return not may_be_a_quantity(self.name)
         return (self.naming in (Naming.CODE, Naming.NUMBER) or self._is_padded) and self.looks_like_code
+
+    @property
+    def _is_numeric_where_labelled(self) -> bool:
+        """Whether its only words are in rows without an outcome, such as a row of units."""
+        table = self._table
+        if table.reader.kind(self.name) != NUMERIC:
+            return False
+        labelled = table.sheet.keep(np.flatnonzero(table.sheet.cells[table.target].is_filled()))
+        return values_of(ColumnReader(labelled, table.options.decimal), self.name).levels is None
 
     @property
     def _is_padded(self) -> bool:
