@@ -69,7 +69,9 @@ def read_utf8(path: Path) -> bytes:
     for piece in raw_pieces(path):
         raw.append(piece)
         check_limit(path, sum(map(len, raw)), MAX_BYTES, "bytes")
-    return b"".join(_as_utf8(path, raw))
+    content = BytesIO()  # Unlike `join`, it does not hold all of the pieces at once.
+    content.writelines(_as_utf8(path, raw))
+    return content.getvalue()
 
 
 def utf8_pieces(path: Path) -> Iterator[bytes]:
