@@ -11,7 +11,6 @@ from costbench.columns.date_parsing import orders
 from costbench.columns.date_parsing.centuries import last_year_of
 from costbench.columns.date_parsing.counts import origin_of
 from costbench.columns.date_parsing.forms import DateForm, Precision, written_precision
-from costbench.columns.date_parsing.layouts import DAY
 from costbench.columns.date_parsing.moments import Moments, are_counts, read_counts, unclear_origin
 from costbench.columns.date_parsing.written import (
     ADVICE,
@@ -22,6 +21,7 @@ from costbench.columns.date_parsing.written import (
     refuse_mixed_zones,
     sample_of,
 )
+from costbench.readers.calendars import DAY
 
 _USUAL_MIDNIGHT = 0.25  # of the rows
 _FEWEST_QUARTERS = 4  # Fewer months may all start a quarter by chance.

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm, level_positions
-from costbench.columns.date_parsing.layouts import HOUR
 from costbench.columns.new_dates import NewDates
 from costbench.columns.predictors import distinct_values
 from costbench.columns.summary import ColumnSummary
 from costbench.common.errors import InputError, counted, listing
 from costbench.problems.rare_levels import RARE
 from costbench.problems.texts import text_positions
+from costbench.readers.calendars import HOUR
 from costbench.readers.currencies import currency_key
 from costbench.readers.missing import is_missing_label, is_missing_level
 from costbench.readers.numbers import PERCENT

@@ -11,7 +11,6 @@ from costbench.columns.column_reader import ColumnReader
 from costbench.columns.date_parsing import counts, orders
 from costbench.columns.date_parsing.centuries import last_year_around
 from costbench.columns.date_parsing.forms import DateForm, Precision, written_precision, zone_names
-from costbench.columns.date_parsing.layouts import DAY
 from costbench.columns.date_parsing.moments import Moments, are_counts, read_counts, unclear_origin
 from costbench.columns.date_parsing.orders import Reading
 from costbench.columns.date_parsing.written import (
@@ -25,6 +24,7 @@ from costbench.columns.date_parsing.written import (
     refuse_mixed_zones,
 )
 from costbench.common.errors import counted
+from costbench.readers.calendars import DAY
 from costbench.readers.sheet import Sheet
 
 _FINEST_FIRST = Precision.SECOND, Precision.DAY, Precision.WEEK, Precision.MONTH, Precision.QUARTER

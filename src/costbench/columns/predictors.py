@@ -9,7 +9,7 @@ import numpy as np
 
 from costbench.columns.column_reader import ColumnReader, NumberForm
 from costbench.columns.date_parsing.forms import DateForm
-from costbench.columns.date_parsing.layouts import HOUR, has_no_date
+from costbench.columns.date_parsing.layouts import has_no_date
 from costbench.columns.date_parsing.written import sample_of
 from costbench.columns.dates import Dates, read_dates
 from costbench.columns.free_text import is_free_text
@@ -18,6 +18,7 @@ from costbench.common.errors import InputError, listing
 from costbench.common.names import IDENTIFIER_NAME, name_key
 from costbench.problems.problem import Column, Kind
 from costbench.problems.texts import Texts, is_code
+from costbench.readers.calendars import HOUR
 from costbench.readers.cells import Cells
 from costbench.readers.missing import is_missing_label, is_missing_level
 from costbench.readers.numbers import INFINITE, values_by_mark

@@ -8,7 +8,6 @@ import numpy as np
 
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.date_parsing import orders
-from costbench.columns.date_parsing.layouts import DAY
 from costbench.columns.date_parsing.written import (
     ADVICE,
     SAMPLE,
@@ -19,6 +18,7 @@ from costbench.columns.date_parsing.written import (
     refuse_mixed_zones,
     sample_of,
 )
+from costbench.readers.calendars import DAY
 from costbench.readers.sheet import Sheet
 
 _LONGEST_WITHOUT_CENTURY = 25 * orders.YEAR  # A day that is taken for a year gives 30, and a counter 100.

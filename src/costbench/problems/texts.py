@@ -52,5 +52,5 @@ def is_code(n_levels: int, blank_share: float) -> bool:
 
 
 def text_positions(values: np.ndarray) -> np.ndarray:
-    """Rows' cells as indices of `words` or `codes`. A missing one picks the last entry, which is blank."""
+    """Rows' cells as indices of a table by text or by level. A missing one picks its last entry."""
     return np.nan_to_num(values, nan=-1).astype(int)

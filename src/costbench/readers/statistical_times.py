@@ -8,9 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from costbench.readers.calendars import DAY
+
 Conversion = Callable[[np.ndarray], np.ndarray]  # from floats without NaN to numpy's dates or durations
 
-_DAY = 86_400
 _1960 = np.datetime64("1960-01-01", "us")
 _1582 = np.datetime64("1582-10-14", "us")
 _FIRST, _LAST = np.datetime64("0001-01-01", "us"), np.datetime64("9999-12-31T23:59:59", "us")
@@ -43,13 +44,13 @@ def stata_conversion(display: str, numbers: np.ndarray) -> Conversion | None:
         return None
     unit, details = match[1] or "d", match[2]
     shows_only_clock = details and not re.search(r"[CcYyDdNnJj]|[Mm]on", details)
-    if unit in "cC" and shows_only_clock and (np.abs(numbers) < 366_000 * _DAY).all():
+    if unit in "cC" and shows_only_clock and (np.abs(numbers) < 366_000 * DAY).all():
         return lambda milliseconds: _duration(milliseconds / 1000)
     conversions: dict[str, Conversion] = {
         "c": lambda milliseconds: _moment(milliseconds / 1000, decimals=3),
         "C": lambda milliseconds: _moment(_without_leap_seconds(milliseconds / 1000), decimals=3),
         "d": _day,
-        "w": lambda weeks: _month(weeks // 52 * 12) + _duration(np.floor(weeks % 52) * 7 * _DAY),
+        "w": lambda weeks: _month(weeks // 52 * 12) + _duration(np.floor(weeks % 52) * 7 * DAY),
         "m": _month,
         "q": lambda quarters: _month(np.floor(quarters) * 3),
         "h": lambda halves: _month(np.floor(halves) * 6),
@@ -64,7 +65,7 @@ def sas_conversion(display: str, numbers: np.ndarray) -> Conversion | None:
     if _SAS_DATE.fullmatch(name):
         return _day
     # These two show the clock of a moment too.
-    is_moment = name in ("TOD", "TIMEAMPM") and (numbers > 366 * _DAY).any()
+    is_moment = name in ("TOD", "TIMEAMPM") and (numbers > 366 * DAY).any()
     if is_moment or _SAS_MOMENT.fullmatch(name):
         return _moment
     return _duration if _SAS_TIME.fullmatch(name) else None
@@ -104,7 +105,7 @@ def _moment(seconds: np.ndarray, origin: np.datetime64 = _1960, decimals: int = 
 
 
 def _day(days: np.ndarray) -> np.ndarray:
-    return _moment(np.floor(np.clip(days, -_MOST_SECONDS, _MOST_SECONDS)) * _DAY)
+    return _moment(np.floor(np.clip(days, -_MOST_SECONDS, _MOST_SECONDS)) * DAY)
 
 
 def _month(months: np.ndarray) -> np.ndarray:

@@ -9,8 +9,9 @@ from costbench.columns.date_parsing.forms import NoLocalTimeError, Precision
 from costbench.columns.dates import Dates, read_dates
 from costbench.columns.predictors import Predictor, holds_hours
 from costbench.common.errors import InputError, counted
-from costbench.learners.derived.dates import DAY, calendar_part
+from costbench.learners.derived.dates import calendar_part
 from costbench.problems.problem import Column, DatePart, Kind
+from costbench.readers.calendars import DAY
 
 _CALENDAR = {
     Precision.SECOND: (DatePart.WEEKDAY, DatePart.MONTH, DatePart.HOUR),
@@ -24,11 +25,7 @@ _UNCHECKED = "it may not be known when the decision is made. If it is, give --tr
 
 def date_predictors(table: Table, roles: Roles) -> dict[str, Predictor]:
     """The dates that may predict. It leaves out the others, and the durations of later events."""
-    for name in table.unassigned_columns:
-        if name in table.trusted or not (named.names_a_later_event(name) and holds_hours(table.reader, name)):
-            continue
-        if len(table.sample[name].levels or ()) > _FEW_DURATIONS:
-            roles.left_out[name] = _UNCHECKED
+    _leave_out_later_durations(table, roles)
     read = _readable_dates(table, roles)
     dates = {name: each for name, each in read.items() if each.form.precision != Precision.HOURS}
     decision = roles.decision if roles.decision in dates else None
@@ -44,15 +41,7 @@ def date_predictors(table: Table, roles: Roles) -> dict[str, Predictor]:
             elif not decision and _may_be_later(name, own):
                 roles.left_out[name] = _UNCHECKED
                 continue
-        parts = [] if named.is_birth(name) else _calendar_parts(own, is_forward=bool(roles.time))
-        if not _varies(own.seconds):
-            parts = []
-        elif until and name != until:
-            has_hours = own.form.precision == dates[until].form.precision == Precision.SECOND
-            parts.append(DatePart.DAYS_BEFORE if has_hours else DatePart.WHOLE_DAYS_BEFORE)
-        elif not roles.time and not may_be_the_time(table, name):  # New rows will not lie beyond these.
-            parts.append(DatePart.YEAR)
-        if parts:
+        if parts := _parts_of(table, roles, name, dates, until):
             columns[name] = Column(name, kind=Kind.DATE, date_parts=tuple(parts), until=until)
         else:
             roles.left_out[name] = "its dates tell nothing that would hold for later rows"
@@ -61,6 +50,28 @@ def date_predictors(table: Table, roles: Roles) -> dict[str, Predictor]:
         columns[until] = Column(until, kind=Kind.DATE)
         del roles.left_out[until]
     return {name: Predictor.of_dates(column, read[name]) for name, column in columns.items()}
+
+
+def _leave_out_later_durations(table: Table, roles: Roles) -> None:
+    for name in table.unassigned_columns:
+        if name in table.trusted or not (named.names_a_later_event(name) and holds_hours(table.reader, name)):
+            continue
+        if len(table.sample[name].levels or ()) > _FEW_DURATIONS:
+            roles.left_out[name] = _UNCHECKED
+
+
+def _parts_of(table: Table, roles: Roles, name: str, dates: dict[str, Dates], until: str) -> list[DatePart]:
+    """What one of the `dates` may give. `until` is the column to count its days to, if there is one."""
+    own = dates[name]
+    if not _varies(own.seconds):
+        return []
+    parts = [] if named.is_birth(name) else _calendar_parts(own, is_forward=bool(roles.time))
+    if until and name != until:
+        has_hours = own.form.precision == dates[until].form.precision == Precision.SECOND
+        parts.append(DatePart.DAYS_BEFORE if has_hours else DatePart.WHOLE_DAYS_BEFORE)
+    elif not roles.time and not may_be_the_time(table, name):  # New rows will not lie beyond these.
+        parts.append(DatePart.YEAR)
+    return parts
 
 
 def _readable_dates(table: Table, roles: Roles) -> dict[str, Dates]:

@@ -229,7 +229,7 @@ class _Column:
         is_unrounded = bool((self._distinct % 10 > 0).mean() > 0.7 and (self._distinct % 10 < 9).any())
         return (has_one_length or self._is_padded) and is_unrounded and self.repeated_share > 0.8
 
-    @property
+    @cached_property
     def is_numbered_code(self) -> bool:
         """Whether its whole numbers are names, whose order means nothing."""
         if self.values.levels is not None:

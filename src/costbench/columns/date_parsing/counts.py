@@ -4,8 +4,8 @@ from datetime import date
 
 import numpy as np
 
-from costbench.columns.date_parsing.layouts import DAY, HOUR, MINUTE
 from costbench.columns.date_parsing.written import EPOCH
+from costbench.readers.calendars import DAY, HOUR, MINUTE
 from costbench.readers.thousands import SENTINELS
 
 SPREADSHEET = "spreadsheet days"

@@ -6,12 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from costbench.columns.date_parsing.layouts import DAY, HOUR
 from costbench.columns.date_parsing.written import Cell, WrittenDay
 from costbench.common.errors import InputError
+from costbench.readers.calendars import DAY, FIRST_WEEKDAY, HOUR
 
 _STATAS_LAST_WEEK = 51  # from 0. It takes the year's remaining days.
-_THURSDAY = 3  # the weekday of 1970-01-01
 
 
 class NoLocalTimeError(InputError):
@@ -90,7 +89,7 @@ class DateForm:
             into_year = days - new_years.astype(np.int64)
             days -= into_year - 7 * np.minimum(into_year // 7, _STATAS_LAST_WEEK)
         elif self.precision == Precision.WEEK:
-            days -= (days + _THURSDAY) % 7
+            days -= (days + FIRST_WEEKDAY) % 7
         elif self.precision != Precision.DAY:
             months = days.astype("datetime64[D]").astype("datetime64[M]")
             if self.precision == Precision.QUARTER:

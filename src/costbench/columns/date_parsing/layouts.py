@@ -7,9 +7,7 @@ import re
 from math import inf
 from typing import NamedTuple
 
-from costbench.readers.calendars import MONTHS
-
-MINUTE, HOUR, DAY = 60, 3_600, 86_400
+from costbench.readers.calendars import DAY, HOUR, MINUTE, MONTHS
 
 # A date's fields are Y for four digits, n for one or two, b for a month's name, and the number of a month
 # (m), a quarter (q), an ISO week (w) or one of Stata's weeks (s). 6 and 8 are so many digits in a row.

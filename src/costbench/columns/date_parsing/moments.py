@@ -7,7 +7,6 @@ import numpy as np
 
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.date_parsing import counts
-from costbench.columns.date_parsing.layouts import DAY
 from costbench.columns.date_parsing.orders import (
     Reading,
     are_dotted_months,
@@ -16,7 +15,7 @@ from costbench.columns.date_parsing.orders import (
 )
 from costbench.columns.date_parsing.written import ADVICE, EPOCH, Cell, WrittenDates, are_mostly_numbers
 from costbench.common.errors import InputError
-from costbench.readers.calendars import SPREADSHEET_DAYS_ZERO
+from costbench.readers.calendars import DAY, SPREADSHEET_DAYS_ZERO
 from costbench.readers.numbers import values_by_mark
 
 _DAYS_ZERO = *SPREADSHEET_DAYS_ZERO, EPOCH

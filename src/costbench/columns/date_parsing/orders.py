@@ -7,9 +7,9 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from costbench.columns.date_parsing.layouts import DAY, ORDERS
+from costbench.columns.date_parsing.layouts import ORDERS
 from costbench.columns.date_parsing.written import ADVICE, EPOCH, Cell, WrittenDay
-from costbench.readers.calendars import SPREADSHEET_DAYS_ZERO
+from costbench.readers.calendars import DAY, SPREADSHEET_DAYS_ZERO
 
 YEAR = timedelta(days=366)
 _YEAR_AND_MONTH = re.compile(r"(19|20)\d\d[.,](0?[1-9]|1[012])")

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from costbench.columns.date_parsing.layouts import DAY, HOUR, Layout, Term, layout_of
+from costbench.columns.date_parsing.layouts import Layout, Term, layout_of
 from costbench.common.errors import InputError
+from costbench.readers.calendars import DAY, HOUR
 from costbench.readers.cells import Cells, bytes_of, from_bytes, grouped, offsets_of, take
 from costbench.readers.missing import is_missing_number
 from costbench.readers.numbers import values_by_mark

@@ -43,7 +43,7 @@ class CodeEffects:
     """One column's tree, from its shortest prefixes to its whole codes."""
 
     column: int
-    n_digits: int  # of the longest code, if all are whole numbers. Otherwise 0.
+    n_digits: int  # of the longest code, if most are whole numbers. Otherwise 0.
     n_outputs: int
     depths: Sequence[PrefixEffects]
 
@@ -114,16 +114,16 @@ def fit_codes(training: Training, column: int) -> tuple[CodeEffects, np.ndarray]
         return _pooled(leaves[rows], targets[rows], weights[rows] / noise, len(codes))
 
     # One set of variances serves all folds, so that their effects are on one scale.
-    variances = _variances(tree, of_leaves(slice(None)), n_repeats)
+    from_all_rows = of_leaves(slice(None))
+    variances = _variances(tree, from_all_rows, n_repeats)
+    by_depth = _effects(tree, from_all_rows, variances)
 
     def fit_and_answer(train: np.ndarray, test: np.ndarray) -> np.ndarray:
         return _effects(tree, of_leaves(train), variances)[-1][leaves[test]]
 
     depths = [
         PrefixEffects(depth.prefixes[depth.is_shared, None].view(np.uint8), effects[depth.is_shared])
-        for depth, effects, variance in zip(
-            tree, _effects(tree, of_leaves(slice(None)), variances), variances, strict=True
-        )
+        for depth, effects, variance in zip(tree, by_depth, variances, strict=True)
         if variance and depth.is_shared.any()
     ]
     fitted = CodeEffects(column, n_digits, targets.shape[1], depths)

@@ -8,15 +8,14 @@ import numpy as np
 from costbench.common.parts import part
 from costbench.learners.derived.features import Features
 from costbench.problems.problem import Column, DatePart
+from costbench.readers.calendars import DAY, FIRST_WEEKDAY, HOUR
 
-DAY = 86_400  # seconds
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
 _BETWEEN = (DatePart.DAYS_BEFORE, DatePart.WHOLE_DAYS_BEFORE)
-_FIRST_WEEKDAY = _WEEKDAYS.index("Thursday")  # 1 January 1970
 
 
 @part("date_feature", "column", "date_part", "until")
@@ -79,9 +78,9 @@ def days_to_the_decision(features: object, columns: Sequence[Column]) -> dict[Co
 def calendar_part(seconds: np.ndarray, date_part: DatePart) -> np.ndarray:
     """One part of each date. Monday, January and midnight are 0, and a year has a fraction."""
     if date_part == DatePart.WEEKDAY:
-        return (seconds // DAY + _FIRST_WEEKDAY) % 7
+        return (seconds // DAY + FIRST_WEEKDAY) % 7
     if date_part == DatePart.HOUR:
-        return seconds % DAY // 3600
+        return seconds % DAY // HOUR
     if date_part == DatePart.YEAR:
         return 1970 + seconds / (365.2425 * DAY)
     days = np.nan_to_num(seconds // DAY).astype(np.int64).astype("datetime64[D]")

@@ -13,6 +13,7 @@ from costbench.common.parts import part
 from costbench.learners.models import Model
 from costbench.learners.training import Training
 from costbench.problems.problem import Column
+from costbench.problems.texts import text_positions
 
 MANY_LEVELS = 17
 MAX_EFFECTS = 12  # numbers for one column
@@ -39,7 +40,7 @@ class WithLevelEffects:
     model: Model
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
-        effects = [table.effects[_level_codes(X[:, table.column])] for table in self.columns]
+        effects = [table.effects[text_positions(X[:, table.column])] for table in self.columns]
         return self.model.probabilities(_recoded(X, self.columns, effects))
 
 
@@ -67,7 +68,7 @@ def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarr
     """The column's tables, and the training rows' own effects, which must not give their labels away."""
     data, weights = training.data, training.row_weights
     n_codes = len(data.columns[column].levels or ()) + 1
-    codes = _level_codes(data.X[:, column]) % n_codes
+    codes = text_positions(data.X[:, column]) % n_codes
     targets = training.once(centred_targets)
 
     def sums(own_weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -120,12 +121,8 @@ def _class_codes(n_classes: int) -> np.ndarray:
     return np.eye(n_classes)[:, 1:] if n_classes == 2 else np.eye(n_classes)
 
 
-def _level_codes(levels: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(levels, nan=-1).astype(int)
-
-
 def _recoded(X: np.ndarray, columns: Sequence[LevelEffects], effects: Sequence[np.ndarray]) -> np.ndarray:
     recoded = np.hstack([X, *effects])
     for table in columns:
-        recoded[:, table.column] = table.merged[_level_codes(X[:, table.column])]
+        recoded[:, table.column] = table.merged[text_positions(X[:, table.column])]
     return recoded
