@@ -102,7 +102,7 @@ def test_a_workbook_in_either_date_system(tmp_path, kind, epoch):
         ([45382.41666666, 45382.5], "d/m/yy h:mm", ["2024-03-31 10:00:00", "2024-03-31 12:00:00"]),
         ([45382.99999999, 45382], "d/m/yy", ["2024-04-01", "2024-03-31"]),
         ([0.41666666, 1.99999999], "[h]:mm", ["10:00:00", "48:00:00"]),
-        ([0, 45382], "d/m/yy", ["", "2024-03-31"]),
+        ([0, -53688, 45382], "d/m/yy", ["", "", "2024-03-31"]),
         ([2958465.99999999], "d/m/yy", ["9999-12-31 23:59:59.999"]),
     ],
 )
@@ -114,6 +114,20 @@ def test_serial_numbers_as_they_were_meant(tmp_path, serials, number_format, cel
 def test_hours_beyond_a_day_in_a_format_for_times_of_day(tmp_path, epoch):
     path = workbook(tmp_path, [0.5, 1, 1.5], "h:mm", epoch)
     assert column_of(path) == (["12:00:00", "24:00:00", "36:00:00"], DATE)
+
+
+@pytest.mark.parametrize("epoch", [WINDOWS_EPOCH, MAC_EPOCH], ids=["1900", "1904"])
+def test_negative_hours_in_a_format_for_times_of_day(tmp_path, epoch):
+    path = workbook(tmp_path, [0.25, -1 / 48, -1.25, 1.25], "h:mm", epoch)
+    assert column_of(path) == (["06:00:00", "-0:30:00", "-30:00:00", "30:00:00"], DATE)
+
+
+def test_a_negative_time_is_found_anywhere_in_a_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["AB3"], book.active["AC3"], book.active["AB4"], book.active["AC4"] = "n", "x", -0.5, -0.25
+    book.active["AC4"].number_format = "h:mm"
+    book.save(tmp_path / "book.xlsx")
+    assert column_of(tmp_path / "book.xlsx") == (["-6:00:00"], DATE)
 
 
 def test_dates_beside_words_are_not_declared(tmp_path):

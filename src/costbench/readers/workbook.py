@@ -1,19 +1,13 @@
 """The numbered, non-empty rows of a workbook: .xlsx, .xlsm, .xls or .ods.
 
 calamine reads the cells. It gives an empty cell for an error such as #N/A, which is a missing value anyway.
-It also gives one for a formula that was never computed, so those are looked for in the workbook's XML. An
-.xls file has no XML, and goes unchecked.
 """
 
-import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from costbench.common.errors import InputError
@@ -24,18 +18,13 @@ from costbench.readers.sheet_choice import Worksheet, only_sheet
 from costbench.readers.stored_times import time_text
 from costbench.readers.text import check_file, format_suffix
 from costbench.readers.workbook_times import Time, as_time
+from costbench.readers.workbook_xml import XlsxSheet, check_ods
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _NOT_READ = (".xlsb", ".numbers")
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", *_NOT_READ)
-_ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_ODS_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
-_NOT_COMPUTED = (
-    "a formula without a computed result. "
-    "Open the workbook in a spreadsheet program, let it recalculate, and save it again."
-)
 
 
 def is_workbook(path: Path) -> bool:
@@ -90,8 +79,7 @@ class Workbook:
         check_limit(self._path, last_column + 1, MAX_COLUMNS, "columns")
         check_limit(self._path, self._n_cells, MAX_CELLS, "cells")
         with _damage_refused(self._path):
-            self._check_formulas(name)
-            rows = [list(map(self._as_cell, row)) for row in sheet.to_python(skip_empty_area=False)]
+            rows = [list(map(self._as_cell, row)) for row in self._values(name)]
             # Of cells that are merged downwards, only the first holds the value.
             for (first, column), (last, _) in sheet.merged_cell_ranges or []:
                 for row in rows[first + 1 : last + 1]:
@@ -122,14 +110,19 @@ class Workbook:
         self.times[text] = time
         return text
 
-    def _check_formulas(self, name: str) -> None:
+    def _values(self, name: str) -> list[list[Any]]:
+        """calamine's values, checked against the XML."""
+        rows = self._contents[name].to_python(skip_empty_area=False)
         if self._suffix == ".xls":
-            return
+            return rows
         with ZipFile(self._path) as archive:
             if self._suffix == ".ods":
-                _check_ods(self._path, archive, name)
+                check_ods(self._path, archive, name)
             else:
-                _check_xlsx(self.place(name), archive, name)
+                xml = XlsxSheet(archive, name)
+                xml.check_formulas(self.place(name))
+                xml.restore_negative_times(rows)
+        return rows
 
 
 @contextmanager
@@ -146,42 +139,3 @@ def _numbered(rows: Iterable[list[str]]) -> Iterator[Record]:
     for number, cells in enumerate(rows, start=1):
         if width := filled_width(cells):
             yield number, cells[:width]
-
-
-def _check_xlsx(place: str, archive: ZipFile, name: str) -> None:
-    """Refuse a sheet with a formula that was never computed."""
-    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-    content = archive.read(_xlsx_member(archive, book, name))
-    if not re.search(rb"[<:]f[ >/]", content):  # Most sheets have no formulas, and parsing is slow.
-        return
-    # A program that writes formulas but cannot compute them stores 0, and asks the next one to.
-    awaits_computing = any(part.get("fullCalcOnLoad") in ("1", "true") for part in book)
-    for _, element in ElementTree.iterparse(BytesIO(content)):
-        if not element.tag.endswith("}row"):
-            continue
-        for cell in element.iterfind("{*}c[{*}f]"):
-            result = cell.findtext("{*}v")
-            if cell.get("t", "n") == "n" and (not result or (awaits_computing and float(result) == 0)):
-                raise InputError(f"{place}, cell {cell.get('r', '')}: {_NOT_COMPUTED}")
-        element.clear()
-
-
-def _xlsx_member(archive: ZipFile, book: ElementTree.Element, name: str) -> str:
-    """The file within an .xlsx archive that holds a sheet."""
-    (entry,) = (entry for entry in book.iterfind("{*}sheets/*") if entry.get("name") == name)
-    (relation,) = (value for key, value in entry.items() if key.endswith("}id"))
-    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    (target,) = (link.attrib["Target"] for link in relations if link.get("Id") == relation)
-    return posixpath.join("/xl", target).lstrip("/")
-
-
-def _check_ods(path: Path, archive: ZipFile, name: str) -> None:
-    """Refuse a sheet with a formula that was never computed, or with cells that are merged downwards."""
-    tables = ElementTree.fromstring(archive.read("content.xml")).iter(f"{_ODS_TABLE}table")
-    (table,) = (table for table in tables if table.get(f"{_ODS_TABLE}name") == name)
-    for cell in table.iter(f"{_ODS_TABLE}table-cell"):
-        has_result = _ODS_VALUE_TYPE in cell.attrib or len(cell) > 0  # Empty text has only its paragraph.
-        if cell.get(f"{_ODS_TABLE}formula") and not has_result:
-            raise InputError(f"{path}, sheet {name!r}: {_NOT_COMPUTED}")
-        if cell.get(f"{_ODS_TABLE}number-rows-spanned", "1") != "1":
-            raise InputError(f"{path}, sheet {name!r}: cells are merged downwards. Save it as .xlsx.")

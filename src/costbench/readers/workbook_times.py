@@ -77,7 +77,7 @@ def _as_meant(times: dict[str, Time]) -> dict[str, Time]:
         for zero in _DAY_ZERO:
             if all(zero <= moment <= zero + _LONGEST_OVERRUN for moment in moments.values()):
                 return _without_drift(times | {text: moment - zero for text, moment in moments.items()})
-        if not any(lengths):  # Day 0 is what a formula makes of an empty cell among dates.
+        if max(lengths) <= timedelta():  # Day 0 is what a formula makes of an empty cell among dates.
             return _without_drift(dict(moments))
     return _without_drift(times)
 
