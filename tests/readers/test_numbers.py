@@ -71,6 +71,9 @@ def case(name, costs="costs.csv", **options):
         ("120-|35|7-", [-120, 35, -7]),
         ("5.46-|7|5.46-|7", [-5.46, 7, -5.46, 7]),
         ("R 5,100|R 500|R 5,100|R 500", [5100, 500, 5100, 500]),
+        ("1.255|2.125", [1.255, 2.125]),
+        ("36.300|12.000", None),
+        ("2.500|5", None),
         ("1.299|999", None),
         ("1.000|100|50.000", None),
         ("1,255|510", None),
@@ -158,6 +161,21 @@ def test_another_columns_decimals_settle_thousands_but_not_decimals(sheet_with):
             label_sheet(sheet, "y")
 
 
+def test_an_amount_with_three_decimals_needs_a_number_that_shows_the_mark(sheet_with):
+    with pytest.raises(InputError, match=r"'1.255' is ambiguous: 1.255 or 1255"):
+        label_sheet(sheet_with("1.255|2.125"), "y", cost_columns=["x"])
+    settled = label_sheet(sheet_with("1.255|2.125", z=[0.5, 1.5]), "y", cost_columns=["x"])
+    assert settled.problem.side.values["x"].tolist() == [1.255, 2.125]
+
+
+def test_round_new_numbers_are_decimals_only_if_training_had_their_like(sheet_with):
+    padded = label_sheet(sheet_with("36.300|12.000", z=[0.5, 1.5]), "y", drop=["z"])
+    assert new_values(sheet_with("2.500"), padded) == [2.5]
+    whole = label_sheet(sheet_with("36300|12000", z=[0.5, 1.5]), "y", drop=["z"])
+    with pytest.raises(InputError, match="ambiguous"):
+        new_values(sheet_with("2.500"), whole)
+
+
 def test_a_debit_whose_sign_is_unknown_gets_a_question(sheet_with):
     with pytest.raises(InputError, match=r"line 3.*the DR of others may be a minus"):
         label_sheet(sheet_with("5.46 DR|7.00"), "y")
@@ -212,7 +230,10 @@ def test_costs_are_read_as_columns_are(tmp_path, written, plain):
     assert costs_of(tmp_path, *written) == costs_of(tmp_path, *plain)
 
 
-@pytest.mark.parametrize(("cost", "cause"), [("1.255", "ambiguous"), ("5.00 CR", "a cost or a gain")])
-def test_a_doubtful_cost_gets_a_question(tmp_path, cost, cause):
+@pytest.mark.parametrize(
+    ("cost", "other", "cause"),
+    [("1.255", 510, "ambiguous"), ("1.000", 5, "ambiguous"), ("5.00 CR", 510, "a cost or a gain")],
+)
+def test_a_doubtful_cost_gets_a_question(tmp_path, cost, other, cause):
     with pytest.raises(InputError, match=f"line 2.*{cause}"):
-        costs_of(tmp_path, cost, 510)
+        costs_of(tmp_path, cost, other)

@@ -21,6 +21,7 @@ from costbench.readers.numbers import (
     AmbiguousNumberError,
     DecimalMarks,
     Edit,
+    Numeral,
     normalised,
     not_a_number,
 )
@@ -121,12 +122,12 @@ class ColumnReader:
     def numbers(self, name: str, advice: str = "", rules: Rules | None = None) -> Numbers:
         """A column as numbers. Cells that are none raise an InputError, whose message ends with `advice`.
 
-        `rules` are for a column whose sign matters, such as one of amounts or weights.
+        `rules` are for a column whose sign and scale matter, such as one of amounts or weights.
         """
         if rules and not self._are_numeric and self.shapes(name).kinds[NOMINAL]:  # `R 500` is then no code.
             return ColumnReader(self.sheet, self._decimal, are_numeric=True).numbers(name, advice, rules)
         faults = Faults(self.sheet.source, self._unclear_sides(name, is_sign_needed=bool(rules)))
-        values, settled, is_unread = self._read(name, advice, faults)
+        values, settled, is_unread = self._read(name, advice, faults, is_amount=bool(rules))
         for cause, find in (rules or {}).items():
             if (is_bad := find(values) & ~is_unread).any():
                 faults.add(self.sheet.bad_cells(name, is_bad, cause, cause))
@@ -137,6 +138,7 @@ class ColumnReader:
         is_stored = self.shapes(name).n_stored > 0
         sample = values[:: 1 + len(values) // _SAMPLE_ROWS]
         has_thousandths = bool((np.abs(sample - sample.round(2)) > 0).any())
+        has_thousandths |= any(numeral.own_mark in settled for numeral in self._ambiguous(name))
         form = NumberForm(self._one_mark(settled), first.unit if first else "", is_stored, has_thousandths)
         return Numbers(values, form)
 
@@ -190,7 +192,13 @@ class ColumnReader:
         return np.array([position_of.get(canonical(text), -1) for text in texts.to_pylist()], np.int64)[codes]
 
     def _read(
-        self, name: str, advice: str, faults: Faults, trained: str = "", had_thousandths: bool = False
+        self,
+        name: str,
+        advice: str,
+        faults: Faults,
+        trained: str = "",
+        had_thousandths: bool = False,
+        is_amount: bool = False,
     ) -> tuple[np.ndarray, set[str], np.ndarray]:
         """A column's values, the decimal marks that it shows or was read with, and the rows that are unread.
 
@@ -203,7 +211,7 @@ class ColumnReader:
 
         shapes = self.shapes(name)
         shown = self.decimal_marks(name) or set(self.sheet.decimal or "")
-        may_be_thousands = not shown and not had_thousandths and self._may_have_thousands(name)
+        may_be_thousands = not shown and not had_thousandths and self._may_have_thousands(name, is_amount)
         by_edits: _ByEdits = defaultdict(list)
         unread: dict[str, list[tuple[Shape, str]]] = defaultdict(list)  # by the kind of fault, with causes
         settled = set(shown)
@@ -227,7 +235,7 @@ class ColumnReader:
         is_partial = any(len(alike) == _MOST_BAD_SHAPES for alike in unread.values())
         if unread and shapes.plain is not None:  # Its shapes are only a sample's.
             self._shapes[name] = ColumnShapes(shapes.cells, may_be_plain=False)
-            return self._read(name, advice, faults, trained, had_thousandths)
+            return self._read(name, advice, faults, trained, had_thousandths, is_amount)
         values = _converted(shapes, by_edits) if shapes.plain is None else shapes.plain
         for number in self.sheet.missing_numbers:
             values = np.where(values == number, np.nan, values)
@@ -242,10 +250,17 @@ class ColumnReader:
             faults.add(self.sheet.bad_cells(name, *fault))
         return values, settled, np.ones_like(is_unread) if is_partial else is_unread
 
-    def _may_have_thousands(self, name: str) -> bool:
-        """The first two tests are quick, and spare most columns the third."""
-        is_ambiguous = any(numeral.is_ambiguous for _, numeral in self.shapes(name).numerals)
-        return is_ambiguous and self.whole_width(name) > 1 and self.sizes(name).may_be_thousands
+    def _ambiguous(self, name: str) -> list[Numeral]:
+        return [numeral for _, numeral in self.shapes(name).numerals if numeral.is_ambiguous]
+
+    def _may_have_thousands(self, name: str, is_amount: bool) -> bool:
+        """Of a column that shows no decimal mark. The quick tests come first, and spare most its `sizes`."""
+        if not self._ambiguous(name):
+            return False
+        if self.whole_width(name) > 1 and self.sizes(name).may_be_thousands:
+            return True
+        # Only custom then speaks for decimals. That is too little for amounts, which seldom have three.
+        return not self._marks_in_file and (is_amount or self.sizes(name).are_round)
 
     @property
     def _marks(self) -> DecimalMarks:

@@ -107,7 +107,8 @@ def _has_only_points(records: list[Record]) -> bool:
 
 def _may_be_thousands(numerals: list[Numeral]) -> bool:
     values = np.array([numeral.value(numeral.own_mark) for numeral in numerals])
-    return Sizes.of(values, np.array([numeral.is_ambiguous for numeral in numerals], bool)).may_be_thousands
+    sizes = Sizes.of(values, np.array([numeral.is_ambiguous for numeral in numerals], bool))
+    return sizes.may_be_thousands or sizes.are_round
 
 
 def _heading(cell: str) -> str:
