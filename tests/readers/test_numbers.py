@@ -8,7 +8,7 @@ from support import ROOT, write
 from costbench import CostMatrix, InputError
 from costbench.analyst.inputs import read_inputs
 from costbench.analyst.options import Options
-from costbench.columns.column_reader import read_choices
+from costbench.columns.choices import read_choices
 from costbench.columns.labelled import label_sheet
 from costbench.columns.new_rows import NewRows
 from costbench.columns.table_form import TableForm

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from costbench.columns.column_reader import ColumnReader, NumberForm, read_choices
+from costbench.columns.choices import read_choices
+from costbench.columns.column_reader import ColumnReader, NumberForm
 from costbench.common.errors import InputError, counted, listing, unknown
 from costbench.common.names import named_values, positions
 from costbench.common.parts import part

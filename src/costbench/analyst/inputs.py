@@ -15,7 +15,8 @@ from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
 from costbench.analyst.descriptions import describe_table
 from costbench.analyst.options import Options
-from costbench.columns.column_reader import ColumnReader, read_choices
+from costbench.columns.choices import read_choices
+from costbench.columns.column_reader import ColumnReader
 from costbench.columns.groups import read_groups
 from costbench.columns.labelled import LabelledTable, label_sheet
 from costbench.columns.labels import read_labels

@@ -1,6 +1,5 @@
 """A sheet's columns as numbers or as levels, and the record of how they were written."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.columns.shapes import ColumnShapes, Shape, usual_kind
-from costbench.common.errors import listing
 from costbench.common.faults import BadCellsError, Faults
-from costbench.common.names import canonical, positions, truth
+from costbench.common.names import canonical, truth
 from costbench.readers.cells import map_over_table
 from costbench.readers.currencies import currency_key
 from costbench.readers.missing import is_missing_label
@@ -257,10 +255,14 @@ class ColumnReader:
         """Of a column that shows no decimal mark. The quick tests come first, and spare most its `sizes`."""
         if not self._ambiguous(name):
             return False
-        if self.whole_width(name) > 1 and self.sizes(name).may_be_thousands:
+        has_long_wholes = self.whole_width(name) > 1
+        if self._marks_in_file and not has_long_wholes:
+            return False
+        sizes = self.sizes(name)
+        if has_long_wholes and sizes.may_be_thousands:
             return True
         # Only custom then speaks for decimals. That is too little for amounts, which seldom have three.
-        return not self._marks_in_file and (is_amount or self.sizes(name).are_round)
+        return not self._marks_in_file and (is_amount or sizes.are_round)
 
     @property
     def _marks(self) -> DecimalMarks:
@@ -323,31 +325,3 @@ def _converted(shapes: ColumnShapes, by_edits: _ByEdits) -> np.ndarray:
         numbers = cells.floats(rows, edits)
         np.copyto(values, numbers if sign > 0 else -numbers, where=rows)
     return values
-
-
-def read_choices(sheet: Sheet, name: str, choices: Sequence[str], kind: str) -> np.ndarray:
-    """Each cell's position among `choices`, or -1 if it is missing. `kind` is what messages call them.
-
-    A choice stays one even if the user has named it as a mark for a missing value, as 0 may be.
-    """
-    groups = sheet.as_written(name).distinct
-    texts = [unicodedata.normalize("NFC", text) for text in groups.texts.to_pylist()]
-    found = level_positions(texts, choices)
-    is_stray = [
-        at < 0 and not is_missing_label(text) and not sheet.is_missing_number(text)
-        for text, at in zip(texts, found, strict=True)
-    ]
-    if (is_bad := np.array(is_stray, bool)[groups.codes] & sheet.cells[name].is_filled()).any():
-        text = texts[groups.codes[is_bad.argmax()]]
-        cause = f"{text!r} is not one of the {kind}, which are {listing(choices)}"
-        raise sheet.bad_cells(name, is_bad, "choice", cause)
-    return np.array(found, np.int64)[groups.codes]
-
-
-def level_positions(texts: Sequence[str], levels: Sequence[str]) -> list[int]:
-    """Where each text is among the levels, or -1. For levels that say true and false, 1 and 0 match too."""
-    found = positions(texts, levels)
-    by_truth = {truth(level): at for at, level in enumerate(levels) if not is_missing_label(level)}
-    if None in by_truth:
-        return found
-    return [by_truth.get(truth(text), -1) if at < 0 else at for text, at in zip(texts, found, strict=True)]

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from costbench.columns.column_reader import ColumnReader, NumberForm, level_positions
+from costbench.columns.choices import level_positions
+from costbench.columns.column_reader import ColumnReader, NumberForm
 from costbench.columns.new_dates import NewDates
 from costbench.columns.predictors import distinct_values
 from costbench.columns.summary import ColumnSummary

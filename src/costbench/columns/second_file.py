@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costbench.columns.column_reader import level_positions
+from costbench.columns.choices import level_positions
 from costbench.readers.cells import Cells
 from costbench.readers.sheet import Sheet
 from costbench.readers.value_labels import recoded

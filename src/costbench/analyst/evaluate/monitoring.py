@@ -18,7 +18,8 @@ from costbench.analyst.model.predictions import DecidedRows, Predictions
 from costbench.analyst.model.profile import Promise
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
-from costbench.columns.column_reader import ColumnReader, read_choices
+from costbench.columns.choices import read_choices
+from costbench.columns.column_reader import ColumnReader
 from costbench.columns.groups import read_groups
 from costbench.columns.new_rows import NewRows
 from costbench.columns.weights import read_shares, read_weights, with_shares
