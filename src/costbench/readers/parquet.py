@@ -21,6 +21,7 @@ from pyarrow import parquet
 from costbench.common.errors import InputError, listing
 from costbench.common.size_limits import MAX_BYTES, MAX_CELLS, check_limit
 from costbench.readers.blocks import block_bytes, lazy_map, spooled
+from costbench.readers.calendars import DAY
 from costbench.readers.folders import data_files
 from costbench.readers.frame import as_written, block_of
 from costbench.readers.sheet import Sheet, checked_names
@@ -164,7 +165,7 @@ def _durations(intervals: pa.Array) -> pa.Array:
     counts = np.frombuffer(b"".join(intervals.fill_null(bytes(12)).to_pylist()), "<i4").astype(np.int64)
     months, days, milliseconds = counts.reshape(-1, 3).T
     is_missing = intervals.is_null().to_numpy(zero_copy_only=False)
-    return pa.array((30 * months + days) * 86_400_000 + milliseconds, _INTERVAL, mask=is_missing)
+    return pa.array((30 * months + days) * DAY * 1000 + milliseconds, _INTERVAL, mask=is_missing)
 
 
 def _with_floats_of(common: pa.Schema, table: pa.Table) -> pa.Table:

@@ -10,6 +10,7 @@ from datetime import date, datetime, time, timedelta
 
 import pyarrow.compute as pc
 
+from costbench.readers.calendars import DAY
 from costbench.readers.cells import Cells
 from costbench.readers.sheet import DATE, Sheet
 
@@ -29,7 +30,7 @@ def time_text(value: date | time | timedelta) -> str:
 
 
 def _hours_text(length: timedelta) -> str:
-    minutes, seconds = divmod(abs(length).days * 86_400 + abs(length).seconds, 60)
+    minutes, seconds = divmod(abs(length).days * DAY + abs(length).seconds, 60)
     hours, minutes = divmod(minutes, 60)
     fraction = f".{abs(length).microseconds:06}".rstrip(".0")
     signed_hours = f"-{hours}" if length < timedelta() else f"{hours:02}"

@@ -47,27 +47,20 @@ class XlsxSheet:
         """Put durations in place of those of calamine's times of day that are below zero."""
         if b"v>-" not in self._content or not any(time in map(type, row) for row in rows):
             return
+        from openpyxl.utils import coordinate_to_tuple  # It is slow to import, and seldom needed.
+
         for cell in self._numeric_cells("{*}c[@r]"):
             days = float(cell.findtext("{*}v") or 0)
             if days < 0:
-                row, column = _position(cell.attrib["r"])
-                if isinstance(rows[row][column], time):
-                    rows[row][column] = timedelta(milliseconds=round(days * DAY * 1000))
+                row, column = coordinate_to_tuple(cell.attrib["r"])  # from 1
+                if isinstance(rows[row - 1][column - 1], time):
+                    rows[row - 1][column - 1] = timedelta(milliseconds=round(days * DAY * 1000))
 
     def _numeric_cells(self, path: str) -> Iterator[ElementTree.Element]:
         for _, element in ElementTree.iterparse(BytesIO(self._content)):
             if element.tag.endswith("}row"):
                 yield from (cell for cell in element.iterfind(path) if cell.get("t", "n") == "n")
                 element.clear()
-
-
-def _position(reference: str) -> tuple[int, int]:
-    """The row and the column, from 0, of a cell such as AB12."""
-    letters = reference.rstrip("0123456789")
-    column = 0
-    for letter in letters.upper():
-        column = 26 * column + ord(letter) - ord("A") + 1
-    return int(reference.removeprefix(letters)) - 1, column - 1
 
 
 def _xlsx_member(archive: ZipFile, book: ElementTree.Element, name: str) -> str:

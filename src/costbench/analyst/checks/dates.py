@@ -13,12 +13,13 @@ from costbench.columns.predictors import holds_hours
 from costbench.columns.times import Times, are_dates_in_digits
 from costbench.common.errors import InputError, listing
 from costbench.common.names import canonical
+from costbench.readers.calendars import DAY
 from costbench.readers.sheet import DATE
 
 FEW_MISSING = 0.05  # of the rows. Every case had a decision, so its time is seldom missing.
 LONGEST_HISTORY = 25  # years. Dates that span more, under a name that says nothing, are births.
 SAME_ORDER = 0.95  # rank correlation
-_YEAR = 365.25 * 86_400  # seconds
+_YEAR = 365.25 * DAY  # seconds
 _SPREADSHEET_DAYS = 32_874, 51_136  # 1990 to 2040, in a cell that has lost its date format
 _FEWEST_UNNAMED = 10  # distinct numbers. Fewer may all read as dates by chance.
 _WITH_A_DIGIT = re.compile(r".*\d.*")
