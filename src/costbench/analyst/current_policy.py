@@ -17,8 +17,6 @@ from costbench.problems.problem import Column, Dataset
 from costbench.readers.recoding import as_named
 from costbench.readers.sheet import Sheet
 
-BASELINE = "baseline"  # the name of the user's decisions among the methods
-HINDSIGHT = "constant_in_hindsight"  # and of the one action that was cheapest on the tested rows
 _SCORES_EXAMPLE = "write COLUMN:CLASS, as in risk:bad for a column 'risk' that scores the class 'bad'"
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from costbench.analyst.current_policy import BASELINE, HINDSIGHT
 from costbench.analyst.inputs import Inputs
 from costbench.analyst.options import DEFAULT_METHODS
 from costbench.common.errors import InputError, listing, unknown
 from costbench.common.names import positions
 from costbench.common.user_code import UserCode
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT
 from costbench.learners.sample_weights import SplitWeights
 from costbench.methods.built_in import METHODS
 from costbench.methods.contracts import Method

@@ -14,11 +14,10 @@ from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 
 from costbench.analyst.compare.setup import Setup
-from costbench.analyst.current_policy import BASELINE, HINDSIGHT
-from costbench.analyst.evaluator import Evaluator, MethodResult, records_of
 from costbench.common.threads import Item, Result, map_in_threads, one_blas_thread
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, Evaluator, MethodResult, records_of
 from costbench.evaluation.held_out import HeldOut
 from costbench.evaluation.intervals import Interval
 from costbench.learners.training import TrainingSettings

@@ -9,8 +9,7 @@ import numpy as np
 
 from costbench.analyst.checks.missing_outcomes import selection_evidence
 from costbench.analyst.checks.table import Values, none_as_false, sample_of, values_of
-from costbench.analyst.current_policy import BASELINE, CurrentDecisions
-from costbench.analyst.evaluator import Evaluator, MethodResult, records_of
+from costbench.analyst.current_policy import CurrentDecisions
 from costbench.analyst.inputs import check_limits_and_weights
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import shifted_share
@@ -27,6 +26,7 @@ from costbench.common.errors import InputError, counted
 from costbench.common.faults import Faults
 from costbench.common.names import positions
 from costbench.evaluation.claims import Saving
+from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult, records_of
 from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Dataset, Problem
 from costbench.problems.splits import Split

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from costbench.analyst.current_policy import BASELINE
 from costbench.analyst.evaluate.monitoring import ModelEvaluation
 from costbench.analyst.options import Units
 from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import Money
 from costbench.analyst.report.verdict import describe_simple_policy
 from costbench.common.files import write_text
+from costbench.evaluation.evaluator import BASELINE
 
 
 class EvaluationResult:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from costbench.analyst.evaluator import Evaluator, MethodResult
 from costbench.analyst.model.score_table import expected_savings
 from costbench.costs.arrays import regrets
+from costbench.evaluation.evaluator import Evaluator, MethodResult
 from costbench.evaluation.intervals import Interval
 
 MAX_CLASSES = 3

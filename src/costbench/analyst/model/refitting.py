@@ -7,12 +7,12 @@ import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Fitted, Setup
-from costbench.analyst.current_policy import BASELINE, HINDSIGHT, AsGiven
-from costbench.analyst.evaluator import MethodResult
+from costbench.analyst.current_policy import AsGiven
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.price_fitting import find_prices
 from costbench.analyst.model.profile import ColumnProfile, Fallback, Profile, Promise, effective_rows
 from costbench.evaluation.claims import Saving
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, MethodResult
 from costbench.evaluation.intervals import Interval
 from costbench.learners.derived.dates import days_to_the_decision
 from costbench.learners.derived.features import Features

@@ -9,10 +9,10 @@ from typing import Any
 import pandas as pd
 
 from costbench import __version__
-from costbench.analyst.evaluator import Evaluator, MethodResult
 from costbench.analyst.options import Units
 from costbench.common.files import write_csv, write_text
 from costbench.evaluation.claims import Saving
+from costbench.evaluation.evaluator import Evaluator, MethodResult
 from costbench.evaluation.intervals import Interval
 
 

@@ -12,9 +12,7 @@ from costbench import __version__
 from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Setup
-from costbench.analyst.current_policy import BASELINE, HINDSIGHT
 from costbench.analyst.evaluate.monitoring import ModelEvaluation
-from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.explain.importance import MAX_COLUMNS, ColumnImportance, column_importances
 from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.report import assumptions
@@ -22,6 +20,7 @@ from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliabil
 from costbench.analyst.report.money import Money, cases, percent, three_digits
 from costbench.analyst.report.verdict import Verdict, describe_simple_policy
 from costbench.costs.words import cost_sentences, threshold_sentence
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, MethodResult
 from costbench.evaluation.intervals import Interval
 
 _METACOST = "One decision tree, trained to copy the cheapest decisions of many"

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
-from costbench.analyst.current_policy import BASELINE, HINDSIGHT
-from costbench.analyst.evaluator import MethodResult
 from costbench.analyst.explain.budget import BudgetCurve, budget_curves
 from costbench.analyst.explain.rule_text import RuleText, rule_texts
 from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
@@ -18,6 +16,7 @@ from costbench.common.errors import counted
 from costbench.costs.arrays import Costs
 from costbench.costs.cells import action_phrase
 from costbench.evaluation.claims import MOST_GROWTH
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, MethodResult
 
 
 class Verdict:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costbench.analyst.current_policy import HINDSIGHT
 from costbench.costs.arrays import ActionCosts, Costs, regrets
 from costbench.costs.policy import decide
 from costbench.evaluation.claims import Saving, SelectionBias, UnseenError
@@ -15,6 +14,9 @@ from costbench.evaluation.uncertainty import Uncertainty, error_stakes
 from costbench.learners.sample_weights import SplitWeights, typical_costs
 from costbench.problems.problem import Problem
 from costbench.problems.splits import Split, rows_tested
+
+BASELINE = "baseline"  # the name of the user's decisions among the methods
+HINDSIGHT = "constant_in_hindsight"  # and of the one action that was cheapest on the tested rows
 
 
 @dataclass(frozen=True)
