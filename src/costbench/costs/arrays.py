@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,20 @@ def regrets(values: np.ndarray) -> np.ndarray:
     return values - values.min(axis=-2, keepdims=True)
 
 
+class Choices(NamedTuple):
+    """Which actions each row may get. One is closed to a row if nothing is known of what it costs there."""
+
+    is_open: np.ndarray  # [row, action]
+    usual: np.ndarray  # [row]: today's action, which is open, and takes the place of a closed one
+
+    def for_rows(self, rows: np.ndarray) -> "Choices":
+        return Choices(self.is_open[rows], self.usual[rows])
+
+    def allows(self, decisions: np.ndarray) -> np.ndarray:
+        """Whether each decision is open. The last axis of `decisions` is the row."""
+        return self.is_open[np.arange(len(self.usual)), decisions]
+
+
 @dataclass(frozen=True)
 class Costs:
     """What each action costs on some rows, under one or more scenarios.
@@ -54,6 +68,7 @@ class Costs:
     classes: tuple[Any, ...]
     limits: Mapping[int, Fraction] = field(default_factory=dict)  # by action, the largest share of the rows
     rows_before: int = 0  # Rows that were decided earlier under the same limits.
+    choices: Choices | None = None  # None if every row may get any action
 
     @classmethod
     def of_matrices(cls, matrices: Any, classes: Sequence[Any] | None = None) -> "Costs":
@@ -74,6 +89,11 @@ class Costs:
         return cost_features(self.actions, self.classes, by_row=self.by_row, limited=bool(self.limits))
 
     @property
+    def needs_outcome(self) -> np.ndarray:
+        """[action]: whether its cost depends on the outcome, in any row."""
+        return np.ptp(self.values, axis=3).any(axis=(0, 1))
+
+    @property
     def only(self) -> np.ndarray:
         """[row or 1, action, class], for costs of a single scenario."""
         (values,) = self.values
@@ -88,7 +108,21 @@ class Costs:
     def for_rows(self, rows: np.ndarray, rows_before: int = 0) -> "Costs":
         """The costs of a subset of the rows. Limits are shares, so they apply to it in proportion."""
         values = self.values[:, rows] if self.by_row else self.values
-        return replace(self, values=values, rows_before=rows_before)
+        choices = self.choices and self.choices.for_rows(rows)
+        return replace(self, values=values, rows_before=rows_before, choices=choices)
+
+    def allowed(self, decisions: np.ndarray) -> np.ndarray:
+        """Decisions, with today's action in place of each that is closed. The last axis is the row."""
+        if self.choices is None:
+            return decisions
+        return np.where(self.choices.allows(decisions), decisions, self.choices.usual)
+
+    def with_closed_as_usual(self, table: np.ndarray) -> np.ndarray:
+        """Costs by [row, action], in which a closed action costs what today's does in its place."""
+        if self.choices is None:
+            return table
+        usual = np.take_along_axis(table, self.choices.usual[:, None], axis=1)
+        return np.where(self.choices.is_open, table, usual)
 
     @property
     def limit_shares(self) -> np.ndarray:

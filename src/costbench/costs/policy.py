@@ -1,4 +1,7 @@
-"""The policy: the one place where probabilities become actions."""
+"""The policy: the one place where probabilities become actions.
+
+Probabilities are by [row, class]. Where an action changes the outcome, they are by [row, action, class].
+"""
 
 import numpy as np
 
@@ -13,9 +16,11 @@ def decide(probabilities: np.ndarray, costs: Costs, surcharges: np.ndarray | Non
 
     `surcharges` is [row, action], and is added to the expected costs.
     """
-    expected = _expected(probabilities, regrets(costs.values))
+    expected = _expected_regrets(probabilities, costs.values)
     if surcharges is not None:
         expected += surcharges.T
+    if costs.choices:
+        expected += deterrents(expected, costs).T
     tied = expected <= expected.min(axis=1, keepdims=True) * (1 + TIE)
     # argmax would do, but it is several times slower along so short an axis.
     n_actions = len(costs.actions)
@@ -26,7 +31,14 @@ def decide(probabilities: np.ndarray, costs: Costs, surcharges: np.ndarray | Non
         order = tie_order(n_rows, costs.rows_before)
         for chosen, by_action in zip(decisions, expected, strict=True):
             chosen[order] = assign(by_action.T[order], chosen[order], costs.capacities(n_rows))
-    return decisions
+    return costs.allowed(decisions)  # Not even a limit sends a row to a closed action.
+
+
+def deterrents(expected: np.ndarray, costs: Costs) -> np.ndarray:
+    """[row, action]: surcharges on closed actions, above all that a chain of swaps among rows could gain."""
+    if costs.choices is None or not expected.size:
+        return np.zeros((1, len(costs.actions)))
+    return ~costs.choices.is_open * (2 * len(costs.actions) * (np.ptp(expected) or 1.0))
 
 
 def cheapest(probabilities: np.ndarray, matrix: np.ndarray) -> np.ndarray:
@@ -55,8 +67,19 @@ def tie_order(n_rows: int, rows_before: int = 0) -> np.ndarray:
     return np.random.default_rng(rows_before).permutation(n_rows)
 
 
+def _expected_regrets(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """[scenario, action, row]: the expected costs, shifted alike for all actions so that none is negative."""
+    if probabilities.ndim == 2:
+        return _expected(probabilities, regrets(values))
+    # Each action has its own chances of the classes, so a shift by class would change the decisions.
+    return _expected(probabilities, values - values.min(axis=(2, 3), keepdims=True))
+
+
 def _expected(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
     """[scenario, action, row]: the expected costs."""
+    if probabilities.ndim == 3:
+        by_row = np.broadcast_to(values, (len(values), *probabilities.shape))
+        return np.einsum("srac,rac->sar", by_row, probabilities)
     if values.shape[1] == 1:
         n_scenarios, _, n_actions, n_classes = values.shape
         stacked = values.reshape(-1, n_classes) @ probabilities.T  # One product is faster than one for each.

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -10,9 +12,9 @@ from costbench.costs.policy import decide
 from costbench.evaluation.claims import Saving, SelectionBias, UnseenError
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import Uncertainty, error_stakes
+from costbench.evaluation.uncertainty import Stakes, Uncertainty, error_stakes
 from costbench.learners.sample_weights import SplitWeights, typical_costs
-from costbench.problems.problem import Problem
+from costbench.problems.problem import NO_OUTCOME, Problem
 from costbench.problems.splits import Split, rows_tested
 
 BASELINE = "baseline"  # the name of the user's decisions among the methods
@@ -51,7 +53,7 @@ class Evaluator:
         )
         self._problem = problem
         self._all_costs = costs
-        self.action_costs = costs.realised(problem.data.y)  # for all of the rows
+        self.action_costs = self.action_costs_under(costs)
         self._splits = splits
         self._order = rows_tested(splits).argsort()
         self.rows = rows_tested(splits)[self._order]
@@ -62,16 +64,19 @@ class Evaluator:
         weights = problem.row_weights[self.rows]
         self.is_weighted = problem.weights is not None
         self.weights = weights / weights.mean()
-        weighted = SplitWeights.of(self.weights, self.y, len(costs.classes)).applied_to(self.costs)
-        self._stakes = error_stakes(weighted, self.y)
         # Not what these rows would cost at best: other rows may hold larger gains.
         self._floor = float(self.costs.values.min())
-        self._case_sizes = self._typical_case_sizes()
 
-    def charge(self, records: Sequence[HeldOut], action_costs: ActionCosts | None = None) -> Evaluation:
+    def action_costs_under(self, costs: Costs) -> ActionCosts:
+        """What each action would have cost on each row. Both kinds of costs are for all of the rows."""
+        return costs.realised(self._problem.data.y)
+
+    def charge(self, records: Sequence[HeldOut], costs: Costs | None = None) -> Evaluation:
         """What one method's records cost, under the stated costs or under others for all of the rows."""
-        is_lottery = bool(self.costs.limits) and records[0].method in ("constant", HINDSIGHT)
-        return evaluate(records, action_costs or self.action_costs, self._problem.weights, is_lottery)
+        action_costs = self.action_costs if costs is None else self.action_costs_under(costs)
+        is_constant = records[0].method in ("constant", HINDSIGHT)
+        is_lottery = is_constant and bool(self.costs.limits) and self.costs.choices is None
+        return evaluate(records, action_costs, self._problem.weights, is_lottery)
 
     def result(self, records: Sequence[HeldOut], has_probabilities: bool = False) -> MethodResult:
         """One method's cost and decisions, from its record for each split."""
@@ -84,9 +89,15 @@ class Evaluator:
             probabilities = probabilities[self._order]
         return MethodResult(records[0].method, cost, paid, records, decisions, probabilities)
 
-    def best_constant(self, name: str) -> MethodResult:
-        """The one action that is cheapest on these very rows. It fills a limit at random."""
-        typical = replace(self._all_costs, values=typical_costs(self.costs, self.y, self.weights).values)
+    @cached_property
+    def typical_costs(self) -> np.ndarray:
+        """[action, class]: one matrix, by which the class shares give what each action cost on these rows."""
+        return typical_costs(self.costs, self.y, self.weights).only[0]
+
+    def best_constant(self, name: str, limits: Mapping[int, Fraction] | None = None) -> MethodResult:
+        """The one action that is cheapest on these very rows. It fills the limits, or others, at random."""
+        limits = self.costs.limits if limits is None else limits
+        typical = replace(self._all_costs, values=self.typical_costs[None, None], limits=limits)
         records = []
         for split in self._splits:
             probabilities = np.tile(self.class_shares, (int(split.test.sum()), 1))
@@ -101,12 +112,13 @@ class Evaluator:
     def savings(self, tried: Sequence[MethodResult], reference: MethodResult) -> Mapping[str, Saving]:
         """What each method saves over the reference, allowing for all the others having been tried."""
         saved = {result.method: reference.paid - result.paid for result in tried}
-        deviations = [self._uncertainty.deviations(each)[0] for each in saved.values()]
+        unlisted = [reference.paid - paid for paid in self._also_tried(reference)]
+        deviations = [self._uncertainty.deviations(each)[0] for each in (*saved.values(), *unlisted)]
         selection_bias = SelectionBias.among(deviations)
         is_forward = self._problem.times is not None
         savings = {}
         for result in tried:
-            error = UnseenError.of(result.decisions, reference.decisions, self.costs, self._case_sizes)
+            error = self._unseen_error(result, reference)
             savings[result.method] = Saving.of(
                 saved[result.method], error, self._uncertainty, selection_bias, is_forward
             )
@@ -121,14 +133,29 @@ class Evaluator:
         return np.bincount(result.decisions, self.weights, len(self.costs.actions)) / len(self.rows)
 
     def confusion(self, result: MethodResult) -> np.ndarray:
-        """[action, class]: the rows as they were counted, without weights."""
+        """[action, class]: the rows as they were counted, without weights. It means nothing for a log."""
         counts = np.zeros((len(self.costs.actions), len(self.costs.classes)), int)
         np.add.at(counts, (result.decisions, self.y), 1)
         return counts
 
     @property
     def class_shares(self) -> np.ndarray:
-        return np.bincount(self.y, self.weights, len(self.costs.classes)) / len(self.rows)
+        """[class]: the share of the cases that have it, among those with an outcome."""
+        is_known = self.y != NO_OUTCOME
+        totals = np.bincount(self.y[is_known], self.weights[is_known], len(self.costs.classes))
+        return totals / totals.sum()
+
+    def _also_tried(self, reference: MethodResult) -> list[Evaluation]:
+        """What else was looked at for a saving over the reference, without being a method."""
+        return []
+
+    def _unseen_error(self, result: MethodResult, reference: MethodResult) -> UnseenError:
+        return UnseenError.of(result.decisions, reference.decisions, self.costs, self._case_sizes)
+
+    @cached_property
+    def _stakes(self) -> Stakes:
+        weighted = SplitWeights.of(self.weights, self.y, len(self.costs.classes)).applied_to(self.costs)
+        return error_stakes(weighted, self.y)
 
     def _stake_of(self, decisions: np.ndarray) -> float:
         """What an unseen error could cost. Whoever always declines cannot approve a bad loan."""
@@ -138,12 +165,13 @@ class Evaluator:
         own = regrets(self.costs.only)[:, decisions[0]]  # [row or 1, class]
         return min(highest, float((np.sqrt((own**2).mean(axis=0)) * self._case_sizes).max()))
 
-    def _typical_case_sizes(self) -> np.ndarray:
+    @cached_property
+    def _case_sizes(self) -> np.ndarray:
         """[class]: the weight of its rows in one unit, as a root mean square. 1 for a class without rows."""
         groups = self._problem.groups
         units = np.arange(len(self.rows)) if groups is None else groups[self.rows]
         sizes = np.ones(len(self.costs.classes))
-        for label in np.unique(self.y):
+        for label in np.unique(self.y[self.y != NO_OUTCOME]):
             totals = np.bincount(units[self.y == label], self.weights[self.y == label])
             sizes[label] = np.sqrt(np.mean(totals[totals > 0] ** 2))
         return sizes

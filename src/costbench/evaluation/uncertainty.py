@@ -94,8 +94,9 @@ class Uncertainty:
         self.n_rows = int(tested.sum())
         self._test_share = test_size / self.n_rows
         self._is_latest = splits[-1].test[tested]
-        self._test_to_train = 0 if is_fixed_model else test_size / train_size
-        self._classes = _numbered(problem.data.y[tested])
+        with_outcome = problem.has_outcome[tested].mean()  # All training rows have one.
+        self._test_to_train = 0 if is_fixed_model else test_size * with_outcome / train_size
+        self._classes = _numbered(problem.strata[tested])
         self._groups = None if problem.groups is None else _numbered(problem.groups[tested])
         self.n_units = self.n_rows if self._groups is None else int(self._groups.max()) + 1
 

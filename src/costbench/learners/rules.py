@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from costbench.common.parts import part
-from costbench.costs.arrays import Costs
+from costbench.costs.arrays import ActionCosts, Costs
 from costbench.learners.models import one_hot
 from costbench.learners.training import Training
 from costbench.problems.problem import Column
@@ -77,13 +77,17 @@ class Rules:
 
 def fit(training: Training, costs: Costs) -> Rules:
     """The rules for one scenario of the training rows' costs."""
-    X = training.data.X
-    regrets = costs.realised(training.data.y).regrets
+    return fit_to_table(training, costs.realised(training.data.y))
+
+
+def fit_to_table(training: Training, costs: ActionCosts) -> Rules:
+    """The rules for what each action costs on each training row."""
+    X, regrets = training.data.X, costs.regrets
     regrets = np.round(regrets / (regrets.max() or 1), 10)  # so that equivalent costs give the same rules
     by_size = _Grower(X, training.data.columns, regrets).cheapest(np.arange(len(X)))
     good_enough = by_size[-1].cost + SMALL_GAIN * by_size[0].cost
     fewest = next(pruned for pruned in by_size if pruned.cost <= good_enough)
-    return Rules(fewest.rules, len(costs.actions))
+    return Rules(fewest.rules, regrets.shape[1])
 
 
 class _Pruned(NamedTuple):

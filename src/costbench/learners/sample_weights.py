@@ -61,4 +61,4 @@ class Shifted:
 
     def probabilities(self, X: Any) -> np.ndarray:
         scaled = self.model.probabilities(X) * self.factors
-        return scaled / scaled.sum(axis=1, keepdims=True)
+        return scaled / scaled.sum(axis=-1, keepdims=True)

@@ -160,7 +160,7 @@ def fitted_to_costs(name: str, label: str, learner: str) -> Method:
     return CostFittedMethod(name, label, fit, uses_base_learner=False, modules=(learner.rpartition(".")[0],))
 
 
-def pooled(name: str, *learners: str) -> Method:
+def pooled(name: str, *learners: str) -> ProbabilityMethod:
     """A method that fits the learners with these import paths, and calibrates them together."""
     fit = partial(_fit_pool, learners)
     modules = tuple(learner.rpartition(".")[0] for learner in learners)

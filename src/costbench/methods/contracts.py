@@ -62,7 +62,7 @@ class ByLabel:
 
     def decide(self, X: Any, costs: Costs) -> np.ndarray:
         """[scenario, row]: the actions."""
-        return self.actions[:, labels_from(self.model, X)]
+        return costs.allowed(self.actions[:, labels_from(self.model, X)])
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from costbench.common.names import positions
 from costbench.problems.texts import Texts
 
 NEVER_TESTED = -1  # the fold of a fixed split's training rows
-_OPTIONAL_ARRAYS = ("groups", "times", "folds", "weights")
+NO_OUTCOME = -1  # the label of a log's row whose outcome was never seen
+_OPTIONAL_ARRAYS = ("groups", "times", "folds", "weights", "actions")
 
 
 class Kind(StrEnum):
@@ -79,7 +80,7 @@ class Dataset:
     """Predictors and labels."""
 
     X: np.ndarray  # float; a cell of levels or of texts is a position among them, and NaN is missing
-    y: np.ndarray  # positions in `classes`
+    y: np.ndarray  # positions in `classes`. Only a log has NO_OUTCOME too.
     columns: tuple[Column, ...]
     classes: tuple[str, ...]  # sorted
 
@@ -149,7 +150,10 @@ class SideColumns:
 
 @dataclass(frozen=True)
 class Problem:
-    """A data set, with what splitting and costs need: groups, times, folds, weights and side columns."""
+    """A data set, with what splitting and costs need: groups, times, folds, weights and side columns.
+
+    It is a *log* if it records the action that each row got. A label is then the outcome after that action.
+    """
 
     data: Dataset
     groups: np.ndarray | None = None  # numbered from 0; a group's rows are never split
@@ -158,6 +162,25 @@ class Problem:
     times: np.ndarray | None = None
     folds: np.ndarray | None = None  # the data's own: numbered from 0, or NEVER_TESTED
     weights: np.ndarray | None = None  # positive: how many cases each row stands for, in any unit
+    actions: np.ndarray | None = None  # of a log: positions among the costs' actions
+
+    @property
+    def has_outcome(self) -> np.ndarray:
+        """[row]: whether it has a label. No method is trained on a row that has none."""
+        return self.data.y != NO_OUTCOME
+
+    @property
+    def strata(self) -> np.ndarray:
+        """[row]: what folds are to share out evenly. That is the class, and in a log the action too."""
+        if self.actions is None:
+            return self.data.y
+        return self.actions * (len(self.data.classes) + 1) + self.data.y - NO_OUTCOME
+
+    @property
+    def logged_actions(self) -> np.ndarray:
+        """`actions`, for a problem that is sure to be a log."""
+        assert self.actions is not None
+        return self.actions
 
     @property
     def has_independent_rows(self) -> bool:
@@ -180,7 +203,8 @@ class Problem:
         groups = None if self.groups is None else np.unique(self.groups[rows], return_inverse=True)[1]
         times = None if self.times is None else self.times[rows]
         weights = None if self.weights is None else self.weights[rows]
-        return Problem(data, groups, times=times, weights=weights)
+        actions = None if self.actions is None else self.actions[rows]
+        return Problem(data, groups, times=times, weights=weights, actions=actions)
 
     def save(self, path: Path | str, **extras: Any) -> None:
         """Write an .npz file. `extras` are other arrays to keep in it."""

@@ -52,7 +52,7 @@ class KFold(Splitter):
         return self.n_folds
 
     def split(self, problem: Problem, seed: int) -> list[Split]:
-        folds = assign_folds(problem.data.y, self.n_folds, seed, problem.groups)
+        folds = assign_folds(problem.strata, self.n_folds, seed, problem.groups)
         return _as_splits((folds != fold, folds == fold) for fold in range(self.n_folds))
 
 
@@ -65,7 +65,7 @@ class HoldOut(Splitter):
     def split(self, problem: Problem, seed: int) -> list[Split]:
         # Many equal folds, of which evenly spaced ones train, so that every class gets its share.
         n_folds = min(100, count_units(problem))
-        folds = assign_folds(problem.data.y, n_folds, seed, problem.groups)
+        folds = assign_folds(problem.strata, n_folds, seed, problem.groups)
         n_training = min(max(round(self.train_share * n_folds), 1), n_folds - 1)
         train = folds * n_training % n_folds < n_training
         if train.all() or not train.any():
@@ -129,6 +129,11 @@ class ForwardHoldOut(Splitter):
     def split(self, problem: Problem, seed: int) -> list[Split]:
         train = _assign_blocks(problem, [self.train_share, 1 - self.train_share]) == 0
         return [Split(train, ~train)]
+
+
+def trained_on_outcomes(splits: Iterable[Split], problem: Problem) -> list[Split]:
+    """The same splits, without the training rows that have no outcome. Such rows are still tested."""
+    return [replace(split, train=split.train & problem.has_outcome) for split in splits]
 
 
 def rows_tested(splits: Iterable[Split]) -> np.ndarray:

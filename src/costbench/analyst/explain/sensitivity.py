@@ -41,11 +41,10 @@ class Variation(NamedTuple):
 def what_ifs(comparison: Comparison) -> list[WhatIf]:
     """What the chosen method would save and lose under each variation of the costs."""
     stated, evaluator = comparison.setup.inputs.costs, comparison.evaluator
-    y = comparison.setup.split_plan.problem.data.y
     variations = _variations(comparison)
     found = []
     for variation, informed in zip(variations, _decided_again(comparison, variations), strict=True):
-        true_costs = variation.applied_to(stated).realised(y)
+        true_costs = variation.applied_to(stated)
         paid, baseline_paid, informed_paid = (
             evaluator.charge(records, true_costs).means.item()
             for records in (comparison.chosen.records, comparison.baseline.records, informed)

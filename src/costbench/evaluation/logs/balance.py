@@ -1,0 +1,83 @@
+"""Testing a log's propensities against its rows.
+
+Weight each row by one over its chance of the action that it got. If the chances are right, the rows of any
+action then add up to all the rows that could have got it, and so do those of any kind. A kind of row that
+breaks this either bore on the action, or is told apart by a column that was measured after it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from costbench.evaluation.logs.propensities import Propensities
+from costbench.problems.problem import Problem
+
+CHANCE = 5e-4  # that one test refuses a log whose propensities are right
+_CUTS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95])
+_MOST_LEVELS = 30
+
+
+class Imbalance(NamedTuple):
+    """Some rows that got an action more or less often than their chances allow."""
+
+    action: int
+    rows: np.ndarray  # a mask of those that had a choice
+    condition: str  # such as "at most 3"
+    standard_errors: float
+
+
+class Balance:
+    """The tests of one log. They look only at the rows that could have got another action."""
+
+    def __init__(self, problem: Problem, propensities: Propensities) -> None:
+        self._groups = problem.groups
+        is_tested = propensities.is_possible & (propensities.chances > 0) & ~propensities.is_fixed[:, None]
+        inverse = np.divide(1, propensities.chances, out=np.zeros(is_tested.shape), where=is_tested)
+        got = problem.logged_actions[:, None] == np.arange(is_tested.shape[1])
+        weights = problem.row_weights[:, None] * is_tested
+        self._is_tested = is_tested
+        self._residuals = (got * inverse - 1) * weights  # [row, action], with a mean of 0
+        self._variances = (inverse - 1) * weights**2
+
+    def overall(self) -> Imbalance | None:
+        """The action that the rows as a whole got too often or too seldom, if there is one."""
+        return self._worst({"": np.ones(len(self._residuals), bool)}, n_tests=1)
+
+    def within(self, values: np.ndarray, levels: tuple[str, ...] | None, n_columns: int) -> Imbalance | None:
+        """The worst imbalance in a level or a range of one column, among so many that are tested."""
+        known = values[~np.isnan(values)]
+        slices = {"blank": np.isnan(values)}
+        if levels is not None:
+            commonest = np.argsort(-np.bincount(known.astype(int)), kind="stable")[:_MOST_LEVELS]
+            slices |= {repr(levels[code]): values == code for code in commonest}
+        elif len(known):
+            cuts = np.unique([known.min(), *np.quantile(known, _CUTS, method="lower")])
+            slices |= {f"at most {cut:g}": values <= cut for cut in cuts}
+            slices |= {f"above {cut:g}": values > cut for cut in cuts}
+        return self._worst(slices, n_columns * len(slices))
+
+    def is_told_by(self, chances: np.ndarray) -> bool:
+        """Whether a model's held-out chances, [row, action], go with the actions beyond the propensities."""
+        scores = (self._residuals * (chances - chances.mean(axis=0))).sum(axis=1)
+        # Each row trains the models that judge the others, which can double the variance.
+        variance = 2 * (self._by_unit(scores) ** 2).sum()
+        return bool(scores.sum() > -ndtri(CHANCE) * np.sqrt(variance))
+
+    def _worst(self, slices: dict[str, np.ndarray], n_tests: int) -> Imbalance | None:
+        n_actions = self._residuals.shape[1]
+        worst, most = None, -ndtri(CHANCE / (2 * n_tests * n_actions))
+        for condition, is_inside in slices.items():
+            residuals = self._residuals * is_inside[:, None]
+            seen = [(self._by_unit(own) ** 2).sum() for own in residuals.T]
+            # Either variance alone is too small when a rare action comes a few times, or not at all.
+            variances = np.maximum(seen, is_inside @ self._variances)
+            errors = np.abs(residuals.sum(axis=0)) / np.sqrt(np.maximum(variances, 1e-300))
+            if errors.max() > most:
+                action, most = int(errors.argmax()), float(errors.max())
+                worst = Imbalance(action, is_inside & self._is_tested[:, action], condition, most)
+        return worst
+
+    def _by_unit(self, values: np.ndarray) -> np.ndarray:
+        """A group's rows may have got their action together, so they are summed."""
+        return values if self._groups is None else np.bincount(self._groups, values)

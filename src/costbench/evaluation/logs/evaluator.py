@@ -1,0 +1,102 @@
+"""Charging held-out decisions on a log. Only the table of costs differs from that of labelled rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from costbench.costs.arrays import ActionCosts, Costs
+from costbench.evaluation.claims import UnseenError
+from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult, records_of
+from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
+from costbench.evaluation.logs.doubly_robust import DoublyRobust
+from costbench.evaluation.uncertainty import Stakes
+from costbench.problems.problem import Problem
+from costbench.problems.splits import Split
+
+# The task of records that stand for the way that the actions were given, and not for the decisions in them.
+_AS_LOGGED = "as logged"
+
+
+class LogEvaluator(Evaluator):
+    """An `Evaluator` that charges doubly robust scores. `costs` has the log's choices."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        splits: Sequence[Split],
+        costs: Costs,
+        scores: DoublyRobust,
+        *,
+        is_fixed_model: bool,
+    ) -> None:
+        self.scores = scores
+        super().__init__(problem, splits, costs, is_fixed_model=is_fixed_model, has_known_shares=False)
+        if not scores.log.has_known_cost.all():
+            self._floor = min(self._floor, 0)
+
+    def action_costs_under(self, costs: Costs) -> ActionCosts:
+        return ActionCosts.of_table(self.scores.table(costs))
+
+    def charge(self, records: Sequence[HeldOut], costs: Costs | None = None) -> Evaluation:
+        if records[0].task != _AS_LOGGED:
+            return super().charge(records, costs)
+        # The table would not do: at a row's own action, it counts that row's luck several times.
+        return self._charge_rows(self.scores.todays_costs(costs or self._all_costs))
+
+    def todays_result(self) -> MethodResult:
+        """The actions as they were logged."""
+        records = records_of(BASELINE, self._problem.logged_actions, self._splits)
+        return self.result([replace(record, task=_AS_LOGGED) for record in records])
+
+    def lottery_result(self, shares: np.ndarray) -> MethodResult:
+        """Actions that are dealt at random in these shares, as today's were in another log."""
+        dealt = np.random.default_rng(0).choice(len(shares), len(self._problem.data.y), p=shares)
+        result = self.result(records_of(BASELINE, dealt, self._splits))
+        paid = self._charge_rows(self.action_costs.table @ shares)
+        cost = self._uncertainty.of_cost(paid, self._stake_of(result.decisions), self._floor)
+        return replace(result, paid=paid, cost=cost)
+
+    @cached_property
+    def typical_costs(self) -> np.ndarray:
+        means = np.average(self.action_costs.for_rows(self.rows).table, axis=0, weights=self.weights)
+        return np.tile(means[:, None], len(self.costs.classes))
+
+    def _charge_rows(self, paid: np.ndarray) -> Evaluation:
+        """The evaluation of a cost that is given for each of the problem's rows."""
+        records = records_of("", np.zeros(len(paid), int), self._splits)
+        return evaluate(records, ActionCosts.of_table(paid[:, None]), self._problem.weights)
+
+    def _also_tried(self, reference: MethodResult) -> list[Evaluation]:
+        """Each single action, since the constant is the one that did best on these very rows."""
+        if reference.method != BASELINE:
+            return []
+        return [self._charge_rows(paid) for paid in self.action_costs.table.T]
+
+    def _unseen_error(self, result: MethodResult, reference: MethodResult) -> UnseenError:
+        rarest = int(self.class_shares.argmin())
+        own, other = self.costs.allowed(result.decisions), self.costs.allowed(reference.decisions)
+        differ = np.flatnonzero(own != other)
+        low, high = self._reach
+        losses = high[differ, own[differ]] - low[differ, other[differ]]
+        return UnseenError(self._typical(losses[losses > 0]), rarest)
+
+    @cached_property
+    def _stakes(self) -> Stakes:
+        low, high = self._reach
+        stake = np.array([self._typical((high - low).max(axis=1))])
+        return Stakes(stake, stake)
+
+    def _stake_of(self, decisions: np.ndarray) -> float:
+        low, high = self._reach
+        return self._typical((high - low)[np.arange(len(decisions)), decisions])
+
+    @cached_property
+    def _reach(self) -> tuple[np.ndarray, np.ndarray]:
+        low, high = self.scores.reach(self._all_costs)
+        return low[self.rows], high[self.rows]
+
+    def _typical(self, losses: np.ndarray) -> float:
+        """The root mean square of some rows' losses, for as many rows as one case counts for."""
+        return float(np.sqrt(np.mean(losses**2)) * self._case_sizes.max()) if len(losses) else 0.0
