@@ -104,6 +104,8 @@ def evaluate(
     """Find what a model saved on newly labelled rows, and hold that against the saving that it promised.
 
     By default `per_year` and `currency` are the model's. So are `baseline` and `group`, if `data` has them.
+    A model that learnt from past actions is judged on a log of them, by default with the same `action` and
+    `propensity`.
 
     Parameters
     ----------

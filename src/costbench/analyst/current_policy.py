@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from costbench.columns.choices import read_choices
+from costbench.analyst.logs.reading import read_actions
 from costbench.columns.column_reader import ColumnReader, NumberForm
 from costbench.common.errors import InputError, counted, listing, unknown
 from costbench.common.names import named_values, positions
 from costbench.common.parts import part
 from costbench.costs.arrays import Costs
+from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult, records_of
+from costbench.evaluation.logs.evaluator import LogEvaluator
 from costbench.learners.models import one_hot
 from costbench.problems.problem import Column, Dataset
-from costbench.readers.recoding import as_named
+from costbench.problems.splits import Split
 from costbench.readers.sheet import Sheet
 
 _SCORES_EXAMPLE = "write COLUMN:CLASS, as in risk:bad for a column 'risk' that scores the class 'bad'"
@@ -26,25 +28,43 @@ class CurrentDecisions:
 
     column: str
     actions: np.ndarray
+    is_logged: bool = False  # Whether they are the very actions of a log.
 
     @classmethod
     def read(cls, sheet: Sheet, name: str, costs: Costs) -> "CurrentDecisions":
         column = sheet.find(name, "baseline column")
-        sheet = as_named(sheet, column, costs.actions)
-        actions = read_choices(sheet, column, [str(action) for action in costs.actions], "costs' actions")
-        if (actions < 0).any():
-            raise InputError(f"{sheet.place(column, int(actions.argmin()))}: the row has no decision.")
-        return cls(column, actions)
+        return cls(column, read_actions(sheet, column, costs.actions))
 
-    def warnings(self, costs: Costs, rows: np.ndarray) -> list[str]:
-        """A warning for each limit that the decisions on `rows` exceed."""
+    def result(self, evaluator: Evaluator, splits: Sequence[Split]) -> MethodResult:
+        """What they cost on the splits' test rows."""
+        if self.is_logged:
+            assert isinstance(evaluator, LogEvaluator)
+            return evaluator.todays_result()
+        return evaluator.result(records_of(BASELINE, self.actions, splits))
+
+    def exceeded_limits(self, costs: Costs, rows: np.ndarray) -> list[tuple[Any, int, int]]:
+        """For each limit that the decisions on `rows` exceed: the action, its count and its capacity."""
         taken = np.bincount(self.actions[rows], minlength=len(costs.actions))
         return [
-            f"Column {self.column!r} has {costs.actions[action]} {taken[action]:,} times, where the limit "
-            f"allows the methods {capacity:,}. So they are not compared on equal terms."
+            (costs.actions[action], int(taken[action]), capacity)
             for action, capacity in costs.capacities(len(rows)).items()
             if taken[action] > 1.05 * capacity + 1
         ]
+
+    def warnings(self, costs: Costs, rows: np.ndarray) -> list[str]:
+        """Warnings if the decisions on `rows` exceed a limit, or take an action that a log cannot judge."""
+        warnings = [
+            f"Column {self.column!r} has {action} {count:,} times, where the limit "
+            f"allows the methods {capacity:,}. So they are not compared on equal terms."
+            for action, count, capacity in self.exceeded_limits(costs, rows)
+        ]
+        n_closed = int((costs.allowed(self.actions) != self.actions)[rows].sum())
+        if n_closed and not self.is_logged:
+            warnings.append(
+                f"The log cannot judge the decision in {self.column!r} for {counted(n_closed, 'row')}, which "
+                "are charged for their usual action in its place."
+            )
+        return warnings
 
 
 @part("as_given", "n_actions")

@@ -1,11 +1,12 @@
 """How an analyst's table was read, in words, for its owner to check."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
 from costbench.columns.labelled import LabelledTable
-from costbench.common.errors import listing
+from costbench.common.errors import counted, listing
 from costbench.problems.problem import Column, Kind
 
 _NUMERIC, _HOURS, _NOMINAL = "Numeric columns", "Times and durations, in hours", "Nominal columns"
@@ -15,11 +16,12 @@ _KINDS = (_NUMERIC, _HOURS, _NOMINAL, *_DERIVED.values())
 
 def describe_table(labelled: LabelledTable) -> list[str]:
     """Its rows, classes, kinds of column and missing cells, a line for each."""
-    data = labelled.dataset
-    counts = ", ".join(f"{name} {n:,}" for name, n in zip(data.classes, np.bincount(data.y), strict=True))
-    lines = [f"{len(data.y):,} rows. Classes of {labelled.target}: {counts}."]
+    data, has_outcome = labelled.dataset, labelled.problem.has_outcome
+    y = data.y[has_outcome]
+    blank = "" if has_outcome.all() else f" It is blank in {counted(int((~has_outcome).sum()), 'row')}."
+    lines = [f"{len(data.y):,} rows. Classes of {labelled.target}: {counts_of(y, data.classes)}.{blank}"]
     if (weights := labelled.problem.weights) is not None:
-        shares = np.bincount(data.y, weights) / weights.sum()
+        shares = np.bincount(y, weights[has_outcome]) / weights[has_outcome].sum()
         weighted = (f"{name} {100 * x:.3g}%" for name, x in zip(data.classes, shares, strict=True))
         lines.append(f"Once weighted: {', '.join(weighted)}.")
     by_kind = defaultdict(list)
@@ -35,6 +37,12 @@ def describe_table(labelled: LabelledTable) -> list[str]:
         f"{n:,} in {column.name!r}" for column, n in zip(data.columns, missing, strict=True) if n
     ]
     return [*lines, f"Missing cells: {', '.join(missing_cells) or 'none'}."]
+
+
+def counts_of(labels: np.ndarray, names: Sequence[object]) -> str:
+    """How many rows have each name, as in "bad 137, good 463"."""
+    counts = np.bincount(labels, minlength=len(names))
+    return ", ".join(f"{name} {n:,}" for name, n in zip(names, counts, strict=True))
 
 
 def _kind_of(column: Column, labelled: LabelledTable) -> str:

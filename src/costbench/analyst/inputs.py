@@ -13,7 +13,8 @@ from costbench.analyst.checks.dates import find_time
 from costbench.analyst.checks.identifiers import find_identifiers
 from costbench.analyst.checks.table import Roles, Table
 from costbench.analyst.current_policy import CurrentDecisions, Scores, score_columns
-from costbench.analyst.descriptions import describe_table
+from costbench.analyst.descriptions import counts_of, describe_table
+from costbench.analyst.logs.reading import LoggedActions
 from costbench.analyst.options import Options
 from costbench.columns.choices import read_choices
 from costbench.columns.column_reader import ColumnReader
@@ -47,7 +48,8 @@ class Inputs:
     stated: CostMatrix  # in the order and the spelling of the data's classes
     limits: dict[Any, Limit]
     costs: Costs  # the stated costs and limits, as numbers for the data's rows
-    current: CurrentDecisions | None
+    logged: LoggedActions | None  # with `action`
+    current: CurrentDecisions | None  # the baseline column, or else the logged actions
     scores: Scores | None
     warnings: list[str]
 
@@ -69,7 +71,11 @@ class Inputs:
 
     def describe_data(self) -> list[str]:
         """How the data was read, for its owner to check."""
-        return describe_table(self.labelled)
+        lines = describe_table(self.labelled)
+        if self.logged:
+            counts = counts_of(self.logged.actions, self.costs.actions)
+            lines.insert(1, f"Actions in {self.logged.columns.action}: {counts}.")
+        return lines
 
     def describe_costs(self) -> list[str]:
         """The limits and the costs, in words."""
@@ -134,15 +140,22 @@ def _inputs_of(sheet: Sheet, given: CostMatrix | Path | str, options: Options) -
         warnings.append(f"No row has the declared class(es) {listing(absent)}, so they are never predicted.")
     if options.classes and declared and positions(options.classes, declared) != list(range(len(declared))):
         warnings.append(f"--classes overrides the order in the ARFF header, which is {listing(declared)}.")
-    warnings += cost_warnings(computed)
 
-    current = scores = None
-    if options.baseline is not None:
+    logged = current = scores = None
+    if table.log:
+        logged = table.log.read(labelled.sheet, computed.actions, options.decimal)
+        labelled = replace(labelled, problem=replace(labelled.problem, actions=logged.actions))
+        current = CurrentDecisions(table.log.action, logged.actions, is_logged=True)
+    else:  # An offer costs more than none whatever comes of it, and may pay all the same.
+        warnings += cost_warnings(computed)
+    if options.baseline is not None and not (current and current.column == table.baseline):
         current = CurrentDecisions.read(labelled.sheet, options.baseline, computed)
     if scored:
         scores = Scores.read(ColumnReader(labelled.sheet, options.decimal), scored, labelled.dataset)
         warnings += scores.warnings()
-    return Inputs(options, table, roles, labelled, stated, limits, computed, current, scores, warnings)
+    return Inputs(
+        options, table, roles, labelled, stated, limits, computed, logged, current, scores, warnings
+    )
 
 
 def _for_labels(
@@ -186,6 +199,8 @@ def _find_further_faults(
     if table.baseline and costs:
         known = as_named(known, table.baseline, costs.actions)
         faults.attempt(read_choices, known, table.baseline, list(map(str, costs.actions)), "costs' actions")
+    if table.log and costs:
+        faults.attempt(table.log.read, table.sheet, costs.actions, options.decimal)
     for name in score_names:
         faults.attempt(reader.numbers, name)
     for question in unclear_times:
@@ -216,6 +231,7 @@ def _labelled(
     is_time_explained = roles.time != roles.decision and roles.time in left_out  # It gets a warning.
     hidden = [
         table.baseline,
+        *(table.log.names if table.log else ()),
         None if roles.time in dates or is_time_explained else roles.time,
         roles.group if roles.group in roles.left_out else None,
     ]
@@ -232,6 +248,7 @@ def _labelled(
         spellings=classes,
         cost_columns=cost_columns,
         dates=dates,
+        needs_no_label=table.is_due(roles.time) if table.log else None,
     )
     problem, reader = labelled.problem, ColumnReader(labelled.sheet, options.decimal)
     if roles.group and problem.groups is None:

@@ -13,6 +13,7 @@ from typing import Any
 from costbench.common.errors import InputError
 
 DEFAULT_METHODS = ("rules", "c45", "weighting", "metacost", "bagcost", "logistic", "forest", "recommended")
+LOG_METHODS = ("rules", "logistic", "boosting")  # the default with `action`, where most come in two forms
 MAX_PER_YEAR = 1e15
 MAX_CURRENCY_LENGTH = 20
 
@@ -129,6 +130,18 @@ class Options:
         in_python='Or ``{"bad": 0.07, "good": 0.93}``. Within any `weight`, each class is weighted up to its '
         "share. A test file is weighted on its own.",
     )
+    action: str | None = option(
+        None,
+        "The column with the action that each row got. The outcome may depend on it, and may be blank.",
+        metavar="COLUMN",
+        commands=JUDGING,
+    )
+    propensity: str | None = option(
+        None,
+        "With action: a column of each row's chance of getting its action, or random, or estimate.",
+        metavar="COLUMN",
+        commands=JUDGING,
+    )
     limit: Mapping[Any, Any] | str | None = option(
         None,
         "The most rows that may get an action, such as call=500 or call=5%.",
@@ -142,7 +155,7 @@ class Options:
     methods: Sequence[str] | Mapping[str, Any] | None = option(
         None,
         "Built-in methods, and your own as module.Class or file.py:name. "
-        f"By default {', '.join(DEFAULT_METHODS)}.",
+        f"By default {', '.join(DEFAULT_METHODS)}; or with action, {', '.join(LOG_METHODS)}.",
         kind=dict,
         in_python="Or a dict of names and scikit-learn classifiers. ``constant`` is always added, and so is "
         "``costs_only`` when the costs differ by row.",
@@ -217,6 +230,22 @@ class Options:
         if self.test_sheet and self.test is None:
             raise InputError("--test-sheet needs --test, with the workbook that has the sheet.")
         Units(self.per_year, self.currency)  # It checks them.
+        if self.action is not None:
+            self._check_for_a_log()
+
+    def _check_for_a_log(self) -> None:
+        if self.propensity is None:
+            raise InputError(
+                "--action needs --propensity. Give a column with the chance that each row had of getting its "
+                "action, or random for an experiment with the same chances for all, or else estimate."
+            )
+        if self.shares is not None:
+            raise InputError("--shares cannot be used with --action. Give each row's weight with --weight.")
+        if self.scores is not None:
+            raise InputError(
+                "--scores cannot be used with --action, since a score does not say what each action does. "
+                "Leave the column in as a predictor, or give the decisions that it leads to as --baseline."
+            )
 
     @property
     def units(self) -> Units:

@@ -74,7 +74,7 @@ def check_folds(problem: Problem, sheet: Sheet, group: str | None, warnings: lis
             )
         return
     warnings += _early_test_rows(problem)
-    if unseen := [data.classes[label] for label in np.setdiff1d(data.y, data.y[train])]:
+    if unseen := [data.classes[label] for label in np.setdiff1d(data.y[problem.has_outcome], data.y[train])]:
         warnings.append(f"Only test rows have the class(es) {listing(unseen)}, so no method can learn them.")
 
 

@@ -39,7 +39,8 @@ class LabelledTable:
     target: str
     sheet: Sheet  # with the problem's rows only
     rows: np.ndarray  # each row's position among its file's data rows, from 0
-    unlabelled: Sequence[int] = ()  # the positions, in the sheet as it was given, of rows without a label
+    kept: np.ndarray  # and in the sheet as it was given
+    unlabelled: Sequence[int] = ()  # the positions there of the rows that were left out for want of a label
     unused: tuple[str, ...] = ()  # the other columns, which are no predictors
     identifiers: tuple[str, ...] = ()  # predictors that look like identifiers
     warnings: tuple[str, ...] = ()
@@ -72,11 +73,13 @@ def label_sheet(
     spellings: Sequence[object] = (),
     cost_columns: Sequence[str] = (),
     dates: Mapping[str, Predictor] | None = None,
+    needs_no_label: np.ndarray | None = None,
 ) -> LabelledTable:
     """Read the sheet's labels, and its other columns as predictors.
 
     Labels that match the same one of `spellings` are one class. The `spare` columns predict only if no
     other can. Of the columns of dates, only `dates` predict. They have a value for each of the sheet's rows.
+    A row without a label is left out, unless it is in the mask `needs_no_label`, as a log's rows are.
     """
     check_split_options(sheet.is_test is not None, fold_column)
     target = sheet.find(target, "target column")
@@ -104,12 +107,13 @@ def label_sheet(
         sheet, rows = sheet.keep(kept), rows[kept]
     read = faults.attempt(read_labels, ColumnReader(sheet), target, spellings, target in forced, warnings)
     classes, y = read or ((), np.zeros(len(kept), np.int64))  # The other columns may have faults too.
-    rows, kept, unlabelled = rows[y >= 0], kept[y >= 0], kept[y < 0].tolist()
+    stays = y >= 0 if needs_no_label is None else (y >= 0) | needs_no_label[kept]
+    rows, kept, unlabelled = rows[stays], kept[stays], kept[~stays].tolist()
     if unlabelled:
-        first = sheet.line_of(int(y.argmin()))
+        first = sheet.line_of(int(stays.argmin()))
         warnings.append(f"Left out {counted(len(unlabelled), 'row')} without a label; the first is {first}.")
-        sheet = sheet.keep(np.flatnonzero(y >= 0))
-        y = y[y >= 0]
+        sheet = sheet.keep(np.flatnonzero(stays))
+        y = y[stays]
 
     reader = ColumnReader(sheet, decimal)
     cost_numbers = {}
@@ -149,6 +153,7 @@ def label_sheet(
         target,
         sheet,
         rows,
+        kept,
         unlabelled,
         unused=tuple(name for name in sheet.cells if name != target and name not in predictors),
         identifiers=tuple(identifiers),

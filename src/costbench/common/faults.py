@@ -110,3 +110,8 @@ class Faults:
     def raise_any(self) -> None:
         if self._found:
             raise self.error() from None
+
+
+def raise_questions(source: str, questions: Iterable[str]) -> None:
+    """Raise one InputError with all the questions about a table, if there are any."""
+    Faults(source, (InputError(f"{source}: {question}") for question in questions)).raise_any()

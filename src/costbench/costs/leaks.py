@@ -12,7 +12,7 @@ import numpy as np
 
 from costbench.common.errors import InputError
 from costbench.costs.formula import Formula
-from costbench.problems.problem import SideColumns
+from costbench.problems.problem import NO_OUTCOME, SideColumns
 
 CHANCE = 1e-6  # A pattern counts only if a column that is unrelated to the label shows it more rarely.
 NEARLY_ALL = 0.98  # Real files have a few stray rows.
@@ -46,6 +46,7 @@ def refuse_leaks(
 
 def _leak_patterns(values: np.ndarray, y: np.ndarray, classes: Sequence[Any]) -> Iterator[str]:
     """A description of each way in which the values reveal a class."""
+    values, y = values[y != NO_OUTCOME], y[y != NO_OUTCOME]
     counts = np.bincount(y)
     for label in np.argsort(-counts, kind="stable"):
         if not 0 < counts[label] < len(y):

@@ -30,7 +30,7 @@ def load_source(
     if source.bundled:
         problem = _bundled(source, cost_columns)
         rows = np.arange(len(problem.data.y))
-        return LabelledTable(problem, "class", Sheet(source.name, {}, rows + 1, "row"), rows)
+        return LabelledTable(problem, "class", Sheet(source.name, {}, rows + 1, "row"), rows, rows)
     sheet = read_sheet(path, [source.target], source.header, SheetChoice(source.sheet, "sheet:"))
     if test_path:
         choice = SheetChoice(source.test_sheet, "test_sheet:")

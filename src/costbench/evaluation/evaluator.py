@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -89,15 +88,17 @@ class Evaluator:
             probabilities = probabilities[self._order]
         return MethodResult(records[0].method, cost, paid, records, decisions, probabilities)
 
-    @cached_property
-    def typical_costs(self) -> np.ndarray:
+    def typical_costs(self, costs: Costs | None = None) -> np.ndarray:
         """[action, class]: one matrix, by which the class shares give what each action cost on these rows."""
-        return typical_costs(self.costs, self.y, self.weights).only[0]
+        return typical_costs(self._or_stated(costs).for_rows(self.rows), self.y, self.weights).only[0]
 
-    def best_constant(self, name: str, limits: Mapping[int, Fraction] | None = None) -> MethodResult:
-        """The one action that is cheapest on these very rows. It fills the limits, or others, at random."""
-        limits = self.costs.limits if limits is None else limits
-        typical = replace(self._all_costs, values=self.typical_costs[None, None], limits=limits)
+    def best_constant(self, name: str, costs: Costs | None = None) -> MethodResult:
+        """The one action that is cheapest on these very rows. It fills a limit at random.
+
+        It decides by `costs` and their limits, if those are given. They are for all of the rows.
+        """
+        costs = self._or_stated(costs)
+        typical = replace(costs, values=self.typical_costs(costs)[None, None])
         records = []
         for split in self._splits:
             probabilities = np.tile(self.class_shares, (int(split.test.sum()), 1))
@@ -133,7 +134,7 @@ class Evaluator:
         return np.bincount(result.decisions, self.weights, len(self.costs.actions)) / len(self.rows)
 
     def confusion(self, result: MethodResult) -> np.ndarray:
-        """[action, class]: the rows as they were counted, without weights. It means nothing for a log."""
+        """[action, class]: the rows as they were counted, without weights. For a log, only its sums hold."""
         counts = np.zeros((len(self.costs.actions), len(self.costs.classes)), int)
         np.add.at(counts, (result.decisions, self.y), 1)
         return counts
@@ -144,6 +145,9 @@ class Evaluator:
         is_known = self.y != NO_OUTCOME
         totals = np.bincount(self.y[is_known], self.weights[is_known], len(self.costs.classes))
         return totals / totals.sum()
+
+    def _or_stated(self, costs: Costs | None) -> Costs:
+        return self._all_costs if costs is None else costs
 
     def _also_tried(self, reference: MethodResult) -> list[Evaluation]:
         """What else was looked at for a saving over the reference, without being a method."""

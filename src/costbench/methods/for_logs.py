@@ -58,7 +58,10 @@ def log_methods(method: Method, n_actions: int) -> list[Method]:
 def per_action(method: ProbabilityMethod, n_actions: int) -> ProbabilityMethod:
     """The form of a method that fits a model to each action's rows."""
     fit = partial(fit_per_action, method.fit_model, n_actions)
-    return replace(method, fit_model=fit, summarise_costs=None, shared_work=(), otherwise=None)
+    otherwise = method.otherwise
+    if isinstance(otherwise, ProbabilityMethod):
+        otherwise = per_action(otherwise, n_actions)
+    return replace(method, fit_model=fit, summarise_costs=None, shared_work=(), otherwise=otherwise)
 
 
 def _metacost(training: Training, costs: Costs) -> ByLabel:

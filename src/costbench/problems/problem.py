@@ -86,8 +86,9 @@ class Dataset:
 
     @property
     def frequencies(self) -> np.ndarray:
-        """Each class's share of the rows."""
-        return np.bincount(self.y, minlength=len(self.classes)) / len(self.y)
+        """Each class's share of the rows that have one."""
+        counts = np.bincount(self.y[self.y != NO_OUTCOME], minlength=len(self.classes))
+        return counts / counts.sum()
 
     def with_missing_as_level(self) -> "Dataset":
         """The same rows, in which a nominal column's missing cells are a level of their own."""

@@ -10,8 +10,7 @@ from costbench.analyst.checks.leaks import leaking_columns, test_rows_from_the_p
 from costbench.analyst.checks.missing_outcomes import selected_outcomes
 from costbench.analyst.checks.past_actions import recorded_actions
 from costbench.analyst.inputs import Inputs
-from costbench.common.errors import InputError
-from costbench.common.faults import Faults
+from costbench.common.faults import raise_questions
 
 # Each check gives a question for each column at fault.
 QUESTIONS: list[Callable[[Inputs], Iterator[str]]] = [
@@ -25,4 +24,4 @@ QUESTIONS: list[Callable[[Inputs], Iterator[str]]] = [
 def ask_questions(inputs: Inputs) -> None:
     """Raise an InputError with all the questions, if there are any, so that one run finds them all."""
     questions = [*inputs.roles.questions, *(question for check in QUESTIONS for question in check(inputs))]
-    Faults(inputs.source, (InputError(f"{inputs.source}: {question}") for question in questions)).raise_any()
+    raise_questions(inputs.source, questions)

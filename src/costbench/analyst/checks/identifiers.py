@@ -60,7 +60,7 @@ def find_identifiers(table: Table, roles: Roles) -> None:
         roles.left_out[column.name] = _IDENTIFIER
 
     if table.options.group is None:
-        no_predictors = {table.target, table.baseline, table.weight, *table.dropped, *roles.left_out}
+        no_predictors = {*table.assigned, *table.dropped, *roles.left_out}
         compared = [name for name in table.sample if name not in {*no_predictors, *roles.dates}]
         fingerprints = _Fingerprints(table, compared[:_MOST_COMPARED])
         found = [(column, why) for column in columns if (why := _evidence(column, fingerprints))]

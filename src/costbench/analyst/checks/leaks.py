@@ -9,6 +9,7 @@ from costbench.analyst.checks.column_names import names_a_status
 from costbench.analyst.checks.dates import TIME_OFF_HINT
 from costbench.analyst.checks.table import sample_of
 from costbench.analyst.inputs import Inputs
+from costbench.analyst.logs.reading import ESTIMATE
 from costbench.common.errors import listing
 from costbench.learners.derived.words import fit_words
 from costbench.learners.training import Training
@@ -27,9 +28,13 @@ _FEW_CLASSES = 5  # Among many, some legitimate trait will belong to a single cl
 def leaking_columns(inputs: Inputs) -> Iterator[str]:
     """A question for each predictor or score that tells the class all by itself, unless it is trusted."""
     problem = inputs.labelled.problem
+    if not problem.has_outcome.all():
+        problem = problem.for_training(problem.has_outcome)
     datasets = [problem.data, *([inputs.scores.data] if inputs.scores else [])]
     found = dict(_leaking_words(problem))
     found |= {name: why for data in datasets for name, why in _leaks(data, problem.groups)}
+    if inputs.logged and inputs.logged.columns.propensity == ESTIMATE:
+        found = dict(_steps_to_a_class(problem.data)) | found
     for name, evidence in found.items():
         if name not in {*inputs.table.trusted, inputs.roles.decision}:
             yield (
@@ -74,6 +79,19 @@ def _leaks(data: Dataset, groups: np.ndarray | None) -> Iterator[tuple[str, str]
         )
         if evidence:
             yield column.name, evidence
+
+
+def _steps_to_a_class(data: Dataset) -> Iterator[tuple[str, str]]:
+    """As `_leaks`, for a column that a class cannot do without, as a purchase needs a visit.
+
+    An action may have brought it about. Known propensities would show that, but estimated ones hide it.
+    """
+    rows = sample_of(len(data.y))
+    for column, values in zip(data.columns, data.X[rows].T, strict=True):
+        if column.kind is None and (
+            found := _only_class(_is_usual(values), data.y[rows], least_coverage=0.5)
+        ):
+            yield column.name, f"wherever it has its usual value, the outcome is {data.classes[found[0]]!r}"
 
 
 def _leaking_words(problem: Problem) -> Iterator[tuple[str, str]]:

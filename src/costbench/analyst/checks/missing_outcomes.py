@@ -12,11 +12,17 @@ from costbench.analyst.checks.table import Values, sample_of
 from costbench.analyst.inputs import Inputs
 from costbench.analyst.report.money import percent
 from costbench.common.errors import listing
+from costbench.costs.arrays import Costs
+from costbench.evaluation.logs.overlap import hides_outcome
 from costbench.learners.training import Training
 from costbench.problems.problem import Column, Dataset, Problem
 
 LARGE_GAP = 0.15  # between the shares of blank outcomes in some rows and in the others
 CHANCE = 1e-3  # that outcomes which are missing at random get a question
+UNFAIR_LOG = (
+    "An action such as a decline may have no outcomes at all. But within an action, the rows that have one "
+    "must be a fair sample. Fill the outcomes in, or remove whole periods whose outcomes are not yet due."
+)
 _TAILS = np.array([0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5])
 _MOST_LEVELS = 50
 _FEWEST_FOR_A_FOREST = 20  # blank outcomes
@@ -25,15 +31,16 @@ _FEWEST_FOR_A_FOREST = 20  # blank outcomes
 def selected_outcomes(inputs: Inputs) -> Iterator[str]:
     """A question if the other columns can tell which outcomes are blank."""
     table, labelled = inputs.table, inputs.labelled
-    if not len(labelled.unlabelled):
+    problem, sample = labelled.problem, sample_of(len(table.sheet.lines))
+    if table.log:
+        is_blank = np.isin(sample, labelled.kept[~problem.has_outcome])
+        is_needed = needs_an_outcome(problem.logged_actions, problem.has_outcome, inputs.costs)
+        is_due = np.isin(sample, labelled.kept[is_needed])
+    else:
+        is_blank = np.isin(sample, labelled.unlabelled)
+        is_due = table.is_due(inputs.roles.time)[sample]
+    if not is_blank[is_due].any():
         return
-    sample = sample_of(len(table.sheet.lines))
-    is_blank = np.isin(sample, labelled.unlabelled)
-    # The latest outcomes are often not in yet. That says nothing of the cases themselves.
-    is_due = np.ones(len(sample), bool)
-    if inputs.roles.time:
-        times = table.times(inputs.roles.time).values[sample]
-        is_due = ~(times > np.nanmax(times[~is_blank], initial=-np.inf))
     predictors = (column.name for column in labelled.dataset.columns)
     known_before = {*predictors, table.baseline, *table.score_and_cost_columns}
     passed_over = {table.target, inputs.roles.time, *inputs.roles.dates, *inputs.roles.left_out}
@@ -44,14 +51,23 @@ def selected_outcomes(inputs: Inputs) -> Iterator[str]:
     }
     known = {name: column for name, column in columns.items() if name in known_before}
     dropped = {name: column for name, column in columns.items() if name not in known_before}
-    if evidence := selection_evidence(is_blank[is_due], known, dropped):
+    evidence = selection_evidence(is_blank[is_due], known, dropped)
+    if evidence and table.log:
+        yield f"The outcome {table.target!r} is {evidence}. {UNFAIR_LOG}"
+    elif evidence:
         yield (
             f"The outcome {table.target!r} is {evidence}. So the rows that have one are no fair sample, as "
             "when declined applicants have none, and they cannot show what a model would cost on the others. "
-            "If the model will only decide cases like those that have an outcome, such as the applicants "
-            "whom you approve today, remove the other rows from the table. If you know their outcomes, fill "
-            "them in. --drop and --trust do not help."
+            "If a column has the decision that each row got, give it as --action, with --propensity "
+            "estimate. If the model will only decide cases like those that have an outcome, remove the other "
+            "rows from the table. If you know their outcomes, fill them in. --drop and --trust do not help."
         )
+
+
+def needs_an_outcome(actions: np.ndarray, has_outcome: np.ndarray, costs: Costs) -> np.ndarray:
+    """[row]: whether a log's row should have an outcome, because its action shows one that is needed."""
+    hides = hides_outcome(actions, has_outcome, len(costs.actions))
+    return (~hides & (costs.needs_outcome | (hides & costs.needs_outcome).any()))[actions]
 
 
 def selection_evidence(

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from costbench.analyst.checks.column_names import words_of
-from costbench.analyst.checks.table import Values
+from costbench.analyst.checks.table import Table, Values
 from costbench.analyst.inputs import Inputs
 from costbench.common.errors import listing
 from costbench.common.names import canonical, name_key, positions
@@ -27,13 +27,13 @@ _WISHES = {"preferred", "preference", "favourite", "favorite"}
 
 
 def recorded_actions(inputs: Inputs) -> Iterator[str]:
-    """A question for each column of past actions but the baseline, even if it is dropped."""
+    """A question for each column of past actions that has no role. Only a log may just drop it."""
     table, costs = inputs.table, inputs.costs
     actions = [str(action) for action in costs.actions]
     # Any column may say "yes" or "good". Only the other actions are words that a column would not share.
     distinctive = [action for action in actions if action not in costs.classes and not _is_yes_or_no(action)]
     for name, column in table.sample.items():
-        if name in {table.target, table.baseline, table.weight, *table.trusted}:
+        if name in {*table.assigned, *table.trusted} or (table.log and name in table.dropped):
             continue
         words = [word for word in words_of(name) if word not in _FILLERS]
         if _WISHES & set(words):
@@ -49,9 +49,9 @@ def recorded_actions(inputs: Inputs) -> Iterator[str]:
             is_guess = name in table.dropped and set(held) <= set(costs.classes)
             holds_actions = len(held) > 1 and " ".join(words) in _ACTION_NAMES and not is_guess
         if holds_actions:
-            yield _question(name, f"holds the costs' actions ({listing(held)})")
+            yield _question(name, f"holds the costs' actions ({listing(held)})", table)
         elif distinctive and _says_who_got_one(words, column, n_kinds, distinctive):
-            yield _question(name, "seems to say which rows got an action")
+            yield _question(name, "seems to say which rows got an action", table)
 
 
 def _says_who_got_one(words: list[str], column: Values, n_kinds: int, actions: Sequence[str]) -> bool:
@@ -72,13 +72,15 @@ def _says_who_got_one(words: list[str], column: Values, n_kinds: int, actions: S
     return is_named or is_treatment or has_control_arm or (names_an_action and names_none)
 
 
-def _question(name: str, evidence: str) -> str:
+def _question(name: str, evidence: str, table: Table) -> str:
+    if_earlier = "If it is an earlier action that is known when this decision is made, name it with --trust."
+    if table.log:
+        return f"Column {name!r} {evidence}. If it repeats {table.log.action!r}, --drop it. {if_earlier}"
     return (
-        f"Column {name!r} {evidence}. If the action changed the outcome, as an offer does, costbench cannot "
-        "tell from this table what another action would have led to, and any saving would be wrong. If the "
-        "outcome would have been the same under every action, give the column as --baseline, or name it with "
-        "both --drop and --trust. If it is an earlier action that is known when this decision is made, name "
-        "it with --trust."
+        f"Column {name!r} {evidence}. If the action changed the outcome, as an offer does, give the column "
+        "as --action, with --propensity to say how it was given. Without that, any saving would be wrong. If "
+        "the outcome would have been the same under every action, give the column as --baseline, or name it "
+        f"with both --drop and --trust. {if_earlier}"
     )
 
 

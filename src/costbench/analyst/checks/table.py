@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from costbench.analyst.logs.reading import LogColumns
 from costbench.analyst.options import Options
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.times import Times, read_times
@@ -74,6 +75,7 @@ class Table:
         self.score_and_cost_columns = set(score_and_cost_columns)
         self.baseline = self.find(options.baseline, "baseline column")
         self.weight = self.find(options.weight, "weight column") or sheet.weight
+        self.log = LogColumns.find(sheet, options)
         self._times: dict[str, Times] = {}
 
     def find(self, name: Any, role: str) -> str | None:
@@ -86,10 +88,27 @@ class Table:
             self._times[name] = read_times(self.reader, name, allow_missing=True)
         return self._times[name]
 
+    def is_due(self, time: str | None) -> np.ndarray:
+        """[row]: whether it is no later than the last outcome. Later ones are often just not in yet."""
+        if time is None:
+            return np.ones(len(self.sheet.lines), bool)
+        outcomes = self.sheet.cells[self.target].mapped(lambda text: "" if is_missing_label(text) else text)
+        times = self.times(time).values
+        return ~(times > np.nanmax(times[outcomes.is_filled()], initial=-np.inf))
+
+    @property
+    def assigned(self) -> set[str]:
+        """The columns that say what came of a row, what it got or what it counts for. None is a predictor."""
+        return {
+            self.target,
+            *filter(None, (self.baseline, self.weight)),
+            *(self.log.names if self.log else ()),
+        }
+
     @property
     def unassigned_columns(self) -> list[str]:
         """The columns that have no role yet, and so may hold an identifier or a time."""
-        taken = {self.target, self.baseline, self.weight, *self.nominal, *self.score_and_cost_columns}
+        taken = {*self.assigned, *self.nominal, *self.score_and_cost_columns}
         return [name for name in self.sheet.cells if name not in taken]
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from costbench.analyst.inputs import Inputs
-from costbench.analyst.options import DEFAULT_METHODS
+from costbench.analyst.options import DEFAULT_METHODS, LOG_METHODS
 from costbench.common.errors import InputError, listing, unknown
 from costbench.common.names import positions
 from costbench.common.user_code import UserCode
@@ -14,6 +14,7 @@ from costbench.evaluation.evaluator import BASELINE, HINDSIGHT
 from costbench.learners.sample_weights import SplitWeights
 from costbench.methods.built_in import METHODS
 from costbench.methods.contracts import Method
+from costbench.methods.for_logs import SHARED, log_methods
 from costbench.methods.user_estimators import method_of
 
 WITHOUT_A_MODEL = ("constant", "costs_only")
@@ -40,9 +41,10 @@ def suitable_methods(inputs: Inputs, asked: list[Method] | None) -> tuple[list[M
     """
     save = inputs.options.save
     required = {method.name: method for method in asked or ()}
-    if save is not None and save.lower() in METHODS and save not in required:
-        required.setdefault(save.lower(), METHODS[save.lower()])
-    defaults = DEFAULT_METHODS if asked is None and not inputs.has_only_scores else ()
+    if save is not None and (built_in := _built_in_name(save)) in METHODS and save not in required:
+        required.setdefault(built_in, METHODS[built_in])
+    usual = LOG_METHODS if inputs.logged else DEFAULT_METHODS
+    defaults = usual if asked is None and not inputs.has_only_scores else ()
     wanted = {name: METHODS[name] for name in defaults} | required
 
     features = inputs.costs.features
@@ -59,6 +61,8 @@ def suitable_methods(inputs: Inputs, asked: list[Method] | None) -> tuple[list[M
     methods = [chosen[name] for name in ordered]
     position = sum(name in WITHOUT_A_MODEL for name in ordered)
     methods[position:position] = _score_methods(inputs, chosen)
+    if inputs.logged:
+        methods = _for_a_log(methods, len(inputs.costs.actions))
 
     warnings = [f"{why}, so it is left out." for why in objections.values()]
     if unsaveable := [method.name for method in methods if not method.can_be_saved]:
@@ -84,6 +88,28 @@ def method_to_save(name: str, methods: list[Method]) -> str:
     return names[position]
 
 
+def _for_a_log(methods: list[Method], n_actions: int) -> list[Method]:
+    """Each method's forms for a log."""
+    forms = {method.name: log_methods(method, n_actions) for method in methods}
+    if unable := [name for name, own in forms.items() if not own]:
+        able = [name for name, method in METHODS.items() if log_methods(method, n_actions)]
+        raise InputError(
+            f"methods: {listing(unable)} cannot learn from --action, for want of probabilities. "
+            f"These can: {', '.join(able)}."
+        )
+    found = [form for own in forms.values() for form in own]
+    if len({form.name for form in found}) < len(found):
+        raise InputError(
+            f"methods: a name that ends in {SHARED} is kept for a built-in method's second form."
+        )
+    return found
+
+
+def _built_in_name(name: str) -> str:
+    """Either form of a built-in method stands for both."""
+    return name.lower().removesuffix(SHARED)
+
+
 def _score_methods(inputs: Inputs, others: Iterable[str]) -> list[Method]:
     methods = []
     if inputs.scores:
@@ -98,7 +124,10 @@ def _score_methods(inputs: Inputs, others: Iterable[str]) -> list[Method]:
 
 def _check_weights(inputs: Inputs, methods: Iterable[Method]) -> None:
     problem = inputs.labelled.problem
-    if SplitWeights.of(problem.weights, problem.data.y, len(problem.data.classes)).by_row is None:
+    if problem.weights is None:
+        return
+    weights, y = problem.weights[problem.has_outcome], problem.data.y[problem.has_outcome]
+    if SplitWeights.of(weights, y, len(problem.data.classes)).by_row is None:
         return
     if unable := [method.name for method in methods if not method.takes_weights]:
         raise InputError(
@@ -112,9 +141,9 @@ def _named(name: object, all_names: list[Any]) -> Method:
     if not isinstance(name, str):
         raise InputError(f"methods: give an estimator a name, as in methods={{'mine': {name!r}}}.")
     if "." not in name and ":" not in name:
-        if name.lower() not in METHODS:
+        if _built_in_name(name) not in METHODS:
             raise unknown("method", name.lower(), METHODS, "methods")
-        return METHODS[name.lower()]
+        return METHODS[_built_in_name(name)]
     short = _last_part(name)
     is_taken = short.lower() in METHODS or sum(_last_part(str(other)) == short for other in all_names) > 1
     # Loaded anew in each worker, where a class from a file could not be unpickled.

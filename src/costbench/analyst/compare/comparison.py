@@ -15,14 +15,18 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from costbench.analyst.compare.setup import Setup
 from costbench.common.threads import Item, Result, map_in_threads, one_blas_thread
+from costbench.costs.arrays import Costs
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, Evaluator, MethodResult, records_of
-from costbench.evaluation.held_out import HeldOut
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, Evaluator, MethodResult
+from costbench.evaluation.held_out import HeldOut, replay
 from costbench.evaluation.intervals import Interval
+from costbench.evaluation.logs.doubly_robust import OUTCOME_MODEL, DoublyRobust, outcome_method
+from costbench.evaluation.logs.evaluator import LogEvaluator
 from costbench.learners.training import TrainingSettings
+from costbench.methods.contracts import ProbabilityMethod
 from costbench.problems.problem import Problem
-from costbench.problems.splits import Split
+from costbench.problems.splits import Split, rows_tested
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,14 @@ class Comparison:
     setup: Setup
     evaluator: Evaluator
     results: dict[str, MethodResult]  # cheapest first
-    baseline: MethodResult  # the user's decisions, or else a constant
-    savings: Mapping[str, Saving]  # over the baseline
-    over_constant: Mapping[str, Saving]  # over the best single action, whatever the baseline is
+    baseline: MethodResult  # the user's decisions or a constant
+    over_constant: Mapping[str, Saving]  # over the best single action
+    over_today: Mapping[str, Saving]  # over the user's decisions, or empty if there are none
+
+    @property
+    def savings(self) -> Mapping[str, Saving]:
+        """By method, its saving over the baseline."""
+        return self.over_today if self.baseline.method == BASELINE else self.over_constant
 
     @property
     def cheapest(self) -> MethodResult:
@@ -65,6 +74,8 @@ class Comparison:
         wanted = {"constant", *allowed}
         names = [name for name in self.results if name in wanted]
         shown = [name for name in names if self.savings[name].is_shown]
+        if self.setup.log and not shown and self.baseline.method == "constant":
+            return "constant"  # One action for all is then an answer, and no mere fallback.
         for name in shown or names:
             if self.over_constant[name].is_shown or (shown and name == "constant"):
                 return name
@@ -75,6 +86,14 @@ class Comparison:
         name = self.chosen.method if allowed is None or self.setup.save else self.choose(allowed)
         return name if self.setup.save or self.savings[name].is_shown else self.baseline.method
 
+    def decided_under(self, name: str, costs: Costs) -> Sequence[HeldOut]:
+        """The records of a method with probabilities, had it been given other costs or limits."""
+        if self.setup.log and name == "constant":
+            return self.evaluator.best_constant(name, costs).records
+        method, y = self.setup.method(name), self.setup.split_plan.problem.data.y
+        assert isinstance(method, ProbabilityMethod)
+        return [replay(record, method, costs, y) for record in self.results[name].records]
+
     def above_cheapest(self, result: MethodResult) -> Interval:
         return self.evaluator.difference(result.paid, self.cheapest.paid)
 
@@ -83,27 +102,47 @@ def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
     """Cross-validate the methods, and charge their decisions."""
     inputs, split_plan = setup.inputs, setup.split_plan
     records = _held_out_records(setup, fold_done)
-    evaluator = Evaluator(
-        replace(split_plan.problem, groups=split_plan.units),
-        setup.splits,
-        inputs.costs,
-        is_fixed_model=split_plan.has_test_file,
-        has_known_shares=setup.options.shares is not None,
-    )
+    evaluator = _evaluator(setup, records)
 
     tried = [evaluator.result(records[method.name], method.has_probabilities) for method in setup.methods]
     constant = tried[0]
-    if not split_plan.is_random:
+    if setup.log:
+        # Single actions often lie close. Each fold's own choice would then be the one that is worst on its
+        # test rows, and even a model of noise could beat that.
+        constant = tried[0] = evaluator.best_constant("constant")
+    elif not split_plan.is_random:
         # Where the classes' shares have moved, even a model of noise can beat a constant that is out of date.
         constant = min(constant, evaluator.best_constant(HINDSIGHT), key=_rounded_cost)
-    baseline = constant
-    if inputs.current:
-        baseline = evaluator.result(records_of(BASELINE, inputs.current.actions, setup.splits))
-    results = tried if baseline is tried[0] else [baseline, *tried]
-    over_constant = evaluator.savings(tried, constant)
-    savings = over_constant if baseline is constant else evaluator.savings(tried, baseline)
-    ranked = {result.method: result for result in sorted(results, key=_rounded_cost)}
-    return Comparison(setup, evaluator, ranked, baseline, savings, over_constant)
+    today = inputs.current and inputs.current.result(evaluator, setup.splits)
+    over_today = evaluator.savings(tried, today) if today else {}
+    baseline = today if today and _is_today_the_baseline(setup, over_today["constant"]) else constant
+    results = {result.method: result for result in (today or constant, *tried)}
+    ranked = {result.method: result for result in sorted(results.values(), key=_rounded_cost)}
+    return Comparison(setup, evaluator, ranked, baseline, evaluator.savings(tried, constant), over_today)
+
+
+def _evaluator(setup: Setup, records: Mapping[str, Sequence[HeldOut]]) -> Evaluator:
+    split_plan, costs = setup.split_plan, setup.inputs.costs
+    problem, is_fixed_model = replace(split_plan.problem, groups=split_plan.units), split_plan.has_test_file
+    if setup.log:
+        scores = DoublyRobust.from_records(setup.log, records[OUTCOME_MODEL])
+        return LogEvaluator(problem, setup.splits, costs, scores, is_fixed_model=is_fixed_model)
+    has_known_shares = setup.options.shares is not None
+    return Evaluator(
+        problem, setup.splits, costs, is_fixed_model=is_fixed_model, has_known_shares=has_known_shares
+    )
+
+
+def _is_today_the_baseline(setup: Setup, constant_over_today: Saving) -> bool:
+    """Whether savings are measured against the user's decisions. For a log, the harder one to beat counts."""
+    inputs = setup.inputs
+    if not (setup.log and inputs.logged and inputs.current) or setup.options.baseline is not None:
+        return True
+    if inputs.logged.is_lottery or inputs.current.exceeded_limits(inputs.costs, rows_tested(setup.splits)):
+        return False
+    if setup.log.propensities.is_fixed.all():  # A rule that is in use is not given up on a guess.
+        return not constant_over_today.is_shown
+    return constant_over_today.estimate <= 0
 
 
 def _rounded_cost(result: MethodResult) -> float:
@@ -116,7 +155,8 @@ def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> Mapping[
     at_once = min(setup.cores, len(setup.splits))
     settings = replace(setup.settings, threads=setup.cores // at_once)
     alike = defaultdict(list)  # Methods that read the same columns share their training.
-    for method in setup.methods:
+    judges = [outcome_method(len(setup.inputs.costs.actions))] if setup.log else []
+    for method in [*setup.methods, *judges]:
         alike[method.reads_scores, method.takes_table].append(method)
     work = [(setup.problem_of(each[0]), Task("", setup.inputs.costs, each)) for each in alike.values()]
     run_split = partial(_run_split, work, settings, setup.options.seed)

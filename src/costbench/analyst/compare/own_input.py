@@ -16,7 +16,7 @@ from costbench.common.errors import InputError, listing
 from costbench.learners.training import Training
 from costbench.methods.contracts import Method
 from costbench.problems.frames import is_date
-from costbench.problems.problem import Column, Dataset, Kind
+from costbench.problems.problem import NO_OUTCOME, Column, Dataset, Kind
 from costbench.problems.texts import Texts
 from costbench.readers.formats import as_frame, is_path
 
@@ -104,7 +104,8 @@ def _trial_rows(data: Dataset) -> np.ndarray:
     """A few rows, which have each class, and a blank of each column that has any."""
     rows = np.random.default_rng(0).permutation(len(data.y))
     of_classes = [rows[data.y[rows] == label][:_TRIAL_ROWS_OF_A_CLASS] for label in range(len(data.classes))]
-    return np.unique(np.concatenate([rows[:_TRIAL_ROWS], np.isnan(data.X).argmax(axis=0), *of_classes]))
+    chosen = np.unique(np.concatenate([rows[:_TRIAL_ROWS], np.isnan(data.X).argmax(axis=0), *of_classes]))
+    return chosen[data.y[chosen] != NO_OUTCOME]
 
 
 def _trial(inputs: Inputs, table: Dataset, rows: np.ndarray, method: Method) -> Exception | None:

@@ -12,6 +12,7 @@ from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.refitting import final_model
 from costbench.analyst.report import assumptions, outputs
+from costbench.analyst.report.log_verdict import LogVerdict
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.verdict import Verdict
 from costbench.common.files import write_text
@@ -42,7 +43,7 @@ class ComparisonResult:
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
-        self._verdict = Verdict(comparison)
+        self._verdict = LogVerdict(comparison) if comparison.setup.log else Verdict(comparison)
         self.summary = outputs.summary_of(comparison.results.values())
         self.beats_baseline = bool(comparison.saving.is_shown)
         self.saving = comparison.saving.interval
@@ -64,13 +65,15 @@ class ComparisonResult:
         columns = {
             "row": labelled.rows[evaluator.rows],
             "fold": evaluator.folds,
-            "actual": np.array(costs.classes, str)[evaluator.y],
+            "actual": np.array([*costs.classes, ""], str)[evaluator.y],  # NO_OUTCOME takes the last.
             "decision": np.array(costs.actions, str)[chosen.decisions],
             "cost": evaluator.action_costs.for_rows(evaluator.rows).paid(chosen.decisions[None])[0],
         }
         if chosen.probabilities is not None:
-            columns |= score_table.named_columns("probability", costs.classes, chosen.probabilities)
-            columns |= score_table.rank_columns(chosen.probabilities, chosen.decisions, costs)
+            shows = None if comparison.setup.log is None else comparison.setup.log.shows
+            known = score_table.as_far_as_known(chosen.probabilities, costs, shows)
+            columns |= score_table.probability_columns(known, costs, shows)
+            columns |= score_table.rank_columns(known, chosen.decisions, costs)
         if labelled.problem.weights is not None:
             columns["weight"] = evaluator.weights
         carried = set(labelled.carried)
@@ -98,11 +101,18 @@ class ComparisonResult:
             "time": roles.time,
             "assumptions": verdict.assumptions,
             "best_bet": verdict.best_bet,
+            "log": verdict.as_plain() if isinstance(verdict, LogVerdict) else None,
         }
 
     def __str__(self) -> str:
         verdict, roles = self._verdict, self._comparison.setup.inputs.roles
-        lines = [verdict.headline, *verdict.summary(), *roles.sentences, verdict.actions()]
+        lines = [
+            verdict.headline,
+            *verdict.summary(),
+            *verdict.unknowns(),
+            *roles.sentences,
+            verdict.actions(),
+        ]
         lines += ["", *outputs.aligned(verdict.ranking()), ""]
         if self._comparison.chosen.method == "rules":
             for rule in verdict.rules:

@@ -9,6 +9,7 @@ import numpy as np
 from joblib import cpu_count
 
 from costbench.analyst.checks.checklist import ask_questions
+from costbench.analyst.checks.log_overlap import unkeepable_actions
 from costbench.analyst.compare.candidates import (
     WITHOUT_A_MODEL,
     method_to_save,
@@ -18,14 +19,18 @@ from costbench.analyst.compare.candidates import (
 from costbench.analyst.compare.own_input import as_the_user_has_it, on_an_input_that_works
 from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
 from costbench.analyst.inputs import Inputs, read_inputs
+from costbench.analyst.logs.checking import checked_log
+from costbench.analyst.logs.reading import LoggedActions
 from costbench.analyst.model.drift import differs
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.out_folder import check_out_folder
 from costbench.common.errors import counted
+from costbench.common.faults import raise_questions
 from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.evaluation.cross_validation import split_seed
+from costbench.evaluation.logs.overlap import Log
 from costbench.learners.derived.features import NO_FEATURES
 from costbench.learners.training import ToInput, Training, TrainingSettings
 from costbench.methods.contracts import Decider, Method
@@ -60,6 +65,7 @@ class Setup:
     save: str | None  # the method that the user has chosen
     warnings: list[str]
     own_table: Dataset | None = None  # for the user's own estimators, which get even the rare levels
+    log: Log | None = None  # with `action`. The costs then have its choices.
 
     @property
     def options(self) -> Options:
@@ -119,6 +125,8 @@ class Setup:
         problem, seed = self.problem_of(method), self.options.seed
         if self.split_plan.has_test_file:
             return Training(problem.for_training(self.final_rows), split_seed([seed], 0), self.settings)
+        if not problem.has_outcome.all():
+            problem = problem.for_training(self.final_rows)
         return Training(problem, seed, self.settings)
 
 
@@ -147,14 +155,27 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
             method_warnings += own_warnings
 
     warnings = inputs.warnings + split_plan.warnings + method_warnings + _class_warnings(split_plan)
+    setup = Setup(inputs, methods, split_plan, save, [], own_table)
+    if inputs.logged:
+        setup = _with_log(setup, inputs.logged)
     if inputs.current:
-        warnings += inputs.current.warnings(inputs.costs, rows_tested(split_plan.splits))
-    return Setup(inputs, methods, split_plan, save, list(dict.fromkeys(warnings)), own_table)
+        warnings += inputs.current.warnings(setup.inputs.costs, rows_tested(split_plan.splits))
+    return replace(setup, warnings=list(dict.fromkeys(warnings)))
+
+
+def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
+    """The setup with its propensities, and with the actions that those close."""
+    inputs, split_plan = setup.inputs, setup.split_plan
+    problem = replace(split_plan.problem, groups=split_plan.units)
+    log = checked_log(problem, logged, inputs.costs, inputs.source, setup.settings, setup.options.seed)
+    raise_questions(inputs.source, unkeepable_actions(inputs, log, setup.settings))
+    return replace(setup, inputs=replace(inputs, costs=replace(inputs.costs, choices=log.choices)), log=log)
 
 
 def _class_warnings(split_plan: SplitPlan) -> list[str]:
     """Warnings about classes that are seldom tested, or whose share differs between test and training."""
     problem, tested = split_plan.problem, rows_tested(split_plan.splits)
+    tested = tested[problem.has_outcome[tested]]
     y, classes = problem.data.y, problem.data.classes
     among = "" if split_plan.is_random else " among those tested"
     fewest = len(split_plan.splits) if split_plan.is_random else _FEWEST_TESTED
@@ -164,7 +185,7 @@ def _class_warnings(split_plan: SplitPlan) -> list[str]:
         for name, count in zip(classes, np.bincount(y[tested], minlength=len(classes)), strict=True)
         if count < fewest
     ]
-    if split_plan.is_random:
+    if split_plan.is_random or not len(tested):
         return warnings
     weights = problem.row_weights
     first = np.flatnonzero(split_plan.splits[0].train)

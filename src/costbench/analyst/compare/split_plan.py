@@ -14,7 +14,7 @@ from costbench.common.seeds import derive_seed
 from costbench.problems.copies import find_copies, fixed_by_codes
 from costbench.problems.problem import Problem
 from costbench.problems.rare_levels import without_rare_levels
-from costbench.problems.splits import FixedSplit, ForwardFolds, KFold, Split, count_units
+from costbench.problems.splits import FixedSplit, ForwardFolds, KFold, Split, count_units, trained_on_outcomes
 
 FOLDS = 10
 FORWARD_FOLDS = 5  # With ten, the first models would learn from too few rows to be like the saved one.
@@ -46,9 +46,14 @@ class SplitPlan:
 
     @property
     def final_rows(self) -> np.ndarray:
-        """The positions of the rows that a saved model learns from: all, but for a test file's."""
-        split = self.splits[0]
-        return np.flatnonzero(split.train) if self.has_test_file else np.arange(len(split.train))
+        """The positions of the rows that a saved model learns from. None is a test file's."""
+        return np.flatnonzero(self.splits[0].train if self.has_test_file else self.problem.has_outcome)
+
+    @property
+    def typical_rows(self) -> np.ndarray:
+        """Those of the rows that new ones should be like. In a log, they need no outcome."""
+        is_tested = self.splits[0].test & self.has_test_file
+        return np.union1d(self.final_rows, np.flatnonzero(~self.problem.has_outcome & ~is_tested))
 
 
 def plan_splits(inputs: Inputs) -> SplitPlan:
@@ -74,12 +79,13 @@ def plan_splits(inputs: Inputs) -> SplitPlan:
         if copies is not None:
             split_plan = _purged(split_plan, copies, "are copies of", "Remove the copies.")
             split_plan.warnings.extend(_copy_warnings(inputs, copies))
+        split_plan = _on_outcomes(split_plan)
     except InputError as error:
         raise InputError(f"{inputs.source}: {error}") from None
 
     n_rows = len(problem.data.y)
     has_many_repeats = n_rows - count_units(by_unit) >= _MANY_REPEATS * n_rows
-    data = without_rare_levels(problem.data, split_plan.final_rows, units)
+    data = without_rare_levels(problem.data, split_plan.typical_rows, units)
     problem = replace(problem, data=data, groups=units if has_many_repeats else None)
     return replace(split_plan, problem=problem)
 
@@ -127,6 +133,16 @@ def _at_random(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
     if n_folds > _FEW_FOLDS:
         few_splits = KFold(_FEW_FOLDS).split(problem, derive_seed(seed, "few"))
     return SplitPlan(problem, splits, few_splits, problem.groups, f"{n_folds}-fold cross-validation", [])
+
+
+def _on_outcomes(split_plan: SplitPlan) -> SplitPlan:
+    """The plan without the training rows of a log that have no outcome."""
+    splits, few_splits = (
+        trained_on_outcomes(each, split_plan.problem) for each in (split_plan.splits, split_plan.few_splits)
+    )
+    if not all(split.train.any() for split in (*splits, *few_splits)):
+        raise InputError("too few rows have an outcome for every fold to learn from some.")
+    return replace(split_plan, splits=splits, few_splits=few_splits)
 
 
 def _purged(split_plan: SplitPlan, cases: np.ndarray, relation: str, advice: str) -> SplitPlan:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costbench.analyst.checks.missing_outcomes import selection_evidence
+from costbench.analyst.checks.missing_outcomes import UNFAIR_LOG, needs_an_outcome, selection_evidence
 from costbench.analyst.checks.table import Values, none_as_false, sample_of, values_of
 from costbench.analyst.current_policy import CurrentDecisions
+from costbench.analyst.evaluate import on_a_log
 from costbench.analyst.inputs import check_limits_and_weights
+from costbench.analyst.logs.reading import LogColumns, LoggedActions
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import shifted_share
 from costbench.analyst.model.predictions import DecidedRows, Predictions
@@ -25,9 +27,11 @@ from costbench.columns.weights import read_shares, read_weights, with_shares
 from costbench.common.errors import InputError, counted
 from costbench.common.faults import Faults
 from costbench.common.names import positions
+from costbench.costs.arrays import Costs
 from costbench.evaluation.claims import Saving
-from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult, records_of
+from costbench.evaluation.evaluator import Evaluator, MethodResult, records_of
 from costbench.evaluation.intervals import Interval
+from costbench.evaluation.logs.evaluator import LogEvaluator
 from costbench.problems.problem import Dataset, Problem
 from costbench.problems.splits import Split
 from costbench.readers.missing import is_missing_label
@@ -50,6 +54,7 @@ class ModelEvaluation:
     promise: Promise | None  # the model's, if it applies to these rows
     promise_check: "PromiseCheck | None"
     warnings: list[str]
+    logged: LoggedActions | None  # with `action`
 
 
 class PromiseCheck(NamedTuple):
@@ -91,37 +96,53 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
     target = rows.heading.find(model.target, "target column")
     sheet = as_named(rows.sheets[0], target, model.costs.classes)
     y = read_choices(sheet, target, model.costs.classes, "model's classes")
+    log_columns = LogColumns.find(sheet, options)
     known, problem = _known_rows(model, sheet, y, options)
-    _refuse_selected_outcomes(model, rows, y, decided, options)
+    costs = decided.costs.for_rows(known)
+    logged = log_columns.read(sheet.keep(known), costs.actions, options.decimal) if log_columns else None
+    is_due = np.ones(len(y), bool)
+    if logged:
+        is_due = np.isin(
+            np.arange(len(y)), known[needs_an_outcome(logged.actions, problem.has_outcome, costs)]
+        )
+    _refuse_selected_outcomes(model, rows, y, is_due, decided, options)
     weights = np.bincount(known, problem.weights, len(rows))
     warnings = predictions.warnings((decided.decisions, weights) if is_weighted else None)
-    if n_unknown := int((y < 0).sum()):
+    if not logged and (n_unknown := int((y < 0).sum())):
         first = sheet.line_of(int(y.argmin()))
         warnings.append(f"Left out {counted(n_unknown, 'row')} without a label; the first is {first}.")
 
-    costs = decided.costs.for_rows(known)
     splits = [Split(np.zeros(len(known), bool), np.ones(len(known), bool))]
-    has_known_shares = options.shares is not None
-    evaluator = Evaluator(problem, splits, costs, is_fixed_model=True, has_known_shares=has_known_shares)
+    if logged:
+        evaluator: Evaluator = on_a_log.log_evaluator(model, rows, known, problem, logged, costs, splits)
+    else:
+        has_known_shares = options.shares is not None
+        evaluator = Evaluator(problem, splits, costs, is_fixed_model=True, has_known_shares=has_known_shares)
 
     own = evaluator.result(records_of(model.method, decided.decisions[known], splits))
     if decided.probabilities is not None:
         own = replace(own, probabilities=decided.probabilities[known])
     constant = None if model.method == "constant" else evaluator.best_constant("constant")
     current = None
-    if options.baseline is not None:
-        decisions = CurrentDecisions.read(sheet.keep(known), options.baseline, costs)
-        warnings += decisions.warnings(costs, evaluator.rows)
-        current = evaluator.result(records_of(BASELINE, decisions.actions, splits))
-    baseline = current or constant or own
+    if decisions := _current_decisions(sheet.keep(known), options, logged, costs):
+        warnings += decisions.warnings(evaluator.costs, evaluator.rows)
+        current = decisions.result(evaluator, splits)
+    if decisions and isinstance(evaluator, LogEvaluator):
+        warnings += on_a_log.unjudged_warnings(model, evaluator, own, costs, decisions, sheet.source)
+        if decisions.is_logged:
+            current = on_a_log.todays_result(model, evaluator, own, sheet.source)
 
-    promise, promise_check = model.promise, None
+    promise = model.promise
     if promise and not np.allclose(costs.limit_shares, promise.limit_shares, rtol=0.1):
         promise = None  # A limit allows another share of these rows than when the model was tested.
-    if promise and promise.over_baseline and current:
-        promise_check = PromiseCheck(promise.over_baseline, evaluator.saving(own, current), current)
-    elif promise and promise.over_constant and constant:
-        promise_check = PromiseCheck(promise.over_constant, evaluator.saving(own, constant), constant)
+    promises = [(promise.over_baseline, current), (promise.over_constant, constant)] if promise else []
+    if decisions and decisions.is_logged and not model.is_overlay:
+        promises.reverse()  # A single action means the same in every log, and is the harder to beat.
+    checks = (
+        PromiseCheck(each, evaluator.saving(own, over), over) for each, over in promises if each and over
+    )
+    promise_check = next(checks, None)
+    baseline = promise_check.over if logged and promise_check else current or constant or own
     by_name = {result.method: result for result in (constant, current, own) if result}
     return ModelEvaluation(
         model,
@@ -134,13 +155,24 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         options.group if isinstance(options.group, str) else None,
         promise,
         promise_check,
-        warnings + _class_warnings(model, evaluator),
+        warnings + ([] if logged else _class_warnings(model, evaluator)),
+        logged,
     )
+
+
+def _current_decisions(
+    sheet: Sheet, options: Options, logged: LoggedActions | None, costs: Costs
+) -> CurrentDecisions | None:
+    """The decisions in the baseline column, or else a log's own actions."""
+    column = options.baseline and sheet.find(options.baseline, "baseline column")
+    if logged and column in (None, logged.columns.action):
+        return CurrentDecisions(logged.columns.action, logged.actions, is_logged=True)
+    return CurrentDecisions.read(sheet, column, costs) if column else None
 
 
 def _check_outcomes(model: CostModel, options: Options, sheet: Sheet, faults: Faults) -> None:
     """Add the faults of the target, the weights and the baseline to those of the predictors."""
-    options = _with_defaults(options, model, sheet)
+    options = faults.attempt(_with_defaults, options, model, sheet) or options
     if target := faults.attempt(sheet.find, model.target, "target column"):
         sheet = as_named(sheet, target, model.costs.classes)
         faults.attempt(read_choices, sheet, target, model.costs.classes, "model's classes")
@@ -156,13 +188,21 @@ def _check_outcomes(model: CostModel, options: Options, sheet: Sheet, faults: Fa
 
 
 def _with_defaults(options: Options, model: CostModel, sheet: Sheet) -> Options:
-    """The options, with the promise's own baseline and group where the user has given none."""
+    """The options, with the model's own baseline, group and log where the user has given none."""
 
     def if_present(name: str | None) -> str | None:
         return name if name and positions([name], list(sheet.cells)) != [-1] else None
 
     promise, group = model.promise, none_as_false(options.group, sheet)
     baseline = promise.baseline if promise and promise.over_baseline else None
+    if model.log and options.action is None:  # Its rows cannot be judged as if the action did nothing.
+        if not if_present(model.log.action):
+            raise InputError(
+                f"{sheet.source}: the model learnt from past actions, so it is judged on a log of them. "
+                "Name the column of the action that each row got with --action, and give --propensity."
+            )
+        propensity = options.propensity or model.log.propensity
+        options = replace(options, action=model.log.action, propensity=propensity)
     return replace(
         options,
         baseline=options.baseline or if_present(baseline),
@@ -172,11 +212,11 @@ def _with_defaults(options: Options, model: CostModel, sheet: Sheet) -> Options:
 
 
 def _refuse_selected_outcomes(
-    model: CostModel, rows: NewRows, y: np.ndarray, decided: DecidedRows, options: Options
+    model: CostModel, rows: NewRows, y: np.ndarray, is_due: np.ndarray, decided: DecidedRows, options: Options
 ) -> None:
     """Raise an InputError if outcomes are missing for a reason, as for the cases that the model declined."""
     sheet, sample = rows.sheets[0], sample_of(len(rows))
-    sample = sample[~decided.is_set_aside[sample]]
+    sample = sample[is_due[sample] & ~decided.is_set_aside[sample]]
     is_blank = y[sample] < 0
     if not is_blank.any():
         return
@@ -187,25 +227,29 @@ def _refuse_selected_outcomes(
     if options.baseline is not None:
         name = sheet.find(options.baseline, "baseline column")
         columns[name] = values_of(ColumnReader(sheet.keep(sample)), name)
-    if evidence := selection_evidence(is_blank, columns, {}):
+    evidence = selection_evidence(is_blank, columns, {})
+    if evidence and options.action:
+        raise InputError(f"{sheet.source}: the outcome {model.target!r} is {evidence}. {UNFAIR_LOG}")
+    if evidence:
         raise InputError(
             f"{sheet.source}: the outcome {model.target!r} is {evidence}. So the rows that have one are no "
             "fair sample, and cannot show what the model saved. Evaluate on cases whose outcome is known "
-            "whatever was decided, such as a random share of them that were all approved."
+            "whatever was decided, such as a random share of them that were all approved. If a column has "
+            "the action that each row got, give --action and --propensity."
         )
 
 
 def _known_rows(
     model: CostModel, sheet: Sheet, y: np.ndarray, options: Options
 ) -> tuple[np.ndarray, Problem]:
-    """The positions of the rows that have an outcome and any weight, and those rows without predictors."""
+    """The positions of the rows that count, and those rows without predictors. A log's need no outcome."""
     classes = tuple(model.costs.classes)
-    known = np.flatnonzero(y >= 0)
+    known = np.flatnonzero((y >= 0) | (options.action is not None))
     weights = None
     if options.weight is not None:
         weights = read_weights(ColumnReader(sheet.keep(known), options.decimal), sheet.find(options.weight))
         known, weights = known[weights > 0], weights[weights > 0]
-    if len(known) < 2:
+    if (y[known] >= 0).sum() < 2:
         raise InputError(f"{sheet.source}: at least two rows need an outcome in {model.target!r}.")
     groups = None
     if isinstance(options.group, str):

@@ -34,7 +34,9 @@ class EvaluationResult:
     def __init__(self, evaluation: ModelEvaluation, units: Units, command: str) -> None:
         self._evaluation = evaluation
         self._command = command
-        self._assumptions = assumptions.of_evaluation(evaluation.group)
+        self._assumptions = assumptions.of_evaluation(
+            evaluation.group, evaluation.logged, evaluation.evaluator
+        )
         costs = (result.cost.estimate for result in evaluation.results)
         self._money = Money.for_costs(costs, evaluation.baseline.cost.estimate, units)
         self._status = evaluation.promise_check.status if evaluation.promise_check else None
@@ -98,7 +100,7 @@ class EvaluationResult:
         if check is None:
             sentences = [self._why_no_promise]
         else:
-            over = describe_simple_policy(check.over, evaluation.evaluator.costs)
+            over = describe_simple_policy(check.over, evaluation.evaluator)
             if check.over.method != BASELINE:  # The promise's may have been another.
                 over = f"the best way to decide with no data, which here is {over}"
             sentences = [
@@ -115,7 +117,7 @@ class EvaluationResult:
         baseline = evaluation.baseline
         if baseline is evaluation.own or (check and check.over is baseline):
             return sentences
-        policy = f"{describe_simple_policy(baseline, evaluation.evaluator.costs)} ({baseline.method})"
+        policy = f"{describe_simple_policy(baseline, evaluation.evaluator)} ({baseline.method})"
         amount = money.per_period_with_span(saving.interval)
         if saving.is_shown:
             return [*sentences, f"It saved {amount} over {policy}."]
@@ -132,6 +134,10 @@ class EvaluationResult:
             return "It has no promise to keep: the model file records no saving."
         if self._evaluation.promise is None:
             return "Its promise does not apply: here its limits allow another share of the rows."
+        if self._evaluation.logged:
+            return (
+                "Its promise does not apply: the actions are no longer given as they were before the model."
+            )
         return f"Its promise is over the decisions in {promise.baseline!r}. Name that column with --baseline."
 
     def _write(self, drafts: dict[str, Path]) -> None:

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
-from costbench.evaluation.held_out import replay
-from costbench.methods.contracts import ProbabilityMethod
+from costbench.evaluation.intervals import Interval
 
 _STEPS = [Fraction(quarters, 4) for quarters in (1, 2, 3, 4, 6, 8, 12, 16)]  # times the limit
 
@@ -21,6 +20,7 @@ class BudgetCurve:
     budgets: list[float]
     used: list[float]  # by the first method, which leaves a budget unspent where that is cheaper
     savings: dict[str, list[float]]  # by method, the chosen one first
+    ranges: list[tuple[float, float]]  # the 95% interval on each of the first method's savings
 
 
 def budget_curves(comparison: Comparison) -> list[BudgetCurve]:
@@ -29,23 +29,26 @@ def budget_curves(comparison: Comparison) -> list[BudgetCurve]:
 
 
 def _curve(comparison: Comparison, action: int) -> BudgetCurve:
-    setup = comparison.setup
-    stated, y = setup.inputs.costs, setup.split_plan.problem.data.y
+    stated, evaluator = comparison.setup.inputs.costs, comparison.evaluator
     limit = min(stated.limits[action], Fraction(1))
     budgets = sorted({Fraction(0), *(min(step * (limit or Fraction(1, 4)), Fraction(1)) for step in _STEPS)})
     names = [comparison.chosen.method, "costs_only", "constant"]
 
-    savings = {}
+    savings: dict[str, list[Interval]] = {}
     used: dict[str, list[float]] = {}
     for name in dict.fromkeys(name for name in names if name in comparison.results):
-        method, records = setup.method(name), comparison.results[name].records
-        assert isinstance(method, ProbabilityMethod)  # No other can honour a limit.
         paid, used[name] = [], []
         for budget in budgets:
             costs = replace(stated, limits={**stated.limits, action: budget})
-            decided = [replay(record, method, costs, y) for record in records]
-            paid.append(comparison.evaluator.charge(decided).means.item())
+            decided = comparison.decided_under(name, costs)
+            paid.append(evaluator.charge(decided))
             used[name].append(float((np.hstack([each.decisions for each in decided]) == action).mean()))
-        savings[name] = [paid[0] - cost for cost in paid]
-    shares = list(map(float, budgets))
-    return BudgetCurve(stated.actions[action], float(limit), shares, used[names[0]], savings)
+        savings[name] = [Interval(0, 0, 0), *(evaluator.difference(paid[0], each) for each in paid[1:])]
+    return BudgetCurve(
+        stated.actions[action],
+        float(limit),
+        list(map(float, budgets)),
+        used[names[0]],
+        {name: [float(each.estimate) for each in own] for name, own in savings.items()},
+        [(float(each.low), float(each.high)) for each in savings[names[0]]],
+    )

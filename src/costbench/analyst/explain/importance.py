@@ -49,18 +49,18 @@ def _extra_costs(comparison: Comparison, method: Method) -> Iterator[tuple[np.nd
     """
     setup = comparison.setup
     problem, costs = setup.problem_of(method), setup.inputs.costs
-    X, y = problem.data.X, problem.data.y
+    X = problem.data.X
     weights = problem.row_weights
     rng = np.random.default_rng(setup.options.seed)
     n_wanted = _MOST_SCORED // max(X.shape[1], 20)
-    n_shuffles = int(np.clip(min(_ENOUGH_ROWS, n_wanted) // len(y), 1, _MOST_SHUFFLES))
+    n_shuffles = int(np.clip(min(_ENOUGH_ROWS, n_wanted) // len(X), 1, _MOST_SHUFFLES))
 
     for split in setup.split_plan.few_splits:
         rows = rng.permutation(np.flatnonzero(split.test))[:n_wanted]
         fitted = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)
         test_X, test_costs = X[repeated], costs.for_rows(repeated)
-        action_costs = test_costs.realised(y[repeated])
+        action_costs = comparison.evaluator.action_costs.for_rows(repeated)
         paid = action_costs.paid(fitted.decide(test_X, test_costs))
 
         extra_costs = []

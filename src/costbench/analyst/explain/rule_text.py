@@ -8,7 +8,6 @@ import numpy as np
 from costbench.analyst.compare.setup import Setup
 from costbench.learners.derived.effects import EFFECT_OF
 from costbench.learners.rules import Condition, Rule, Rules
-from costbench.methods.built_in import METHODS
 from costbench.problems.problem import Column
 
 
@@ -32,8 +31,8 @@ class RuleText(NamedTuple):
 
 def rule_texts(setup: Setup) -> list[RuleText]:
     """The rules that would be saved, grouped by action. There are none if the method was not compared."""
-    method = METHODS["rules"]
-    if method not in setup.methods:
+    method = next((each for each in setup.methods if each.is_built_in and each.name == "rules"), None)
+    if method is None:
         return []
     # Each row's effects of texts and codes come from other rows, so the counts are not flattered by them.
     _, training = setup.final_training(method).for_method(takes_table=False)

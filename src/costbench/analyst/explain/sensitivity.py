@@ -10,8 +10,9 @@ import numpy as np
 from costbench.analyst.compare.comparison import Comparison
 from costbench.costs.arrays import Costs, regrets
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.held_out import HeldOut, replay
+from costbench.evaluation.held_out import HeldOut
 from costbench.methods.contracts import CostBlindMethod, ProbabilityMethod
+from costbench.problems.problem import NO_OUTCOME
 
 FACTORS = (0.25, 0.5, 2, 4)
 MAX_VARIED_CLASSES = 5
@@ -28,14 +29,26 @@ class WhatIf:
 
 
 class Variation(NamedTuple):
-    """The mistakes on one class cost `factor` times as much."""
+    """The mistakes on one class cost `factor` times as much.
+
+    Where actions change the outcome, no action is a mistake for a class. It is then what the class costs or
+    earns that varies, against the `usual` class.
+    """
 
     label: int
     factor: float
+    usual: int | None = None
 
     def applied_to(self, costs: Costs) -> Costs:
-        is_varied = np.arange(len(costs.classes)) == self.label
-        return replace(costs, values=costs.values + (self.factor - 1) * regrets(costs.values) * is_varied)
+        values, is_varied = costs.values, np.arange(len(costs.classes)) == self.label
+        at_stake = regrets(values) if self.usual is None else values - values[..., [self.usual]]
+        return replace(costs, values=values + (self.factor - 1) * at_stake * is_varied)
+
+
+def changes_outcomes(comparison: Comparison) -> bool:
+    """Whether the rows are a log, in which several actions have outcomes of their own."""
+    log = comparison.setup.log
+    return log is not None and log.shows.sum() > 1
 
 
 def what_ifs(comparison: Comparison) -> list[WhatIf]:
@@ -57,7 +70,13 @@ def what_ifs(comparison: Comparison) -> list[WhatIf]:
 def _variations(comparison: Comparison) -> list[Variation]:
     """Each factor, for the classes with most at stake. In a 2 by 2 matrix, one class is enough."""
     evaluator = comparison.evaluator
-    (typical,) = evaluator.costs.class_means(evaluator.y).only
+    if changes_outcomes(comparison):
+        usual, *others = np.argsort(-evaluator.class_shares, kind="stable").tolist()
+        return [
+            Variation(label, factor, usual) for label, factor in product(others[:MAX_VARIED_CLASSES], FACTORS)
+        ]
+    has_outcome = evaluator.y != NO_OUTCOME
+    (typical,) = evaluator.costs.for_rows(has_outcome).class_means(evaluator.y[has_outcome]).only
     at_stake = np.argsort(-evaluator.class_shares * regrets(typical).sum(axis=0), kind="stable")
     varied = [evaluator.class_shares.argmin()] if typical.shape == (2, 2) else at_stake[:MAX_VARIED_CLASSES]
     return [Variation(int(label), factor) for label, factor in product(varied, FACTORS)]
@@ -70,9 +89,7 @@ def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[
     if isinstance(method, CostBlindMethod):
         return [chosen.records] * len(variations)
     if isinstance(method, ProbabilityMethod) and not method.summarise_costs:
-        y = setup.split_plan.problem.data.y
-        all_costs = (variation.applied_to(stated) for variation in variations)
-        return [[replay(record, method, costs, y) for record in chosen.records] for costs in all_costs]
+        return [comparison.decided_under(method.name, each.applied_to(stated)) for each in variations]
 
     def tasks() -> Iterator[Task]:
         return (Task(repr(variation), variation.applied_to(stated), [method]) for variation in variations)

@@ -11,16 +11,18 @@ import pandas as pd
 
 from costbench.analyst.model import file as model_file
 from costbench.analyst.model import score_table
+from costbench.analyst.model.overlap import Overlap
 from costbench.analyst.model.predictions import Predictions, screened_probabilities
 from costbench.analyst.model.prices import Prices
-from costbench.analyst.model.profile import Fallback, Profile, Promise
+from costbench.analyst.model.profile import Fallback, LogSummary, Profile, Promise
 from costbench.analyst.options import Options
 from costbench.columns.new_rows import NewRows
 from costbench.columns.table_form import TableForm
-from costbench.common.errors import InputError, issue_warnings
+from costbench.common.errors import InputError, issue_warnings, listing
 from costbench.common.faults import Faults
 from costbench.common.names import IDENTIFIER_NAME, positions
 from costbench.common.parts import CannotSaveError
+from costbench.costs.arrays import Choices
 from costbench.costs.matrix import CostMatrix
 from costbench.learners.derived.features import NO_FEATURES
 from costbench.learners.training import ToInput
@@ -69,6 +71,13 @@ class CostModel:
     promise: Promise | None = None
     prices: Prices | None = None  # for a model with limits, from format 5 on
     features: ToInput = NO_FEATURES  # makes the decider's input of the columns
+    log: LogSummary | None = None  # for a model that learnt from past actions
+    overlap: Overlap | None = None  # if that log could not judge every action on every row
+
+    @property
+    def is_overlay(self) -> bool:
+        """Whether it only amends today's decisions, which are then the last of its `columns`."""
+        return self.overlap is not None and self.overlap.is_overlay
 
     def predict(
         self, data: Any, *, limits: Mapping[Any, Any] | None = None, force: bool = False
@@ -94,6 +103,9 @@ class CostModel:
 
     def predict_proba(self, data: Any, *, force: bool = False) -> np.ndarray:
         """Each row's class probabilities, with a column for each of ``costs.classes``.
+
+        A model that learnt from past actions gives them by [row, action, class], with the actions in
+        alphabetical order. They are NaN where its log says nothing of an action.
 
         Parameters
         ----------
@@ -180,6 +192,8 @@ class CostModel:
         stated = costs.for_classes(self.costs.classes)
         if stated == self.costs:
             return self
+        if self.log:
+            self._check_log_can_judge(stated)
         found = zip(self.limits.items(), positions(self.limits, stated.actions), strict=True)
         limits = {action: limit for (action, limit), position in found if position >= 0}
         # The constant took one action for all rows. Its class shares now meet each row's own costs.
@@ -195,6 +209,21 @@ class CostModel:
             promise=None,
             prices=self.prices and Prices(self.prices.n_rows, {}),
         )
+
+    def _check_log_can_judge(self, costs: CostMatrix) -> None:
+        """Refuse new costs that need an outcome which the old ones did not: it may never have been learnt."""
+
+        def flat_actions(matrix: CostMatrix) -> set[Any]:
+            by_action = zip(matrix.actions, matrix.cells, strict=True)
+            return {action for action, cells in by_action if len(set(map(str, cells))) == 1}
+
+        if costs.sorted_actions != self.costs.sorted_actions or flat_actions(self.costs) - flat_actions(
+            costs
+        ):
+            raise InputError(
+                f"This model learnt what {listing(self.costs.actions)} do. New costs must have the same "
+                "actions, and one that cost the same for every outcome must still do so. Run compare again."
+            )
 
     def save(self, path: Path | str) -> None:
         """Write the model for `load_model` and ``costbench predict``. Only built-in methods can be saved.
@@ -244,7 +273,28 @@ class CostModel:
 
     def input_of(self, rows: NewRows, among: range) -> Any:
         """Some of the rows, as the decider takes them."""
-        return self.features(*rows.with_texts(among))
+        return self.features(*self.predictors_of(rows, among))
+
+    def predictors_of(self, rows: NewRows, among: range) -> tuple[np.ndarray, list[Column]]:
+        """Some of the rows, and their columns. Today's decision is no predictor."""
+        X, columns = rows.with_texts(among)
+        return (np.ascontiguousarray(X[:, :-1]), columns[:-1]) if self.is_overlay else (X, columns)
+
+    def choices_of(self, rows: NewRows, ranges: Sequence[range]) -> Choices | None:
+        """The actions that some consecutive ranges of the rows may get, or None if they may get any."""
+        if self.overlap is None:
+            return None
+        by_range = []
+        for each in ranges:
+            X = rows.predictors(each)
+            if self.is_overlay and (is_unknown := np.isnan(X[:, -1])).any():
+                raise InputError(
+                    f"{rows.heading.source}, {rows.line_of(each.start + int(is_unknown.argmax()))}: the "
+                    f"model only amends today's decision, so {self.columns[-1].name!r} must be one of "
+                    f"{listing(self.costs.actions)}."
+                )
+            by_range.append(self.overlap.choices(X, self.columns))
+        return Choices(*map(np.concatenate, zip(*by_range, strict=True)))
 
     def columns_to_copy(self, sheet: Sheet, keep: Sequence[str]) -> list[str]:
         """Those of a new table's columns that say which case a row is, and those that the user asks for."""

@@ -24,7 +24,7 @@ import skops.io
 from costbench import learners
 from costbench.analyst.model.migrations import MIGRATIONS
 from costbench.analyst.model.prices import Prices
-from costbench.analyst.model.profile import Fallback, Profile, Promise
+from costbench.analyst.model.profile import Fallback, LogSummary, Profile, Promise
 from costbench.analyst.model.soundness import check_answers, check_structure
 from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError
@@ -37,7 +37,7 @@ from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Column
 from costbench.readers.text import check_file
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 
 
 def write(model: Mapping[str, Any], path: Path) -> None:
@@ -58,6 +58,8 @@ def write(model: Mapping[str, Any], path: Path) -> None:
         "prices": model["prices"] and _plain_prices(model["prices"]),
         "decider": as_plain(model["decider"]),
         "features": as_plain(model["features"]),
+        "log": model["log"] and vars(model["log"]),
+        "overlap": as_plain(model["overlap"]),
     }
     stored["checksum"] = _checksum(stored)
     with atomic(path) as draft:
@@ -187,6 +189,8 @@ def _fields(stored: dict[str, Any]) -> dict[str, Any]:
         "prices": _as_type(Prices | None, stored["prices"]),
         "decider": from_plain(stored["decider"]),
         "features": from_plain(stored["features"]),
+        "log": _as_type(LogSummary | None, stored["log"]),
+        "overlap": from_plain(stored["overlap"]),
     }
 
 

@@ -73,6 +73,11 @@ def _from_format_5(stored: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _from_format_6(stored: dict[str, Any]) -> dict[str, Any]:
+    """Format 6 could not learn from a log."""
+    return stored | {"log": None, "overlap": None}
+
+
 def _bounds(summary: list[Any], n_columns: int) -> Bounds:
     """The bounds of a column, if its values lay evenly between its stored quantiles."""
     quantiles, shares, missing, n_rows = summary
@@ -91,4 +96,4 @@ def _saving_over_constant(costs: CostMatrix, promise: dict[str, Any]) -> list[fl
     return [constant - estimate, constant - high, constant - low] if high < constant else None
 
 
-MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3, _from_format_4, _from_format_5)
+MIGRATIONS = (_from_format_1, _from_format_2, _from_format_3, _from_format_4, _from_format_5, _from_format_6)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from costbench.analyst.model import drift
 from costbench.analyst.model.prices import LEAST_CAPACITY, surcharges, tie_breakers_of, tie_width
-from costbench.analyst.model.profile import effective_rows
+from costbench.analyst.model.profile import LogSummary, effective_rows
 from costbench.analyst.model.screening import Screen
 from costbench.analyst.model.soundness import are_probabilities
 from costbench.columns.new_rows import NewRows
@@ -34,6 +34,7 @@ class DecidedRows(NamedTuple):
     notes: np.ndarray  # [row]: empty for an ordinary one
     is_set_aside: np.ndarray  # [row]: whether it got the decision that needs no model
     tie_breakers: np.ndarray | None = None  # [row], under a limit: the lower one goes first
+    log: LogSummary | None = None  # the model's
 
 
 class Predictions:
@@ -88,7 +89,7 @@ class Predictions:
     def _decide(self, ranges: list[range]) -> DecidedRows:
         model, decider = self._model, self._model.decider
         notes, is_set_aside = self._screen.check(ranges)
-        costs = self._costs(ranges, notes != "")
+        costs = replace(self._costs(ranges, notes != ""), choices=model.choices_of(self._rows, ranges))
         if self._is_by_row and not costs.by_row:
             # One matrix for all rows is multiplied in another way, which may round otherwise.
             costs = replace(costs, values=costs.values.repeat(len(notes), axis=1))
@@ -111,9 +112,11 @@ class Predictions:
             else:
                 (decisions,) = decider.decide_from(probabilities, costs)
         if is_set_aside.any():
-            decisions[is_set_aside] = self._action_without_a_model(costs)
+            fallback = costs.allowed(np.full(len(notes), self._action_without_a_model(costs)))
+            unchanged = costs.choices.usual if costs.choices and model.is_overlay else fallback
+            decisions[is_set_aside] = unchanged[is_set_aside]
         shown = probabilities if model.has_probabilities else None
-        return DecidedRows(costs, decisions, shown, notes, is_set_aside, tie_breakers)
+        return DecidedRows(costs, decisions, shown, notes, is_set_aside, tie_breakers, model.log)
 
     def _within_limits(
         self,
@@ -139,6 +142,13 @@ class Predictions:
         decisions = np.zeros(n_rows, np.int64)
         extra = surcharges(seen, tie_breakers[competes], width, charged_prices)
         decisions[competes] = policy.decide(probabilities[competes], seen, extra)[0]
+        taken = np.bincount(decisions[competes], minlength=len(self.actions))
+        self._limit_warnings += [
+            f"{taken[action]:,} rows keep {self.actions[action]}, which is above the limit of {capacity:,}. "
+            "The log showed no other action for rows like them."
+            for action, capacity in capacities.items()
+            if taken[action] > capacity
+        ]
         return decisions
 
     def _capacity_warnings(self, capacities: dict[int, int]) -> Iterator[str]:
@@ -171,7 +181,7 @@ class Predictions:
         fallback = self._model.fallback
         typical = self._screen.typical_costs(self._model.costs) if fallback.costs is None else fallback.costs
         closed = dict.fromkeys(list(costs.limits)[: len(self.actions) - 1], Fraction(0))
-        one_case = replace(costs, values=typical[None, None], limits=closed)
+        one_case = replace(costs, values=typical[None, None], limits=closed, choices=None)
         return policy.decide(fallback.class_shares[None], one_case).item()
 
     def _costs(self, ranges: list[range], is_unusual: np.ndarray) -> Costs:
@@ -201,13 +211,18 @@ def screened_probabilities(model: "CostModel", rows: NewRows, force: bool) -> tu
     """The probabilities by [row, class], and warnings. A row that is set aside gets the class shares."""
     screen = Screen(rows, model, (), force)
     _, is_set_aside = screen.check(rows.ranges())
-    return _probabilities(model, rows, rows.ranges(), is_set_aside), screen.warnings()
+    probabilities = _probabilities(model, rows, rows.ranges(), is_set_aside)
+    if model.log:
+        choices = model.choices_of(rows, rows.ranges())
+        is_known = (model.log.shows_outcome > 0) & (True if choices is None else choices.is_open)
+        probabilities = np.where(is_known[..., None], probabilities, np.nan)
+    return probabilities, screen.warnings()
 
 
 def _probabilities(
     model: "CostModel", rows: NewRows, ranges: Sequence[range], is_set_aside: np.ndarray
 ) -> np.ndarray:
-    """Probabilities by [row, class]. The model sees one range at a time, which bounds its memory."""
+    """Each row's probabilities. The model sees one range at a time, which bounds its memory."""
     by_range = [model.decider.model.probabilities(model.input_of(rows, each)) for each in ranges]
     probabilities = np.concatenate(by_range)
     probabilities[is_set_aside] = model.fallback.class_shares

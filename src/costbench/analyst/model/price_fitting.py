@@ -23,7 +23,7 @@ from costbench.analyst.model.prices import Prices, surcharges, tie_width
 from costbench.common.names import positions
 from costbench.costs.arrays import Costs
 from costbench.costs.assignment import shadow_prices
-from costbench.costs.policy import expected_costs
+from costbench.costs.policy import deterrents, expected_costs
 from costbench.methods.contracts import ByExpectedCost, Decider, Method
 from costbench.problems.problem import Dataset
 from costbench.problems.splits import Split
@@ -40,7 +40,7 @@ def find_prices(setup: Setup, method: Method, saved: Fitted) -> Prices:
     sample = X[sample_of(len(X))]
     rows_repeat = len(np.unique(np.nan_to_num(sample), axis=0)) < min(_FEW_PATTERNS, len(sample) / 2)
     if rows_repeat:  # New rows will be the same few kinds again.
-        prices = _prices_on(setup, method, saved, setup.final_rows, width)
+        prices = _prices_on(setup, method, saved, setup.split_plan.typical_rows, width)
     else:
         splits = setup.split_plan.few_splits
         by_split = [_shares_of_probes(setup, method, split, width) for split in splits]
@@ -104,4 +104,5 @@ def _expected(decider: Decider, X: Any, costs: Costs, width: float) -> np.ndarra
     assert isinstance(decider, ByExpectedCost)  # No other can honour a limit.
     costs = decider.as_seen(costs)
     tie_breakers = np.random.default_rng(0).permutation(len(X)) / len(X)
-    return expected_costs(decider.model.probabilities(X), costs) + surcharges(costs, tie_breakers, width, {})
+    expected = expected_costs(decider.model.probabilities(X), costs)
+    return expected + surcharges(costs, tie_breakers, width, {}) + deterrents(expected, costs)

@@ -125,6 +125,17 @@ class Promise:
 
 
 @dataclass(frozen=True)
+class LogSummary:
+    """How the actions were given in the log that a model learnt from."""
+
+    action: str  # the column
+    propensity: str  # as the option had it
+    is_lottery: bool
+    action_shares: np.ndarray
+    shows_outcome: np.ndarray  # [action]: 1 or 0
+
+
+@dataclass(frozen=True)
 class Fallback:
     """What decides a row without the model: how common each class is, and a typical case's costs."""
 

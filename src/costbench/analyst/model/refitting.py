@@ -9,11 +9,22 @@ from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Fitted, Setup
 from costbench.analyst.current_policy import AsGiven
 from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.overlap import Overlap, fit_overlap
 from costbench.analyst.model.price_fitting import find_prices
-from costbench.analyst.model.profile import ColumnProfile, Fallback, Profile, Promise, effective_rows
+from costbench.analyst.model.profile import (
+    ColumnProfile,
+    Fallback,
+    LogSummary,
+    Profile,
+    Promise,
+    effective_rows,
+)
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, MethodResult
 from costbench.evaluation.intervals import Interval
+from costbench.evaluation.logs.evaluator import LogEvaluator
+from costbench.evaluation.logs.propensities import action_shares
+from costbench.learners.by_action import ModelPerAction
 from costbench.learners.derived.dates import days_to_the_decision
 from costbench.learners.derived.features import Features
 from costbench.learners.models import Constant
@@ -71,6 +82,8 @@ def final_model(comparison: Comparison, name: str) -> CostModel:
     method = setup.method("constant" if name in (BASELINE, HINDSIGHT) else name)
     fitted = setup.fit_final(method)
     model = replace(model_of(setup, method, fitted), promise=_promise(comparison, result))
+    if isinstance(evaluator, LogEvaluator):
+        model = _for_a_log(model, setup, evaluator)
     if name == BASELINE:
         return _repeating_the_baseline(model, comparison)
     if name == HINDSIGHT:
@@ -81,20 +94,60 @@ def final_model(comparison: Comparison, name: str) -> CostModel:
     fitted = replace(fitted, decider=model.decider)
     profile = _profile(setup, problem, fitted, evaluator.action_shares(result))
     prices = find_prices(setup, method, fitted) if model.limits else None
-    return replace(model, profile=profile, prices=prices)
+    model = replace(model, profile=profile, prices=prices)
+    return _within_the_overlap(model, setup, problem) if setup.log else model
+
+
+def _for_a_log(model: CostModel, setup: Setup, evaluator: LogEvaluator) -> CostModel:
+    """The model with a summary of its log. Without a model, a row gets the best single action."""
+    log, logged, costs = evaluator.scores.log, setup.inputs.logged, setup.inputs.costs
+    assert logged
+    shares = action_shares(log.problem, len(costs.actions))
+    column, propensity = logged.columns.action, logged.columns.propensity
+    summary = LogSummary(column, propensity, logged.is_lottery, shares, log.shows.astype(float))
+    fallback = Fallback(evaluator.class_shares, evaluator.typical_costs())
+    model = replace(model, log=summary, fallback=fallback)
+    if model.method != "constant":
+        return model
+    # The rows that got an action may be unlike the rest, so their own shares of the outcomes would mislead.
+    everyone = np.ones(len(evaluator.rows), bool)
+    chances = (evaluator.outcome_chances(action, everyone) for action in range(len(costs.actions)))
+    constants = [Constant(fallback.class_shares if own is None else own) for own in chances]
+    estimate = ModelPerAction(constants, np.arange(len(constants)))
+    return replace(model, decider=ByExpectedCost(estimate, np.asarray(fallback.costs)[None, None]))
+
+
+def _within_the_overlap(model: CostModel, setup: Setup, problem: Problem) -> CostModel:
+    """The model, held to the actions that its log could judge."""
+    assert setup.log and setup.inputs.logged
+    model = replace(model, overlap=fit_overlap(setup.log, problem.data, setup.settings, setup.options.seed))
+    if not model.is_overlay:
+        return model
+    columns = (*model.columns, _decision_column(setup.inputs.logged.columns.action, setup))
+    return replace(model, columns=columns, form=replace(model.form, codings=_codings(setup, columns)))
+
+
+def _decision_column(name: str, setup: Setup) -> Column:
+    return Column(name, tuple(map(str, setup.inputs.costs.actions)))
 
 
 def _repeating_the_baseline(model: CostModel, comparison: Comparison) -> CostModel:
     """The model that changes nothing: it takes each new row's decision from the baseline column."""
     current, costs = comparison.setup.inputs.current, comparison.evaluator.costs
     assert current
+    n_actions = len(costs.actions)
+    decider, overlap = ByLabel.of_actions(AsGiven(n_actions), costs), None
+    if model.log:  # As an overlay it refuses a decision that it cannot read, which may be a decline.
+        decider = ByLabel.of_actions(Constant(np.full(n_actions, 1 / n_actions)), costs)
+        overlap = Overlap(AsGiven(n_actions), np.eye(n_actions, dtype=np.int64), np.arange(n_actions))
     return replace(
         model,
         method=BASELINE,
-        columns=(Column(current.column, tuple(map(str, costs.actions))),),
-        decider=ByLabel.of_actions(AsGiven(len(costs.actions)), costs),
+        columns=(_decision_column(current.column, comparison.setup),),
+        decider=decider,
         limits={},
         has_probabilities=False,
+        overlap=overlap,
     )
 
 
@@ -120,14 +173,14 @@ def _promise(comparison: Comparison, result: MethodResult) -> Promise:
         len(evaluator.rows),
         comparison.setup.options.units,
         over_constant=if_shown(comparison.over_constant.get(result.method)),
-        over_baseline=if_shown(comparison.savings.get(result.method)) if inputs.current else None,
+        over_baseline=if_shown(comparison.over_today.get(result.method)),
         baseline=inputs.current.column if inputs.current else None,
         group=inputs.roles.group,
     )
 
 
 def _profile(setup: Setup, problem: Problem, fitted: Fitted, held_out_shares: np.ndarray) -> Profile:
-    data, rows = problem.data, setup.final_rows
+    data, rows = problem.data, setup.split_plan.typical_rows
     weights = problem.row_weights
     values = {Column(name): side for name, side in problem.side.values.items()}
     values |= dict(zip(data.columns, data.X.T, strict=True))
@@ -142,5 +195,5 @@ def _profile(setup: Setup, problem: Problem, fitted: Fitted, held_out_shares: np
     (decisions,) = fitted.decide(data.X[sample], setup.inputs.costs.for_rows(sample))
     training_shares = np.bincount(decisions, weights[sample], len(held_out_shares)) / weights[sample].sum()
     most_blanks = np.quantile(np.isnan(data.X).sum(axis=1)[rows], 1 - _RARELY, method="higher")
-    action_shares = np.sort([held_out_shares, training_shares], axis=0)
-    return Profile(columns, action_shares, effective_rows(weights[rows]), float(most_blanks))
+    shares = np.sort([held_out_shares, training_shares], axis=0)
+    return Profile(columns, shares, effective_rows(weights[rows]), float(most_blanks))

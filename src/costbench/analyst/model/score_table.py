@@ -18,11 +18,14 @@ def score_columns(decided: "DecidedRows") -> dict[str, Any]:
     columns = {"decision": np.array(costs.actions, str)[decisions]}
     if probabilities is not None:
         # What a row that was set aside would cost is unknown.
-        known = np.where(decided.is_set_aside[:, None], np.nan, probabilities)
+        known = probabilities.copy()
+        known[decided.is_set_aside] = np.nan
+        shows = None if decided.log is None else decided.log.shows_outcome > 0
+        known = as_far_as_known(known, costs, shows)
         expected = expected_costs(known, costs)
         columns["expected_cost"] = expected[np.arange(len(decisions)), decisions]
         columns |= named_columns("expected_cost", costs.actions, expected)
-        columns |= named_columns("probability", costs.classes, probabilities)
+        columns |= probability_columns(as_far_as_known(probabilities, costs, shows), costs, shows)
         columns |= rank_columns(known, decisions, costs, decided.tie_breakers)
     return columns | {"note": decided.notes}
 
@@ -32,13 +35,34 @@ def named_columns(prefix: str, names: Sequence[Any], values: np.ndarray) -> dict
     return {f"{prefix}_{name}": column for name, column in zip(names, values.T, strict=True)}
 
 
+def probability_columns(probabilities: np.ndarray, costs: Costs, shows: np.ndarray | None) -> dict[str, Any]:
+    """A column for each class. For a log, `shows` marks the actions that have such columns of their own."""
+    if shows is None:
+        return named_columns("probability", costs.classes, probabilities)
+    columns: dict[str, Any] = {}
+    for action in np.flatnonzero(shows):
+        names = [f"{name}_if_{costs.actions[action]}" for name in costs.classes]
+        columns |= named_columns("probability", names, probabilities[:, action])
+    return columns
+
+
+def as_far_as_known(probabilities: np.ndarray, costs: Costs, shows: np.ndarray | None) -> np.ndarray:
+    """Probabilities, with NaN wherever a log says nothing of what an action costs."""
+    if costs.choices is None or shows is None:
+        return probabilities
+    is_open = costs.choices.is_open
+    may_show = (is_open & shows).any(axis=1, keepdims=True)
+    is_known = is_open & (may_show | ~costs.needs_outcome)
+    return np.where(is_known[..., None], probabilities, np.nan)
+
+
 def expected_savings(probabilities: np.ndarray, costs: Costs, action: int) -> np.ndarray:
     """[row]: what a limited action is expected to save over the cheapest one that has no limit."""
     expected = expected_costs(probabilities, costs)
     others = [other for other in range(len(costs.actions)) if other not in costs.limits]
     if not others:
         others = [other for other in range(len(costs.actions)) if other != action]
-    return expected[:, others].min(axis=1) - expected[:, action]
+    return np.fmin.reduce(expected[:, others], axis=1) - expected[:, action]
 
 
 def rank_columns(

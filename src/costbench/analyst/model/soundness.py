@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from costbench.analyst.model.overlap import Overlap
 from costbench.analyst.model.profile import ColumnProfile
 from costbench.columns.table_form import TableForm
 from costbench.common.parts import parts_within
+from costbench.learners.by_action import ActionAsColumn, ModelPerAction
 from costbench.learners.derived.codes import CodeEffects
 from costbench.learners.derived.dates import DateFeature
-from costbench.learners.derived.features import Features
+from costbench.learners.derived.features import NO_FEATURES, Features
 from costbench.learners.derived.words import WordEffects
 from costbench.learners.pool.kernels import Regions
 from costbench.learners.pool.level_effects import LevelEffects, WithLevelEffects
@@ -32,17 +34,12 @@ _ROUNDING = 1e-5  # how far beyond 0 or 1 a sum of single-precision shares may l
 def check_structure(fields: Mapping[str, Any]) -> None:
     """All that can be checked without running the model. It goes first: compiled code checks no bounds."""
     decider, costs = fields["decider"], fields["costs"]
-    _check_features(fields["features"], fields["columns"], fields["form"], len(costs.classes))
-    columns = fields["features"].describe(fields["columns"], costs.classes)
+    predictors = _predictors(fields)
+    _check_features(fields["features"], predictors, fields["form"], len(costs.classes))
     n_actions, n_classes = len(costs.actions), len(costs.classes)
-    _check_trees(decider, len(columns))
-    for part in _all_parts(decider):
-        if any(getattr(part, name, 0) > _WIDEST for name in _WIDTHS):
-            raise ValueError(_MISFIT)
-        if isinstance(part, Rules) and not all(0 <= rule.action < part.n_actions for rule in part.rules):
-            raise ValueError(_MISFIT)
-        if isinstance(part, LevelEffects) and not _has_each_level(part, columns[part.column]):
-            raise ValueError("a column's levels and their effects do not fit together")
+    _check_parts(decider, fields["features"].describe(predictors, costs.classes))
+    if fields["overlap"] is not None:
+        _check_parts(fields["overlap"], NO_FEATURES.describe(predictors, ()))
     if isinstance(decider, ByLabel):
         actions = decider.actions
         fits = actions.shape[:-1] == (1,) and np.can_cast(actions.dtype, np.int64)
@@ -56,14 +53,17 @@ def check_structure(fields: Mapping[str, Any]) -> None:
 def check_answers(fields: Mapping[str, Any]) -> None:
     """Run the model on made-up rows, and check what it answers."""
     decider = fields["decider"]
-    columns = fields["features"].describe(fields["columns"], fields["costs"].classes)
-    n_labels = decider.actions.shape[-1] if isinstance(decider, ByLabel) else len(fields["costs"].classes)
-    last_levels = [len(column.levels) - 1 if column.levels else np.nan for column in columns]
-    rows = np.array([last_levels, [np.nan] * len(columns)])
+    costs, overlap = fields["costs"], fields["overlap"]
+    rows = _made_up_rows(fields["features"].describe(_predictors(fields), costs.classes))
+    shape = (len(costs.actions), len(costs.classes)) if fields["log"] else (len(costs.classes),)
+    if isinstance(decider, ByLabel):
+        shape = decider.actions.shape[-1:]
+    if overlap:
+        overlap.choices(_made_up_rows(fields["columns"]), fields["columns"])
     # With two numbers of rows, since an array of the wrong shape may broadcast against one of them.
     for X in (rows, rows[[0, 1, 0]]):
         probabilities = decider.model.probabilities(X)
-        if probabilities.shape != (len(X), n_labels):
+        if probabilities.shape != (len(X), *shape):
             raise ValueError(_MISFIT)
         if not (isinstance(decider, ByLabel) or are_probabilities(probabilities).all()):
             raise ValueError(_MISFIT)
@@ -76,7 +76,31 @@ def check_answers(fields: Mapping[str, Any]) -> None:
 
 def are_probabilities(answers: np.ndarray) -> np.ndarray:
     """[row]: whether a model's answers for it are all from 0 to 1."""
-    return np.all((answers >= -_ROUNDING) & (answers <= 1 + _ROUNDING), axis=1)
+    return np.all((answers >= -_ROUNDING) & (answers <= 1 + _ROUNDING), axis=tuple(range(1, answers.ndim)))
+
+
+def _predictors(fields: Mapping[str, Any]) -> Sequence[Column]:
+    overlap = fields["overlap"]
+    if not isinstance(overlap, Overlap | None):
+        raise TypeError("a model's overlap is of no known kind")
+    return fields["columns"][:-1] if overlap and overlap.is_overlay else fields["columns"]
+
+
+def _made_up_rows(columns: Sequence[Column]) -> np.ndarray:
+    last_levels = [len(column.levels) - 1 if column.levels else np.nan for column in columns]
+    return np.array([last_levels, [np.nan] * len(columns)])
+
+
+def _check_parts(whole: Any, columns: Sequence[Column]) -> None:
+    """Raise an error if a part of a model, whose rows have these columns, is malformed."""
+    for part in _all_parts(whole):
+        if any(getattr(part, name, 0) > _WIDEST for name in _WIDTHS):
+            raise ValueError(_MISFIT)
+        if isinstance(part, Rules) and not all(0 <= rule.action < part.n_actions for rule in part.rules):
+            raise ValueError(_MISFIT)
+        if isinstance(part, ModelPerAction | ActionAsColumn) and not _are_positions(part.sources, _WIDEST):
+            raise ValueError(_MISFIT)
+    _check_inputs(whole, list(columns))
 
 
 def _all_parts(part: Any) -> Iterator[Any]:
@@ -99,14 +123,24 @@ def _check_features(features: Any, columns: Sequence[Column], form: TableForm, n
         raise ValueError("the model's columns and their features do not fit together")
 
 
-def _check_trees(part: Any, n_columns: int) -> None:
-    """Raise an error if a C4.5 tree in `part` is malformed. The part gets rows of `n_columns` columns."""
-    if isinstance(part, Tree) and not part.is_well_formed(n_columns, part.counts.shape[-1]):
+def _check_inputs(part: Any, columns: list[Column]) -> None:
+    """Raise an error if a C4.5 tree or a table of levels in `part` does not fit the columns that it gets."""
+    if isinstance(part, Tree) and not part.is_well_formed(len(columns), part.counts.shape[-1]):
         raise ValueError("a tree's nodes do not fit together")
+    if isinstance(part, LevelEffects) and not _has_each_level(part, columns[part.column]):
+        raise ValueError("a column's levels and their effects do not fit together")
+    if isinstance(part, ActionAsColumn):
+        columns = [*columns, part.column]
     if isinstance(part, WithLevelEffects):
-        n_columns += sum(column.effects.shape[1] for column in part.columns)
+        columns = columns + [Column("effect")] * sum(column.effects.shape[1] for column in part.columns)
     for inner in parts_within(part):
-        _check_trees(inner, n_columns)
+        _check_inputs(inner, columns)
+
+
+def _are_positions(values: np.ndarray, n_places: int) -> bool:
+    return (
+        values.ndim == 1 and values.dtype.kind in "iu" and bool(((values >= 0) & (values < n_places)).all())
+    )
 
 
 def _has_each_level(table: LevelEffects, column: Column) -> bool:
@@ -124,6 +158,11 @@ def _records_fit(fields: Mapping[str, Any], n_actions: int, n_classes: int) -> I
         yield _are_shares(promise.class_shares, (n_classes,))
         yield _are_shares(promise.action_shares, (n_actions,))
         yield promise.limit_shares.shape == (n_actions,)
+    if log := fields["log"]:
+        yield _are_shares(log.action_shares, (n_actions,)) and _are_shares(log.shows_outcome, (n_actions,))
+    if overlap := fields["overlap"]:
+        yield _are_positions(overlap.usual, n_actions)
+        yield _are_shares(overlap.is_open, (len(overlap.usual), n_actions))
     if prices:
         yield not np.isnan(list(prices.by_action.values())).any() and bool(np.isfinite(prices.tie_width))
     if profile:

@@ -1,8 +1,15 @@
 """What no check can see, and a saving therefore assumes. Every verdict says these."""
 
+import numpy as np
+
 from costbench.analyst.inputs import Inputs
+from costbench.analyst.logs.reading import ESTIMATE, RANDOM, LoggedActions
 from costbench.analyst.report.money import percent
 from costbench.common.errors import listing
+from costbench.costs.arrays import Costs
+from costbench.evaluation.evaluator import Evaluator
+from costbench.evaluation.logs.evaluator import LogEvaluator
+from costbench.evaluation.logs.overlap import Log
 from costbench.problems.problem import Kind
 
 NO_EFFECT = (
@@ -15,13 +22,14 @@ ALL_CASES = (
 )
 
 
-def of_comparison(inputs: Inputs) -> list[str]:
+def of_comparison(inputs: Inputs, log: Log | None) -> list[str]:
     """What the verdict of `compare` assumes."""
     time = inputs.roles.time
+    first, cases = _about_actions(inputs.logged, log, inputs.costs)
     sentences = [
-        NO_EFFECT,
+        first,
         "Every column that the model uses is known when the decision is made.",
-        ALL_CASES,
+        *cases,
         f"The future will be like the periods that were tested, by {time!r}."
         if time
         else "New cases will be like these. No dates were used, so a change over time would not show.",
@@ -42,14 +50,43 @@ def of_comparison(inputs: Inputs) -> list[str]:
     return sentences
 
 
-def of_evaluation(group: str | None) -> list[str]:
+def of_evaluation(group: str | None, logged: LoggedActions | None, evaluator: Evaluator) -> list[str]:
     """What the verdict of `evaluate` assumes."""
-    return [NO_EFFECT, ALL_CASES, _independence(group), RIGHT_COSTS]
+    log = evaluator.scores.log if isinstance(evaluator, LogEvaluator) else None
+    first, cases = _about_actions(logged, log, evaluator.costs)
+    return [first, *cases, _independence(group), RIGHT_COSTS]
 
 
 def as_lines(sentences: list[str]) -> list[str]:
     """The assumptions as a list for a terminal."""
     return ["", "This assumes:", *(f"- {sentence}" for sentence in sentences)]
+
+
+def _about_actions(logged: LoggedActions | None, log: Log | None, costs: Costs) -> tuple[str, list[str]]:
+    """What lets the rows speak for actions that they did not get, and what else is assumed of the cases."""
+    if logged is None or log is None:
+        return NO_EFFECT, [ALL_CASES]
+    cases = [ALL_CASES, "One case's action does not change another case's outcome."]
+    if hiding := [costs.actions[action] for action in np.flatnonzero(log.hides & log.needs_outcome)]:
+        cases.append(
+            f"{listing(hiding)} only hides a case's outcome, and is charged for the one that it hid."
+        )
+    action, propensity = logged.columns.action, logged.columns.propensity
+    if propensity == RANDOM:
+        return f"The actions in {action!r} were given at random, with the same chances for every case.", cases
+    if propensity != ESTIMATE:
+        return f"The actions in {action!r} were drawn with the chances in {propensity!r}.", cases
+    if log.propensities.is_fixed.all():
+        return (
+            f"The propensities were estimated, and the actions in {action!r} are taken to follow a fixed "
+            "rule, which goes on deciding as it has. The saving would not hold under another rule.",
+            cases,
+        )
+    return (
+        f"The propensities were estimated, so everything behind the past decisions in {action!r} must be in "
+        "the table's predictors. If whoever decided knew more, the saving may be wrong by any amount.",
+        cases,
+    )
 
 
 def _independence(group: str | None) -> str:

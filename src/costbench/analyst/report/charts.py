@@ -119,13 +119,17 @@ def budget_plot(curve: BudgetCurve, n_rows: int, money: Money) -> Plot:
     """The saving against the budget, for a year, or else for the tested rows."""
     n_cases = money.units.per_year or n_rows
     period = "a year" if money.units.per_year else f"on the {n_rows:,} tested rows"
-    lines = []
+    lines: list[Line] = []
     for method, savings in curve.savings.items():
-        totals = [Interval.around(saving * n_cases, 0) for saving in savings]
+        ranges = [(saving, saving) for saving in savings] if lines else curve.ranges
+        totals = [
+            Interval(*n_cases * np.array([saving, *ends]))
+            for saving, ends in zip(savings, ranges, strict=True)
+        ]
         label = "at random" if method == "constant" else method
         lines.append(Line(label, list(zip(curve.budgets, totals, strict=True))))
     x = Axis.over(curve.budgets, lambda share: f"{100 * share:.6g}%")
-    y = Axis.over((saving.estimate for line in lines for _, saving in line.points), _abbreviated)
+    y = Axis.over((value for line in lines for _, saving in line.points for value in saving), _abbreviated)
     currency = f", in {money.units.currency}" if money.units.currency else ""
     marks = [(f"limit, {percent(curve.limit)}", Interval.around(curve.limit, 0))]
     x_label = f"Budget: the cases that may get {curve.action}"

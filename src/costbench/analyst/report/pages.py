@@ -22,6 +22,7 @@ from costbench.analyst.report.verdict import Verdict, describe_simple_policy
 from costbench.costs.words import cost_sentences, threshold_sentence
 from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, MethodResult
 from costbench.evaluation.intervals import Interval
+from costbench.methods.for_logs import SHARED
 
 _METACOST = "One decision tree, trained to copy the cheapest decisions of many"
 _BAGCOST = "Many decision trees vote, and the action of least expected cost is taken"
@@ -57,6 +58,14 @@ DESCRIPTIONS = {
     "recommended": f"A blend of up to seven models {_THEN_COSTS}",
 }
 
+_ON_A_LOG = {
+    "constant": "The one action that was cheapest for all the tested cases. It fills a limit at random.",
+    "costs_only": "No model: each case's own costs, and how common each outcome is after each action.",
+    "rules": "At most eight rules that a person can apply, which copy a model's cheapest decisions.",
+    "c45": f"One decision tree for each action {_THEN_COSTS}",
+    "metacost": DESCRIPTIONS["metacost"],
+}
+
 MAX_BARS = 12
 
 
@@ -86,7 +95,13 @@ def _describe(name: str, setup: Setup) -> str:
         return f"Your current decisions, in the column {setup.inputs.current.column!r}."
     if name == HINDSIGHT:
         return "The one action that turned out cheapest on the tested rows. Training pointed to another."
-    return DESCRIPTIONS[name] if setup.method(name).is_built_in else "Your own estimator."
+    if not setup.method(name).is_built_in:
+        return "Your own estimator."
+    if not setup.log:
+        return DESCRIPTIONS[name]
+    if name.endswith(SHARED):
+        return f"{DESCRIPTIONS[name.removesuffix(SHARED)]} One model serves all actions."
+    return _ON_A_LOG.get(name) or f"{DESCRIPTIONS[name]} Each action has a model of its own."
 
 
 def comparison_page(verdict: Verdict) -> str:
@@ -95,7 +110,7 @@ def comparison_page(verdict: Verdict) -> str:
     setup, evaluator = comparison.setup, comparison.evaluator
     featured = verdict.promising or comparison.chosen.method
     importances = column_importances(comparison)
-    scored = _with_probabilities(comparison)
+    scored = None if setup.log else _with_probabilities(comparison)
     diagrams = reliabilities(evaluator, scored) if scored else []
     return _render(
         "compare",
@@ -105,7 +120,7 @@ def comparison_page(verdict: Verdict) -> str:
         inputs=setup.inputs,
         evaluator=evaluator,
         money=money,
-        cost_chart=_cost_chart(verdict, featured),
+        cost_chart=_cost_chart(verdict, comparison.chosen.method if setup.log else featured),
         saving_chart=_saving_chart(comparison, featured, money),
         budget_plots=[budget_plot(curve, len(evaluator.rows), money) for curve in verdict.budgets],
         importances=importances,
@@ -128,18 +143,32 @@ def _money_chart(title: str, amounts: Mapping[str, Interval], main: Container[st
 def _cost_chart(verdict: Verdict, featured: str) -> BarChart:
     """The costs of the baseline, of what needs no model, and of the featured method."""
     results = verdict.comparison.results
-    names = [verdict.comparison.baseline.method, *WITHOUT_A_MODEL, featured]
+    names = [BASELINE, verdict.comparison.baseline.method, *WITHOUT_A_MODEL, featured]
     costs = {verdict.named(results[name]): results[name].cost for name in names if name in results}
     return _money_chart("Cost", costs, [verdict.named(results[featured])], verdict.money)
 
 
 def _saving_chart(comparison: Comparison, featured: str, money: Money) -> BarChart | None:
-    if featured == comparison.baseline.method:
-        return None
-    saving = comparison.savings[featured]
-    text = f"{money.quoted(saving.estimate)} ({money.quoted_span(saving.interval)})"
-    bar = Bar(f"{featured} over {comparison.baseline.method}", text, saving.interval, saving.is_shown)
-    return BarChart.of(f"{'Saving' if saving.is_shown else 'Unproven saving'} for {money.period}", [bar])
+    """The featured method's saving over the baseline. A log has the saving over both of its baselines."""
+    savings = {}
+    if featured != comparison.baseline.method:
+        savings[f"{featured} over {comparison.baseline.method}"] = comparison.savings[featured]
+    if comparison.setup.log:
+        chosen = comparison.chosen.method
+        savings = {f"{chosen} over today's actions": comparison.over_today[chosen]}
+        if featured != "constant" and comparison.over_today["constant"].variance:
+            savings[f"{featured} over the best single action"] = comparison.over_constant[featured]
+    bars = [
+        Bar(
+            label,
+            f"{money.quoted(each.estimate)} ({money.quoted_span(each.interval)})",
+            each.interval,
+            each.is_shown,
+        )
+        for label, each in savings.items()
+    ]
+    title = "Saving" if any(bar.is_main for bar in bars) else "Unproven saving"
+    return BarChart.of(f"{title} for {money.period}", bars) if bars else None
 
 
 def _importance_chart(importances: Sequence[ColumnImportance], money: Money) -> BarChart | None:
@@ -184,19 +213,20 @@ def evaluation_page(
     costs["on these rows"] = evaluation.own.cost
     for result in evaluation.results:
         if result is not evaluation.own:
-            costs[f"{describe_simple_policy(result, evaluator.costs)} ({result.method})"] = result.cost
+            costs[f"{describe_simple_policy(result, evaluator)} ({result.method})"] = result.cost
     saving_chart = None
     if check := evaluation.promise_check:
         savings = {"promised": check.promised, "on these rows": check.realised.interval}
         saving_chart = _money_chart("Saving", savings, ["on these rows"], money)
-    diagrams = [] if evaluation.own.probabilities is None else reliabilities(evaluator, evaluation.own)
+    has_diagrams = evaluation.own.probabilities is not None and not evaluation.logged
+    diagrams = reliabilities(evaluator, evaluation.own) if has_diagrams else []
     return _render(
         "evaluate",
         evaluation=evaluation,
         evaluator=evaluator,
         money=money,
         sentences=sentences,
-        assumptions=assumptions.of_evaluation(evaluation.group),
+        assumptions=assumptions.of_evaluation(evaluation.group, evaluation.logged, evaluator),
         command_line=command_line,
         saving_chart=saving_chart,
         cost_chart=_money_chart("Cost", costs, ["on these rows"], money),

@@ -9,14 +9,15 @@ import numpy as np
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.explain.budget import BudgetCurve, budget_curves
 from costbench.analyst.explain.rule_text import RuleText, rule_texts
-from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
+from costbench.analyst.explain.sensitivity import WhatIf, changes_outcomes, what_ifs
 from costbench.analyst.report import assumptions
 from costbench.analyst.report.money import Money, cases, percent
 from costbench.common.errors import counted
-from costbench.costs.arrays import Costs
 from costbench.costs.cells import action_phrase
 from costbench.evaluation.claims import MOST_GROWTH
-from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, MethodResult
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, Evaluator, MethodResult
+from costbench.evaluation.logs.evaluator import LogEvaluator
+from costbench.problems.problem import NO_OUTCOME
 
 
 class Verdict:
@@ -26,13 +27,18 @@ class Verdict:
         self.comparison = comparison
         self.saved: str | None = None  # the method in the model file, once there is one
         self.warnings = list(dict.fromkeys(comparison.setup.warnings + _method_warnings(comparison)))
-        self.assumptions = assumptions.of_comparison(comparison.setup.inputs)
+        self.assumptions = assumptions.of_comparison(comparison.setup.inputs, comparison.setup.log)
         costs = (result.cost.estimate for result in comparison.results.values())
         self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.options.units)
 
     @cached_property
     def what_ifs(self) -> list[WhatIf]:
         return what_ifs(self.comparison)
+
+    @property
+    def varies_outcomes(self) -> bool:
+        """Whether the `what_ifs` vary what an outcome costs, and not what mistakes on it do."""
+        return changes_outcomes(self.comparison)
 
     @cached_property
     def budgets(self) -> list[BudgetCurve]:
@@ -74,7 +80,7 @@ class Verdict:
         setup = self.comparison.setup
         if setup.save:
             return [f"The model is {setup.save}, as you asked, but it promises no saving."]
-        if current := setup.inputs.current:
+        if (current := setup.inputs.current) and self.comparison.baseline.method == BASELINE:
             kept = f"The model only repeats the decisions in the column {current.column!r}."
         else:
             kept = "The model is therefore constant, which ignores the data."
@@ -92,6 +98,10 @@ class Verdict:
         saveable = {method.name for method in comparison.setup.methods if method.can_be_saved}
         names = [name for name in (comparison.chosen.method, *comparison.results) if name in saveable]
         return next((name for name in names if name != "constant"), None)
+
+    def unknowns(self) -> list[str]:
+        """What the table cannot show. Only a log has any such thing to say."""
+        return []
 
     def actions(self) -> str:
         """How many cases get each action."""
@@ -140,7 +150,7 @@ class Verdict:
             above = saving = ""
             if result is not comparison.cheapest:
                 above = money.with_span(comparison.above_cheapest(result), "+")
-            if result is not comparison.baseline:
+            if result is not comparison.baseline and name in comparison.savings:
                 saving = money.with_span(comparison.savings[name].interval)
             rows.append([name, money.number(result.cost.estimate), money.span(result.cost), above, saving])
         return rows
@@ -149,13 +159,16 @@ class Verdict:
         """The most that wrong costs could lose, and whether a saving would remain."""
         money = self.money
         worst = max(self.what_ifs, key=lambda what_if: what_if.loss)
-        opening = "If the cost of one class's mistakes is off by a factor of two or four,"
+        varied, case = "the cost of one class's mistakes", f"mistakes on {worst.actual} cost"
+        if self.varies_outcomes:
+            varied, case = "what an outcome costs or earns", f"the outcome {worst.actual} counts"
+        opening = f"If {varied} is off by a factor of two or four,"
         if money.quoted(max(worst.loss, 0)) == money.quoted(0):
             sentence = f"{opening} giving {self.comparison.chosen.method} the true costs would gain nothing."
         else:
             sentence = (
                 f"{opening} deciding with the stated costs loses at most {money.per_period(worst.loss)}, "
-                f"when mistakes on {worst.actual} cost {worst.factor:g} times as much."
+                f"when {case} {worst.factor:g} times as much."
             )
         if not self.comparison.saving.is_shown:
             return sentence
@@ -179,8 +192,8 @@ class Verdict:
     def policy(self, result: MethodResult) -> str:
         """A way of deciding, as a reader would call it."""
         comparison = self.comparison
-        if result is comparison.baseline or result.method == "constant":
-            return describe_simple_policy(result, comparison.evaluator.costs)
+        if result is comparison.baseline or result.method in ("constant", BASELINE):
+            return describe_simple_policy(result, comparison.evaluator)
         if result.method == "costs_only":
             return "deciding by each case's costs alone"
         method = comparison.setup.method(result.method)
@@ -210,7 +223,7 @@ class Verdict:
         comparison, money = self.comparison, self.money
         baseline = comparison.baseline
         against = f"{self.named(baseline)}, at {money.per_case(baseline.cost.estimate)}"
-        shown = [name for name in comparison.results if name != baseline.method]
+        shown = [name for name in comparison.results if name in comparison.savings]
         shown = [name for name in shown if comparison.savings[name].is_shown]
         if shown:
             return [f"{comparison.chosen.method} is not clearly better than {against}, though {shown[0]} is."]
@@ -251,7 +264,7 @@ class Verdict:
         growth = saving.growth_needed()
         if growth is None or saving.has_run_out:
             return None
-        counts = np.bincount(evaluator.y, minlength=len(evaluator.costs.classes))
+        counts = np.bincount(evaluator.y[evaluator.y != NO_OUTCOME], minlength=len(evaluator.costs.classes))
         label = saving.unseen_label if counts[saving.unseen_label] < counts.max() else int(counts.argmin())
         n_tested = int(counts[label])
         n_more = float(f"{(growth - 1) * max(n_tested, 1):.2g}")
@@ -281,11 +294,17 @@ class Verdict:
         return [sentence, f"Beyond that, {comparison.chosen.method} is worth {worth}{clearly}."]
 
 
-def describe_simple_policy(result: MethodResult, costs: Costs) -> str:
-    """The user's own decisions or the constant's, as a reader would call them."""
+def describe_simple_policy(result: MethodResult, evaluator: Evaluator, as_order: bool = False) -> str:
+    """The user's own decisions or the constant's, as a reader would call them.
+
+    With `as_order`, a log's constant is put as what to do.
+    """
+    costs, is_log = evaluator.costs, isinstance(evaluator, LogEvaluator)
     if result.method == BASELINE:
-        return "the current decisions"
+        return "today's actions" if is_log else "the current decisions"
     used = np.bincount(result.decisions, minlength=len(costs.actions))
+    if is_log:
+        return f"{'Give' if as_order else 'giving'} {_who_gets_what(evaluator, used)}"
     if used[list(costs.limits)].any():
         return "filling the limits at random"
     if np.count_nonzero(used) > 1:
@@ -293,13 +312,25 @@ def describe_simple_policy(result: MethodResult, costs: Costs) -> str:
     return f"always {action_phrase(costs.actions[used.argmax()], costs.classes)}"
 
 
+def _who_gets_what(evaluator: Evaluator, used: np.ndarray) -> str:
+    """The best single action on a log. `used` counts the constant's decisions."""
+    costs = evaluator.costs
+    best = int(evaluator.typical_costs()[:, 0].argmin())
+    action = str(costs.actions[best])
+    if best in costs.limits and used[best] < used.sum():
+        return f"{action!r} to cases drawn at random, up to the limit"
+    if costs.choices is not None and not costs.choices.is_open[:, best].all():
+        return f"{action!r} wherever the table shows what it does"
+    return f"everyone the action {action!r}"
+
+
 def _method_warnings(comparison: Comparison) -> list[str]:
     """Warnings about methods that always say the same, or lose to the constant."""
     constant = comparison.results["constant"]
     warnings = []
     for name, result in comparison.results.items():
-        if name in ("constant", HINDSIGHT):
-            continue
+        if name in ("constant", HINDSIGHT) or (comparison.setup.log and name != comparison.chosen.method):
+            continue  # On a log, both are to be expected of most methods.
         if len(np.unique(result.decisions)) == 1:
             action = comparison.evaluator.costs.actions[result.decisions[0]]
             warnings.append(f"{name} always says the same: {action}.")

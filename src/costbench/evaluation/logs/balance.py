@@ -5,7 +5,8 @@ action then add up to all the rows that could have got it, and so do those of an
 breaks this either bore on the action, or is told apart by a column that was measured after it.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -16,6 +17,7 @@ from costbench.problems.problem import Problem
 CHANCE = 5e-4  # that one test refuses a log whose propensities are right
 _CUTS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95])
 _MOST_LEVELS = 30
+_ROUNDING = 0.025  # of the rows that are expected. A chance of one in six may be written as 0.17.
 
 
 class Imbalance(NamedTuple):
@@ -38,13 +40,14 @@ class Balance:
         weights = problem.row_weights[:, None] * is_tested
         self._is_tested = is_tested
         self._residuals = (got * inverse - 1) * weights  # [row, action], with a mean of 0
+        self._weights = weights
         self._variances = (inverse - 1) * weights**2
 
     def overall(self) -> Imbalance | None:
         """The action that the rows as a whole got too often or too seldom, if there is one."""
         return self._worst({"": np.ones(len(self._residuals), bool)}, n_tests=1)
 
-    def within(self, values: np.ndarray, levels: tuple[str, ...] | None, n_columns: int) -> Imbalance | None:
+    def within(self, values: np.ndarray, levels: Sequence[Any] | None, n_columns: int) -> Imbalance | None:
         """The worst imbalance in a level or a range of one column, among so many that are tested."""
         known = values[~np.isnan(values)]
         slices = {"blank": np.isnan(values)}
@@ -72,7 +75,9 @@ class Balance:
             seen = [(self._by_unit(own) ** 2).sum() for own in residuals.T]
             # Either variance alone is too small when a rare action comes a few times, or not at all.
             variances = np.maximum(seen, is_inside @ self._variances)
-            errors = np.abs(residuals.sum(axis=0)) / np.sqrt(np.maximum(variances, 1e-300))
+            excess = np.abs(residuals.sum(axis=0))
+            errors = excess / np.sqrt(np.maximum(variances, 1e-300))
+            errors[excess <= _ROUNDING * (is_inside @ self._weights)] = 0
             if errors.max() > most:
                 action, most = int(errors.argmax()), float(errors.max())
                 worst = Imbalance(action, is_inside & self._is_tested[:, action], condition, most)

@@ -7,7 +7,7 @@ corrected here, and those then serve any costs.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,10 +20,12 @@ from costbench.learners.models import one_hot
 from costbench.methods.contracts import Method
 from costbench.methods.for_logs import HELPER, per_action
 
+OUTCOME_MODEL = "(outcome model)"  # a name that no method of a user has
+
 
 def outcome_method(n_actions: int) -> Method:
     """The method whose held-out probabilities the scores start from. One serves all that are compared."""
-    return per_action(HELPER, n_actions)
+    return replace(per_action(HELPER, n_actions), name=OUTCOME_MODEL)
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class LogEvaluator(Evaluator):
         if records[0].task != _AS_LOGGED:
             return super().charge(records, costs)
         # The table would not do: at a row's own action, it counts that row's luck several times.
-        return self._charge_rows(self.scores.todays_costs(costs or self._all_costs))
+        return self._charge_rows(self.scores.todays_costs(self._or_stated(costs)))
 
     def todays_result(self) -> MethodResult:
         """The actions as they were logged."""
@@ -58,10 +58,19 @@ class LogEvaluator(Evaluator):
         cost = self._uncertainty.of_cost(paid, self._stake_of(result.decisions), self._floor)
         return replace(result, paid=paid, cost=cost)
 
-    @cached_property
-    def typical_costs(self) -> np.ndarray:
-        means = np.average(self.action_costs.for_rows(self.rows).table, axis=0, weights=self.weights)
+    def typical_costs(self, costs: Costs | None = None) -> np.ndarray:
+        table = self.scores.table(self._or_stated(costs))[self.rows]
+        means = np.average(table, axis=0, weights=self.weights)
         return np.tile(means[:, None], len(self.costs.classes))
+
+    def outcome_chances(self, action: int, among: np.ndarray) -> np.ndarray | None:
+        """[class]: its chance after an action, for a mask of the tested rows. None if the log cannot tell."""
+        is_known = among & self.scores.log.may_show[self.rows, action]
+        if not is_known.any():
+            return None
+        scores = self.scores.outcomes[self.rows[is_known], action]
+        chances = np.maximum(np.average(scores, axis=0, weights=self.weights[is_known]), 0)
+        return chances / chances.sum()
 
     def _charge_rows(self, paid: np.ndarray) -> Evaluation:
         """The evaluation of a cost that is given for each of the problem's rows."""

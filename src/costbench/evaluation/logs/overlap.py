@@ -74,11 +74,11 @@ class Log:
         """[row, action]: for how many rows this one's outcome stands, in the action's cost. Most are 0."""
         actions = self.problem.logged_actions
         rows = np.arange(len(actions))
-        is_used = self.problem.has_outcome & self._may_show[rows, actions]
+        is_used = self.problem.has_outcome & self.may_show[rows, actions]
         own = np.where(is_used, self.weights_if_seen[rows, actions], 0)
-        weights = np.zeros(self._may_show.shape)
+        weights = np.zeros(self.may_show.shape)
         weights[rows, actions] = own
-        weights[:, self.hides] = (own / np.maximum(self._may_show.sum(axis=1), 1))[:, None]
+        weights[:, self.hides] = (own / np.maximum(self.may_show.sum(axis=1), 1))[:, None]
         return weights
 
     @cached_property
@@ -88,16 +88,16 @@ class Log:
         An outcome that is blank by chance is made up for by the action's other rows.
         """
         chances = self.propensities.chances * self.rates
-        weights = np.divide(1, chances, out=np.zeros(chances.shape), where=self._may_show)
+        weights = np.divide(1, chances, out=np.zeros(chances.shape), where=self.may_show)
         weights[:, self.hides] = weights.max(axis=1, keepdims=True)
         return weights
 
     @cached_property
-    def _may_show(self) -> np.ndarray:
+    def may_show(self) -> np.ndarray:
         """[row, action]: whether the row could have got the action, and shown its outcome."""
         return self.propensities.is_possible & (self.propensities.chances > 0) & self.shows
 
     @cached_property
     def _is_knowable(self) -> np.ndarray:
-        through_another = self.hides & self._may_show.any(axis=1, keepdims=True)
-        return self._may_show | through_another | ~self.needs_outcome
+        through_another = self.hides & self.may_show.any(axis=1, keepdims=True)
+        return self.may_show | through_another | ~self.needs_outcome

@@ -1,0 +1,122 @@
+"""A saved model on a new log, in which each row shows the outcome of only the action that it got."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from costbench.analyst.current_policy import CurrentDecisions
+from costbench.analyst.logs.checking import checked_log
+from costbench.analyst.logs.reading import LoggedActions
+from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.drift import differs, shifted_share
+from costbench.columns.new_rows import NewRows
+from costbench.common.errors import InputError, counted
+from costbench.common.threads import one_blas_thread
+from costbench.costs.arrays import Costs
+from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.evaluation.evaluator import MethodResult
+from costbench.evaluation.logs.doubly_robust import DoublyRobust, outcome_method
+from costbench.evaluation.logs.evaluator import LogEvaluator
+from costbench.evaluation.logs.propensities import action_shares
+from costbench.learners.derived.features import NO_FEATURES, Features
+from costbench.learners.training import TrainingSettings
+from costbench.problems.problem import Column, Problem
+from costbench.problems.splits import KFold, Split, count_units, trained_on_outcomes
+
+_FOLDS = 3
+_FEW_UNJUDGED = 0.1  # of the rows on which the model's saving is made
+_HOLD_OUT = (
+    "To check a model that is in use, give a small random share of the cases another action than the "
+    "model's, and record each case's chance of the action that it got."
+)
+
+
+def log_evaluator(
+    model: CostModel,
+    rows: NewRows,
+    known: np.ndarray,
+    problem: Problem,
+    logged: LoggedActions,
+    costs: Costs,
+    splits: list[Split],
+) -> LogEvaluator:
+    """The evaluator of the `known` rows. The other arguments have only those rows.
+
+    The scores start from models of the new rows, so that the saved model does not mark its own work.
+    """
+    source, settings = rows.heading.source, TrainingSettings()
+    X, columns = _predictors(model, rows)
+    problem = replace(
+        problem, data=replace(problem.data, X=X[known], columns=columns), actions=logged.actions
+    )
+    log = checked_log(problem, logged, costs, source, settings, seed=0)
+    folds = trained_on_outcomes(KFold(min(_FOLDS, count_units(problem))).split(problem, 0), problem)
+    if not all(fold.train.any() for fold in folds):
+        raise InputError(f"{source}: too few cases have an outcome in {model.target!r}.")
+    costs = replace(costs, choices=log.choices)
+    task = Task("", replace(costs, limits={}), [outcome_method(len(costs.actions))])
+    with one_blas_thread():
+        scores = DoublyRobust.from_records(log, cross_predict(problem, folds, [task].copy, settings, [0]))
+    return LogEvaluator(problem, splits, costs, scores, is_fixed_model=True)
+
+
+def _predictors(model: CostModel, rows: NewRows) -> tuple[np.ndarray, tuple[Column, ...]]:
+    """The numbers and levels that the model has of all the rows, or a column of zeros if it has none."""
+    features = model.features if isinstance(model.features, Features) else NO_FEATURES
+    X, columns = model.predictors_of(rows, range(len(rows)))
+    described = features.describe(columns, model.costs.classes)
+    return (features(X, columns), described) if described else (np.zeros((len(rows), 1)), (Column("none"),))
+
+
+def unjudged_warnings(
+    model: CostModel,
+    evaluator: LogEvaluator,
+    own: MethodResult,
+    own_costs: Costs,
+    current: CurrentDecisions,
+    source: str,
+) -> list[str]:
+    """A warning if the log cannot tell what a few of the model's decisions saved, or an error for many.
+
+    `own_costs` has the model's choices.
+    """
+    choices = evaluator.costs.choices
+    if choices is None:
+        return []
+    other = current.actions
+    if model.log and not model.is_overlay and current.is_logged:  # Its promise is over one action for all.
+        other = own_costs.allowed(np.full(len(other), np.asarray(model.fallback.costs)[:, 0].argmin()))
+        other = current.actions if model.method == "constant" else other
+    differ = own.decisions != other
+    n_unjudged = int((differ & ~(choices.allows(own.decisions) & choices.allows(other))).sum())
+    cause = (
+        f"cannot show what the model saved on {counted(n_unjudged, 'row')}, which had no real chance of "
+        "either its action or the one that it is compared with"
+    )
+    if n_unjudged > _FEW_UNJUDGED * differ.sum():
+        raise InputError(f"{source}: the log {cause}. {_HOLD_OUT}")
+    return [f"The log {cause}. No saving is counted for those."] if n_unjudged else []
+
+
+def todays_result(
+    model: CostModel, evaluator: LogEvaluator, own: MethodResult, source: str
+) -> MethodResult | None:
+    """The way that the actions were given before the model, or None if the new log does not show it."""
+    logged = evaluator.todays_result()
+    if model.log is None or model.promise is None:
+        return logged
+    before, n_rows, n_before = model.log.action_shares, len(evaluator.rows), model.promise.n_rows
+    if model.is_overlay:
+        changed_then = np.abs(model.promise.action_shares - before).sum() / 2
+        changed_now = np.mean(own.decisions != logged.decisions)
+        if changed_now < changed_then and differs(changed_now, n_rows, changed_then, n_before):
+            raise InputError(
+                f"{source}: the actions in {model.log.action!r} already follow the model. That column must "
+                f"hold the old rule's decisions. Give the final ones in another, as --action. {_HOLD_OUT}"
+            )
+        return logged
+    now = action_shares(evaluator.scores.log.problem, len(before))
+    if model.log.is_lottery:
+        is_same = np.ptp(evaluator.scores.log.propensities.chances, axis=0).max() < 0.01
+        return logged if is_same and np.allclose(now, before, atol=0.02) else evaluator.lottery_result(before)
+    return logged if shifted_share(now, n_rows, before, n_before) is None else None

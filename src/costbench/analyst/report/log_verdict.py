@@ -1,0 +1,159 @@
+"""A comparison on a log, in words. It has two baselines, and may be silent about some rows."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from costbench.analyst.compare.comparison import Comparison
+from costbench.analyst.logs.experiment import PRECISION, Experiment, experiments
+from costbench.analyst.report.money import percent
+from costbench.analyst.report.outputs import plain_interval
+from costbench.analyst.report.verdict import Verdict, describe_simple_policy
+from costbench.common.errors import counted
+from costbench.evaluation.claims import Saving
+from costbench.evaluation.evaluator import BASELINE
+from costbench.evaluation.logs.evaluator import LogEvaluator
+
+
+class Effects(NamedTuple):
+    """How often the rarest outcome comes after each action, among the cases that get one decision."""
+
+    decision: str
+    share_of_cases: float
+    chances: list[float | None]  # for each action that shows the outcome. None if the log cannot tell.
+
+
+class LogVerdict(Verdict):
+    """The verdict of `compare --action`."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        super().__init__(comparison)
+        assert isinstance(comparison.evaluator, LogEvaluator)
+        self._evaluator = comparison.evaluator
+        self._log = comparison.evaluator.scores.log
+        self._actions = [str(action) for action in self._evaluator.costs.actions]
+        self.rarest_outcome = int(self._evaluator.class_shares.argmin())
+        self.showing_actions = [self._actions[action] for action in np.flatnonzero(self._log.shows)]
+
+    @property
+    def over_today(self) -> Saving:
+        """What the chosen method saves over today's actions."""
+        return self.comparison.over_today[self.comparison.chosen.method]
+
+    @property
+    def is_single_action(self) -> bool:
+        """Whether the advice is to use no model, and not to keep today's actions either."""
+        return self.comparison.advice() == "constant"
+
+    @cached_property
+    def experiments(self) -> list[Experiment]:
+        return experiments(self._evaluator)
+
+    @property
+    def headline(self) -> str:
+        if not self.is_single_action:
+            return super().headline
+        advice = describe_simple_policy(self.comparison.chosen, self._evaluator, as_order=True)
+        if self.over_today.is_shown:
+            amount = self.money.per_period(self.over_today.estimate)
+            return f"{advice}: it saves about {amount} over today's actions."
+        return f"No saving is shown over today's actions. {advice}, as the best bet."
+
+    def summary(self) -> list[str]:
+        if not self.is_single_action:
+            return [*super().summary(), *self._other_baseline(), *self._overlay()]
+        money, saving = self.money, self.over_today.interval
+        opening = "The saving" if self.over_today.is_shown else "Its saving"
+        sentences = [
+            f"{opening} is likely to lie between {money.quoted(saving.low)} and {money.quoted(saving.high)} "
+            f"{money.period}."
+        ]
+        if self.comparison.baseline.method == BASELINE:
+            return sentences
+        return [*sentences, *self._no_saving_shown(), *self._saved_without_a_saving()]
+
+    def unknowns(self) -> list[str]:
+        """What the log cannot show, and how to find it out."""
+        log, money, sentences = self._log, self.money, []
+        n_rows, outcome = len(log.has_known_cost), self._evaluator.costs.classes[self.rarest_outcome]
+        for each in self.experiments:
+            sentences += [
+                f"Nothing is claimed about {each.action!r} for {each.rows_unknown:,} of the {n_rows:,} rows, "
+                "since rows like them had no real chance of it. Where the model would choose it, they keep "
+                "today's action.",
+                f"A small experiment would settle that: give {each.action!r} to about {each.rows_needed:,} "
+                "such cases, drawn at random, and record each case's chance of the action that it got.",
+                f"That would measure how often the outcome is {outcome!r} to within about "
+                f"{percent(PRECISION)} of itself, and what {each.action!r} costs there to within about "
+                f"{money.per_case(each.margin)}.",
+            ]
+        if n_unknown := int((~log.has_known_cost).sum()):
+            sentences.append(
+                f"What {counted(n_unknown, 'row')} cost today is unknown, since they have no outcome. They are "
+                "treated alike throughout, so the savings are known all the same. The costs count them as 0."
+            )
+        return sentences
+
+    def effects(self) -> list[Effects]:
+        """What the actions do, for all cases and for those that get each of the chosen method's decisions."""
+        evaluator, chosen = self._evaluator, self.comparison.chosen
+        groups = {"any": np.ones(len(evaluator.rows), bool)}
+        if np.ptp(chosen.decisions):
+            groups |= {self._actions[own]: chosen.decisions == own for own in np.unique(chosen.decisions)}
+        found = []
+        for decision, among in groups.items():
+            by_action = (
+                evaluator.outcome_chances(own, among) for own in np.flatnonzero(self._log.shows).tolist()
+            )
+            chances = [None if own is None else float(own[self.rarest_outcome]) for own in by_action]
+            found.append(Effects(decision, float(np.average(among, weights=evaluator.weights)), chances))
+        return found
+
+    def as_plain(self) -> dict[str, Any]:
+        """What verdict.json says of the log."""
+        comparison, choices, logged = self.comparison, self._log.choices, self.comparison.setup.inputs.logged
+        assert logged
+        constant = self._evaluator.action_shares(comparison.results["constant"])
+        return vars(logged.columns) | {
+            "best_single_action": self._actions[constant.argmax()],
+            "saving_over_today": plain_interval(self.over_today.interval),
+            "saving_over_single_action": plain_interval(
+                comparison.over_constant[comparison.chosen.method].interval
+            ),
+            "rows_without_overlap": 0 if choices is None else int((~choices.is_open).any(axis=1).sum()),
+            "rows_without_cost": int((~self._log.has_known_cost).sum()),
+            "experiments": [vars(each) for each in self.experiments],
+        }
+
+    def _other_baseline(self) -> list[str]:
+        """The chosen method against whichever of the two baselines the headline does not name."""
+        comparison, chosen = self.comparison, self.comparison.chosen.method
+        constant, today = comparison.results["constant"], comparison.results[BASELINE]
+        if chosen == "constant" or np.array_equal(constant.decisions, today.decisions):
+            return []
+        other, saving = today, self.over_today
+        if comparison.baseline is today:
+            other, saving = constant, comparison.over_constant[chosen]
+        amount = self.money.per_period_with_span(saving.interval)
+        if saving.is_shown:
+            return [f"Over {self.policy(other)}, {chosen} saves {amount}."]
+        return [f"Over {self.policy(other)}, no saving is shown: {chosen} measured {amount}."]
+
+    def _overlay(self) -> list[str]:
+        """For a log of a fixed rule: which of today's decisions the model changes."""
+        comparison, evaluator, logged = self.comparison, self._evaluator, self.comparison.setup.inputs.logged
+        if not (logged and self._log.propensities.is_fixed.all() and comparison.advice() != BASELINE):
+            return []
+        today, decisions = logged.actions[evaluator.rows], comparison.chosen.decisions
+        changes = []
+        for before, after in np.unique([today, decisions], axis=1).T:
+            if before != after:
+                share = np.average(
+                    decisions[today == before] == after, weights=evaluator.weights[today == before]
+                )
+                changes.append(f"{percent(share)} of {self._actions[before]!r} to {self._actions[after]!r}")
+        return [
+            f"The model reads today's decision from the column {logged.columns.action!r}. It changes "
+            f"{' and '.join(changes) or 'none'}, and keeps the rest."
+        ]
