@@ -50,6 +50,11 @@ class Choices(NamedTuple):
     def for_rows(self, rows: np.ndarray) -> "Choices":
         return Choices(self.is_open[rows], self.usual[rows])
 
+    def narrowed(self, is_open: np.ndarray) -> "Choices":
+        """The same, without the actions that another mask closes. The usual ones stay."""
+        is_usual = self.usual[:, None] == np.arange(is_open.shape[1])
+        return Choices((self.is_open & is_open) | is_usual, self.usual)
+
     def allows(self, decisions: np.ndarray) -> np.ndarray:
         """Whether each decision is open. The last axis of `decisions` is the row."""
         return self.is_open[np.arange(len(self.usual)), decisions]

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from costbench.analyst.inputs import Inputs
 from costbench.analyst.options import DEFAULT_METHODS, LOG_METHODS
 from costbench.common.errors import InputError, listing, unknown
@@ -62,7 +64,7 @@ def suitable_methods(inputs: Inputs, asked: list[Method] | None) -> tuple[list[M
     position = sum(name in WITHOUT_A_MODEL for name in ordered)
     methods[position:position] = _score_methods(inputs, chosen)
     if inputs.logged:
-        methods = _for_a_log(methods, len(inputs.costs.actions))
+        methods = _for_a_log(methods, inputs)
 
     warnings = [f"{why}, so it is left out." for why in objections.values()]
     if unsaveable := [method.name for method in methods if not method.can_be_saved]:
@@ -88,9 +90,11 @@ def method_to_save(name: str, methods: list[Method]) -> str:
     return names[position]
 
 
-def _for_a_log(methods: list[Method], n_actions: int) -> list[Method]:
-    """Each method's forms for a log."""
-    forms = {method.name: log_methods(method, n_actions) for method in methods}
+def _for_a_log(methods: list[Method], inputs: Inputs) -> list[Method]:
+    """Each method's forms for a log. Where only one action has outcomes, the second would be the first."""
+    problem, n_actions = inputs.labelled.problem, len(inputs.costs.actions)
+    n_forms = len(np.unique(problem.logged_actions[problem.has_outcome]))
+    forms = {method.name: log_methods(method, n_actions)[:n_forms] for method in methods}
     if unable := [name for name, own in forms.items() if not own]:
         able = [name for name, method in METHODS.items() if log_methods(method, n_actions)]
         raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 from joblib import cpu_count
 
 from costbench.analyst.checks.checklist import ask_questions
-from costbench.analyst.checks.log_overlap import unkeepable_actions
+from costbench.analyst.checks.log_overlap import limits_without_room, unmarked_rows
 from costbench.analyst.compare.candidates import (
     WITHOUT_A_MODEL,
     method_to_save,
@@ -22,6 +22,7 @@ from costbench.analyst.inputs import Inputs, read_inputs
 from costbench.analyst.logs.checking import checked_log
 from costbench.analyst.logs.reading import LoggedActions
 from costbench.analyst.model.drift import differs
+from costbench.analyst.model.overlap import Overlap, fit_overlap
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.out_folder import check_out_folder
@@ -66,6 +67,7 @@ class Setup:
     warnings: list[str]
     own_table: Dataset | None = None  # for the user's own estimators, which get even the rare levels
     log: Log | None = None  # with `action`. The costs then have its choices.
+    overlap: Overlap | None = None  # what gives those choices to new rows
 
     @property
     def options(self) -> Options:
@@ -168,8 +170,18 @@ def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
     inputs, split_plan = setup.inputs, setup.split_plan
     problem = replace(split_plan.problem, groups=split_plan.units)
     log = checked_log(problem, logged, inputs.costs, inputs.source, setup.settings, setup.options.seed)
-    raise_questions(inputs.source, unkeepable_actions(inputs, log, setup.settings))
-    return replace(setup, inputs=replace(inputs, costs=replace(inputs.costs, choices=log.choices)), log=log)
+    overlap = fit_overlap(log, problem.data, setup.settings, setup.options.seed)
+    choices = log.choices
+    if choices and overlap and not overlap.is_overlay:
+        predicted = overlap.choices(problem.data.X, problem.data.columns)
+        raise_questions(inputs.source, unmarked_rows(choices, predicted))
+        choices = choices.narrowed(
+            predicted.is_open
+        )  # The promise must be one that the saved model can keep.
+    if choices:
+        raise_questions(inputs.source, limits_without_room(inputs.costs, choices))
+    inputs = replace(inputs, costs=replace(inputs.costs, choices=choices))
+    return replace(setup, inputs=inputs, log=log, overlap=overlap)
 
 
 def _class_warnings(split_plan: SplitPlan) -> list[str]:

@@ -57,12 +57,7 @@ def _misfit(problem: Problem, logged: LoggedActions, found: Propensities, costs:
     """A question if a column of propensities does not fit the actions, whatever the predictors are."""
     if logged.own_chances is None:
         return
-    balance = Balance(problem, found)
-    imbalance = balance.overall()
-    taken = np.unique(logged.actions)
-    if len(taken) == 2:  # Only then does the column give every row's chance of the same action.
-        imbalance = imbalance or balance.within(found.chances[:, taken[0]], None, 1)
-    if imbalance:
+    if imbalance := Balance(problem, found).overall():
         yield (
             f"The propensities in {logged.columns.propensity!r} do not fit how often the rows got "
             f"{costs.actions[imbalance.action]!r}. The column must hold each row's chance of the action that "

@@ -37,10 +37,8 @@ class Overlap:
     def choices(self, X: np.ndarray, columns: Sequence[Column]) -> Choices:
         """The choices of some rows, which have these columns."""
         kinds = self.model.probabilities(X[:, -1:] if self.is_overlay else NO_FEATURES(X, columns))
-        usual = self.usual[kinds.argmax(axis=1)]
-        is_open = kinds @ self.is_open >= _SURE
-        is_open[np.arange(len(usual)), usual] = True
-        return Choices(is_open, usual)
+        likeliest = Choices(self.is_open > 0, self.usual).for_rows(kinds.argmax(axis=1))
+        return likeliest.narrowed(kinds @ self.is_open >= _SURE)
 
 
 def fit_overlap(log: Log, data: Dataset, settings: TrainingSettings, seed: int) -> Overlap | None:

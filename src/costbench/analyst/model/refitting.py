@@ -120,7 +120,10 @@ def _for_a_log(model: CostModel, setup: Setup, evaluator: LogEvaluator) -> CostM
 def _within_the_overlap(model: CostModel, setup: Setup, problem: Problem) -> CostModel:
     """The model, held to the actions that its log could judge."""
     assert setup.log and setup.inputs.logged
-    model = replace(model, overlap=fit_overlap(setup.log, problem.data, setup.settings, setup.options.seed))
+    overlap = setup.overlap
+    if problem.data is setup.own_table:  # Its levels and columns may be others.
+        overlap = fit_overlap(setup.log, problem.data, setup.settings, setup.options.seed)
+    model = replace(model, overlap=overlap)
     if not model.is_overlay:
         return model
     columns = (*model.columns, _decision_column(setup.inputs.logged.columns.action, setup))

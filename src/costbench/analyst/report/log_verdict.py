@@ -33,7 +33,7 @@ class LogVerdict(Verdict):
         self._evaluator = comparison.evaluator
         self._log = comparison.evaluator.scores.log
         self._actions = [str(action) for action in self._evaluator.costs.actions]
-        self.rarest_outcome = int(self._evaluator.class_shares.argmin())
+        self.rarest_outcome = self._evaluator.rarest_class
         self.showing_actions = [self._actions[action] for action in np.flatnonzero(self._log.shows)]
 
     @property
@@ -62,7 +62,7 @@ class LogVerdict(Verdict):
 
     def summary(self) -> list[str]:
         if not self.is_single_action:
-            return [*super().summary(), *self._other_baseline(), *self._overlay()]
+            return [*super().summary(), *self._overlay()]
         money, saving = self.money, self.over_today.interval
         opening = "The saving" if self.over_today.is_shown else "Its saving"
         sentences = [
@@ -80,8 +80,7 @@ class LogVerdict(Verdict):
         for each in self.experiments:
             sentences += [
                 f"Nothing is claimed about {each.action!r} for {each.rows_unknown:,} of the {n_rows:,} rows, "
-                "since rows like them had no real chance of it. Where the model would choose it, they keep "
-                "today's action.",
+                "since rows like them had no real chance of it. The model never gives it to them.",
                 f"A small experiment would settle that: give {each.action!r} to about {each.rows_needed:,} "
                 "such cases, drawn at random, and record each case's chance of the action that it got.",
                 f"That would measure how often the outcome is {outcome!r} to within about "
@@ -90,8 +89,8 @@ class LogVerdict(Verdict):
             ]
         if n_unknown := int((~log.has_known_cost).sum()):
             sentences.append(
-                f"What {counted(n_unknown, 'row')} cost today is unknown, since they have no outcome. They are "
-                "treated alike throughout, so the savings are known all the same. The costs count them as 0."
+                f"What {counted(n_unknown, 'row')} cost today is unknown, since they have no outcome. They "
+                "keep their action, so the savings are known all the same. The costs count them as 0."
             )
         return sentences
 
@@ -125,6 +124,12 @@ class LogVerdict(Verdict):
             "rows_without_cost": int((~self._log.has_known_cost).sum()),
             "experiments": [vars(each) for each in self.experiments],
         }
+
+    def _other_comparisons(self) -> list[str]:
+        """The other baseline, and the costs alone if they are worth anything."""
+        costs_only = self.comparison.over_constant.get("costs_only")
+        is_telling = costs_only is not None and costs_only.is_shown
+        return self._other_baseline() + (super()._other_comparisons() if is_telling else [])
 
     def _other_baseline(self) -> list[str]:
         """The chosen method against whichever of the two baselines the headline does not name."""

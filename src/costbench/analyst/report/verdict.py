@@ -61,7 +61,10 @@ class Verdict:
     def summary(self) -> list[str]:
         """The sentences under the headline."""
         is_shown = self.comparison.saving.is_shown
-        sentences = [*(self._saving_shown() if is_shown else self._no_saving_shown()), *self._costs_only()]
+        sentences = [
+            *(self._saving_shown() if is_shown else self._no_saving_shown()),
+            *self._other_comparisons(),
+        ]
         return sentences + (self._saved_instead() if is_shown else self._saved_without_a_saving())
 
     def _saved_instead(self) -> list[str]:
@@ -279,7 +282,7 @@ class Verdict:
             f"{needed['tested']:,} tested, with the other rows in proportion and the same results."
         )
 
-    def _costs_only(self) -> list[str]:
+    def _other_comparisons(self) -> list[str]:
         """What the costs alone achieve, where they differ by row."""
         comparison, money = self.comparison, self.money
         costs_only = comparison.results.get("costs_only")

@@ -17,6 +17,7 @@ from costbench.problems.problem import Problem
 CHANCE = 5e-4  # that one test refuses a log whose propensities are right
 _CUTS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95])
 _MOST_LEVELS = 30
+_UNLIKELY = 0.4637  # No round chance lies near it, so rounding cannot part rows that had the same chances.
 _ROUNDING = 0.025  # of the rows that are expected. A chance of one in six may be written as 0.17.
 
 
@@ -38,14 +39,19 @@ class Balance:
         inverse = np.divide(1, propensities.chances, out=np.zeros(is_tested.shape), where=is_tested)
         got = problem.logged_actions[:, None] == np.arange(is_tested.shape[1])
         weights = problem.row_weights[:, None] * is_tested
+        self._chances = propensities.chances
         self._is_tested = is_tested
         self._residuals = (got * inverse - 1) * weights  # [row, action], with a mean of 0
         self._weights = weights
         self._variances = (inverse - 1) * weights**2
 
     def overall(self) -> Imbalance | None:
-        """The action that the rows as a whole got too often or too seldom, if there is one."""
-        return self._worst({"": np.ones(len(self._residuals), bool)}, n_tests=1)
+        """The action that the rows got too often or too seldom, whatever their columns, if there is one."""
+        slices = {"all": np.ones(len(self._residuals), bool)}
+        taken = np.flatnonzero(self._is_tested.any(axis=0))
+        if len(taken) == 2:  # Only then does a row's own chance give that of the other action too.
+            slices |= {str(action): self._chances[:, action] < _UNLIKELY for action in taken}
+        return self._worst(slices, len(slices))
 
     def within(self, values: np.ndarray, levels: Sequence[Any] | None, n_columns: int) -> Imbalance | None:
         """The worst imbalance in a level or a range of one column, among so many that are tested."""

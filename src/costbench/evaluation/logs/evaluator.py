@@ -63,6 +63,11 @@ class LogEvaluator(Evaluator):
         means = np.average(table, axis=0, weights=self.weights)
         return np.tile(means[:, None], len(self.costs.classes))
 
+    @property
+    def rarest_class(self) -> int:
+        """The outcome that is hardest to measure, and mostly the one that matters."""
+        return int(self.class_shares.argmin())
+
     def outcome_chances(self, action: int, among: np.ndarray) -> np.ndarray | None:
         """[class]: its chance after an action, for a mask of the tested rows. None if the log cannot tell."""
         is_known = among & self.scores.log.may_show[self.rows, action]
@@ -84,12 +89,11 @@ class LogEvaluator(Evaluator):
         return [self._charge_rows(paid) for paid in self.action_costs.table.T]
 
     def _unseen_error(self, result: MethodResult, reference: MethodResult) -> UnseenError:
-        rarest = int(self.class_shares.argmin())
         own, other = self.costs.allowed(result.decisions), self.costs.allowed(reference.decisions)
         differ = np.flatnonzero(own != other)
         low, high = self._reach
         losses = high[differ, own[differ]] - low[differ, other[differ]]
-        return UnseenError(self._typical(losses[losses > 0]), rarest)
+        return UnseenError(self._typical(losses[losses > 0]), self.rarest_class)
 
     @cached_property
     def _stakes(self) -> Stakes:
