@@ -14,6 +14,7 @@ PARTS = (
     "levels",
     "reading",
     "columns",
+    "logs",
     "predicting",
     "million",
 )

@@ -18,6 +18,7 @@ from costbench import InputError, compare
 from costbench.common.files import write_csv
 
 ROWS = 2_000
+ROWS_FOR_A_SUBGROUP = 6_000  # With fewer, hardly any run would claim that a model saves.
 FRESH_ROWS = 100_000
 Source = Callable[[int, int], Logged]
 SETTINGS: dict[tuple[str, str], tuple[Source, str]] = {
@@ -30,9 +31,9 @@ SETTINGS: dict[tuple[str, str], tuple[Source, str]] = {
 }
 
 
-def one_run(source: Source, propensity: str, seed: int) -> dict[str, float]:
+def one_run(source: Source, propensity: str, n_rows: int, seed: int) -> dict[str, float]:
     """What one comparison claimed, and how that turned out. Each entry is a count, or a sum to divide."""
-    log, fresh = source(ROWS, seed), source(FRESH_ROWS, 2**31 + seed)
+    log, fresh = source(n_rows, seed), source(FRESH_ROWS, 2**31 + seed)
     with warnings.catch_warnings(action="ignore"):
         try:
             result = compare(log.table, "outcome", log.costs, jobs=1, **options_for(propensity))
@@ -72,11 +73,12 @@ def main() -> None:
     lines = []
     for number, (names, (source, propensity)) in enumerate(SETTINGS.items()):
         seeds = range(number * arguments.runs, (number + 1) * arguments.runs)
-        runs = Parallel(arguments.jobs)(delayed(one_run)(source, propensity, seed) for seed in seeds)
+        n_rows = ROWS_FOR_A_SUBGROUP if "subgroup" in names else ROWS
+        runs = Parallel(arguments.jobs)(delayed(one_run)(source, propensity, n_rows, seed) for seed in seeds)
         table = pd.DataFrame(runs, columns=counts + means, dtype=float)
-        lines.append([*names, *table[counts].sum().astype(int), *table[means].mean().round(2)])
+        lines.append([*names, n_rows, *table[counts].sum().astype(int), *table[means].mean().round(2)])
         print(*lines[-1], flush=True)
-    write_csv(arguments.out, ["effect", "propensities", *counts, *means], lines)
+    write_csv(arguments.out, ["effect", "propensities", "rows", *counts, *means], lines)
 
 
 if __name__ == "__main__":

@@ -181,7 +181,9 @@ class Options:
         in_python="A DataFrame will do too.",
     )
     test_sheet: Sequence[str] = option((), "As sheet, for the test file, which may be the same.", kind=list)
-    folds: int | None = option(None, "By default 10, or 5 forward in time.", kind=int, bounds=(2, 1000))
+    folds: int | None = option(
+        None, "By default 10, or 5 forward in time or on a large log.", kind=int, bounds=(2, 1000)
+    )
     bags: int = option(50, "The size of each bagged ensemble.", kind=int, bounds=(1, 10_000))
     seed: int = option(0, "The seed of the folds and the models.", kind=int, bounds=(0, 2**32 - 1))
     jobs: int | None = option(

@@ -13,7 +13,7 @@ from costbench.common.seeds import derive_seed
 from costbench.costs.arrays import ActionCosts, Costs
 from costbench.costs.policy import decide, expected_costs
 from costbench.learners import rules
-from costbench.learners.by_action import fit_per_action, fit_with_action
+from costbench.learners.by_action import FitModel, fit_per_action, fit_with_action
 from costbench.learners.training import Training
 from costbench.methods.built_in import pooled, soft_votes
 from costbench.methods.contracts import (
@@ -66,8 +66,7 @@ def per_action(method: ProbabilityMethod, n_actions: int) -> ProbabilityMethod:
 
 def _metacost(training: Training, costs: Costs) -> ByLabel:
     """The base learner, fitted to the action that the bagged models find cheapest for each row."""
-    bags = training.with_class_weights(fit_per_action(soft_votes, len(costs.actions), training))
-    (labels,) = decide(bags.probabilities(training.data.X), costs)
+    (labels,) = decide(_probabilities(soft_votes, training, costs), costs)
     learner = training.learner.with_labels(costs.actions)
     model = learner.fit(labels.astype(np.int64), training.weights, derive_seed(training.seed, "relabelled"))
     return ByLabel.of_actions(model, costs)
@@ -75,10 +74,16 @@ def _metacost(training: Training, costs: Costs) -> ByLabel:
 
 def _rules(training: Training, costs: Costs) -> ByLabel:
     """A few rules, fitted to what each action is expected to cost on each row."""
-    model = training.with_class_weights(fit_per_action(HELPER.fit_model, len(costs.actions), training))
-    expected = costs.with_closed_as_usual(expected_costs(model.probabilities(training.data.X), costs))
+    probabilities = _probabilities(HELPER.fit_model, training, costs)
+    expected = costs.with_closed_as_usual(expected_costs(probabilities, costs))
     table = ActionCosts.of_table(expected * training.problem.row_weights[:, None])
     return ByLabel.of_actions(rules.fit_to_table(training, table), costs)
+
+
+def _probabilities(fit_model: FitModel, training: Training, costs: Costs) -> np.ndarray:
+    """[training row, action, class], by a model for each action."""
+    model = training.with_class_weights(fit_per_action(fit_model, len(costs.actions), training))
+    return model.probabilities(training.data.X)
 
 
 _COPYING = {"metacost": _metacost, "rules": _rules}

@@ -18,6 +18,8 @@ from costbench.problems.splits import FixedSplit, ForwardFolds, KFold, Split, co
 
 FOLDS = 10
 FORWARD_FOLDS = 5  # With ten, the first models would learn from too few rows to be like the saved one.
+LARGE_LOG_FOLDS = 5  # A log has twice the models to train, and with so many rows they hardly need more.
+LARGE_LOG_ROWS = 50_000
 _FEW_FOLDS = 3
 _MANY_REPEATS = 0.05  # of the rows. Fewer hardly move the inner folds, which are slower with groups.
 _WORTH_A_WARNING = 0.01  # of the rows
@@ -127,7 +129,8 @@ def _forward(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
 
 
 def _at_random(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
-    n_folds = n_folds or max(min(FOLDS, count_units(problem)), 2)
+    is_large_log = problem.actions is not None and len(problem.actions) >= LARGE_LOG_ROWS
+    n_folds = n_folds or max(min(LARGE_LOG_FOLDS if is_large_log else FOLDS, count_units(problem)), 2)
     splits = KFold(n_folds).split(problem, derive_seed(seed, "folds"))
     few_splits = splits
     if n_folds > _FEW_FOLDS:

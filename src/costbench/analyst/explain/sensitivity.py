@@ -1,5 +1,6 @@
 """What is lost by deciding with the stated costs, if the true ones are others."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -16,6 +17,7 @@ from costbench.problems.problem import NO_OUTCOME
 
 FACTORS = (0.25, 0.5, 2, 4)
 MAX_VARIED_CLASSES = 5
+_ENOUGH_ROWS = 20_000  # to test a method that has to be trained again
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,13 @@ def what_ifs(comparison: Comparison) -> list[WhatIf]:
     found = []
     for variation, informed in zip(variations, _decided_again(comparison, variations), strict=True):
         true_costs = variation.applied_to(stated)
-        paid, baseline_paid, informed_paid = (
+        own = comparison.chosen.records
+        paid, baseline_paid, uninformed_paid, informed_paid = (
             evaluator.charge(records, true_costs).means.item()
-            for records in (comparison.chosen.records, comparison.baseline.records, informed)
+            for records in (own, comparison.baseline.records, own[-len(informed) :], informed)
         )
         actual = stated.classes[variation.label]
-        found.append(WhatIf(actual, variation.factor, baseline_paid - paid, paid - informed_paid))
+        found.append(WhatIf(actual, variation.factor, baseline_paid - paid, uninformed_paid - informed_paid))
     return found
 
 
@@ -83,7 +86,10 @@ def _variations(comparison: Comparison) -> list[Variation]:
 
 
 def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[Sequence[HeldOut]]:
-    """The chosen method's records under each variation. Only one that is fitted to costs trains again."""
+    """The chosen method's records under each variation. Only one that is fitted to costs trains again.
+
+    On a large table, it does so on only the last few splits.
+    """
     setup, chosen = comparison.setup, comparison.chosen
     method, stated = setup.method(chosen.method), setup.inputs.costs
     if isinstance(method, CostBlindMethod):
@@ -95,5 +101,8 @@ def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[
         return (Task(repr(variation), variation.applied_to(stated), [method]) for variation in variations)
 
     seed_names = [setup.options.seed]
-    records = list(cross_predict(setup.problem_of(method), setup.splits, tasks, setup.settings, seed_names))
+    n_splits = math.ceil(len(setup.splits) * _ENOUGH_ROWS / len(comparison.evaluator.rows))
+    records = list(
+        cross_predict(setup.problem_of(method), setup.splits[-n_splits:], tasks, setup.settings, seed_names)
+    )
     return [records[position :: len(variations)] for position in range(len(variations))]
