@@ -9,7 +9,7 @@ UNPUBLISHED := costs folds tuning standings checksums leaderboard leads
 FINDINGS := real confirm rules wrong-costs coverage
 STUDIES := quick $(FINDINGS) leaderboard leaderboard-real
 
-.PHONY: study $(STUDIES) peers test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish $(FINDINGS:%=publish-%) publish-leaderboard publish-leaderboard-real publish-claims publish-peers rule-graph report-picture lock
+.PHONY: study $(STUDIES) peers econml test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish $(FINDINGS:%=publish-%) publish-leaderboard publish-leaderboard-real publish-claims publish-peers rule-graph report-picture lock
 
 study: $(READY)
 	$(BIN)/costbench run --cores $(CORES)
@@ -19,6 +19,9 @@ $(STUDIES): $(READY)
 
 peers: .venv-peers/.installed
 	.venv-peers/bin/costbench run --cores $(CORES) --configfile config/confirm.yaml config/peers.yaml
+
+econml: .venv-peers/.installed
+	.venv-peers/bin/python -m benchmarks.peers.econml_value
 
 test: $(READY)
 	$(MAKE) --no-print-directory -j2 lint compile
@@ -86,6 +89,7 @@ publish-leaderboard-real: leaderboard-real
 
 publish-claims: compile
 	$(BIN)/python -m benchmarks.claims docs/results/claims/claims.csv
+	$(BIN)/python -m benchmarks.logged_claims docs/results/claims/logged.csv
 
 publish-peers: peers $(READY)
 	$(call publish,results/peers,docs/results/peers,leaderboard standings)

@@ -45,9 +45,8 @@ def test_the_commands_and_the_code_run_as_they_stand(tmp_path, monkeypatch, caps
 
 
 def test_the_guide_shows_the_example_cost_files():
-    assert blocks("docs/analyst.md", "csv") == [
-        (EXAMPLES / name).read_text() for name in ("costs.csv", "costs-by-row.csv", "call-costs.csv")
-    ]
+    names = ["costs", "costs-by-row", "call-costs", "offer-costs", "application-costs"]
+    assert blocks("docs/analyst.md", "csv") == [(EXAMPLES / f"{name}.csv").read_text() for name in names]
 
 
 def test_the_cost_files_in_the_reference_are_one_matrix(tmp_path):

@@ -33,7 +33,8 @@ def leaking_columns(inputs: Inputs) -> Iterator[str]:
     datasets = [problem.data, *([inputs.scores.data] if inputs.scores else [])]
     found = dict(_leaking_words(problem))
     found |= {name: why for data in datasets for name, why in _leaks(data, problem.groups)}
-    if inputs.logged and inputs.logged.columns.propensity == ESTIMATE:
+    # Known propensities are tested against the columns, but only once no question is left.
+    if inputs.logged and (found or inputs.logged.columns.propensity == ESTIMATE):
         found = dict(_steps_to_a_class(problem.data)) | found
     for name, evidence in found.items():
         if name not in {*inputs.table.trusted, inputs.roles.decision}:

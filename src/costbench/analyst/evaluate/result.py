@@ -8,8 +8,10 @@ from costbench.analyst.options import Units
 from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import Money
 from costbench.analyst.report.verdict import describe_simple_policy
+from costbench.common.errors import counted
 from costbench.common.files import write_text
 from costbench.evaluation.evaluator import BASELINE
+from costbench.evaluation.logs.evaluator import LogEvaluator
 
 
 class EvaluationResult:
@@ -114,6 +116,9 @@ class EvaluationResult:
             sentences.append(
                 f"It cost {money.per_case(paid)}, against {money.with_currency(tested)} when it was tested."
             )
+        evaluator = evaluation.evaluator
+        if isinstance(evaluator, LogEvaluator) and (n_unknown := evaluator.scores.log.n_without_cost):
+            sentences.append(f"The costs leave out {counted(n_unknown, 'row')} without an outcome.")
         baseline = evaluation.baseline
         if baseline is evaluation.own or (check and check.over is baseline):
             return sentences

@@ -78,13 +78,13 @@ def _about_actions(logged: LoggedActions | None, log: Log | None, costs: Costs) 
         return f"The actions in {action!r} were drawn with the chances in {propensity!r}.", cases
     if log.propensities.is_fixed.all():
         return (
-            f"The propensities were estimated, and the actions in {action!r} are taken to follow a fixed "
-            "rule, which goes on deciding as it has. The saving would not hold under another rule.",
+            f"The chances of the actions in {action!r} are estimated, and taken to be those of a fixed rule. "
+            "That rule goes on deciding as it has, even where it uses what is not in the table.",
             cases,
         )
     return (
-        f"The propensities were estimated, so everything behind the past decisions in {action!r} must be in "
-        "the table's predictors. If whoever decided knew more, the saving may be wrong by any amount.",
+        f"The chances of the actions in {action!r} (the propensities) are estimated, so everything behind "
+        "the past decisions must be in the table. If whoever decided knew more, the saving may be far out.",
         cases,
     )
 

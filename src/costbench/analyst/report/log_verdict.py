@@ -19,7 +19,7 @@ from costbench.evaluation.logs.evaluator import LogEvaluator
 class Effects(NamedTuple):
     """How often the rarest outcome comes after each action, among the cases that get one decision."""
 
-    decision: str
+    decision: str  # empty for any
     share_of_cases: float
     chances: list[float | None]  # for each action that shows the outcome. None if the log cannot tell.
 
@@ -62,16 +62,16 @@ class LogVerdict(Verdict):
 
     def summary(self) -> list[str]:
         if not self.is_single_action:
-            return [*super().summary(), *self._overlay()]
+            return [*super().summary(), *self._unknown_costs(), *self._overlay()]
         money, saving = self.money, self.over_today.interval
         opening = "The saving" if self.over_today.is_shown else "Its saving"
         sentences = [
             f"{opening} is likely to lie between {money.quoted(saving.low)} and {money.quoted(saving.high)} "
             f"{money.period}."
         ]
-        if self.comparison.baseline.method == BASELINE:
-            return sentences
-        return [*sentences, *self._no_saving_shown(), *self._saved_without_a_saving()]
+        if self.comparison.baseline.method != BASELINE:
+            sentences += [*self._no_saving_shown(), *self._saved_without_a_saving()]
+        return sentences + self._unknown_costs()
 
     def unknowns(self) -> list[str]:
         """What the log cannot show, and how to find it out."""
@@ -83,25 +83,24 @@ class LogVerdict(Verdict):
                 "since rows like them had no real chance of it. The model never gives it to them.",
                 f"A small experiment would settle that: give {each.action!r} to about {each.rows_needed:,} "
                 "such cases, drawn at random, and record each case's chance of the action that it got.",
-                f"That would measure how often the outcome is {outcome!r} to within about "
-                f"{percent(PRECISION)} of itself, and what {each.action!r} costs there to within about "
+                f"That would measure how often the outcome is {outcome!r} with an error of about "
+                f"{percent(PRECISION)} of that rate, and what {each.action!r} costs there to within about "
                 f"{money.per_case(each.margin)}.",
             ]
-        if n_unknown := int((~log.has_known_cost).sum()):
-            sentences.append(
-                f"What {counted(n_unknown, 'row')} cost today is unknown, since they have no outcome. They "
-                "keep their action, so the savings are known all the same. The costs count them as 0."
-            )
         return sentences
 
     def effects(self) -> list[Effects]:
-        """What the actions do, for all cases and for those that get each of the chosen method's decisions."""
+        """What the actions do, for all cases that have a choice, and for those that get each decision."""
         evaluator, chosen = self._evaluator, self.comparison.chosen
-        groups = {"any": np.ones(len(evaluator.rows), bool)}
-        if np.ptp(chosen.decisions):
-            groups |= {self._actions[own]: chosen.decisions == own for own in np.unique(chosen.decisions)}
+        choices = evaluator.costs.choices
+        has_choice = (
+            np.ones(len(evaluator.rows), bool) if choices is None else choices.is_open.sum(axis=1) > 1
+        )
+        groups = [("", has_choice)]
+        if len(taken := np.unique(chosen.decisions[has_choice])) > 1:
+            groups += [(self._actions[own], has_choice & (chosen.decisions == own)) for own in taken]
         found = []
-        for decision, among in groups.items():
+        for decision, among in groups:
             by_action = (
                 evaluator.outcome_chances(own, among) for own in np.flatnonzero(self._log.shows).tolist()
             )
@@ -121,7 +120,7 @@ class LogVerdict(Verdict):
                 comparison.over_constant[comparison.chosen.method].interval
             ),
             "rows_without_overlap": 0 if choices is None else int((~choices.is_open).any(axis=1).sum()),
-            "rows_without_cost": int((~self._log.has_known_cost).sum()),
+            "rows_without_cost": self._log.n_without_cost,
             "experiments": [vars(each) for each in self.experiments],
         }
 
@@ -144,6 +143,14 @@ class LogVerdict(Verdict):
         if saving.is_shown:
             return [f"Over {self.policy(other)}, {chosen} saves {amount}."]
         return [f"Over {self.policy(other)}, no saving is shown: {chosen} measured {amount}."]
+
+    def _unknown_costs(self) -> list[str]:
+        if not self._log.n_without_cost:
+            return []
+        return [
+            f"The costs leave out {counted(self._log.n_without_cost, 'row')} without an outcome, whose "
+            "cost is unknown. Those keep their action, so the saving is known all the same."
+        ]
 
     def _overlay(self) -> list[str]:
         """For a log of a fixed rule: which of today's decisions the model changes."""

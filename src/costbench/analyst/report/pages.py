@@ -101,7 +101,8 @@ def _describe(name: str, setup: Setup) -> str:
         return DESCRIPTIONS[name]
     if name.endswith(SHARED):
         return f"{DESCRIPTIONS[name.removesuffix(SHARED)]} One model serves all actions."
-    return _ON_A_LOG.get(name) or f"{DESCRIPTIONS[name]} Each action has a model of its own."
+    form = " Each action has a model of its own." if setup.log.shows.sum() > 1 else ""
+    return _ON_A_LOG.get(name) or DESCRIPTIONS[name] + form
 
 
 def comparison_page(verdict: Verdict) -> str:
@@ -144,8 +145,13 @@ def _cost_chart(verdict: Verdict, featured: str) -> BarChart:
     """The costs of the baseline, of what needs no model, and of the featured method."""
     results = verdict.comparison.results
     names = [BASELINE, verdict.comparison.baseline.method, *WITHOUT_A_MODEL, featured]
-    costs = {verdict.named(results[name]): results[name].cost for name in names if name in results}
-    return _money_chart("Cost", costs, [verdict.named(results[featured])], verdict.money)
+    shown, log = [results[name] for name in names if name in results], verdict.comparison.setup.log
+    if log:  # Where a fixed rule leaves little choice, what needs no model only repeats it.
+        today = results[BASELINE]
+        shown = [each for each in shown if each is today or each.cost.estimate != today.cost.estimate]
+    costs = {verdict.named(each): each.cost for each in shown}
+    title = "Known cost" if log and log.n_without_cost else "Cost"
+    return _money_chart(title, costs, [verdict.named(results[featured])], verdict.money)
 
 
 def _saving_chart(comparison: Comparison, featured: str, money: Money) -> BarChart | None:

@@ -33,7 +33,7 @@ class LogEvaluator(Evaluator):
     ) -> None:
         self.scores = scores
         super().__init__(problem, splits, costs, is_fixed_model=is_fixed_model, has_known_shares=False)
-        if not scores.log.has_known_cost.all():
+        if scores.log.n_without_cost:
             self._floor = min(self._floor, 0)
 
     def action_costs_under(self, costs: Costs) -> ActionCosts:

@@ -57,6 +57,10 @@ class Log:
         """[row]: whether what today's way of deciding costs on it can be known."""
         return ~(self.propensities.is_possible & ~self._is_knowable).any(axis=1)
 
+    @property
+    def n_without_cost(self) -> int:
+        return int((~self.has_known_cost).sum())
+
     @cached_property
     def choices(self) -> Choices | None:
         """The actions that can be judged on each row, or None if all can."""
