@@ -145,6 +145,13 @@ def _inputs_of(sheet: Sheet, given: CostMatrix | Path | str, options: Options) -
     if table.log:
         logged = table.log.read(labelled.sheet, computed.actions, options.decimal)
         labelled = replace(labelled, problem=replace(labelled.problem, actions=logged.actions))
+        if not np.ptp(logged.actions) and computed.needs_outcome.all():
+            raise InputError(
+                f"{sheet.source}: every row got {computed.actions[logged.actions[0]]!r}, so the table cannot "
+                "show what another action does. If cases were declined, keep their rows. If the outcome "
+                "would have been the same under every action, leave out --action, and --drop and --trust "
+                "that column."
+            )
         current = CurrentDecisions(table.log.action, logged.actions, is_logged=True)
     else:  # An offer costs more than none whatever comes of it, and may pay all the same.
         warnings += cost_warnings(computed)

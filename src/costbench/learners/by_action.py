@@ -5,7 +5,7 @@ only hides what approval would have shown. Any other such action is closed, or c
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,9 @@ class ActionAsColumn:
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         levels = range(self.sources.max() + 1)
-        by_level = [self.model.probabilities(_with_last_column(X, level)) for level in levels]
+        by_level = [
+            self.model.probabilities(np.column_stack([X, np.full(len(X), level)])) for level in levels
+        ]
         return np.stack(by_level, axis=1)[:, self.sources]
 
     @property
@@ -72,9 +74,7 @@ def _trainings_by_action(training: Training) -> list[Training]:
 
 def _training_with_action(training: Training) -> Training:
     taken, levels = np.unique(training.problem.logged_actions, return_inverse=True)
-    data = training.data
-    columns = (*data.columns, _action_column(len(taken)))
-    return training.with_data(replace(data, X=_with_last_column(data.X, levels), columns=columns))
+    return training.with_data(training.data.with_column(_action_column(len(taken)), levels))
 
 
 def _sources(training: Training, n_actions: int) -> np.ndarray:
@@ -87,7 +87,3 @@ def _sources(training: Training, n_actions: int) -> np.ndarray:
 
 def _action_column(n_levels: int) -> Column:
     return Column("action", tuple(range(n_levels)))
-
-
-def _with_last_column(X: np.ndarray, values: Any) -> np.ndarray:
-    return np.column_stack([X, np.broadcast_to(values, len(X))])

@@ -90,6 +90,10 @@ class Dataset:
         counts = np.bincount(self.y[self.y != NO_OUTCOME], minlength=len(self.classes))
         return counts / counts.sum()
 
+    def with_column(self, column: Column, values: np.ndarray) -> "Dataset":
+        """The same rows, with one more column after the others."""
+        return replace(self, X=np.column_stack([self.X, values]), columns=(*self.columns, column))
+
     def with_missing_as_level(self) -> "Dataset":
         """The same rows, in which a nominal column's missing cells are a level of their own."""
         X = self.X.copy()

@@ -208,6 +208,53 @@ def test_new_costs_for_the_same_actions():
         model.with_costs(CostMatrix([[100, 0], [50, 5]], OFFER_COSTS.classes, ["none", "call"]))
 
 
+def shops(n_shops, n_rows=8_000):
+    """An offer does nothing, but the shops that lose fewest customers make the most."""
+    rng = np.random.default_rng(0)
+    shop = rng.integers(n_shops, size=n_rows)
+    zeal = rng.uniform(0.15, 0.85, n_shops)[shop]
+    action = np.where(rng.random(n_rows) < zeal, "offer", "none")
+    outcome = np.where(rng.random(n_rows) < 0.9 - zeal, "left", "stayed")
+    return pd.DataFrame(
+        {"shop": shop, "zeal": zeal, "x": rng.normal(size=n_rows), "action": action, "outcome": outcome}
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"group": "shop", "drop": ["zeal"]}, {"group": False, "drop": ["shop", "zeal"], "trust": ["zeal"]}],
+)
+def test_a_group_or_a_dropped_column_that_drove_the_offers_is_allowed_for(options):
+    result = run(FRESH, "estimate", table=shops(40), methods=["logistic"], **options)
+    assert result.verdict["log"]["best_single_action"] == "none"
+    assert holds(result.verdict["log"]["saving_over_today"], 3)
+
+
+@pytest.mark.parametrize(
+    ("n_shops", "propensity", "message"),
+    [(40, "random", "not given at random"), (2_000, "estimate", "too small")],
+)
+def test_groups_with_chances_of_their_own_that_cannot_be_allowed_for(n_shops, propensity, message):
+    with pytest.raises(InputError, match=f"'shop' can predict the action.*{message}"):
+        run(FRESH, propensity, table=shops(n_shops), group="shop", drop=["zeal"])
+
+
+def test_declined_loans_that_are_written_down_as_good():
+    log = loans(4_000, 14)
+    table = log.table.fillna({"outcome": "good"})
+    with pytest.raises(InputError, match=r"'decline' have the outcome 'good'.* leave it blank"):
+        run(log, "estimate", table=table)
+    model = run(log, "estimate", table=table, costs=FLAT_DECLINE, methods=["logistic"]).model
+    assert model.method.startswith("logistic")
+    assert set(model.predict(table[table["action"] == "decline"])) == {"decline"}
+
+
+def test_a_baseline_that_approves_the_declined_has_no_known_cost():
+    log = loans(2_000, 15)
+    with pytest.raises(InputError, match=r"baseline 'challenger'.*unknown"):
+        run(log, "estimate", table=log.table.assign(challenger="approve"), baseline="challenger")
+
+
 def test_offers_by_a_fixed_rule_show_nothing(tmp_path):
     log = offers(2_000, 13)
     table = log.table.assign(action=np.where(log.table["x0"] + log.table["x3"] > 0, "offer", "none"))

@@ -71,6 +71,8 @@ def test_one_action_for_all_is_held_against_the_old_lottery():
     result = evaluate(model, table, propensity="chance")
     assert (model.method, result.as_promised) == ("constant", True)
     assert result.saving.low <= 3 <= result.saving.high  # Half had no offer, which keeps 12 and costs 6.
+    with pytest.raises(InputError, match="small random share"):
+        evaluate(model, table[table["action"] == "offer"])
 
 
 def test_an_overlay_beside_todays_rule(lending):
@@ -104,5 +106,5 @@ def test_an_overlay_in_use(lending):
         evaluate(lending, without, action="final", propensity="chance")
     with pytest.raises(InputError, match="already follow the model"):
         evaluate(lending, without.assign(action=decisions))
-    with pytest.raises(InputError, match="fair sample"):
+    with pytest.raises(InputError, match="If the model has been deciding"):
         evaluate(lending, without)

@@ -92,8 +92,10 @@ def test_an_edited_model_decides_or_is_refused(path, monkeypatch, n_rounds=3):
         edit = rng.choice(list(edits))
         container[key] = edits[edit](sound, rng)
         try:
-            scores, _ = load_model(path).score(rows)
-            assert scores.filter(like="probability").notna().all(axis=None)
+            model = load_model(path)
+            scores, _ = model.score(rows)
+            # An overlap leaves blank what its log could not show.
+            assert model.overlap or scores.filter(like="probability").notna().all(axis=None)
         except InputError:
             n_refused += 1
         except Exception as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from costbench.analyst.current_policy import CurrentDecisions
 from costbench.analyst.report.money import percent
 from costbench.costs.arrays import Choices, Costs
 
@@ -20,6 +21,16 @@ def limits_without_room(costs: Costs, choices: Choices) -> Iterator[str]:
                 f"The limit allows {costs.actions[action]!r} for {percent(float(limit))} of the rows. But "
                 f"{percent(bound)} must keep it, since the log shows no other action for rows like them."
             )
+
+
+def unjudged_baseline(current: CurrentDecisions, choices: Choices) -> Iterator[str]:
+    """A question if the decisions to beat often take an action that the log cannot judge."""
+    n_closed = int((~choices.allows(current.actions)).sum())
+    if not current.is_logged and n_closed > _FEW_ROWS * len(current.actions):
+        yield (
+            f"The baseline {current.column!r} gives {n_closed:,} rows an action that rows like them never "
+            "got. So its cost is unknown, and no saving over it can be shown. Leave --baseline out."
+        )
 
 
 def unmarked_rows(choices: Choices, predicted: Choices) -> Iterator[str]:

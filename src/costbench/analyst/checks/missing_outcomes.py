@@ -20,8 +20,9 @@ from costbench.problems.problem import Column, Dataset, Problem
 LARGE_GAP = 0.15  # between the shares of blank outcomes in some rows and in the others
 CHANCE = 1e-3  # that outcomes which are missing at random get a question
 UNFAIR_LOG = (
-    "An action such as a decline may have no outcomes at all. But within an action, the rows that have one "
-    "must be a fair sample. Fill the outcomes in, or remove whole periods whose outcomes are not yet due."
+    "An action such as a decline may have no outcomes at all. Otherwise the rows that have one must be a "
+    "fair sample, and about as common after each action. Fill the outcomes in, or blank all of such an "
+    "action's."
 )
 _TAILS = np.array([0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5])
 _MOST_LEVELS = 50

@@ -115,6 +115,7 @@ class ComparisonResult:
         ]
         lines += ["", *outputs.aligned(verdict.ranking()), ""]
         if self._comparison.chosen.method == "rules":
+            lines += verdict.rules_caveat()
             for rule in verdict.rules:
                 lines.append(f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)")
         lines += [*verdict.choice(), verdict.sensitivity(), *assumptions.as_lines(verdict.assumptions)]

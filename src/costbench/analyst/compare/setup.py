@@ -9,7 +9,8 @@ import numpy as np
 from joblib import cpu_count
 
 from costbench.analyst.checks.checklist import ask_questions
-from costbench.analyst.checks.log_overlap import limits_without_room, unmarked_rows
+from costbench.analyst.checks.log_overlap import limits_without_room, unjudged_baseline, unmarked_rows
+from costbench.analyst.checks.table import values_of
 from costbench.analyst.compare.candidates import (
     WITHOUT_A_MODEL,
     method_to_save,
@@ -19,13 +20,14 @@ from costbench.analyst.compare.candidates import (
 from costbench.analyst.compare.own_input import as_the_user_has_it, on_an_input_that_works
 from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
 from costbench.analyst.inputs import Inputs, read_inputs
-from costbench.analyst.logs.checking import checked_log
+from costbench.analyst.logs.checking import LogChecker
 from costbench.analyst.logs.reading import LoggedActions
 from costbench.analyst.model.drift import differs
 from costbench.analyst.model.overlap import Overlap, fit_overlap
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.out_folder import check_out_folder
+from costbench.columns.column_reader import ColumnReader
 from costbench.common.errors import counted
 from costbench.common.faults import raise_questions
 from costbench.costs.arrays import Costs
@@ -169,7 +171,10 @@ def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
     """The setup with its propensities, and with the actions that those close."""
     inputs, split_plan = setup.inputs, setup.split_plan
     problem = replace(split_plan.problem, groups=split_plan.units)
-    log = checked_log(problem, logged, inputs.costs, inputs.source, setup.settings, setup.options.seed)
+    checker = LogChecker(
+        logged, inputs.costs, inputs.source, inputs.roles.group, setup.settings, setup.options.seed
+    )
+    log = checker.log_of(replace(problem, data=_all_that_was_known(inputs, problem.data)))
     overlap = fit_overlap(log, problem.data, setup.settings, setup.options.seed)
     choices = log.choices
     if choices and overlap and not overlap.is_overlay:
@@ -178,10 +183,20 @@ def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
         choices = choices.narrowed(
             predicted.is_open
         )  # The promise must be one that the saved model can keep.
-    if choices:
-        raise_questions(inputs.source, limits_without_room(inputs.costs, choices))
+    if log.choices and inputs.current:
+        raise_questions(inputs.source, limits_without_room(inputs.costs, log.choices))
+        raise_questions(inputs.source, unjudged_baseline(inputs.current, log.choices))
     inputs = replace(inputs, costs=replace(inputs.costs, choices=choices))
     return replace(setup, inputs=inputs, log=log, overlap=overlap)
+
+
+def _all_that_was_known(inputs: Inputs, data: Dataset) -> Dataset:
+    """The predictors, and the dropped columns that the user says were known in deciding."""
+    reader = ColumnReader(inputs.labelled.sheet, inputs.options.decimal)
+    for name in sorted(inputs.table.dropped & inputs.table.trusted):
+        values, levels = values_of(reader, name)
+        data = data.with_column(Column(name, None if levels is None else tuple(levels)), values)
+    return data
 
 
 def _class_warnings(split_plan: SplitPlan) -> list[str]:

@@ -113,8 +113,11 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         warnings.append(f"Left out {counted(n_unknown, 'row')} without a label; the first is {first}.")
 
     splits = [Split(np.zeros(len(known), bool), np.ones(len(known), bool))]
+    group = options.group if isinstance(options.group, str) else None
     if logged:
-        evaluator: Evaluator = on_a_log.log_evaluator(model, rows, known, problem, logged, costs, splits)
+        evaluator: Evaluator = on_a_log.log_evaluator(
+            model, rows, known, problem, logged, costs, splits, group
+        )
     else:
         has_known_shares = options.shares is not None
         evaluator = Evaluator(problem, splits, costs, is_fixed_model=True, has_known_shares=has_known_shares)
@@ -152,7 +155,7 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         own,
         baseline,
         evaluator.saving(own, baseline),
-        options.group if isinstance(options.group, str) else None,
+        group,
         promise,
         promise_check,
         warnings + ([] if logged else _class_warnings(model, evaluator)),
@@ -229,7 +232,12 @@ def _refuse_selected_outcomes(
         columns[name] = values_of(ColumnReader(sheet.keep(sample)), name)
     evidence = selection_evidence(is_blank, columns, {})
     if evidence and options.action:
-        raise InputError(f"{sheet.source}: the outcome {model.target!r} is {evidence}. {UNFAIR_LOG}")
+        advice = (
+            on_a_log.IF_IN_USE
+            if model.is_overlay and options.action == model.columns[-1].name
+            else UNFAIR_LOG
+        )
+        raise InputError(f"{sheet.source}: the outcome {model.target!r} is {evidence}. {advice}")
     if evidence:
         raise InputError(
             f"{sheet.source}: the outcome {model.target!r} is {evidence}. So the rows that have one are no "

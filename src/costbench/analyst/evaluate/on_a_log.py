@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from costbench.analyst.current_policy import CurrentDecisions
-from costbench.analyst.logs.checking import checked_log
-from costbench.analyst.logs.reading import LoggedActions
+from costbench.analyst.logs.checking import LogChecker
+from costbench.analyst.logs.reading import ESTIMATE, LoggedActions
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import differs, shifted_share
 from costbench.columns.new_rows import NewRows
@@ -27,7 +27,12 @@ _FOLDS = 3
 _FEW_UNJUDGED = 0.1  # of the rows on which the model's saving is made
 _HOLD_OUT = (
     "To check a model that is in use, give a small random share of the cases another action than the "
-    "model's, and record each case's chance of the action that it got."
+    "model's, and record each case's chance of the action that it got. Draw them from the cases of each of "
+    "its decisions. Keep any declined cases in the table."
+)
+IF_IN_USE = (
+    "If the model has been deciding, keep the old rule's decisions in their column, and give the final ones "
+    f"in another, as --action. {_HOLD_OUT}"
 )
 
 
@@ -39,6 +44,7 @@ def log_evaluator(
     logged: LoggedActions,
     costs: Costs,
     splits: list[Split],
+    group: str | None,
 ) -> LogEvaluator:
     """The evaluator of the `known` rows. The other arguments have only those rows.
 
@@ -49,7 +55,9 @@ def log_evaluator(
     problem = replace(
         problem, data=replace(problem.data, X=X[known], columns=columns), actions=logged.actions
     )
-    log = checked_log(problem, logged, costs, source, settings, seed=0)
+    if model.is_overlay and logged.columns.propensity == ESTIMATE:  # It is for a fixed rule, as before.
+        logged = replace(logged, own_chances=np.ones(len(known)))
+    log = LogChecker(logged, costs, source, group, settings, seed=0).log_of(problem)
     folds = trained_on_outcomes(KFold(min(_FOLDS, count_units(problem))).split(problem, 0), problem)
     if not all(fold.train.any() for fold in folds):
         raise InputError(f"{source}: too few cases have an outcome in {model.target!r}.")
@@ -84,9 +92,12 @@ def unjudged_warnings(
     if choices is None:
         return []
     other = current.actions
-    if model.log and not model.is_overlay and current.is_logged:  # Its promise is over one action for all.
-        other = own_costs.allowed(np.full(len(other), np.asarray(model.fallback.costs)[:, 0].argmin()))
-        other = current.actions if model.method == "constant" else other
+    if model.log and not model.is_overlay and current.is_logged:
+        # Its promise is over the best single action. If it is that action, it is over those that it replaced.
+        action = np.asarray(model.fallback.costs)[:, 0].argmin()
+        if model.method == "constant":
+            action = np.argmax(model.log.action_shares * (np.arange(len(own_costs.actions)) != action))
+        other = own_costs.allowed(np.full(len(other), action))
     differ = own.decisions != other
     n_unjudged = int((differ & ~(choices.allows(own.decisions) & choices.allows(other))).sum())
     cause = (
@@ -109,10 +120,11 @@ def todays_result(
     if model.is_overlay:
         changed_then = np.abs(model.promise.action_shares - before).sum() / 2
         changed_now = np.mean(own.decisions != logged.decisions)
-        if changed_now < changed_then and differs(changed_now, n_rows, changed_then, n_before):
+        # A fixed rule that has only grown stricter still leaves the model something to change.
+        most = changed_then * (_FEW_UNJUDGED if evaluator.scores.log.propensities.is_fixed.all() else 1)
+        if changed_now < most and differs(changed_now, n_rows, changed_then, n_before):
             raise InputError(
-                f"{source}: the actions in {model.log.action!r} already follow the model. That column must "
-                f"hold the old rule's decisions. Give the final ones in another, as --action. {_HOLD_OUT}"
+                f"{source}: the actions in {model.log.action!r} already follow the model. {IF_IN_USE}"
             )
         return logged
     now = action_shares(evaluator.scores.log.problem, len(before))

@@ -118,7 +118,7 @@ class EvaluationResult:
             )
         evaluator = evaluation.evaluator
         if isinstance(evaluator, LogEvaluator) and (n_unknown := evaluator.scores.log.n_without_cost):
-            sentences.append(f"The costs leave out {counted(n_unknown, 'row')} without an outcome.")
+            sentences.append(f"The costs count {counted(n_unknown, 'row')} without an outcome as 0.")
         baseline = evaluation.baseline
         if baseline is evaluation.own or (check and check.over is baseline):
             return sentences
@@ -141,7 +141,8 @@ class EvaluationResult:
             return "Its promise does not apply: here its limits allow another share of the rows."
         if self._evaluation.logged:
             return (
-                "Its promise does not apply: the actions are no longer given as they were before the model."
+                "Its promise is over the old way of deciding, which this log no longer follows. To check it, "
+                "add a column with the old way's decisions, and name that with --baseline."
             )
         return f"Its promise is over the decisions in {promise.baseline!r}. Name that column with --baseline."
 

@@ -1,13 +1,12 @@
 """From a log's columns to its propensities. It stops if the rows contradict what the user said of them."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costbench.analyst.checks.table import sample_of
+from costbench.analyst.logs import questions
 from costbench.analyst.logs.reading import ESTIMATE, RANDOM, LoggedActions
-from costbench.analyst.report.money import percent
-from costbench.common.errors import InputError, listing
+from costbench.common.errors import InputError
 from costbench.common.faults import raise_questions
 from costbench.costs.arrays import Costs
 from costbench.costs.matrix import MAX_ROW_COSTS
@@ -16,104 +15,67 @@ from costbench.evaluation.logs.balance import Balance
 from costbench.evaluation.logs.overlap import Log, hides_outcome
 from costbench.evaluation.logs.propensities import Propensities
 from costbench.learners.training import TrainingSettings
-from costbench.problems.problem import Column, Kind, Problem
+from costbench.problems.problem import Column, Problem
 
-_MOST_NAMED = 3  # columns
-
-
-def checked_log(
-    problem: Problem, logged: LoggedActions, costs: Costs, source: str, settings: TrainingSettings, seed: int
-) -> Log:
-    """The log of a problem that has these actions. `source` is the table's name, for a message."""
-    if len(logged.actions) * len(costs.actions) * len(costs.classes) > MAX_ROW_COSTS:
-        raise InputError(f"{source}: rows times actions times classes may be at most {MAX_ROW_COSTS:,}.")
-    found = _propensities(problem, logged, len(costs.actions), settings, seed)
-    if logged.columns.propensity != ESTIMATE:
-        questions = list(_misfit(problem, logged, found, costs))
-        questions = questions or list(_telling_columns(problem, logged, found, costs))
-        questions = questions or list(_telling_model(problem, logged, len(costs.actions), settings, seed))
-        raise_questions(source, questions)
-    log = Log(problem, found, costs.needs_outcome)
-    if not log.shows.any():
-        raise InputError(f"{source}: too few rows have an outcome, whichever action they got.")
-    return log
+# Correlations between the actions of one group's rows, beyond their propensities.
+_SLIGHT = 0.03
+_AS_ONE = 0.9  # Whole groups were given an action, which is an experiment like any other.
+_LARGE_GROUP = 20  # rows, from which a group's own chances can be estimated
 
 
-def _propensities(
-    problem: Problem, logged: LoggedActions, n_actions: int, settings: TrainingSettings, seed: int
-) -> Propensities:
-    if logged.own_chances is not None:
-        return propensities.from_own_chances(problem, logged.own_chances, n_actions, settings, seed)
-    if logged.columns.propensity == RANDOM:
-        return propensities.of_lottery(problem, n_actions)
-    if hides_outcome(logged.actions, problem.has_outcome, n_actions).any():
-        # Whoever declined a case may have known more than the table does. No model of theirs can show that
-        # the case had a chance, and keeping to the decision assumes nothing.
-        return propensities.of_fixed_rule(problem, n_actions)
-    return propensities.estimated(problem, n_actions, settings, seed)
+@dataclass(frozen=True)
+class LogChecker:
+    """Finds the propensities of one table."""
 
+    logged: LoggedActions
+    costs: Costs
+    source: str  # the table's name, for a message
+    group: str | None  # the column of the problem's groups, unless they are only copies
+    settings: TrainingSettings
+    seed: int
 
-def _misfit(problem: Problem, logged: LoggedActions, found: Propensities, costs: Costs) -> Iterator[str]:
-    """A question if a column of propensities does not fit the actions, whatever the predictors are."""
-    if logged.own_chances is None:
-        return
-    if imbalance := Balance(problem, found).overall():
-        yield (
-            f"The propensities in {logged.columns.propensity!r} do not fit how often the rows got "
-            f"{costs.actions[imbalance.action]!r}. The column must hold each row's chance of the action that "
-            "it got: a row that had a chance of 0.2 of an offer, and got none, has 0.8. If the chances are "
-            "not known, give --propensity estimate."
-        )
+    def log_of(self, problem: Problem) -> Log:
+        """The log of a problem that has these actions. Its columns are all that was known in deciding."""
+        costs, logged = self.costs, self.logged
+        if len(logged.actions) * len(costs.actions) * len(costs.classes) > MAX_ROW_COSTS:
+            raise InputError(
+                f"{self.source}: rows times actions times classes may be at most {MAX_ROW_COSTS:,}."
+            )
+        raise_questions(self.source, questions.made_up_outcomes(problem, costs))
+        found = self._propensities(problem)
+        if logged.columns.propensity != ESTIMATE:
+            raise_questions(self.source, questions.misfit(problem, logged, found, costs))
+            raise_questions(self.source, questions.telling_columns(problem, logged, found, costs))
+            raise_questions(
+                self.source, questions.telling_model(problem, logged, found, self.settings, self.seed)
+            )
+        if self.group and _SLIGHT < Balance(problem, found).correlation_within_groups() < _AS_ONE:
+            found = self._by_group(problem, self.group)
+        log = Log(problem, found, costs.needs_outcome)
+        if not log.shows.any():
+            raise InputError(f"{self.source}: too few rows have an outcome, whichever action they got.")
+        return log
 
+    def _propensities(self, problem: Problem) -> Propensities:
+        logged, n_actions = self.logged, len(self.costs.actions)
+        if logged.own_chances is not None:
+            return propensities.from_own_chances(
+                problem, logged.own_chances, n_actions, self.settings, self.seed
+            )
+        if logged.columns.propensity == RANDOM:
+            return propensities.of_lottery(problem, n_actions)
+        declines = hides_outcome(logged.actions, problem.has_outcome, n_actions)
+        if (declines | questions.has_one_outcome(problem, n_actions)).any():
+            # Whoever declined a case may have known more than the table does. No model of theirs can show
+            # that the case had a chance, and keeping to the decision assumes nothing.
+            return propensities.of_fixed_rule(problem, n_actions)
+        return propensities.estimated(problem, n_actions, self.settings, self.seed)
 
-def _telling_columns(
-    problem: Problem, logged: LoggedActions, found: Propensities, costs: Costs
-) -> Iterator[str]:
-    """A question for each of the few columns that tell the action best, beyond what the propensities say."""
-    columns = {Column(name): values for name, values in problem.side.values.items()}
-    columns |= dict(zip(problem.data.columns, problem.data.X.T, strict=True))
-    balance = Balance(problem, found)
-    imbalances = {}
-    for column, values in columns.items():
-        if column.kind not in (Kind.TEXT, Kind.CODE):  # These are left to the model.
-            imbalances[column.name] = balance.within(values, column.levels, len(columns))
-    unbalanced = {name: each for name, each in imbalances.items() if each}
-    dates = {column.name for column in columns if column.kind is Kind.DATE}
-    for name in sorted(unbalanced, key=lambda name: -unbalanced[name].standard_errors)[:_MOST_NAMED]:
-        action, rows, condition, _ = unbalanced[name]
-        weights = problem.row_weights[rows]
-        got = percent(np.average(logged.actions[rows] == action, weights=weights))
-        expected = percent(np.average(found.chances[rows, action], weights=weights))
-        where = "in one period" if name in dates else f"where it is {condition}"
-        yield (
-            f"Column {name!r} can predict the action in {logged.columns.action!r}: {where}, {got} of the "
-            f"rows got {costs.actions[action]!r}, and not about {expected}. If it was measured after the "
-            f"action, it is a leak: leave it out with --drop. Otherwise {_not_as_said(logged)}"
-        )
-    if not unbalanced and problem.times is not None and balance.within(problem.times, None, len(columns)):
-        yield f"The time can predict the action in {logged.columns.action!r}. So {_not_as_said(logged)}"
-
-
-def _telling_model(
-    problem: Problem, logged: LoggedActions, n_actions: int, settings: TrainingSettings, seed: int
-) -> Iterator[str]:
-    """A question if the columns can together predict an action that is said to be random."""
-    if logged.columns.propensity != RANDOM:
-        return
-    sample = problem.for_training(sample_of(len(logged.actions)))
-    chances = propensities.action_model_chances(sample, n_actions, settings, seed)
-    if Balance(sample, propensities.of_lottery(sample, n_actions)).is_told_by(chances):
-        names = listing(column.name for column in problem.data.columns)
-        yield (
-            f"Together, the columns {names} can predict the action in {logged.columns.action!r}. If one was "
-            f"measured after the action, leave it out with --drop. Otherwise {_not_as_said(logged)}"
-        )
-
-
-def _not_as_said(logged: LoggedActions) -> str:
-    if logged.columns.propensity == RANDOM:
-        return (
-            "the action was not given at random. Give --propensity a column with each row's chance of its "
-            "action, or else give --propensity estimate."
-        )
-    return f"the propensities in {logged.columns.propensity!r} are wrong. Give --propensity estimate."
+    def _by_group(self, problem: Problem, group: str) -> Propensities:
+        """Propensities for groups that each had chances of their own, as shops may."""
+        assert problem.groups is not None
+        sizes = np.bincount(problem.groups)
+        if self.logged.columns.propensity != ESTIMATE or np.median(sizes[problem.groups]) < _LARGE_GROUP:
+            raise InputError(f"{self.source}: {questions.telling_group(self.logged, group)}")
+        data = problem.data.with_column(Column(group, tuple(range(len(sizes)))), problem.groups)
+        return self._propensities(replace(problem, data=data, groups=None))

@@ -40,6 +40,20 @@ def of_comparison(inputs: Inputs, log: Log | None) -> list[str]:
         sentences.insert(2, f"The decision was made at the time in {inputs.roles.decision!r}.")
     if texts := [column.name for column in inputs.labelled.dataset.columns if column.kind is Kind.TEXT]:
         sentences.insert(2, f"Nothing in the text of {listing(texts)} was written after the decision.")
+    table = inputs.table
+    unheeded = sorted(table.dropped - table.trusted - table.assigned - set(inputs.roles.left_out))
+    if (
+        unheeded
+        and table.log
+        and table.log.propensity == ESTIMATE
+        and log
+        and not log.propensities.is_fixed.all()
+    ):
+        sentences.insert(
+            1,
+            f"The dropped column(s) {listing(unheeded)} had no bearing on the past decisions. To allow for "
+            "one that had, name it with --trust too. It still will not predict.",
+        )
     if inputs.scores:
         sentences.append("Your scores do not come from a model that learnt from these rows.")
     n_rows, per_year = inputs.n_limited_rows, inputs.options.per_year
@@ -62,15 +76,21 @@ def as_lines(sentences: list[str]) -> list[str]:
     return ["", "This assumes:", *(f"- {sentence}" for sentence in sentences)]
 
 
+def hidden_outcomes(log: Log, costs: Costs) -> list[str]:
+    """What is assumed of each action whose cost needs an outcome that its rows lack."""
+    return [
+        f"The rows that got {costs.actions[action]!r} have no outcome. So that action is taken to change "
+        "nobody's outcome, and only to hide it, as declining a loan does. For a control group, that is wrong."
+        for action in np.flatnonzero(log.hides & log.needs_outcome)
+    ]
+
+
 def _about_actions(logged: LoggedActions | None, log: Log | None, costs: Costs) -> tuple[str, list[str]]:
     """What lets the rows speak for actions that they did not get, and what else is assumed of the cases."""
     if logged is None or log is None:
         return NO_EFFECT, [ALL_CASES]
     cases = [ALL_CASES, "One case's action does not change another case's outcome."]
-    if hiding := [costs.actions[action] for action in np.flatnonzero(log.hides & log.needs_outcome)]:
-        cases.append(
-            f"{listing(hiding)} only hides a case's outcome, and is charged for the one that it hid."
-        )
+    cases += hidden_outcomes(log, costs)
     action, propensity = logged.columns.action, logged.columns.propensity
     if propensity == RANDOM:
         return f"The actions in {action!r} were given at random, with the same chances for every case.", cases

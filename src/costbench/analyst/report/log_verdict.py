@@ -7,12 +7,14 @@ import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.logs.experiment import PRECISION, Experiment, experiments
+from costbench.analyst.report.assumptions import hidden_outcomes
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.outputs import plain_interval
 from costbench.analyst.report.verdict import Verdict, describe_simple_policy
-from costbench.common.errors import counted
+from costbench.common.errors import counted, listing
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.evaluator import BASELINE
+from costbench.evaluation.intervals import Interval
 from costbench.evaluation.logs.evaluator import LogEvaluator
 
 
@@ -52,26 +54,37 @@ class LogVerdict(Verdict):
 
     @property
     def headline(self) -> str:
-        if not self.is_single_action:
+        if not self.is_single_action or self.comparison.setup.save:
             return super().headline
         advice = describe_simple_policy(self.comparison.chosen, self._evaluator, as_order=True)
         if self.over_today.is_shown:
             amount = self.money.per_period(self.over_today.estimate)
             return f"{advice}: it saves about {amount} over today's actions."
-        return f"No saving is shown over today's actions. {advice}, as the best bet."
+        return f"No model is shown to be worth having. {advice}."
 
     def summary(self) -> list[str]:
+        # On a fixed rule it goes without saying. Elsewhere the rows may be a control group.
+        hidden = (
+            [] if self._log.propensities.is_fixed.all() else hidden_outcomes(self._log, self._evaluator.costs)
+        )
         if not self.is_single_action:
-            return [*super().summary(), *self._unknown_costs(), *self._overlay()]
-        money, saving = self.money, self.over_today.interval
-        opening = "The saving" if self.over_today.is_shown else "Its saving"
-        sentences = [
-            f"{opening} is likely to lie between {money.quoted(saving.low)} and {money.quoted(saving.high)} "
-            f"{money.period}."
-        ]
+            return [*super().summary(), *hidden, *self._unknown_costs(), *self._overlay()]
+        sentences = self._single_action()
         if self.comparison.baseline.method != BASELINE:
             sentences += [*self._no_saving_shown(), *self._saved_without_a_saving()]
-        return sentences + self._unknown_costs()
+        return [*sentences, *hidden, *self._unknown_costs()]
+
+    def rules_caveat(self) -> list[str]:
+        choices = self._evaluator.costs.choices
+        if choices is None:
+            return []
+        if not self._log.propensities.is_fixed.all():
+            return [
+                "A case keeps today's action if similar cases have never had the one that its rule names."
+            ]
+        changeable = np.unique(choices.usual[choices.is_open.sum(axis=1) > 1])
+        names = listing(self._actions[action] for action in changeable) or "no action"
+        return [f"These rules are only for the cases that get {names} today. All others keep their action."]
 
     def unknowns(self) -> list[str]:
         """What the log cannot show, and how to find it out."""
@@ -124,6 +137,32 @@ class LogVerdict(Verdict):
             "experiments": [vars(each) for each in self.experiments],
         }
 
+    def _single_action(self) -> list[str]:
+        """What the best single action saves over today's, and over leaving a limited action unused."""
+        money, saving = self.money, self.over_today.interval
+        sentences = [f"Over today's actions, that measured a saving of {money.per_period_with_span(saving)}."]
+        if self.over_today.is_shown:
+            low, high = money.quoted(saving.low), money.quoted(saving.high)
+            sentences = [f"The saving is likely to lie between {low} and {high} {money.period}."]
+        for curve in self.budgets:
+            at = curve.budgets.index(curve.limit)
+            if curve.used[at]:
+                amount = money.per_period_with_span(
+                    Interval(curve.savings["constant"][at], *curve.ranges[at])
+                )
+                sentences.append(f"Over giving nobody {curve.action!r}, it measured {amount}.")
+        return sentences
+
+    def _saved_instead(self) -> list[str]:
+        over_today = self.comparison.over_today["constant"]
+        if self.saved != "constant" or self.comparison.chosen.method == "constant" or not over_today.is_shown:
+            return super()._saved_instead()
+        amount = self.money.per_period_with_span(over_today.interval)
+        return [
+            f"The saved model is constant, the best that can be saved. It saves {amount} over today's "
+            "actions."
+        ]
+
     def _other_comparisons(self) -> list[str]:
         """The other baseline, and the costs alone if they are worth anything."""
         costs_only = self.comparison.over_constant.get("costs_only")
@@ -148,8 +187,8 @@ class LogVerdict(Verdict):
         if not self._log.n_without_cost:
             return []
         return [
-            f"The costs leave out {counted(self._log.n_without_cost, 'row')} without an outcome, whose "
-            "cost is unknown. Those keep their action, so the saving is known all the same."
+            f"The costs count {counted(self._log.n_without_cost, 'row')} without an outcome as 0, since "
+            "their cost is unknown. Those keep their action, so the saving is known all the same."
         ]
 
     def _overlay(self) -> list[str]:

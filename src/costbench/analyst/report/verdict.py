@@ -106,6 +106,10 @@ class Verdict:
         """What the table cannot show. Only a log has any such thing to say."""
         return []
 
+    def rules_caveat(self) -> list[str]:
+        """To which cases the rules do not apply, if any."""
+        return []
+
     def actions(self) -> str:
         """How many cases get each action."""
         comparison, per_year = self.comparison, self.money.units.per_year
@@ -323,7 +327,7 @@ def _who_gets_what(evaluator: Evaluator, used: np.ndarray) -> str:
     if best in costs.limits and used[best] < used.sum():
         return f"{action!r} to cases drawn at random, up to the limit"
     if costs.choices is not None and not costs.choices.is_open[:, best].all():
-        return f"{action!r} wherever the table shows what it does"
+        return f"{action!r} wherever similar cases have had it"
     return f"everyone the action {action!r}"
 
 

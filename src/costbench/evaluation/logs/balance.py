@@ -17,6 +17,7 @@ from costbench.problems.problem import Problem
 CHANCE = 5e-4  # that one test refuses a log whose propensities are right
 _CUTS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95])
 _MOST_LEVELS = 30
+_CLEAR = 6  # standard errors. With few groups, a sum of squares has a long tail.
 _UNLIKELY = 0.4637  # No round chance lies near it, so rounding cannot part rows that had the same chances.
 _ROUNDING = 0.025  # of the rows that are expected. A chance of one in six may be written as 0.17.
 
@@ -43,6 +44,10 @@ class Balance:
         self._is_tested = is_tested
         self._residuals = (got * inverse - 1) * weights  # [row, action], with a mean of 0
         self._weights = weights
+        # Among three actions, where one was possible is partly a model's guess. A shortfall may be its fault.
+        self._may_fall_short = (is_tested != is_tested.any(axis=1, keepdims=True)).any(
+            axis=0
+        ) & is_tested.any(axis=0)
         self._variances = (inverse - 1) * weights**2
 
     def overall(self) -> Imbalance | None:
@@ -73,6 +78,18 @@ class Balance:
         variance = 2 * (self._by_unit(scores) ** 2).sum()
         return bool(scores.sum() > -ndtri(CHANCE) * np.sqrt(variance))
 
+    def correlation_within_groups(self) -> float:
+        """How far one group's rows get the same action, beyond their propensities. 0 if it may be chance."""
+        largest = 0.0
+        for residuals in self._residuals.T:
+            sums, squares = self._by_unit(residuals), self._by_unit(residuals**2)
+            products = (sums**2 - squares).sum()  # over the pairs of rows within a group
+            variance = 2 * (squares**2 - self._by_unit(residuals**4)).sum()
+            if products > _CLEAR * np.sqrt(max(variance, 0)):
+                sizes = self._by_unit((residuals != 0).astype(float))
+                largest = max(largest, products / (squares * (sizes - 1)).sum())
+        return largest
+
     def _worst(self, slices: dict[str, np.ndarray], n_tests: int) -> Imbalance | None:
         n_actions = self._residuals.shape[1]
         worst, most = None, -ndtri(CHANCE / (2 * n_tests * n_actions))
@@ -81,7 +98,8 @@ class Balance:
             seen = [(self._by_unit(own) ** 2).sum() for own in residuals.T]
             # Either variance alone is too small when a rare action comes a few times, or not at all.
             variances = np.maximum(seen, is_inside @ self._variances)
-            excess = np.abs(residuals.sum(axis=0))
+            totals = residuals.sum(axis=0)
+            excess = np.where(self._may_fall_short, np.maximum(totals, 0), np.abs(totals))
             errors = excess / np.sqrt(np.maximum(variances, 1e-300))
             errors[excess <= _ROUNDING * (is_inside @ self._weights)] = 0
             if errors.max() > most:

@@ -17,6 +17,7 @@ from costbench.problems.splits import Split
 
 # The task of records that stand for the way that the actions were given, and not for the decisions in them.
 _AS_LOGGED = "as logged"
+_STRAY_ROWS = 10
 
 
 class LogEvaluator(Evaluator):
@@ -65,8 +66,10 @@ class LogEvaluator(Evaluator):
 
     @property
     def rarest_class(self) -> int:
-        """The outcome that is hardest to measure, and mostly the one that matters."""
-        return int(self.class_shares.argmin())
+        """The outcome that is hardest to measure, and mostly the one that matters. It is no stray one."""
+        shares = self.class_shares
+        is_stray = (shares * len(self.rows) < _STRAY_ROWS) & (len(shares) > 2)
+        return int(np.argmin(shares + is_stray))
 
     def outcome_chances(self, action: int, among: np.ndarray) -> np.ndarray | None:
         """[class]: its chance after an action, for a mask of the tested rows. None if the log cannot tell."""

@@ -17,6 +17,7 @@ _LEAST_KNOWN = 0.01
 _ENOUGH_ROWS = 200  # In a large table, a smaller known chance will do if it would give so many.
 _LEAST_ESTIMATED = 0.05  # A model's small chances are its least sure.
 _PART_OF_SHARE = 0.25  # For a rare action, this much of its share of all rows will do.
+_PART_OF_EVEN = 0.4  # A model blurs the edge of where an action was possible. This is about its middle.
 _LEAST_OVERLAP = 0.2  # of the rows. A model of a fixed rule is in doubt about fewer, near the rule's edge.
 _FOLDS = 3
 
@@ -59,7 +60,8 @@ def from_own_chances(
         # A row's own chance does not say which the others were. Once the rows are weighted by one over it,
         # all the actions that were possible for a kind of row are equally common there.
         weighted = replace(problem, weights=problem.row_weights / own).for_training(is_open)
-        could_get[is_open] = _large_enough(action_model_chances(weighted, n_actions, settings, seed))
+        evened = action_model_chances(weighted, n_actions, settings, seed)
+        could_get[is_open] = evened > _PART_OF_EVEN * evened.max(axis=1, keepdims=True)
     others = could_get & ~got
     n_others = np.maximum(others.sum(axis=1, keepdims=True), 1)
     chances = np.where(got, own[:, None], others * rest[:, None] / n_others)
@@ -91,9 +93,7 @@ def action_model_chances(
         return chances
     data = replace(problem.data, y=labels, classes=tuple(map(str, taken)))
     if problem.times is not None:  # The way of giving the actions may have changed.
-        data = replace(
-            data, X=np.column_stack([data.X, problem.times]), columns=(*data.columns, Column("time"))
-        )
+        data = data.with_column(Column("time"), problem.times)
     of_actions = Problem(data, problem.groups, weights=problem.weights)
 
     def held_out(split: Split) -> np.ndarray:
