@@ -6,7 +6,7 @@ READY := .venv/.installed
 UNPUBLISHED := costs folds tuning standings checksums leaderboard leads
 
 # Each has a file in config/, and a target that runs it. Those in FINDINGS have a page in docs/results.
-FINDINGS := real confirm rules wrong-costs coverage
+FINDINGS := real confirm rules wrong-costs coverage logged
 STUDIES := quick $(FINDINGS) leaderboard leaderboard-real
 
 .PHONY: study $(STUDIES) peers test compile lint test-slow test-libraries test-platforms test-install test-slurm test-lsf benchmark figures check-published publish $(FINDINGS:%=publish-%) publish-leaderboard publish-leaderboard-real publish-claims publish-peers rule-graph report-picture lock

@@ -20,6 +20,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"  # download, prepare, sample_matrices
 include: "workflow/rules/train.smk"  # compile_tree, compile_rules, train, score
 include: "workflow/rules/simulations.smk"  # bag_synthetic_domains, vary_columns, simulate, measure_coverage
+include: "workflow/rules/logs.smk"  # measure_log_coverage, rank_on_logs, run_experiment
 include: "workflow/rules/tables.smk"  # record_run, tabulate_*, aggregate, export_matrices, replace_tables
 include: "workflow/rules/publish.smk"  # draw_*, write_findings
 

@@ -13,7 +13,7 @@ methods: [
 ]
 cost_models: [uniform, prior_ratio, uniform_zero_diagonal, prior_ratio_zero_diagonal]
 
-# What the findings answer. real.yaml asks real_costs, and coverage.yaml asks intervals.
+# What the findings answer. real.yaml asks real_costs, coverage.yaml intervals, and logged.yaml logged.
 questions: [votes, matrices, methods]
 focus_method: null  # or one of the methods: the findings then open with it against all others
 

@@ -22,6 +22,11 @@ def with_method(entry, **changes):
     return {"custom_methods": {"m": entry}, "methods": ["bagcost", "m"]} | changes
 
 
+def with_experiment(name, **changes):
+    entry = {"action": "sent", "control": "no", "gains": {"yes": 1}, "prices": [1]} | changes
+    return {"questions": ["logged"], "methods": ["bagcost"], "experiments": {name: entry}}
+
+
 def plan(**changes):
     return Plan(DEFAULT_CONFIG | changes, ROOT / "config/catalogue.tsv")
 
@@ -57,6 +62,15 @@ def plan(**changes):
         ({"custom_datasets": ["a"]}, "custom_datasets: expected keys and values"),
         ({"questions": ["real_cost"]}, "Did you mean 'real_costs'"),
         ({"questions": ["real_costs"]}, "needs a cost model that is stated"),
+        (
+            {"questions": ["logged"]},
+            "methods: 'bagging', .* cannot learn from a log.* These can: .*'metacost'",
+        ),
+        (with_method(COST_PLUGIN, questions=["logged"]), "methods: 'm' cannot learn from a log"),
+        ({"questions": ["logged"], "methods": ["constant"]}, "needs a method besides constant"),
+        (with_experiment("irsi"), "experiments, irsi: .*Did you mean 'iris'"),
+        (with_experiment("iris", methods=["weighting"]), "experiments, iris, methods: 'weighting' cannot"),
+        (with_experiment("iris", prices=["cheap"]), "experiments, iris, prices"),
         ({"train_share": 40}, "train_share"),
         ({"repeats": {"glas": 2}}, "repeats: .*Did you mean 'glass'"),
         ({"repeats": 0}, "repeats.*expected a whole number from 1"),

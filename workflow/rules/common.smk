@@ -30,6 +30,7 @@ wildcard_constraints:
     train_key="[0-9a-f]{12}",
     score_key="[0-9a-f]{12}",
     coverage_key="[0-9a-f]{12}",
+    log_key="[0-9a-f]{12}",
     dataset=r"[\w-]+",
     family=r"[\w.-]+",
     size=r"\d+",
@@ -58,7 +59,7 @@ def for_each_dataset(output):
 
 def raw_files(wildcards):
     """A data set's files, unless it is bundled. Their times do not matter: the key has their checksums."""
-    source = plan.study.datasets[wildcards.dataset]
+    source = plan.study.sources[wildcards.dataset]
     if source.is_downloaded:
         return ancient(for_each(rules.download.output, [plan.wildcards(source.name)]))
     return [ancient(local(file)) for file in source.files]

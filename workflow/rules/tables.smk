@@ -80,6 +80,7 @@ rule aggregate:
         stamp=rules.record_run.output,
         scores=for_each_dataset(rules.score.output),
         coverage=for_each(rules.measure_coverage.output, plan.coverage_wildcards()),
+        logs=LOG_PARTS,
     output:
         tables_in(STAGED, TRAINED),
         record=f"{STAGED}/run.json",
@@ -90,8 +91,8 @@ rule aggregate:
         step=step("aggregate", plan.aggregate()),
         folder=staging_folder,
     shell:
-        "{params.step} --stamp {input.stamp:q} --scores {input.scores:q} --coverage {input.coverage:q}"
-        " --folder {params.folder:q} 2> {log:q}"
+        "{params.step} --stamp {input.stamp:q} --scores {input.scores:q}"
+        " --parts {input.coverage:q} {input.logs:q} --folder {params.folder:q} 2> {log:q}"
 
 
 rule export_matrices:

@@ -64,7 +64,13 @@ def assert_legible(figure, name):
 @pytest.mark.parametrize("question", [FOCUS, *QUESTIONS.values()], ids=lambda question: question.name)
 @pytest.mark.slow
 def test_no_text_is_clipped_or_overlaps(question, width, tmp_path):
-    folder = {"real_costs": "real", "wrong_costs": "wrong-costs", "intervals": "coverage"}.get(question.name)
+    folders = {
+        "real_costs": "real",
+        "wrong_costs": "wrong-costs",
+        "intervals": "coverage",
+        "logged": "logged",
+    }
+    folder = folders.get(question.name)
     labels = ODD_LABELS | ({"bagcost_hard": LONG, "c45": MATHS} if width else {})
     results = Results(PUBLISHED / folder) if folder else relabelled(tmp_path, labels)
     with house_style(width, results.labels, results.math_labels):

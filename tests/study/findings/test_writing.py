@@ -22,7 +22,9 @@ def oddly_labelled(tmp_path):
     return relabelled(tmp_path, ODD_LABELS)
 
 
-@pytest.mark.parametrize("folder", ["", "real", "coverage", "confirm", "peers", "rules", "wrong-costs"])
+@pytest.mark.parametrize(
+    "folder", ["", "real", "coverage", "confirm", "peers", "rules", "wrong-costs", "logged"]
+)
 def test_the_published_findings_are_what_the_code_writes(tmp_path, folder):
     folder = PUBLISHED / folder
     write_findings(Results(folder), tmp_path, tmp_path / "figures")

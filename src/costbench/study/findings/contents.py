@@ -22,6 +22,7 @@ _FOLDERS = [
     "real_costs",
     "wrong_costs",
     "intervals",
+    "logged",
 ]
 QUESTIONS = {name: _in_folder(name) for name in _FOLDERS}
 PAPER_QUESTIONS = ["votes", "matrices", "methods"]

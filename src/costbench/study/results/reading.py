@@ -37,9 +37,13 @@ _NAMES = (
     "costs",
     "parameter",
     "value",
+    "experiment",
+    "outcome",
+    "best_action",
 )
 # The other columns that need not hold numbers.
-_WORDS = ("subset", "added", "towards", "domain", "learner", "kind")
+_WORDS = {"subset", "added", "towards", "domain", "learner", "kind"}
+_WORDS |= {"logging", "estimator", "baseline", "policy", "form"}
 # What run.json has had in every release, by its part.
 _RECORD_KEYS = {"config": ("matrices", "folds", "repeats", "bags"), "datasets": ()}
 _FORMAT_1_QUESTIONS = ("votes", "matrices", "methods")  # It always asked these, and did not record them.

@@ -11,6 +11,12 @@ SINGLE_MODEL = "single_model"  # as a synthetic table's `method`: one unbagged m
 SINGLE_SHARES = "single_shares"  # the same: one unbagged tree's leaf shares
 WITHOUT_COPIES = "hard_without_copies"  # the same: hard votes of bags in which a row counts only once
 PICKS = "picks"  # the same: how often models from independent samples pick each class
+# The values of the columns that only the question `logged` has.
+RANDOM, UNEVEN, ESTIMATED = "random", "uneven", "estimated"  # `logging`
+AS_LOGGED, BEST_SINGLE = "as_logged", "best_single"  # `baseline`
+FIXED, PICKED = "fixed", "picked"  # `policy`
+SEPARATE_MODELS, SHARED_MODEL = "separate", "shared"  # `form`
+DOUBLY_ROBUST = "doubly_robust"  # `estimator`
 Row = Mapping[str, object]  # by column
 WORK_INDEX = "work/index.json"  # by data set: the file from which its estimates and decisions are found
 DESCRIPTIONS = {
@@ -41,6 +47,13 @@ STATED_COSTS = {
     "savings_differences": "dataset cost_model first second difference ci_low ci_high split_error",
     "single_actions": "dataset cost_model action total_cost",
 }
+LOGGED = {
+    "log_coverage": "dataset logging estimator baseline policy rows logs true_saving bias bias_error "
+    "coverage overstated own_rows_coverage width ideal_width",
+    "log_costs": "dataset logging log rows method form estimated_cost true_cost all_labels_cost",
+    "experiment_outcomes": "experiment action rows outcome gain share",
+    "experiment_savings": "experiment price best_action method form treated baseline saving ci_low ci_high",
+}
 ACROSS_DATASETS = {
     "methods": "method label kind compared math",
     "ranks": "cost_model method datasets mean_rank relative_cost ci_low ci_high",
@@ -66,13 +79,13 @@ SIMULATED = {
     "degeneracy_sweep": "cost_model classes imbalance draws dominated degenerate",
     "coverage": "cost_ratio rows simulations cost_coverage difference_coverage",
 }
-TRAINED = PER_DATASET | STATED_COSTS | ACROSS_DATASETS
+TRAINED = PER_DATASET | STATED_COSTS | LOGGED | ACROSS_DATASETS
 _ALL = TRAINED | DESCRIPTIONS | SYNTHETIC | SIMULATED
 COLUMNS = {name: columns.split() for name, columns in _ALL.items()}
 # A results folder of an earlier release lacks these tables and columns, which is as if they were empty.
 # Published results of any format may lack the optional ones.
 OPTIONAL_TABLES = {"checksums", "folds", "standings", "tuning", "leaderboard", "leads"}
-OPTIONAL_TABLES |= {"across_coverage", "synthetic_columns"}
+OPTIONAL_TABLES |= {"across_coverage", "synthetic_columns", "experiment_outcomes", "experiment_savings"}
 ADDED_TABLES = {*STATED_COSTS, "smoothing", "method_coverage", "synthetic_ratios", *OPTIONAL_TABLES}
 ADDED_COLUMNS = {"ranks": COLUMNS["ranks"][5:], "synthetic": COLUMNS["synthetic"][6:], "methods": ["math"]}
 ADDED_COLUMNS["leaderboard"] = COLUMNS["leaderboard"][9:]
@@ -83,6 +96,7 @@ NEEDED_BY = {
     **{name: {"matrices", "methods"} for name in SIMULATED},
     **{name: {"methods"} for name in ("bag_counts", "cost_curves", "smoothing")},
     **{name: {"real_costs"} for name in STATED_COSTS},
+    **{name: {"logged"} for name in LOGGED},
     "method_coverage": {"intervals"},
     "wrong_costs": {"wrong_costs"},
 }

@@ -9,6 +9,7 @@ from costbench.study.findings.contents import PAPER_QUESTIONS
 from costbench.study.findings.page_size import NARROWEST, WIDEST
 from costbench.workflow.config.cost_entries import CostModelEntry
 from costbench.workflow.config.dataset_entries import DatasetEntry
+from costbench.workflow.config.experiment_entries import ExperimentEntry
 from costbench.workflow.config.method_entries import NAME_ALONE, Bags, BaseLearnerEntry, MethodEntry
 from costbench.workflow.config.types import (
     ANY_DATASET,
@@ -59,6 +60,9 @@ class Config(Section):
         150,
         500,
     ]
+    log_rows: Annotated[int, whole(100, 10**6)] = 1000
+    ranked_logs: Annotated[int, whole(1, 10_000)] = 10
+    experiments: Annotated[dict[str, ExperimentEntry], KEYED] = {}
     published_savings: Annotated[dict[str, Annotated[dict[str, float], KEYED]], KEYED] = {}
     folds_per_job: Annotated[Annotated[int, whole(1, 10**6)] | None, none_for("auto")] = None
     results_dir: Folder = "results"

@@ -44,9 +44,11 @@ class Study:
     focus_method: str | None
     pairs: list[tuple[str, str]]
     contents: Contents
+    sources: dict[str, Source]  # all that the config could name
+    experiments: dict[str, list[str]]  # the methods of each, if the study asks the question `logged`
 
     def splitter(self, dataset: str) -> Splitter:
-        return splitter_for(self.datasets[dataset], self.config.folds, self.config.train_share)
+        return splitter_for(self.sources[dataset], self.config.folds, self.config.train_share)
 
     def costs_of(self, dataset: str) -> dict[str, CostSource]:
         """The cost models that apply to a data set."""
@@ -100,9 +102,13 @@ def read_study(given: Mapping[str, Any], catalogue: Path | str) -> Study:
         focus_method=focus_method,
         pairs=_pairs(config, methods, focus_method, method_names),
         contents=Contents(questions, config.synthetic, has_focus=bool(focus_method)),
+        sources=sources,
+        experiments=_experiments(config, sources, method_names) if "logged" in questions else {},
     )
     _check_methods(study, method_names)
     _check_costs(study)
+    if "logged" in questions:
+        _check_log_methods(study)
     return study
 
 
@@ -206,6 +212,32 @@ def _pairs(config: Config, methods: list[str], focus: str | None, names: _Names)
     reference = "bagcost" if "bagcost" in methods else methods[0]
     paired = {reference, *(name for pair in pairs for name in pair)}
     return list(dict.fromkeys(pairs)) + [(name, reference) for name in methods if name not in paired]
+
+
+def _experiments(config: Config, sources: Mapping[str, Source], names: _Names) -> dict[str, list[str]]:
+    methods = {}
+    for name, entry in sorted(config.experiments.items()):
+        with at("experiments", name):
+            check_choice(name, "data set", sources)
+            methods[name] = sorted({member for own in entry.methods for member in names.of(own, "method")})
+    return methods
+
+
+def _check_log_methods(study: Study) -> None:
+    from costbench.study.experiments.logs.contenders import forms_of  # It is slow to import.
+
+    able = [name for name, method in study.all_methods.items() if forms_of(method.recipe, n_actions=2)]
+    by_place: dict[tuple[str, ...], list[str]] = {("methods",): study.methods}
+    by_place |= {("experiments", name, "methods"): own for name, own in study.experiments.items()}
+    for place, methods in by_place.items():
+        with at(*place):
+            if unable := [name for name in methods if name not in able]:
+                raise InputError(
+                    f"{listing(unable)} cannot learn from a log, which takes the probabilities of the "
+                    f"outcomes. These can: {listing(able, len(able))}."
+                )
+            if not set(methods) - {"constant"}:
+                raise InputError("the question logged needs a method besides constant.")
 
 
 def _check_methods(study: Study, names: _Names) -> None:

@@ -5,6 +5,7 @@ A family is a set of methods that are trained in one job, so that they share a b
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -60,8 +61,13 @@ class Family:
 
 def families_of(study: Study, dataset: str) -> dict[str, Family]:
     """By name, the families that are trained on a data set."""
+    return families_among(study, study.trained(dataset))
+
+
+def families_among(study: Study, names: Iterable[str]) -> dict[str, Family]:
+    """By name, the families of some of a study's methods."""
     members = defaultdict(list)
-    for name in study.trained(dataset):
+    for name in names:
         method = study.all_methods[name]
         members[_family_name(method.recipe, study)].append(method)
     return {

@@ -22,7 +22,7 @@ from costbench.study.results.tables import NEEDED_BY, RESULTS_FORMAT, SIMULATED
 from costbench.workflow.config.study import read_study
 from costbench.workflow.config.types import ANY_DATASET
 from costbench.workflow.planning.fingerprint import code_fingerprint, fingerprint
-from costbench.workflow.planning.packing import SHARED, Family, Size, families_of
+from costbench.workflow.planning.packing import SHARED, Family, Size, families_among, families_of
 from costbench.workflow.planning.user_fingerprint import local_sources, user_fingerprint
 
 Settings = dict[str, Any]
@@ -31,6 +31,7 @@ _NUMERICAL = ("numpy", "numba", "scipy", "scikit-learn")
 _READERS = ("pandas", "pyarrow", "python-calamine", "chardet")
 _RECORDED = ("costbench", *_NUMERICAL, "pandas", "matplotlib", "seaborn", "snakemake")
 _TABLE_STEPS = ("aggregate", "tabulate", "export_matrices", "replace_tables")
+_LOG_STEPS = ("measure_log_coverage", "rank_on_logs", "run_experiment")
 _MOST_WATCHED_FILES = 300  # They are named on a command line, which has a limit.
 
 
@@ -52,13 +53,13 @@ class Plan:
         self.sizes = {name: Size.of(source, study) for name, source in study.datasets.items()}
         self._given = dict(config)
         self._versions = {name: metadata.version(name) for name in (*_RECORDED, *_READERS)}
-        self._checksums = {name: self._checksums_of(name) for name in study.datasets}
+        self._checksums = {name: self._checksums_of(name) for name in (*study.datasets, *study.experiments)}
         self._keys: dict[tuple[str, ...], str] = {}
 
     # The settings of each step: the arguments of `run` in the module of `steps` that has the same name.
 
     def download(self, dataset: str) -> Settings:
-        return {"source": asdict(self.study.datasets[dataset])}
+        return {"source": asdict(self.study.sources[dataset])}
 
     def prepare(self, dataset: str) -> Settings:
         study = self.study
@@ -133,6 +134,21 @@ class Plan:
         splitting = {"splitter": splitter, "repeats": self.study.repeats[dataset]}
         return splitting | self._config("simulations", "bags", "seed")
 
+    def measure_log_coverage(self, dataset: str) -> Settings:
+        return self._config("log_rows", "simulations", "folds", "bags", "seed")
+
+    def rank_on_logs(self, dataset: str) -> Settings:
+        settings = self._config("log_rows", "ranked_logs", "folds", "bags", "seed")
+        return settings | self._log_recipes(self.study.methods)
+
+    def run_experiment(self, dataset: str) -> Settings:
+        study = self.study
+        entry = study.config.experiments[dataset]
+        settings = {"source": self._source(dataset), "splitter": study.splitter(dataset).as_plain()}
+        settings |= entry.model_dump(include={"action", "control", "gains"})
+        settings |= self._log_recipes(study.experiments[dataset])
+        return settings | {"prices": sorted(set(entry.prices))} | self._config("bags", "seed")
+
     def compile(self) -> Settings:
         return {}
 
@@ -161,7 +177,7 @@ class Plan:
     def key(self, step: str, *names: str) -> str:
         """The key of a step's job. `names` are the data set and the family, as far as the step has them."""
         if (step, *names) not in self._keys:
-            libraries = (*_NUMERICAL, *_READERS) if step == "prepare" else _NUMERICAL
+            libraries = (*_NUMERICAL, *_READERS) if step in ("prepare", "run_experiment") else _NUMERICAL
             parts = [code_fingerprint(f"workflow.steps.{step}"), [self._versions[n] for n in libraries]]
             parts += map(user_fingerprint, self._user_code(step, *names))
             if step == "score":  # It reads many files, so its own cannot lie under their keys.
@@ -178,12 +194,14 @@ class Plan:
         code = code_fingerprint(*(f"workflow.steps.{step}" for step in _TABLE_STEPS))
         others = [self.key("synthetic"), self.key("vary_columns"), self.key("simulate")]
         others += [job["coverage_key"] for job in self.coverage_wildcards()]
+        others += [job["log_key"] for step in _LOG_STEPS for job in self.log_wildcards(step)]
         return fingerprint(encode(self.record()), code, others)
 
     def wildcards(self, dataset: str) -> dict[str, str]:
-        """The wildcards of a data set's files."""
-        source = self.study.datasets[dataset]
-        keys = {f"{step}_key": self.key(step, dataset) for step in ("prepare", "sample", "score")}
+        """The wildcards of a data set's files. One that is only an experiment has no keys."""
+        source = self.study.sources[dataset]
+        steps = ("prepare", "sample", "score") if dataset in self.study.datasets else ()
+        keys = {f"{step}_key": self.key(step, dataset) for step in steps}
         return {"dataset": dataset, "checksum": source.sha256[:12], "file": source.file} | keys
 
     def training_wildcards(self, dataset: str) -> list[dict[str, str]]:
@@ -205,6 +223,13 @@ class Plan:
             for size in sorted(set(self.study.config.coverage_sizes))
         ]
 
+    def log_wildcards(self, step: str) -> list[dict[str, str]]:
+        """The wildcards of each job of one of the steps on logs, if the study asks for those."""
+        if not self._needs_table("log_coverage"):
+            return []
+        names = self.study.experiments if step == "run_experiment" else self.study.datasets
+        return [self.wildcards(name) | {"log_key": self.key(step, name)} for name in names]
+
     def settings_for(self, step: str, wildcards: Any) -> str:
         """A job's encoded settings. A file whose name holds other keys than the current ones is refused."""
         given = dict(wildcards.items())
@@ -212,8 +237,8 @@ class Plan:
         current = self.wildcards(given["dataset"])
         if "family" in given:
             current |= self._family_wildcards(*names)
-        if "coverage_key" in given:
-            current["coverage_key"] = self.key(step, *names)
+        for own_key in given.keys() & {"coverage_key", "log_key"}:
+            current[own_key] = self.key(step, *names)
         if stale := [name for name, value in current.items() if given.get(name, value) != value]:
             raise InputError(
                 f"This file of {given['dataset']} is named for other settings or code: its {stale[0]} is "
@@ -261,17 +286,27 @@ class Plan:
         costs_key = self.key("sample", dataset) if self.families[dataset][family].needs_costs else ANY_COSTS
         return {"family": family, "costs_key": costs_key, "train_key": self.key("train", dataset, family)}
 
+    def _log_families(self, methods: list[str]) -> list[Family]:
+        """On a log, the constant is not trained: it is the single action that looks best."""
+        return list(families_among(self.study, (name for name in methods if name != "constant")).values())
+
+    def _log_recipes(self, methods: list[str]) -> Settings:
+        return {"families": [list(map(asdict, family.recipes)) for family in self._log_families(methods)]}
+
     def _user_code(self, step: str, *names: str) -> list[UserCode]:
         """What a job runs of the user's own."""
         if step == "train":
             plugin = self.families[names[0]][names[1]].plugin
             return [plugin] if plugin else []
+        if step in ("rank_on_logs", "run_experiment"):
+            methods = self.study.methods if step == "rank_on_logs" else self.study.experiments[names[0]]
+            return [family.plugin for family in self._log_families(methods) if family.plugin]
         sources = self.study.costs_of(*names).values() if step == "sample" else ()
         return [source.code for source in sources if isinstance(source, GeneratedCosts)]
 
     def _source(self, dataset: str) -> Settings:
         """A data set's source and checksums, without the estimate of its rows, which changes no result."""
-        return asdict(self.study.datasets[dataset]) | self._checksums[dataset] | {"rows": 0}
+        return asdict(self.study.sources[dataset]) | self._checksums[dataset] | {"rows": 0}
 
     def _config(self, *keys: str) -> Settings:
         return {key: getattr(self.study.config, key) for key in keys}
@@ -287,7 +322,7 @@ class Plan:
         return numbers
 
     def _checksums_of(self, dataset: str) -> dict[str, str]:
-        source = self.study.datasets[dataset]
+        source = self.study.sources[dataset]
         found = sha256(source.path) if source.path else source.sha256
         if source.sha256 not in ("", found):
             raise InputError(f"{source.path}: its SHA-256 is {found}, but the config says {source.sha256}.")

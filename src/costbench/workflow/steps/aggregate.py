@@ -19,15 +19,18 @@ def run(
     cost_models: list[str],
     datasets: list[str],
     scores: list[Path],
-    coverage: list[Path],
+    parts: list[Path],
     stamp: Path,
     folder: Path,
 ) -> None:
-    """`methods` has the rows of methods.csv. `scores` has a file for each of the `datasets`."""
+    """`methods` has the rows of methods.csv. `scores` has a file for each of the `datasets`.
+
+    `parts` are the files of the experiments that some questions bring with them.
+    """
     # First, since the stamp is gone if this job has outlived its run and another has begun.
     write_text(folder / "run.json", stamp.read_text(encoding="utf-8"))
     for name in TRAINED.keys() - ACROSS_DATASETS.keys():
-        join_parts([*scores, *coverage], name, folder)
+        join_parts([*scores, *parts], name, folder)
     results = stamp.parents[1]  # The stamp is in its work/, and the index is read from there.
     index = {name: relative_path(path, results) for name, path in zip(datasets, scores, strict=True)}
     write_text(folder / WORK_INDEX, json.dumps(index, indent=2))
