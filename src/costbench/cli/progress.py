@@ -14,7 +14,15 @@ from rich.console import Console
 from rich.file_proxy import FileProxy
 
 # These take from seconds to hours, so only the run's own jobs can tell how long.
-_LONG_RULES = ("train", "measure_coverage", "bag_synthetic_domains", "vary_columns")
+_LONG_RULES = (
+    "train",
+    "measure_coverage",
+    "bag_synthetic_domains",
+    "vary_columns",
+    "measure_log_coverage",
+    "rank_on_logs",
+    "run_experiment",
+)
 _ENOUGH_JOBS = 3
 
 # The drawing comes last, too late to be learnt, but takes much the same time in every study.
