@@ -239,6 +239,12 @@ def test_groups_with_chances_of_their_own_that_cannot_be_allowed_for(n_shops, pr
         run(FRESH, propensity, table=shops(n_shops), group="shop", drop=["zeal"])
 
 
+def test_a_dropped_column_that_predicts_the_offers_is_named_beside_the_saving():
+    table = shops(40, 2_000).assign(noise=np.random.default_rng(1).random(2_000)).drop(columns="shop")
+    result = run(FRESH, "estimate", table=table, methods=["logistic"], drop=["zeal", "noise"], group=False)
+    assert "the dropped column(s) 'zeal' can predict the past actions" in str(result)
+
+
 def test_declined_loans_that_are_written_down_as_good():
     log = loans(4_000, 14)
     table = log.table.fillna({"outcome": "good"})

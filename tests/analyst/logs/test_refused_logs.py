@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.logged_sources import OFFER_COSTS, loans, offers, options_for
-from costbench import InputError
+from costbench import CostMatrix, InputError
 from costbench.analyst.compare.setup import set_up
 from costbench.analyst.options import Options
 
@@ -101,6 +101,18 @@ def test_honest_logs_pass():
     for seed in range(15):
         assert prepare(offers(1_000, seed).table, "random").log.choices is None
         assert prepare(offers(1_000, seed, chances="uneven").table, "chance").log.choices is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_small_chances_of_three_actions_close_none(seed):
+    rng = np.random.default_rng(seed)
+    favourite = (TABLE["x0"] > 0).to_numpy(int)
+    action = np.where(rng.random(3_000) < 0.09, rng.integers(3, size=3_000), favourite)
+    costs = CostMatrix([[100, 0], [106, 6], [120, 20]], OFFER_COSTS.classes, ["a", "b", "c"])
+    table = TABLE.assign(
+        action=np.array(costs.actions)[action], chance=np.where(action == favourite, 0.94, 0.03)
+    )
+    assert prepare(table, "chance", costs).log.choices is None
 
 
 def test_an_experiment_by_household_is_no_less_random():

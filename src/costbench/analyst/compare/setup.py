@@ -10,7 +10,6 @@ from joblib import cpu_count
 
 from costbench.analyst.checks.checklist import ask_questions
 from costbench.analyst.checks.log_overlap import limits_without_room, unjudged_baseline, unmarked_rows
-from costbench.analyst.checks.table import values_of
 from costbench.analyst.compare.candidates import (
     WITHOUT_A_MODEL,
     method_to_save,
@@ -21,13 +20,13 @@ from costbench.analyst.compare.own_input import as_the_user_has_it, on_an_input_
 from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
 from costbench.analyst.inputs import Inputs, read_inputs
 from costbench.analyst.logs.checking import LogChecker
+from costbench.analyst.logs.dropped_columns import with_trusted_columns
 from costbench.analyst.logs.reading import LoggedActions
 from costbench.analyst.model.drift import differs
 from costbench.analyst.model.overlap import Overlap, fit_overlap
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.out_folder import check_out_folder
-from costbench.columns.column_reader import ColumnReader
 from costbench.common.errors import counted
 from costbench.common.faults import raise_questions
 from costbench.costs.arrays import Costs
@@ -174,7 +173,7 @@ def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
     checker = LogChecker(
         logged, inputs.costs, inputs.source, inputs.roles.group, setup.settings, setup.options.seed
     )
-    log = checker.log_of(replace(problem, data=_all_that_was_known(inputs, problem.data)))
+    log = checker.log_of(replace(problem, data=with_trusted_columns(inputs, problem.data)))
     overlap = fit_overlap(log, problem.data, setup.settings, setup.options.seed)
     choices = log.choices
     if choices and overlap and not overlap.is_overlay:
@@ -188,15 +187,6 @@ def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
         raise_questions(inputs.source, unjudged_baseline(inputs.current, log.choices))
     inputs = replace(inputs, costs=replace(inputs.costs, choices=choices))
     return replace(setup, inputs=inputs, log=log, overlap=overlap)
-
-
-def _all_that_was_known(inputs: Inputs, data: Dataset) -> Dataset:
-    """The predictors, and the dropped columns that the user says were known in deciding."""
-    reader = ColumnReader(inputs.labelled.sheet, inputs.options.decimal)
-    for name in sorted(inputs.table.dropped & inputs.table.trusted):
-        values, levels = values_of(reader, name)
-        data = data.with_column(Column(name, None if levels is None else tuple(levels)), values)
-    return data
 
 
 def _class_warnings(split_plan: SplitPlan) -> list[str]:

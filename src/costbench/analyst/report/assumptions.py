@@ -40,20 +40,6 @@ def of_comparison(inputs: Inputs, log: Log | None) -> list[str]:
         sentences.insert(2, f"The decision was made at the time in {inputs.roles.decision!r}.")
     if texts := [column.name for column in inputs.labelled.dataset.columns if column.kind is Kind.TEXT]:
         sentences.insert(2, f"Nothing in the text of {listing(texts)} was written after the decision.")
-    table = inputs.table
-    unheeded = sorted(table.dropped - table.trusted - table.assigned - set(inputs.roles.left_out))
-    if (
-        unheeded
-        and table.log
-        and table.log.propensity == ESTIMATE
-        and log
-        and not log.propensities.is_fixed.all()
-    ):
-        sentences.insert(
-            1,
-            f"The dropped column(s) {listing(unheeded)} had no bearing on the past decisions. To allow for "
-            "one that had, name it with --trust too. It still will not predict.",
-        )
     if inputs.scores:
         sentences.append("Your scores do not come from a model that learnt from these rows.")
     n_rows, per_year = inputs.n_limited_rows, inputs.options.per_year

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
+from costbench.analyst.logs.dropped_columns import dropped_confounders
 from costbench.analyst.logs.experiment import PRECISION, Experiment, experiments
+from costbench.analyst.logs.reading import ESTIMATE
 from costbench.analyst.report.assumptions import hidden_outcomes
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.outputs import plain_interval
@@ -63,16 +65,12 @@ class LogVerdict(Verdict):
         return f"No model is shown to be worth having. {advice}."
 
     def summary(self) -> list[str]:
-        # On a fixed rule it goes without saying. Elsewhere the rows may be a control group.
-        hidden = (
-            [] if self._log.propensities.is_fixed.all() else hidden_outcomes(self._log, self._evaluator.costs)
-        )
         if not self.is_single_action:
-            return [*super().summary(), *hidden, *self._unknown_costs(), *self._overlay()]
+            return [*super().summary(), *self._caveats, *self._unknown_costs(), *self._overlay()]
         sentences = self._single_action()
         if self.comparison.baseline.method != BASELINE:
             sentences += [*self._no_saving_shown(), *self._saved_without_a_saving()]
-        return [*sentences, *hidden, *self._unknown_costs()]
+        return [*sentences, *self._caveats, *self._unknown_costs()]
 
     def rules_caveat(self) -> list[str]:
         choices = self._evaluator.costs.choices
@@ -182,6 +180,22 @@ class LogVerdict(Verdict):
         if saving.is_shown:
             return [f"Over {self.policy(other)}, {chosen} saves {amount}."]
         return [f"Over {self.policy(other)}, no saving is shown: {chosen} measured {amount}."]
+
+    @cached_property
+    def _caveats(self) -> list[str]:
+        """What the saving rests on, and the rows give reason to doubt. For a fixed rule there is nothing."""
+        inputs = self.comparison.setup.inputs
+        if self._log.propensities.is_fixed.all():
+            return []
+        caveats = hidden_outcomes(self._log, self._evaluator.costs)
+        is_estimated = inputs.logged and inputs.logged.columns.propensity == ESTIMATE
+        if is_estimated and (names := dropped_confounders(inputs, self._log)):
+            caveats.append(
+                f"Take care: the dropped column(s) {listing(names)} can predict the past actions. If one was "
+                "known when they were decided, this verdict is wrong. Name it with --trust too, and it is "
+                "allowed for without being used to decide."
+            )
+        return caveats
 
     def _unknown_costs(self) -> list[str]:
         if not self._log.n_without_cost:

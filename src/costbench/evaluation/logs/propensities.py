@@ -18,6 +18,7 @@ _ENOUGH_ROWS = 200  # In a large table, a smaller known chance will do if it wou
 _LEAST_ESTIMATED = 0.05  # A model's small chances are its least sure.
 _PART_OF_SHARE = 0.25  # For a rare action, this much of its share of all rows will do.
 _PART_OF_EVEN = 0.4  # A model blurs the edge of where an action was possible. This is about its middle.
+_FEWEST_LACKING = 10  # rows that would have got an action, had it been possible
 _LEAST_OVERLAP = 0.2  # of the rows. A model of a fixed rule is in doubt about fewer, near the rule's edge.
 _FOLDS = 3
 
@@ -57,11 +58,8 @@ def from_own_chances(
     taken = got[is_open].any(axis=0)
     could_get = np.tile(taken if taken.sum() > 1 else got.any(axis=0), (len(own), 1))
     if taken.sum() > 2:
-        # A row's own chance does not say which the others were. Once the rows are weighted by one over it,
-        # all the actions that were possible for a kind of row are equally common there.
         weighted = replace(problem, weights=problem.row_weights / own).for_training(is_open)
-        evened = action_model_chances(weighted, n_actions, settings, seed)
-        could_get[is_open] = evened > _PART_OF_EVEN * evened.max(axis=1, keepdims=True)
+        could_get[is_open] &= ~_never_given(weighted, own[is_open], n_actions, settings, seed)
     others = could_get & ~got
     n_others = np.maximum(others.sum(axis=1, keepdims=True), 1)
     chances = np.where(got, own[:, None], others * rest[:, None] / n_others)
@@ -106,6 +104,22 @@ def action_model_chances(
         for split, own in zip(splits, map_in_threads(held_out, splits, settings.threads), strict=True):
             chances[np.ix_(split.test, taken)] = own
     return chances
+
+
+def _never_given(
+    weighted: Problem, own: np.ndarray, n_actions: int, settings: TrainingSettings, seed: int
+) -> np.ndarray:
+    """[row, action]: whether rows like it never get the action, which a row's own chance does not say.
+
+    The rows are weighted by one over that. So all the actions that a kind of row can get are equally common.
+    """
+    evened = action_model_chances(weighted, n_actions, settings, seed)
+    is_rare = evened < _PART_OF_EVEN * evened.max(axis=1, keepdims=True)
+    # With large weights the model is noisy. So the action must be clearly lacking in those rows.
+    n_expected = (1 - own) / (len(np.unique(weighted.logged_actions)) - 1) @ is_rare
+    weight_seen = weighted.row_weights @ (one_hot(weighted.logged_actions, n_actions) * is_rare)
+    is_lacking = weight_seen < _PART_OF_EVEN * ((weighted.row_weights * own) @ is_rare)
+    return is_rare & is_lacking & (n_expected >= _FEWEST_LACKING)
 
 
 def _least_known(problem: Problem) -> float:
