@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.logged_sources import OFFER_COSTS, loans, offers, options_for
-from costbench import CostMatrix, InputError, compare, load_model
+from costbench import CostMatrix, InputError, compare, evaluate, load_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 FRESH = offers(20_000, 99)
@@ -228,6 +228,8 @@ def test_a_group_or_a_dropped_column_that_drove_the_offers_is_allowed_for(option
     result = run(FRESH, "estimate", table=shops(40), methods=["logistic"], **options)
     assert result.verdict["log"]["best_single_action"] == "none"
     assert holds(result.verdict["log"]["saving_over_today"], 3)
+    checked = evaluate(result.model, shops(40, 4_000))
+    assert checked.saving.low <= 3 <= checked.saving.high
 
 
 @pytest.mark.parametrize(

@@ -20,13 +20,14 @@ from costbench.analyst.compare.own_input import as_the_user_has_it, on_an_input_
 from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
 from costbench.analyst.inputs import Inputs, read_inputs
 from costbench.analyst.logs.checking import LogChecker
-from costbench.analyst.logs.dropped_columns import with_trusted_columns
+from costbench.analyst.logs.dropped_columns import trusted_columns, with_columns
 from costbench.analyst.logs.reading import LoggedActions
 from costbench.analyst.model.drift import differs
 from costbench.analyst.model.overlap import Overlap, fit_overlap
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.out_folder import check_out_folder
+from costbench.columns.column_reader import ColumnReader
 from costbench.common.errors import counted
 from costbench.common.faults import raise_questions
 from costbench.costs.arrays import Costs
@@ -173,7 +174,8 @@ def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
     checker = LogChecker(
         logged, inputs.costs, inputs.source, inputs.roles.group, setup.settings, setup.options.seed
     )
-    log = checker.log_of(replace(problem, data=with_trusted_columns(inputs, problem.data)))
+    reader = ColumnReader(inputs.labelled.sheet, setup.options.decimal)
+    log = checker.log_of(replace(problem, data=with_columns(problem.data, reader, trusted_columns(inputs))))
     overlap = fit_overlap(log, problem.data, setup.settings, setup.options.seed)
     choices = log.choices
     if choices and overlap and not overlap.is_overlay:

@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from costbench.analyst.current_policy import CurrentDecisions
+from costbench.analyst.evaluate.outcomes import HOLD_OUT, IF_IN_USE, NewOutcomes
 from costbench.analyst.logs.checking import LogChecker
+from costbench.analyst.logs.dropped_columns import with_columns
 from costbench.analyst.logs.reading import ESTIMATE, LoggedActions
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import differs, shifted_share
+from costbench.columns.column_reader import ColumnReader
 from costbench.columns.new_rows import NewRows
 from costbench.common.errors import InputError, counted
 from costbench.common.threads import one_blas_thread
@@ -20,44 +23,28 @@ from costbench.evaluation.logs.evaluator import LogEvaluator
 from costbench.evaluation.logs.propensities import action_shares
 from costbench.learners.derived.features import NO_FEATURES, Features
 from costbench.learners.training import TrainingSettings
-from costbench.problems.problem import Column, Problem
-from costbench.problems.splits import KFold, Split, count_units, trained_on_outcomes
+from costbench.problems.problem import Column
+from costbench.problems.splits import KFold, count_units, trained_on_outcomes
 
 _FOLDS = 3
 _FEW_UNJUDGED = 0.1  # of the rows on which the model's saving is made
-_HOLD_OUT = (
-    "To check a model that is in use, give a small random share of the cases another action than the "
-    "model's, and record each case's chance of the action that it got. Draw them from the cases of each of "
-    "its decisions. Keep any declined cases in the table."
-)
-IF_IN_USE = (
-    "If the model has been deciding, keep the old rule's decisions in their column, and give the final ones "
-    f"in another, as --action. {_HOLD_OUT}"
-)
 
 
-def log_evaluator(
-    model: CostModel,
-    rows: NewRows,
-    known: np.ndarray,
-    problem: Problem,
-    logged: LoggedActions,
-    costs: Costs,
-    splits: list[Split],
-    group: str | None,
-) -> LogEvaluator:
-    """The evaluator of the `known` rows. The other arguments have only those rows.
+def log_evaluator(model: CostModel, new: NewOutcomes, logged: LoggedActions) -> LogEvaluator:
+    """The evaluator of a new log.
 
     The scores start from models of the new rows, so that the saved model does not mark its own work.
     """
-    source, settings = rows.heading.source, TrainingSettings()
-    X, columns = _predictors(model, rows)
-    problem = replace(
-        problem, data=replace(problem.data, X=X[known], columns=columns), actions=logged.actions
-    )
+    source, costs, settings = new.sheet.source, new.costs, TrainingSettings()
+    X, columns = _predictors(model, new.rows)
+    data = replace(new.problem.data, X=X[new.known], columns=columns)
     if model.is_overlay and logged.columns.propensity == ESTIMATE:  # It is for a fixed rule, as before.
-        logged = replace(logged, own_chances=np.ones(len(known)))
-    log = LogChecker(logged, costs, source, group, settings, seed=0).log_of(problem)
+        logged = replace(logged, own_chances=np.ones(len(new.known)))
+    elif model.log and logged.columns.propensity == ESTIMATE:
+        names = [new.sheet.find(name, "column behind the past decisions") for name in model.log.trusted]
+        data = with_columns(data, ColumnReader(new.sheet, new.options.decimal), names)
+    problem = replace(new.problem, data=data, actions=logged.actions)
+    log = LogChecker(logged, costs, source, new.group, settings, seed=0).log_of(problem)
     folds = trained_on_outcomes(KFold(min(_FOLDS, count_units(problem))).split(problem, 0), problem)
     if not all(fold.train.any() for fold in folds):
         raise InputError(f"{source}: too few cases have an outcome in {model.target!r}.")
@@ -65,7 +52,7 @@ def log_evaluator(
     task = Task("", replace(costs, limits={}), [outcome_method(len(costs.actions))])
     with one_blas_thread():
         scores = DoublyRobust.from_records(log, cross_predict(problem, folds, [task].copy, settings, [0]))
-    return LogEvaluator(problem, splits, costs, scores, is_fixed_model=True)
+    return LogEvaluator(problem, new.splits, costs, scores, is_fixed_model=True)
 
 
 def _predictors(model: CostModel, rows: NewRows) -> tuple[np.ndarray, tuple[Column, ...]]:
@@ -105,7 +92,7 @@ def unjudged_warnings(
         "either its action or the one that it is compared with"
     )
     if n_unjudged > _FEW_UNJUDGED * differ.sum():
-        raise InputError(f"{source}: the log {cause}. {_HOLD_OUT}")
+        raise InputError(f"{source}: the log {cause}. {HOLD_OUT}")
     return [f"The log {cause}. No saving is counted for those."] if n_unjudged else []
 
 
@@ -116,6 +103,8 @@ def todays_result(
     logged = evaluator.todays_result()
     if model.log is None or model.promise is None:
         return logged
+    if model.promise.baseline != model.log.action:  # It was compared with other decisions than the log's.
+        return None
     before, n_rows, n_before = model.log.action_shares, len(evaluator.rows), model.promise.n_rows
     if model.is_overlay:
         changed_then = np.abs(model.promise.action_shares - before).sum() / 2

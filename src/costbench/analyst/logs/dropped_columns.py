@@ -16,23 +16,27 @@ from costbench.evaluation.logs.overlap import Log
 from costbench.problems.problem import Column, Dataset
 
 
-def with_trusted_columns(inputs: Inputs, data: Dataset) -> Dataset:
-    """The predictors, and the dropped columns that were known in deciding."""
-    for column, values in _read(inputs, inputs.table.dropped & inputs.table.trusted):
+def trusted_columns(inputs: Inputs) -> list[str]:
+    """The dropped columns that were known in deciding."""
+    return sorted(inputs.table.dropped & inputs.table.trusted)
+
+
+def with_columns(data: Dataset, reader: ColumnReader, names: Iterable[str]) -> Dataset:
+    """The predictors, and some more columns of the same rows."""
+    for column, values in _read(reader, names):
         data = data.with_column(column, values)
     return data
 
 
 def dropped_confounders(inputs: Inputs, log: Log) -> list[str]:
     """The other dropped columns that can predict the action, beyond the log's propensities."""
-    names = inputs.table.dropped - inputs.table.trusted - inputs.table.assigned
+    names = sorted(inputs.table.dropped - inputs.table.trusted - inputs.table.assigned)
     balance = Balance(log.problem, log.propensities)
-    columns = _read(inputs, names)
+    columns = _read(ColumnReader(inputs.labelled.sheet, inputs.options.decimal), names)
     return [column.name for column, values in columns if balance.within(values, column.levels, len(names))]
 
 
-def _read(inputs: Inputs, names: Iterable[str]) -> Iterator[tuple[Column, np.ndarray]]:
-    reader = ColumnReader(inputs.labelled.sheet, inputs.options.decimal)
-    for name in sorted(names):
+def _read(reader: ColumnReader, names: Iterable[str]) -> Iterator[tuple[Column, np.ndarray]]:
+    for name in names:
         values, levels = values_of(reader, name)
         yield Column(name, None if levels is None else tuple(levels)), values

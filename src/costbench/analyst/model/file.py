@@ -202,6 +202,8 @@ def _as_type(kind: Any, stored: Any) -> Any:
         return kind(stored)
     if kind is np.ndarray:
         return np.asarray(stored, float)
+    if get_origin(kind) is list:
+        return [_as_type(get_args(kind)[0], item) for item in stored]
     if get_origin(kind) is dict:  # Each entry is stored as a name, and then a value or a record's fields.
         _, value_kind = get_args(kind)
         return {str(name): _as_type(value_kind, rest if len(rest) > 1 else rest[0]) for name, *rest in stored}

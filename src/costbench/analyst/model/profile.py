@@ -130,6 +130,7 @@ class LogSummary:
 
     action: str  # the column
     propensity: str  # as the option had it
+    trusted: list[str]  # columns that bore on the actions, and are no predictors
     is_lottery: bool
     action_shares: np.ndarray
     shows_outcome: np.ndarray  # [action]: 1 or 0

@@ -8,6 +8,7 @@ import numpy as np
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Fitted, Setup
 from costbench.analyst.current_policy import AsGiven
+from costbench.analyst.logs.dropped_columns import trusted_columns
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.overlap import Overlap, fit_overlap
 from costbench.analyst.model.price_fitting import find_prices
@@ -104,7 +105,9 @@ def _for_a_log(model: CostModel, setup: Setup, evaluator: LogEvaluator) -> CostM
     assert logged
     shares = action_shares(log.problem, len(costs.actions))
     column, propensity = logged.columns.action, logged.columns.propensity
-    summary = LogSummary(column, propensity, logged.is_lottery, shares, log.shows.astype(float))
+    summary = LogSummary(
+        column, propensity, trusted_columns(setup.inputs), logged.is_lottery, shares, log.shows.astype(float)
+    )
     fallback = Fallback(evaluator.class_shares, evaluator.typical_costs())
     model = replace(model, log=summary, fallback=fallback)
     if model.method != "constant":
