@@ -20,11 +20,12 @@ from costbench.common.files import write_csv
 ROWS = 2_000
 ROWS_FOR_A_SUBGROUP = 6_000  # With fewer, hardly any run would claim that a model saves.
 FRESH_ROWS = 100_000
+_NOTHING = 1e-9  # A true saving below this is a rounding error.
 Source = Callable[[int, int], Logged]
 SETTINGS: dict[tuple[str, str], tuple[Source, str]] = {
     (effect, name): (partial(offers, effect=effect, chances=chances), propensity)
     for name, chances, propensity in [("random", "even", "random"), ("known", "uneven", "chance")]
-    for effect in ("nobody", "same", "subgroup")
+    for effect in ("nobody", "same", "break_even", "subgroup")
 } | {
     ("subgroup", "estimated"): (partial(offers, chances="uneven"), "estimate"),
     ("loans", "fixed rule"): (loans, "estimate"),
@@ -55,7 +56,8 @@ def one_run(source: Source, propensity: str, n_rows: int, seed: int) -> dict[str
         "covered": over_today["low"] <= true_over_today <= over_today["high"],
         "models": is_model,
         "models_covered": is_model and over_single["low"] <= true_over_single <= over_single["high"],
-        "false_claims": (is_model and true_over_single <= 0) or (over_today["low"] > 0 >= true_over_today),
+        "false_claims": (is_model and true_over_single < _NOTHING)
+        or (over_today["low"] > 0 and true_over_today < _NOTHING),
         "promised": over_today["estimate"],
         "came": true_over_today,
         "width": over_today["high"] - over_today["low"],
@@ -76,7 +78,7 @@ def main() -> None:
         n_rows = ROWS_FOR_A_SUBGROUP if "subgroup" in names else ROWS
         runs = Parallel(arguments.jobs)(delayed(one_run)(source, propensity, n_rows, seed) for seed in seeds)
         table = pd.DataFrame(runs, columns=counts + means, dtype=float)
-        lines.append([*names, n_rows, *table[counts].sum().astype(int), *table[means].mean().round(2)])
+        lines.append([*names, n_rows, *table[counts].sum().astype(int), *table[means].mean().round(2) + 0.0])
         print(*lines[-1], flush=True)
     write_csv(arguments.out, ["effect", "propensities", "rows", *counts, *means], lines)
 

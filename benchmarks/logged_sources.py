@@ -45,13 +45,14 @@ def offers(
 ) -> Logged:
     """Customers who may leave, of whom some got an offer. `chance` has each row's propensity.
 
-    The offer's `effect` is on `nobody`, the `same` on all, or strong in a `subgroup` of three in ten.
+    The offer's `effect` is on `nobody`, the `same` on all, or strong in a `subgroup` of three in ten. At
+    `break_even` it is the same on all, and just pays for the offer.
     Its `chances` are `even`, `uneven` (higher for those who may leave), or `partial` (0 where x2 is above 0).
     """
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(n_rows, n_columns)).round(4)
     leaves = 0.3 + 0.4 * expit(1.5 * X[:, 0])
-    kept = {"nobody": 0, "same": 0.12, "subgroup": 0.28 * (X[:, 1] > 0.5)}[effect]
+    kept = {"nobody": 0, "same": 0.12, "break_even": 0.06, "subgroup": 0.28 * (X[:, 1] > 0.5)}[effect]
     by_action = np.column_stack([leaves, leaves - kept])
     offered = {
         "even": np.full(n_rows, 0.5),

@@ -89,9 +89,8 @@ def _steps_to_a_class(data: Dataset) -> Iterator[tuple[str, str]]:
     """
     rows = sample_of(len(data.y))
     for column, values in zip(data.columns, data.X[rows].T, strict=True):
-        if column.kind is None and (
-            found := _only_class(_is_usual(values), data.y[rows], least_coverage=0.5)
-        ):
+        found = _only_class(_is_usual(values), data.y[rows], least_coverage=0.5)
+        if found and column.kind is None:
             yield column.name, f"wherever it has its usual value, the outcome is {data.classes[found[0]]!r}"
 
 

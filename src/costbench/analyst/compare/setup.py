@@ -181,9 +181,8 @@ def _with_log(setup: Setup, logged: LoggedActions) -> Setup:
     if choices and overlap and not overlap.is_overlay:
         predicted = overlap.choices(problem.data.X, problem.data.columns)
         raise_questions(inputs.source, unmarked_rows(choices, predicted))
-        choices = choices.narrowed(
-            predicted.is_open
-        )  # The promise must be one that the saved model can keep.
+        # The promise must be one that the saved model can keep.
+        choices = choices.narrowed(predicted.is_open)
     if log.choices and inputs.current:
         raise_questions(inputs.source, limits_without_room(inputs.costs, log.choices))
         raise_questions(inputs.source, unjudged_baseline(inputs.current, log.choices))

@@ -217,9 +217,8 @@ class CostModel:
             by_action = zip(matrix.actions, matrix.cells, strict=True)
             return {action for action, cells in by_action if len(set(map(str, cells))) == 1}
 
-        if costs.sorted_actions != self.costs.sorted_actions or flat_actions(self.costs) - flat_actions(
-            costs
-        ):
+        no_longer_flat = flat_actions(self.costs) - flat_actions(costs)
+        if no_longer_flat or costs.sorted_actions != self.costs.sorted_actions:
             raise InputError(
                 f"This model learnt what {listing(self.costs.actions)} do. New costs must have the same "
                 "actions, and one that cost the same for every outcome must still do so. Run compare again."
