@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.logged_sources import loans, offers, options_for
-from costbench import InputError, compare, evaluate
+from costbench import CostMatrix, InputError, compare, evaluate
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -62,6 +62,15 @@ def test_a_model_in_use_needs_a_held_out_share(offering):
         evaluate(offering, in_use(log, decisions, 0.15, rng))
     with pytest.raises(InputError, match="--action"):
         evaluate(offering, log.table.drop(columns="action"))
+
+
+def test_a_model_with_new_costs_on_a_log_that_lacks_some_overlap(offering):
+    cheaper = CostMatrix([[100, 0], [105, 5]], ["left", "stayed"], ["none", "offer"])
+    table = offers(3_000, 5).table
+    table.loc[table.index[table["action"] == "none"][:15], "chance"] = 1
+    result = evaluate(offering.with_costs(cheaper), table, action="action", propensity="chance")
+    assert result.verdict["promise"] is None
+    assert result.beats_baseline
 
 
 def test_one_action_for_all_is_held_against_the_old_lottery():

@@ -79,7 +79,7 @@ def unjudged_warnings(
     if choices is None:
         return []
     other = current.actions
-    if model.log and not model.is_overlay and current.is_logged:
+    if model.log and model.promise and not model.is_overlay and current.is_logged:
         # Its promise is over the best single action. If it is that action, it is over those that it replaced.
         action = np.asarray(model.fallback.costs)[:, 0].argmin()
         if model.method == "constant":
