@@ -47,6 +47,16 @@ class Choices(NamedTuple):
     is_open: np.ndarray  # [row, action]
     usual: np.ndarray  # [row]: today's action, which is open, and takes the place of a closed one
 
+    @property
+    def has_choice(self) -> np.ndarray:
+        """[row]: whether more than one action is open to it."""
+        return self.is_open.sum(axis=1) > 1
+
+    @property
+    def lacks_overlap(self) -> np.ndarray:
+        """[row]: whether any action is closed to it."""
+        return self.is_open.sum(axis=1) < self.is_open.shape[1]
+
     def for_rows(self, rows: np.ndarray) -> "Choices":
         return Choices(self.is_open[rows], self.usual[rows])
 

@@ -13,9 +13,8 @@ _FEW_ROWS = 0.01  # of all
 
 def limits_without_room(costs: Costs, choices: Choices) -> Iterator[str]:
     """A question for each limit that is below the share of the rows that can get no other action."""
-    has_no_choice = choices.is_open.sum(axis=1) == 1
     for action, limit in costs.limits.items():
-        bound = np.mean(has_no_choice & (choices.usual == action))
+        bound = np.mean(~choices.has_choice & (choices.usual == action))
         if bound > limit:
             yield (
                 f"The limit allows {costs.actions[action]!r} for {percent(float(limit))} of the rows. But "
@@ -35,10 +34,10 @@ def unjudged_baseline(current: CurrentDecisions, choices: Choices) -> Iterator[s
 
 def unmarked_rows(choices: Choices, predicted: Choices) -> Iterator[str]:
     """A question if the choices that are `predicted` from the rows' columns are far from their true ones."""
-    n_rows, n_closed = len(choices.usual), int((~choices.is_open).any(axis=1).sum())
+    n_rows, n_closed = len(choices.usual), int(choices.lacks_overlap.sum())
     n_missed = (predicted.is_open & ~choices.is_open).any(axis=1).sum()
     n_lost = (choices.is_open & ~predicted.is_open).any(axis=1).sum()
-    n_with_a_choice = (choices.is_open.sum(axis=1) > 1).sum()
+    n_with_a_choice = choices.has_choice.sum()
     few = _FEW_ROWS * n_rows
     if n_missed > max(n_closed / 2, few) or n_lost > max(n_with_a_choice / 2, few):
         yield (

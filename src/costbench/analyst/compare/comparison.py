@@ -140,7 +140,7 @@ def _is_today_the_baseline(setup: Setup, constant_over_today: Saving) -> bool:
         return True
     if inputs.logged.is_lottery or inputs.current.exceeded_limits(inputs.costs, rows_tested(setup.splits)):
         return False
-    if setup.log.propensities.is_fixed.all():  # A rule that is in use is not given up on a guess.
+    if setup.log.propensities.is_fixed_rule:  # A rule that is in use is not given up on a guess.
         return not constant_over_today.is_shown
     return constant_over_today.estimate <= 0
 

@@ -81,8 +81,8 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         current = decisions.result(evaluator, new.splits)
     if decisions and isinstance(evaluator, LogEvaluator):
         warnings += on_a_log.unjudged_warnings(model, evaluator, own, costs, decisions, source)
-        if decisions.is_logged:
-            current = on_a_log.todays_result(model, evaluator, own, source)
+        if current and decisions.is_logged:
+            current = on_a_log.todays_result(model, evaluator, own, current, source)
 
     promise = model.promise
     if promise and not np.allclose(costs.limit_shares, promise.limit_shares, rtol=0.1):

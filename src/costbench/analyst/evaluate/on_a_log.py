@@ -28,6 +28,7 @@ from costbench.problems.splits import KFold, count_units, trained_on_outcomes
 
 _FOLDS = 3
 _FEW_UNJUDGED = 0.1  # of the rows on which the model's saving is made
+_FEW_CHANGES = 0.1  # of those that an overlay made when it was tested
 
 
 def log_evaluator(model: CostModel, new: NewOutcomes, logged: LoggedActions) -> LogEvaluator:
@@ -97,10 +98,12 @@ def unjudged_warnings(
 
 
 def todays_result(
-    model: CostModel, evaluator: LogEvaluator, own: MethodResult, source: str
+    model: CostModel, evaluator: LogEvaluator, own: MethodResult, logged: MethodResult, source: str
 ) -> MethodResult | None:
-    """The way that the actions were given before the model, or None if the new log does not show it."""
-    logged = evaluator.todays_result()
+    """The way that the actions were given before the model, or None if the new log does not show it.
+
+    `logged` is the result of the new log's own actions.
+    """
     if model.log is None or model.promise is None:
         return logged
     if model.promise.baseline != model.log.action:  # It was compared with other decisions than the log's.
@@ -110,7 +113,7 @@ def todays_result(
         changed_then = np.abs(model.promise.action_shares - before).sum() / 2
         changed_now = np.mean(own.decisions != logged.decisions)
         # A fixed rule that has only grown stricter still leaves the model something to change.
-        most = changed_then * (_FEW_UNJUDGED if evaluator.scores.log.propensities.is_fixed.all() else 1)
+        most = changed_then * (_FEW_CHANGES if evaluator.scores.log.propensities.is_fixed_rule else 1)
         if changed_now < most and differs(changed_now, n_rows, changed_then, n_before):
             raise InputError(
                 f"{source}: the actions in {model.log.action!r} already follow the model. {IF_IN_USE}"

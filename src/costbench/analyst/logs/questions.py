@@ -64,7 +64,7 @@ def telling_model(
 ) -> Iterator[str]:
     """A question if the columns can together predict the action, beyond what the propensities say."""
     has_texts = any(column.texts for column in problem.data.columns)
-    if found.is_fixed.all() or not (logged.is_lottery or has_texts):
+    if found.is_fixed_rule or not (logged.is_lottery or has_texts):
         return
     rows = sample_of(len(logged.actions))
     sample = problem.for_training(rows)

@@ -43,7 +43,7 @@ class Overlap:
 
 def fit_overlap(log: Log, data: Dataset, settings: TrainingSettings, seed: int) -> Overlap | None:
     """The overlap of a log whose predictors are `data`, or None if any row may get any action."""
-    if log.propensities.is_fixed.all():
+    if log.propensities.is_fixed_rule:
         return _overlay(log)
     if log.choices is None:
         return None

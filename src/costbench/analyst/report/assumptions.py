@@ -82,7 +82,7 @@ def _about_actions(logged: LoggedActions | None, log: Log | None, costs: Costs) 
         return f"The actions in {action!r} were given at random, with the same chances for every case.", cases
     if propensity != ESTIMATE:
         return f"The actions in {action!r} were drawn with the chances in {propensity!r}.", cases
-    if log.propensities.is_fixed.all():
+    if log.propensities.is_fixed_rule:
         return (
             f"The chances of the actions in {action!r} are estimated, and taken to be those of a fixed rule. "
             "That rule goes on deciding as it has, even where it uses what is not in the table.",

@@ -76,11 +76,11 @@ class LogVerdict(Verdict):
         choices = self._evaluator.costs.choices
         if choices is None:
             return []
-        if not self._log.propensities.is_fixed.all():
+        if not self._log.propensities.is_fixed_rule:
             return [
                 "A case keeps today's action if similar cases have never had the one that its rule names."
             ]
-        changeable = np.unique(choices.usual[choices.is_open.sum(axis=1) > 1])
+        changeable = np.unique(choices.usual[choices.has_choice])
         names = listing(self._actions[action] for action in changeable) or "no action"
         return [f"These rules are only for the cases that get {names} today. All others keep their action."]
 
@@ -104,9 +104,7 @@ class LogVerdict(Verdict):
         """What the actions do, for all cases that have a choice, and for those that get each decision."""
         evaluator, chosen = self._evaluator, self.comparison.chosen
         choices = evaluator.costs.choices
-        has_choice = (
-            np.ones(len(evaluator.rows), bool) if choices is None else choices.is_open.sum(axis=1) > 1
-        )
+        has_choice = np.ones(len(evaluator.rows), bool) if choices is None else choices.has_choice
         groups = [("", has_choice)]
         if len(taken := np.unique(chosen.decisions[has_choice])) > 1:
             groups += [(self._actions[own], has_choice & (chosen.decisions == own)) for own in taken]
@@ -130,7 +128,7 @@ class LogVerdict(Verdict):
             "saving_over_single_action": plain_interval(
                 comparison.over_constant[comparison.chosen.method].interval
             ),
-            "rows_without_overlap": 0 if choices is None else int((~choices.is_open).any(axis=1).sum()),
+            "rows_without_overlap": 0 if choices is None else int(choices.lacks_overlap.sum()),
             "rows_without_cost": self._log.n_without_cost,
             "experiments": [vars(each) for each in self.experiments],
         }
@@ -185,7 +183,7 @@ class LogVerdict(Verdict):
     def _caveats(self) -> list[str]:
         """What the saving rests on, and the rows give reason to doubt. For a fixed rule there is nothing."""
         inputs = self.comparison.setup.inputs
-        if self._log.propensities.is_fixed.all():
+        if self._log.propensities.is_fixed_rule:
             return []
         caveats = hidden_outcomes(self._log, self._evaluator.costs)
         is_estimated = inputs.logged and inputs.logged.columns.propensity == ESTIMATE
@@ -208,7 +206,7 @@ class LogVerdict(Verdict):
     def _overlay(self) -> list[str]:
         """For a log of a fixed rule: which of today's decisions the model changes."""
         comparison, evaluator, logged = self.comparison, self._evaluator, self.comparison.setup.inputs.logged
-        if not (logged and self._log.propensities.is_fixed.all() and comparison.advice() != BASELINE):
+        if not (logged and self._log.propensities.is_fixed_rule and comparison.advice() != BASELINE):
             return []
         today, decisions = logged.actions[evaluator.rows], comparison.chosen.decisions
         changes = []

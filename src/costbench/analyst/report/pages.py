@@ -157,13 +157,13 @@ def _cost_chart(verdict: Verdict, featured: str) -> BarChart:
 def _saving_chart(comparison: Comparison, featured: str, money: Money) -> BarChart | None:
     """The featured method's saving over the baseline. A log has the saving over both of its baselines."""
     savings = {}
-    if featured != comparison.baseline.method:
-        savings[f"{featured} over {comparison.baseline.method}"] = comparison.savings[featured]
     if comparison.setup.log:
         chosen = comparison.chosen.method
-        savings = {f"{chosen} over today's actions": comparison.over_today[chosen]}
+        savings[f"{chosen} over today's actions"] = comparison.over_today[chosen]
         if featured != "constant" and comparison.over_today["constant"].variance:
             savings[f"{featured} over the best single action"] = comparison.over_constant[featured]
+    elif featured != comparison.baseline.method:
+        savings[f"{featured} over {comparison.baseline.method}"] = comparison.savings[featured]
     bars = [
         Bar(
             label,

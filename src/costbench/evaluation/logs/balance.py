@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from costbench.evaluation.logs.propensities import Propensities
+from costbench.learners.models import one_hot
 from costbench.problems.problem import Problem
 
 CHANCE = 5e-4  # that one test refuses a log whose propensities are right
@@ -38,16 +39,15 @@ class Balance:
         self._groups = problem.groups
         is_tested = propensities.is_possible & (propensities.chances > 0) & ~propensities.is_fixed[:, None]
         inverse = np.divide(1, propensities.chances, out=np.zeros(is_tested.shape), where=is_tested)
-        got = problem.logged_actions[:, None] == np.arange(is_tested.shape[1])
+        got = one_hot(problem.logged_actions, is_tested.shape[1])
         weights = problem.row_weights[:, None] * is_tested
         self._chances = propensities.chances
         self._is_tested = is_tested
         self._residuals = (got * inverse - 1) * weights  # [row, action], with a mean of 0
         self._weights = weights
         # Among three actions, where one was possible is partly a model's guess. A shortfall may be its fault.
-        self._may_fall_short = (is_tested != is_tested.any(axis=1, keepdims=True)).any(
-            axis=0
-        ) & is_tested.any(axis=0)
+        is_left_out = ~is_tested & is_tested.any(axis=1, keepdims=True)
+        self._may_fall_short = is_left_out.any(axis=0) & is_tested.any(axis=0)
         self._variances = (inverse - 1) * weights**2
 
     def overall(self) -> Imbalance | None:

@@ -70,9 +70,8 @@ class Log:
         usual = (is_possible * (counts + 1)).argmax(axis=1)
         # No change can be judged against a cost that is unknown.
         is_open = self._is_knowable & self.has_known_cost[:, None]
-        is_open[self.propensities.is_fixed & self.hides[usual]] = (
-            False  # What a fixed rule declines stays so.
-        )
+        is_always_declined = self.propensities.is_fixed & self.hides[usual]
+        is_open[is_always_declined] = False
         is_open[np.arange(len(usual)), usual] = True
         return None if is_open.all() else Choices(is_open, usual)
 

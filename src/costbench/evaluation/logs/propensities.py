@@ -35,6 +35,11 @@ class Propensities:
         """[row]: whether it was bound to get one action."""
         return self.is_possible.sum(axis=1) == 1
 
+    @property
+    def is_fixed_rule(self) -> bool:
+        """Whether every row was."""
+        return bool(self.is_fixed.all())
+
 
 def of_fixed_rule(problem: Problem, n_actions: int) -> Propensities:
     """For a log in which no row could have got another action."""
