@@ -131,7 +131,7 @@ def run_evaluation(model: CostModel | Path | str, data: Any, options: Options, o
     if out is not None:
         check_out_folder(Path(out), [model, data], "evaluate")
     if not isinstance(model, CostModel):
-        model = load_model(model)
+        model = load_model(model, options.allow)
     if model.promise:
         stored = model.promise.units
         options = replace(

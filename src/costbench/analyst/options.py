@@ -193,9 +193,40 @@ class Options:
         bounds=(1, 1000),
         in_python="With a method of your own the default is one. It changes no result.",
     )
+    monotone: Mapping[str, Any] | str | None = option(
+        None,
+        "Columns whose rise never makes a class less likely, each with its class, such as debt:bad.",
+        kind=dict,
+        metavar="COLUMN:CLASS",
+        in_python='Or ``{"debt": "bad"}``.',
+    )
     save: str | None = option(None, "The method to choose and save, whatever the results.", metavar="METHOD")
 
+    # Opening a model
+    allow: Sequence[str] = option(
+        (),
+        "Classes of your own that the model may hold. Opening it runs their code.",
+        kind=list,
+        metavar="MODULE.CLASS",
+        commands=("predict", "evaluate"),
+    )
+
     # The output
+    segment: Sequence[str] = option(
+        (),
+        "Columns to report by, value by value. They need not be predictors.",
+        kind=list,
+        metavar="COLUMN",
+        commands=JUDGING,
+    )
+    reasons: int | None = option(
+        None,
+        "Add each decision's N main reasons, and the smallest change that would turn it.",
+        kind=int,
+        metavar="N",
+        bounds=(1, 20),
+        commands=("predict",),
+    )
     per_year: float | None = option(
         None,
         "The number of cases in a year, for quoting the saving.",

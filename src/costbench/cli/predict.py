@@ -15,7 +15,7 @@ def run(model: Path, data: Path, out: Path | None, costs: Path | None, options: 
     check_outputs([out] if out else [], filter(None, [model, data, costs]))
     if out is not None:
         format_of(out)
-    loaded = load_model(model)
+    loaded = load_model(model, options.allow)
     if costs is not None:
         stated = CostMatrix.read(costs, rows=options.rows, classes=options.classes, decimal=options.decimal)
         loaded = loaded.with_costs(stated)

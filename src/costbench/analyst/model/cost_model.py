@@ -225,7 +225,7 @@ class CostModel:
             )
 
     def save(self, path: Path | str) -> None:
-        """Write the model for `load_model` and ``costbench predict``. Only built-in methods can be saved.
+        """Write the model for `load_model` and ``costbench predict``.
 
         Parameters
         ----------
@@ -306,15 +306,17 @@ class CostModel:
         ]
 
 
-def load_model(path: Path | str) -> CostModel:
-    """Open a saved model, of this release or an earlier one. It runs no code from the file.
+def load_model(path: Path | str, allow: Sequence[str] = ()) -> CostModel:
+    """Open a saved model, of this release or an earlier one. It runs no code that you have not allowed.
 
     Parameters
     ----------
     path : str or Path
         A ``model.skops``. A damaged or foreign file raises `InputError`.
+    allow : list of str
+        Classes of your own that the model may hold, each as ``module.Class``. Opening it runs their code.
     """
-    return CostModel(**model_file.read(Path(path)))
+    return CostModel(**model_file.read(Path(path), Options(allow=allow).allow))
 
 
 def _pieces(columns: dict[str, np.ndarray]) -> Iterator[dict[str, np.ndarray]]:

@@ -9,7 +9,7 @@ import json
 import pkgutil
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
 from importlib import import_module
@@ -84,7 +84,7 @@ def _plain_prices(prices: Prices) -> dict[str, Any]:
     return vars(prices) | {"by_action": list(prices.by_action.items())}
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path, allow: Sequence[str] = ()) -> dict[str, Any]:
     """The fields of a `CostModel`, from a file of any released format."""
     check_file(path)
     for learner in pkgutil.walk_packages(learners.__path__, "costbench.learners."):
