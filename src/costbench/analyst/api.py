@@ -92,7 +92,7 @@ def run(setup: Setup, out: Path | None, fold_done: Callable[[], object] = lambda
     import_module("costbench.analyst.report.pages")
     make_out_folder(out)
     result = ComparisonResult(run_comparison(setup, fold_done))
-    with output_drafts(out) as drafts:
+    with output_drafts(out, "compare", setup.options) as drafts:
         result._write(drafts)
     return result
 
@@ -113,7 +113,7 @@ def evaluate(
     data : DataFrame, dict, str or Path
         Rows with the model's columns and its target. Those without an outcome are left out.
     out : str or Path, optional
-        A folder for ``summary.csv``, ``verdict.json`` and ``report.html``. It cannot be `compare`'s own.
+        A folder for the files that the command writes. It cannot be `compare`'s own.
     {options}
 
     Returns
@@ -129,7 +129,7 @@ def evaluate(
 def run_evaluation(model: CostModel | Path | str, data: Any, options: Options, out: Any) -> EvaluationResult:
     """Run an evaluation, and write its files if `out` is a folder."""
     if out is not None:
-        check_out_folder(Path(out), [model, data], "evaluate")
+        check_out_folder(Path(out), [model, data], "evaluate", options)
     if not isinstance(model, CostModel):
         model = load_model(model, options.allow)
     if model.promise:
@@ -139,9 +139,9 @@ def run_evaluation(model: CostModel | Path | str, data: Any, options: Options, o
             per_year=options.per_year or stored.per_year,
             currency=options.currency or stored.currency,
         )
-    result = EvaluationResult(evaluate_model(model, data, options), options.units, options.command)
+    result = EvaluationResult(evaluate_model(model, data, options), options)
     if out is not None:
-        with output_drafts(Path(out), "evaluate") as drafts:
+        with output_drafts(Path(out), "evaluate", options) as drafts:
             result._write(drafts)
     return result
 

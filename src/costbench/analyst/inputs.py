@@ -21,6 +21,7 @@ from costbench.columns.column_reader import ColumnReader
 from costbench.columns.groups import read_groups
 from costbench.columns.labelled import LabelledTable, label_sheet
 from costbench.columns.labels import read_labels
+from costbench.columns.segments import Segmentation, read_segmentations
 from costbench.columns.times import read_times
 from costbench.columns.weights import read_shares, with_shares
 from costbench.common.errors import InputError, counted, listing
@@ -51,6 +52,7 @@ class Inputs:
     logged: LoggedActions | None  # with `action`
     current: CurrentDecisions | None  # the baseline column, or else the logged actions
     scores: Scores | None
+    segmentations: list[Segmentation]
     warnings: list[str]
 
     @property
@@ -160,8 +162,25 @@ def _inputs_of(sheet: Sheet, given: CostMatrix | Path | str, options: Options) -
     if scored:
         scores = Scores.read(ColumnReader(labelled.sheet, options.decimal), scored, labelled.dataset)
         warnings += scores.warnings()
+    segmentations = read_segmentations(
+        ColumnReader(labelled.sheet, options.decimal),
+        options.segment,
+        [table.target, table.log.action if table.log else None],
+        options.nominal,
+    )
     return Inputs(
-        options, table, roles, labelled, stated, limits, computed, logged, current, scores, warnings
+        options,
+        table,
+        roles,
+        labelled,
+        stated,
+        limits,
+        computed,
+        logged,
+        current,
+        scores,
+        segmentations,
+        warnings,
     )
 
 

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from costbench.analyst.compare.setup import set_up
 from costbench.analyst.options import Options
-from costbench.analyst.report.out_folder import OUTPUTS
+from costbench.analyst.report.out_folder import output_names
 from costbench.cli.terminal import say, warn
 
 _FOLDS_AFTERWARDS = 3  # The refit and the columns' importance take about as long as this many.
@@ -69,4 +69,4 @@ def run(data: Path, costs: Path, out: Path, options: Options) -> None:
         result = api.run(setup, out, fold_done)
     warn(result.warnings[len(setup.warnings) :])
     say(["", *str(result).split("\n")])
-    say([f"Wrote {', '.join(OUTPUTS['compare'])} to {out}"], sys.stderr)
+    say([f"Wrote {', '.join(output_names('compare', options))} to {out}"], sys.stderr)

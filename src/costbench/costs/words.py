@@ -27,7 +27,7 @@ def cost_sentences(costs: CostMatrix) -> list[str]:
     if len(costs.otherwise) == len(costs.actions) and ANY_OTHER not in costs.classes:
         entries += [(action, ANY_OTHER, cell) for action, cell in costs.otherwise.items()]
     return [
-        f"{cost_phrase(action, actual, costs.classes, str)} costs {_cell_in_words(cell)}"
+        f"{cost_phrase(action, actual, costs.classes, str)} {_cell_in_words(cell)}"
         for action, actual, cell in entries
     ]
 
@@ -38,10 +38,10 @@ def _sort_value(cell: Cell) -> float:
 
 def _cell_in_words(cell: Cell) -> str:
     if not isinstance(cell, Formula):
-        return f"{cell:.12g}" + (" (a benefit)" if cell < 0 else "")
+        return f"earns {-cell:.12g} (a benefit)" if cell < 0 else f"costs {cell:.12g}"
     if isinstance(cell.root, str):
-        return f"the row's {cell.root}"
-    return f"{cell}, that is, {_formula_in_words(cell.root)}"
+        return f"costs the row's {cell.root}"
+    return f"costs {cell}, that is, {_formula_in_words(cell.root)}"
 
 
 def _formula_in_words(node: Node, is_part: bool = False) -> str:

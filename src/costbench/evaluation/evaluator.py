@@ -11,7 +11,7 @@ from costbench.costs.policy import decide
 from costbench.evaluation.claims import Saving, SelectionBias, UnseenError
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import Stakes, Uncertainty, error_stakes
+from costbench.evaluation.uncertainty import Stakes, Uncertainty, error_stakes, unseen_errors
 from costbench.learners.sample_weights import SplitWeights, typical_costs
 from costbench.problems.problem import NO_OUTCOME, Problem
 from costbench.problems.splits import Split, rows_tested
@@ -59,6 +59,7 @@ class Evaluator:
         folds = np.concatenate([np.full(split.test.sum(), split.number) for split in splits])
         self.folds = folds[self._order]
         self.y = problem.data.y[self.rows]
+        self.logged_actions = None if problem.actions is None else problem.actions[self.rows]
         self.costs = costs.for_rows(self.rows)
         weights = problem.row_weights[self.rows]
         self.is_weighted = problem.weights is not None
@@ -97,11 +98,16 @@ class Evaluator:
 
         It decides by `costs` and their limits, if those are given. They are for all of the rows.
         """
-        costs = self._or_stated(costs)
-        typical = replace(costs, values=self.typical_costs(costs)[None, None])
+        return self.constant_for(name, self.class_shares, self.typical_costs(costs), costs)
+
+    def constant_for(
+        self, name: str, class_shares: np.ndarray, matrix: np.ndarray, costs: Costs | None = None
+    ) -> MethodResult:
+        """As `best_constant`, for the action that is cheapest under these shares and typical costs."""
+        typical = replace(self._or_stated(costs), values=matrix[None, None])
         records = []
         for split in self._splits:
-            probabilities = np.tile(self.class_shares, (int(split.test.sum()), 1))
+            probabilities = np.tile(class_shares, (int(split.test.sum()), 1))
             decisions = decide(probabilities, typical.for_rows(split.test, split.tested_before))
             records.append(HeldOut(name, "", split, decisions))
         return self.result(records)
@@ -119,7 +125,7 @@ class Evaluator:
         is_forward = self._problem.times is not None
         savings = {}
         for result in tried:
-            error = self._unseen_error(result, reference)
+            error = self._unseen_error(result, reference, np.arange(len(self.rows)))
             savings[result.method] = Saving.of(
                 saved[result.method], error, self._uncertainty, selection_bias, is_forward
             )
@@ -128,6 +134,29 @@ class Evaluator:
     def saving(self, result: MethodResult, reference: MethodResult) -> Saving:
         """What a method saves over the reference, if it is the only one that was tried."""
         return self.savings([result], reference)[result.method]
+
+    def saving_among(
+        self, rows: np.ndarray, result: MethodResult, reference: MethodResult
+    ) -> tuple[Interval, int]:
+        """What a method saves on some of the tested rows, and how many cases those are.
+
+        A loss there would be a finding too, so both ends of the range allow for an unseen error and for skew.
+        """
+        uncertainty, mean_weight = self._uncertainty.among(rows), self.weights[rows].mean()
+        by_row = (reference.paid.by_row[:, rows] - result.paid.by_row[:, rows]) / mean_weight
+        saved = Evaluation(by_row, by_row.mean(axis=1, keepdims=True))
+        # Methods that always agreed here might yet differ on other such rows.
+        close_calls = (
+            0.0 if by_row.any() or result is reference else unseen_errors(saved, self._stakes).item()
+        )
+
+        def low_end(gain: Evaluation, own: MethodResult, other: MethodResult) -> float:
+            error = self._unseen_error(own, other, rows)
+            error = error._replace(loss=max(error.loss, close_calls) / mean_weight)
+            return Saving.of(gain, error, uncertainty, SelectionBias()).interval.low
+
+        low, high = low_end(saved, result, reference), -low_end(saved * -1, reference, result)
+        return Interval(saved.means.item(), low, high + 0.0), uncertainty.n_units
 
     def action_shares(self, result: MethodResult) -> np.ndarray:
         """[action]: the share of the cases that get it."""
@@ -153,8 +182,10 @@ class Evaluator:
         """What else was looked at for a saving over the reference, without being a method."""
         return []
 
-    def _unseen_error(self, result: MethodResult, reference: MethodResult) -> UnseenError:
-        return UnseenError.of(result.decisions, reference.decisions, self.costs, self._case_sizes)
+    def _unseen_error(self, result: MethodResult, reference: MethodResult, rows: np.ndarray) -> UnseenError:
+        """The error that some of the tested rows may have missed."""
+        own, other = result.decisions[rows], reference.decisions[rows]
+        return UnseenError.of(own, other, self.costs.for_rows(rows), self._case_sizes)
 
     @cached_property
     def _stakes(self) -> Stakes:

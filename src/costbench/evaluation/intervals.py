@@ -31,6 +31,10 @@ class Interval(NamedTuple):
         """Half of the width."""
         return (self.high - self.low) / 2
 
+    def negated(self) -> "Interval":
+        """The same interval with the other sign, as a cost is for earnings."""
+        return Interval(-self.estimate, -self.high, -self.low)
+
     def holds(self, value: float) -> bool:
         """Whether `value` lies within the interval."""
         return bool(self.low <= value <= self.high)

@@ -5,6 +5,7 @@ the three parts of the variance, and the question `intervals` measures how often
 """
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -99,6 +100,19 @@ class Uncertainty:
         self._classes = _numbered(problem.strata[tested])
         self._groups = None if problem.groups is None else _numbered(problem.groups[tested])
         self.n_units = self.n_rows if self._groups is None else int(self._groups.max()) + 1
+
+    def among(self, rows: np.ndarray) -> "Uncertainty":
+        """The same for some of the tested rows, given by their positions among those."""
+        part = copy(self)
+        part.n_rows = part.n_units = len(rows)
+        part._weights = self._weights[rows] / self._weights[rows].mean()
+        part._has_known_shares = False  # Only those of all the rows are.
+        part._is_latest = self._is_latest[rows]
+        part._classes = _numbered(self._classes[rows])
+        if self._groups is not None:
+            part._groups = _numbered(self._groups[rows])
+            part.n_units = int(part._groups.max()) + 1
+        return part
 
     def margins(self, values: Evaluation, unseen: np.ndarray | float) -> np.ndarray:
         """[scenario]: half of each interval's width. `unseen` is the cost of an error that was not seen."""

@@ -7,8 +7,8 @@ from support import CREDIT, mixed_frame
 
 from costbench import __version__, compare
 from costbench.analyst.options import Units
+from costbench.analyst.report.method_words import DESCRIPTIONS
 from costbench.analyst.report.money import Money, percent
-from costbench.analyst.report.pages import DESCRIPTIONS
 from costbench.methods.built_in import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

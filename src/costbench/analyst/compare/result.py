@@ -11,9 +11,10 @@ from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.refitting import final_model
-from costbench.analyst.report import assumptions, outputs
+from costbench.analyst.report import assumptions, outputs, segment_words, wrong_costs
 from costbench.analyst.report.log_verdict import LogVerdict
 from costbench.analyst.report.money import percent
+from costbench.analyst.report.out_folder import SEGMENTS
 from costbench.analyst.report.verdict import Verdict
 from costbench.common.files import write_text
 
@@ -36,6 +37,8 @@ class ComparisonResult:
         The method in ``model.skops``, if that was written. It is `model`'s if that can be saved.
     held_out : DataFrame
         As ``held_out.csv``: each tested row's decision by the chosen method.
+    segments : DataFrame
+        As ``segments.csv``. It has no rows without `segment`.
     verdict : dict
         As ``verdict.json``.
     warnings : list of str
@@ -81,6 +84,10 @@ class ComparisonResult:
         copied = {name: cells[name].take(evaluator.rows).to_list() for name in cells if name in carried}
         return pd.DataFrame(score_table.with_inputs_first(copied, columns))
 
+    @cached_property
+    def segments(self) -> pd.DataFrame:
+        return outputs.segment_table(self._verdict.segments, self._comparison.evaluator.costs.actions)
+
     @property
     def verdict(self) -> dict[str, Any]:
         comparison, verdict = self._comparison, self._verdict
@@ -93,7 +100,10 @@ class ComparisonResult:
             "warnings": verdict.warnings,
             "more_cases_needed": verdict.more_cases_needed,
             "sensitivity": [vars(what_if) for what_if in verdict.what_ifs],
-            "budgets": [vars(curve) for curve in verdict.budgets],
+            "budgets": [
+                vars(curve) | {"over_baseline": list(map(outputs.plain_interval, curve.over_baseline))}
+                for curve in verdict.budgets
+            ],
             "rules": [rule._asdict() for rule in verdict.rules],
             "command": options.command,
             "seed": options.seed,
@@ -102,6 +112,7 @@ class ComparisonResult:
             "assumptions": verdict.assumptions,
             "best_bet": verdict.best_bet,
             "log": verdict.as_plain() if isinstance(verdict, LogVerdict) else None,
+            **outputs.review_fields(verdict.aucs.get(chosen.method), verdict.segments),
         }
 
     def __str__(self) -> str:
@@ -118,7 +129,11 @@ class ComparisonResult:
             lines += verdict.rules_caveat()
             for rule in verdict.rules:
                 lines.append(f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)")
-        lines += [*verdict.choice(), verdict.sensitivity(), *assumptions.as_lines(verdict.assumptions)]
+        lines += [*verdict.choice(), *wrong_costs.sentences(verdict)]
+        lines += segment_words.as_lines(
+            verdict.segments, self._comparison.evaluator.costs.actions, verdict.money
+        )
+        lines += assumptions.as_lines(verdict.assumptions)
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -130,6 +145,8 @@ class ComparisonResult:
         self._save_model(drafts["model.skops"])
         outputs.write_table(drafts["summary.csv"], self.summary)
         outputs.write_table(drafts["held_out.csv"], self.held_out)
+        if SEGMENTS in drafts:
+            outputs.write_table(drafts[SEGMENTS], self.segments)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
         write_text(drafts["report.html"], comparison_page(self._verdict))
 

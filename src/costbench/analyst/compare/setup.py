@@ -145,7 +145,7 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
     """Read the inputs, choose the methods, ask any questions about the table, and split its rows."""
     asked = named_methods(options.methods)
     if out is not None:
-        check_out_folder(out, [data, costs, options.test])
+        check_out_folder(out, [data, costs, options.test], "compare", options)
     inputs = read_inputs(data, costs, options)
     methods, method_warnings = suitable_methods(inputs, asked)
     save = None if options.save is None else method_to_save(options.save, methods)

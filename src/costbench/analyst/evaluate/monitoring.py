@@ -6,18 +6,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.current_policy import CurrentDecisions
 from costbench.analyst.evaluate import on_a_log
 from costbench.analyst.evaluate.outcomes import read_outcomes
+from costbench.analyst.evaluate.stability import Stability, stabilities
+from costbench.analyst.explain.segments import Segment, segments_of
+from costbench.analyst.explain.separation import auc
 from costbench.analyst.logs.reading import LoggedActions
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.drift import shifted_share
 from costbench.analyst.model.profile import Promise
 from costbench.analyst.options import Options
 from costbench.analyst.report.money import percent
+from costbench.columns.column_reader import ColumnReader
+from costbench.columns.segments import read_segmentations
 from costbench.costs.arrays import Costs
 from costbench.evaluation.claims import Saving
-from costbench.evaluation.evaluator import Evaluator, MethodResult, records_of
+from costbench.evaluation.evaluator import HINDSIGHT, Evaluator, MethodResult, records_of
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.logs.evaluator import LogEvaluator
 from costbench.readers.sheet import Sheet
@@ -39,6 +45,9 @@ class ModelEvaluation:
     promise_check: "PromiseCheck | None"
     warnings: list[str]
     logged: LoggedActions | None  # with `action`
+    segments: list[Segment]
+    stabilities: list[Stability]
+    auc: float | None
 
 
 class PromiseCheck(NamedTuple):
@@ -47,22 +56,32 @@ class PromiseCheck(NamedTuple):
     promised: Interval
     realised: Saving
     over: MethodResult
+    # Where the promise's single action is no longer the best, even a model of noise may beat it.
+    over_hindsight: Saving | None = None
 
     @property
-    def status(self) -> str:
-        """`broken` if the saving is clearly smaller, `kept` if it is not and is shown, and else `too_few`."""
+    def falls_short(self) -> bool:
+        """Whether the saving is clearly smaller than was promised."""
         promised, realised = self.promised, self.realised.interval
         # Each has its own rows, so their margins add in squares.
         margin = np.hypot(realised.high - realised.estimate, promised.estimate - promised.low)
-        if realised.estimate + margin < promised.estimate:
+        return bool(realised.estimate + margin < promised.estimate)
+
+    @property
+    def status(self) -> str:
+        """`broken` if it falls short or another single action clearly does better, `kept` or `too_few`."""
+        over_best = (self.over_hindsight or self.realised).interval
+        if self.falls_short or over_best.high < 0:
             return "broken"
-        return "kept" if self.realised.is_shown else "too_few"
+        return "kept" if self.realised.is_shown and over_best.estimate > 0 else "too_few"
 
 
 def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvaluation:
     """Decide all of the rows, as `predict` would, and charge those that count."""
     new = read_outcomes(model, data, options)
     options, costs, logged, source = new.options, new.costs, new.logged, new.sheet.source
+    outcomes = [new.sheet.find(model.target), logged.columns.action if logged else None]
+    segmentations = read_segmentations(ColumnReader(new.sheet, options.decimal), options.segment, outcomes)
     if logged:
         evaluator: Evaluator = on_a_log.log_evaluator(model, new, logged)
     else:
@@ -74,7 +93,6 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
     own = evaluator.result(records_of(model.method, new.decided.decisions[new.known], new.splits))
     if new.decided.probabilities is not None:
         own = replace(own, probabilities=new.decided.probabilities[new.known])
-    constant = None if model.method == "constant" else evaluator.best_constant("constant")
     current, warnings = None, list(new.warnings)
     if decisions := _current_decisions(new.sheet, options, logged, costs):
         warnings += decisions.warnings(evaluator.costs, evaluator.rows)
@@ -87,11 +105,14 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
     promise = model.promise
     if promise and not np.allclose(costs.limit_shares, promise.limit_shares, rtol=0.1):
         promise = None  # A limit allows another share of these rows than when the model was tested.
+    constant, hindsight = _constants(model, promise, evaluator)
     # A single action means the same in every log, and is harder to beat than the log's own actions.
     prefers_constant = bool(decisions and decisions.is_logged and not model.is_overlay)
     check = _promise_check(promise, evaluator, own, current, constant, prefers_constant) if promise else None
+    if check and hindsight and check.over is constant:
+        check = check._replace(over_hindsight=evaluator.saving(own, hindsight))
     baseline = check.over if logged and check else current or constant or own
-    by_name = {result.method: result for result in (constant, current, own) if result}
+    by_name = {result.method: result for result in (constant, hindsight, current, own) if result}
     return ModelEvaluation(
         model,
         Path(source).name,
@@ -105,7 +126,27 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         check,
         warnings + ([] if logged else _class_warnings(model, evaluator)),
         logged,
+        segments_of(segmentations, evaluator, own, baseline),
+        stabilities(model, new),
+        None if model.method in WITHOUT_A_MODEL else auc(evaluator, own),
     )
+
+
+def _constants(
+    model: CostModel, promise: Promise | None, evaluator: Evaluator
+) -> tuple[MethodResult | None, MethodResult | None]:
+    """The single action that the promise was made over, and any other that is cheaper on these rows.
+
+    Without such a promise, the first is the cheapest.
+    """
+    if model.method == "constant":
+        return None, None
+    if not (promise and promise.over_constant):
+        return evaluator.best_constant("constant"), None
+    matrix = evaluator.typical_costs() if model.fallback.costs is None else model.fallback.costs
+    promised = evaluator.constant_for("constant", promise.class_shares, matrix)
+    best = evaluator.best_constant(HINDSIGHT)
+    return promised, best if best.cost.estimate < promised.cost.estimate else None
 
 
 def _promise_check(

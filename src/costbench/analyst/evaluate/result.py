@@ -4,14 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from costbench.analyst.evaluate.monitoring import ModelEvaluation
-from costbench.analyst.options import Units
-from costbench.analyst.report import assumptions, outputs
+from costbench.analyst.explain.separation import gini
+from costbench.analyst.options import Options
+from costbench.analyst.report import assumptions, outputs, segment_words
 from costbench.analyst.report.money import Money
-from costbench.analyst.report.verdict import describe_simple_policy
+from costbench.analyst.report.out_folder import SEGMENTS
+from costbench.analyst.report.policies import simple_policy
 from costbench.common.errors import counted
 from costbench.common.files import write_text
-from costbench.evaluation.evaluator import BASELINE
+from costbench.evaluation.evaluator import HINDSIGHT, MethodResult
 from costbench.evaluation.logs.evaluator import LogEvaluator
+
+_MOST_COLUMNS = 10  # in a terminal. The report has all.
 
 
 class EvaluationResult:
@@ -28,20 +32,24 @@ class EvaluationResult:
     as_promised : bool or None
         True if the promised saving came, and False if it clearly did not. None if the rows are too few to
         tell, or no promise applies.
+    segments : DataFrame
+        As ``segments.csv``. It has no rows without `segment`.
     verdict : dict
         As ``verdict.json``.
     warnings : list of str
     """
 
-    def __init__(self, evaluation: ModelEvaluation, units: Units, command: str) -> None:
+    def __init__(self, evaluation: ModelEvaluation, options: Options) -> None:
         self._evaluation = evaluation
-        self._command = command
+        self._command = options.command
         self._assumptions = assumptions.of_evaluation(
-            evaluation.group, evaluation.logged, evaluation.evaluator
+            evaluation.group, evaluation.logged, evaluation.evaluator, options.per_year
         )
-        costs = (result.cost.estimate for result in evaluation.results)
-        self._money = Money.for_costs(costs, evaluation.baseline.cost.estimate, units)
-        self._status = evaluation.promise_check.status if evaluation.promise_check else None
+        check = evaluation.promise_check
+        saving = check.realised if check else evaluation.saving
+        self._money = Money.for_ranges([saving.interval, evaluation.own.cost], options.units)
+        self._status = check.status if check else None
+        self.segments = outputs.segment_table(evaluation.segments, evaluation.evaluator.costs.actions)
         self.summary = outputs.summary_of(evaluation.results)
         self.beats_baseline = bool(evaluation.saving.is_shown)
         self.saving = evaluation.saving.interval
@@ -67,14 +75,20 @@ class EvaluationResult:
             "promised_saving": check and outputs.plain_interval(check.promised),
             "promise": self._status,
             "assumptions": self._assumptions,
+            **outputs.review_fields(evaluation.auc, evaluation.segments),
+            "psi": {each.column: each.psi for each in evaluation.stabilities},
         }
 
     def __str__(self) -> str:
-        money = self._money
-        table = [["Method", "Cost per row", "95% interval"]]
-        for result in self._evaluation.results:
-            table.append([result.method, money.number(result.cost.estimate), money.span(result.cost)])
-        lines = [self._headline, *self._sentences, "", *outputs.aligned(table)]
+        evaluation, money = self._evaluation, self._money
+        lines = [self._headline, *self._sentences]
+        if evaluation.auc is not None:
+            lines.append(f"Its AUC is {evaluation.auc:.2f}, and its Gini {gini(evaluation.auc):.2f}.")
+        lines += ["", *outputs.aligned(outputs.cost_table(evaluation.results, money))]
+        if indices := [[each.column, f"{each.psi:.2f}", each.reading] for each in evaluation.stabilities]:
+            header = ["Column", "Stability index (PSI)", ""]
+            lines += ["", *outputs.aligned([header, *indices[:_MOST_COLUMNS]])]
+        lines += segment_words.as_lines(evaluation.segments, evaluation.evaluator.costs.actions, money)
         return "\n".join(lines + assumptions.as_lines(self._assumptions))
 
     def __repr__(self) -> str:
@@ -84,16 +98,21 @@ class EvaluationResult:
     def _headline(self) -> str:
         money, check = self._money, self._evaluation.promise_check
         if check is None:
-            return f"The model cost {money.per_case(self._evaluation.own.cost.estimate)}."
+            return f"On these rows the model {money.costs_or_earns(self._evaluation.own.cost.estimate)}."
         opening = {
             "kept": "The promise was kept",
             "broken": "The promise was broken",
             "too_few": "Too few rows to tell",
         }
-        return (
-            f"{opening[check.status]}: the model saved {money.per_period(check.realised.estimate)}, "
-            f"and had promised {money.quoted(check.promised.estimate)}."
+        realised = check.realised.estimate
+        promised = money.fitted_to(check.promised).quoted(check.promised.estimate)
+        amounts = (
+            f"{'lost' if realised < 0 else 'saved'} {money.per_period(abs(realised))}, "
+            f"and had promised {'to save ' if realised < 0 else ''}{promised}."
         )
+        if check.status == "broken" and not check.falls_short:
+            return f"{opening['broken']}: {self._hindsight} now beats the model, although that {amounts}"
+        return f"{opening[check.status]}: the model {amounts}"
 
     @property
     def _sentences(self) -> list[str]:
@@ -102,19 +121,22 @@ class EvaluationResult:
         if check is None:
             sentences = [self._why_no_promise]
         else:
-            over = describe_simple_policy(check.over, evaluation.evaluator)
-            if check.over.method != BASELINE:  # The promise's may have been another.
-                over = f"the best way to decide with no data, which here is {over}"
             sentences = [
-                f"Both savings are over {over} ({check.over.method}). "
+                f"Both amounts are set against {self._policy(check.over)}. "
                 f"On these {len(evaluation.evaluator.rows):,} rows the range is "
                 f"{money.quoted_span(check.realised.interval)}, and the promise's was "
                 f"{money.quoted_span(check.promised)}."
             ]
+            if check.over_hindsight:
+                sentences.append(
+                    f"On these rows, {self._hindsight} would have been the better single action. Over that, "
+                    f"the model saved {money.per_period_with_span(check.over_hindsight.interval)}."
+                )
         if evaluation.promise:
             paid, tested = evaluation.own.cost.estimate, evaluation.promise.cost.estimate
             sentences.append(
-                f"It cost {money.per_case(paid)}, against {money.with_currency(tested)} when it was tested."
+                f"The model {money.costs_or_earns(paid)}. When it was tested, it "
+                f"{'earned' if tested < 0 else 'cost'} {money.with_currency(abs(tested))}."
             )
         evaluator = evaluation.evaluator
         if isinstance(evaluator, LogEvaluator) and (n_unknown := evaluator.scores.log.n_without_cost):
@@ -122,13 +144,21 @@ class EvaluationResult:
         baseline = evaluation.baseline
         if baseline is evaluation.own or (check and check.over is baseline):
             return sentences
-        policy = f"{describe_simple_policy(baseline, evaluation.evaluator)} ({baseline.method})"
+        policy = self._policy(baseline)
         amount = money.per_period_with_span(saving.interval)
         if saving.is_shown:
             return [*sentences, f"It saved {amount} over {policy}."]
         if saving.interval.high < 0:
             return [*sentences, f"It did clearly worse than {policy}: its saving was {amount}."]
         return [*sentences, f"These rows do not show a saving over {policy}: they measure {amount}."]
+
+    def _policy(self, result: MethodResult) -> str:
+        return simple_policy(result, self._evaluation.evaluator).name
+
+    @property
+    def _hindsight(self) -> str:
+        """The single action that has become better than the promise's."""
+        return self._policy(next(each for each in self._evaluation.results if each.method == HINDSIGHT))
 
     @property
     def _why_no_promise(self) -> str:
@@ -150,7 +180,9 @@ class EvaluationResult:
         from costbench.analyst.report.pages import evaluation_page
 
         outputs.write_table(drafts["summary.csv"], self.summary)
+        if SEGMENTS in drafts:
+            outputs.write_table(drafts[SEGMENTS], self.segments)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
         sentences = [self._headline, *self._sentences]
-        page = evaluation_page(self._evaluation, self._money, sentences, self._command)
+        page = evaluation_page(self._evaluation, self._money, sentences, self._assumptions, self._command)
         write_text(drafts["report.html"], page)

@@ -4,6 +4,7 @@ A difference has to be both large and beyond chance, so that a normal file of an
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def column_warnings(
             )
     if not (is_known.any() and len(trained.values)):
         return
-    if change := _change(trained, column, values[is_known], weights[is_known]):
+    if change := _change(trained, column, values, weights):
         yield f"{name} is unlike the training rows: {change}"
 
 
@@ -50,15 +51,28 @@ def stability_index(expected: np.ndarray, actual: np.ndarray) -> float:
     return float(((after - before) * np.log(after / before)).sum())
 
 
-def _change(trained: ColumnProfile, column: Column, known: np.ndarray, weights: np.ndarray) -> str | None:
-    """How a column's distribution has changed, in words, or None."""
-    before, bins = _bins(trained, column, known)
+def binned_counts(
+    trained: ColumnProfile, column: Column, values: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """[(training, new), bin]: the effective rows in each bin that has any. Blanks have the last bin."""
+    is_known = ~np.isnan(values)
+    shares, known_bins = _bins(trained, column, values[is_known])
+    bins = np.full(len(values), len(shares))
+    bins[is_known] = known_bins
+    before = np.append(shares * (1 - trained.missing), trained.missing)
     after = np.bincount(bins, weights, len(before)) / weights.sum()
-    n_before, n_after = max(trained.n_rows * (1 - trained.missing), 1), effective_rows(weights)
-    counts = np.array([before * n_before, after * n_after])[:, before + after > 0]
-    index = stability_index(*counts)
+    return np.array([before * trained.n_rows, after * effective_rows(weights)])[:, before + after > 0]
+
+
+def _change(trained: ColumnProfile, column: Column, values: np.ndarray, weights: np.ndarray) -> str | None:
+    """How the distribution of a column's known values has changed, in words, or None."""
+    index = stability_index(*binned_counts(trained, column, values, weights))
+    known, weights = values[~np.isnan(values)], weights[~np.isnan(values)]
+    # More blanks have a warning of their own.
+    filled = replace(trained, missing=0.0, n_rows=max(trained.n_rows * (1 - trained.missing), 1))
+    counts = binned_counts(filled, column, known, weights)
     is_constant = not np.ptp(known) and len(trained.values) > 1
-    if (index < LARGE_INDEX and not is_constant) or not _is_beyond_chance(counts):
+    if (stability_index(*counts) < LARGE_INDEX and not is_constant) or not is_beyond_chance(counts):
         return None
 
     if column.levels is not None:
@@ -94,7 +108,7 @@ def _bins(trained: ColumnProfile, column: Column, known: np.ndarray) -> tuple[np
     return shares, np.searchsorted(trained.values[steps], known)
 
 
-def _is_beyond_chance(counts: np.ndarray) -> bool:
+def is_beyond_chance(counts: np.ndarray) -> bool:
     """Whether two samples differ, by the likelihood ratio test on their counts by [sample, bin]."""
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     statistic = 2 * xlogy(counts, counts / expected).sum()

@@ -43,6 +43,7 @@ def of_comparison(inputs: Inputs, log: Log | None) -> list[str]:
     if inputs.scores:
         sentences.append("Your scores do not come from a model that learnt from these rows.")
     n_rows, per_year = inputs.n_limited_rows, inputs.options.per_year
+    sentences += _yearly(per_year)
     for action, limit in inputs.limits.items():
         if per_year and limit.share(n_rows) != limit.share(round(per_year)):
             share = percent(min(float(limit.share(n_rows)), 1))
@@ -50,11 +51,13 @@ def of_comparison(inputs: Inputs, log: Log | None) -> list[str]:
     return sentences
 
 
-def of_evaluation(group: str | None, logged: LoggedActions | None, evaluator: Evaluator) -> list[str]:
+def of_evaluation(
+    group: str | None, logged: LoggedActions | None, evaluator: Evaluator, per_year: float | None
+) -> list[str]:
     """What the verdict of `evaluate` assumes."""
     log = evaluator.scores.log if isinstance(evaluator, LogEvaluator) else None
     first, cases = _about_actions(logged, log, evaluator.costs)
-    return [first, *cases, _independence(group), RIGHT_COSTS]
+    return [first, *cases, _independence(group), RIGHT_COSTS, *_yearly(per_year)]
 
 
 def as_lines(sentences: list[str]) -> list[str]:
@@ -93,6 +96,15 @@ def _about_actions(logged: LoggedActions | None, log: Log | None, costs: Costs) 
         "the past decisions must be in the table. If whoever decided knew more, the saving may be far out.",
         cases,
     )
+
+
+def _yearly(per_year: float | None) -> list[str]:
+    if per_year is None:
+        return []
+    return [
+        f"A yearly figure is that of one case times {per_year:,.0f}. So the number of cases, their mix and "
+        "the costs stay as they are all year, and running the model costs nothing."
+    ]
 
 
 def _independence(group: str | None) -> str:

@@ -17,6 +17,7 @@ from costbench.analyst.report.money import Money, percent, three_digits
 from costbench.evaluation.intervals import Interval
 
 _PROBABILITY_TICKS = [1e-6, 1e-5, 1e-4, 0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999]
+_BUDGET_LINES = {"constant": "at random", "costs_only": "by costs alone"}
 _LEAST_GAP = 17  # percent, between the labels of ticks
 
 
@@ -119,15 +120,13 @@ def budget_plot(curve: BudgetCurve, n_rows: int, money: Money) -> Plot:
     """The saving against the budget, for a year, or else for the tested rows."""
     n_cases = money.units.per_year or n_rows
     period = "a year" if money.units.per_year else f"on the {n_rows:,} tested rows"
-    lines: list[Line] = []
-    for method, savings in curve.savings.items():
-        ranges = [(saving, saving) for saving in savings] if lines else curve.ranges
-        totals = [
-            Interval(*n_cases * np.array([saving, *ends]))
-            for saving, ends in zip(savings, ranges, strict=True)
-        ]
-        label = "at random" if method == "constant" else method
-        lines.append(Line(label, list(zip(curve.budgets, totals, strict=True))))
+    chosen, *others = curve.savings
+    totals = [Interval(*n_cases * np.array(saving)) for saving in curve.over_baseline]
+    lines = [Line(_BUDGET_LINES.get(chosen, chosen), list(zip(curve.budgets, totals, strict=True)))]
+    for method in others:
+        behind = n_cases * np.subtract(curve.savings[chosen], curve.savings[method])
+        own = [Interval.around(total.estimate - gap, 0) for total, gap in zip(totals, behind, strict=True)]
+        lines.append(Line(_BUDGET_LINES[method], list(zip(curve.budgets, own, strict=True))))
     x = Axis.over(curve.budgets, lambda share: f"{100 * share:.6g}%")
     y = Axis.over((value for line in lines for _, saving in line.points for value in saving), _abbreviated)
     currency = f", in {money.units.currency}" if money.units.currency else ""

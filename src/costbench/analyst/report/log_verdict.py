@@ -12,10 +12,11 @@ from costbench.analyst.logs.reading import ESTIMATE
 from costbench.analyst.report.assumptions import hidden_outcomes
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.outputs import plain_interval
-from costbench.analyst.report.verdict import Verdict, describe_simple_policy
+from costbench.analyst.report.policies import simple_policy
+from costbench.analyst.report.verdict import Verdict
 from costbench.common.errors import counted, listing
 from costbench.evaluation.claims import Saving
-from costbench.evaluation.evaluator import BASELINE
+from costbench.evaluation.evaluator import BASELINE, MethodResult
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.logs.evaluator import LogEvaluator
 
@@ -50,6 +51,14 @@ class LogVerdict(Verdict):
         """Whether the advice is to use no model, and not to keep today's actions either."""
         return self.comparison.advice() == "constant"
 
+    @property
+    def reference(self) -> MethodResult:
+        return self.comparison.results[BASELINE] if self.is_single_action else super().reference
+
+    @property
+    def saving(self) -> Saving:
+        return self.over_today if self.is_single_action else super().saving
+
     @cached_property
     def experiments(self) -> list[Experiment]:
         return experiments(self._evaluator)
@@ -58,11 +67,11 @@ class LogVerdict(Verdict):
     def headline(self) -> str:
         if not self.is_single_action or self.comparison.setup.save:
             return super().headline
-        advice = describe_simple_policy(self.comparison.chosen, self._evaluator, as_order=True)
+        order = simple_policy(self.comparison.chosen, self._evaluator).order
         if self.over_today.is_shown:
             amount = self.money.per_period(self.over_today.estimate)
-            return f"{advice}: it saves about {amount} over today's actions."
-        return f"No model is shown to be worth having. {advice}."
+            return f"{order[0].upper()}{order[1:]}: it saves about {amount} over today's actions."
+        return f"No model is shown to be worth having, so {order}."
 
     def summary(self) -> list[str]:
         if not self.is_single_action:

@@ -1,65 +1,92 @@
 """Amounts and shares as text."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from costbench.analyst.options import Units
 from costbench.evaluation.intervals import Interval
 
+_STEPS_IN_A_MARGIN = 4  # at least. So 0.318, give or take 0.155, is written 0.32.
+_STEPS_IN_AN_EXACT_AMOUNT = 25  # With the above, that leaves it three digits.
+_NOISE = 1e-6  # of a step. Anything less is a rounding error.
+
 
 @dataclass(frozen=True)
 class Money:
-    """Writes the amounts of one report, all with the same decimals."""
+    """Writes the amounts of one report, with only the digits that its `margin` of error supports.
+
+    An amount that is written with its range is rounded by that range's own margin.
+    """
 
     units: Units
-    decimals: int
+    margin: float  # for one case
 
     @classmethod
-    def for_costs(cls, costs: Iterable[float], baseline: float, units: Units) -> "Money":
-        """Decimals for three digits of the smallest nonzero cost, and at most four of the baseline's."""
-        scale = min((abs(cost) for cost in costs if abs(cost) > 1e-12), default=1)
-        scale = max(scale, abs(baseline) / 10)
-        return cls(units, max(0, 2 - math.floor(math.log10(scale))))
+    def for_ranges(cls, ranges: Sequence[Interval], units: Units) -> "Money":
+        """With the margin of the first range that has one."""
+        margins = [each.margin for each in ranges]
+        margins += [abs(each.estimate) / _STEPS_IN_AN_EXACT_AMOUNT for each in ranges]
+        return cls(units, next(filter(_is_a_margin, margins), 1.0))
 
-    def number(self, value: float, sign: str = "") -> str:
-        """An amount for one case, without the currency."""
-        return f"{round(value, self.decimals) + 0.0:{sign},.{self.decimals}f}"
+    def fitted_to(self, interval: Interval) -> "Money":
+        """The same, with the digits that another range supports."""
+        return replace(self, margin=interval.margin) if _is_a_margin(interval.margin) else self
 
-    def span(self, interval: Interval, sign: str = "") -> str:
-        return f"{self.number(interval.low, sign)} to {self.number(interval.high, sign)}"
+    def number(self, value: float, n_cases: float = 1) -> str:
+        """What an amount for one case comes to, without the currency. Only 0 is written as 0."""
+        amount, step = value * n_cases, self.margin * n_cases / _STEPS_IN_A_MARGIN
+        if not math.isfinite(amount):
+            return "any gain" if amount > 0 else "any loss"
+        decimals = -math.floor(math.log10(step))
+        if not round(amount, decimals) and abs(amount) > _NOISE * step:
+            decimals = -math.floor(math.log10(abs(float(f"{amount:.0e}"))))
+        return f"{round(amount, decimals) + 0.0:,.{max(decimals, 0)}f}"
 
-    def with_span(self, interval: Interval, sign: str = "") -> str:
-        return f"{self.number(interval.estimate, sign)} ({self.span(interval, sign)})"
+    def span(self, interval: Interval) -> str:
+        return f"{self.number(interval.low)} to {self.number(interval.high)}"
+
+    def with_span(self, interval: Interval, n_cases: float = 1) -> str:
+        """As in "1.2 (0.9 to 1.6)"."""
+        estimate, low, high = (self.fitted_to(interval).number(each, n_cases) for each in interval)
+        return f"{estimate} ({low} to {high})"
 
     def with_currency(self, value: float) -> str:
         """An amount for one case, in the currency."""
-        return self._add_currency(self.number(value))
+        return self.total(value, 1)
 
     def per_case(self, value: float) -> str:
         """As in "EUR 1.25 a case"."""
         return f"{self.with_currency(value)} a case"
 
+    def costs_or_earns(self, cost: float) -> str:
+        """As in "costs EUR 1.25 a case". A cost below 0 is what a case earns."""
+        return f"{'earns' if cost < 0 else 'costs'} {self.per_case(abs(cost))}"
+
     def quoted(self, value: float) -> str:
         """An amount for one case, as a reader wants it: for a year if that is known, and in the currency."""
-        if self.units.per_year is None:
-            return self.with_currency(value)
-        return self.total(value, self.units.per_year)
+        return self.total(value, self.units.per_year or 1)
 
     def quoted_span(self, interval: Interval) -> str:
-        return f"{self.quoted(interval.low)} to {self.quoted(interval.high)}"
+        fitted = self.fitted_to(interval)
+        return f"{fitted.quoted(interval.low)} to {fitted.quoted(interval.high)}"
+
+    def quoted_with_span(self, interval: Interval) -> str:
+        """As in "EUR 1,200 (EUR 900 to EUR 1,600)"."""
+        return f"{self.fitted_to(interval).quoted(interval.estimate)} ({self.quoted_span(interval)})"
 
     def per_period(self, value: float) -> str:
-        """As in "EUR 1,250 a year"."""
+        """As in "EUR 1,200 a year"."""
         return f"{self.quoted(value)} {self.period}"
 
     def per_period_with_span(self, interval: Interval) -> str:
-        """As in "EUR 1,250 a year (EUR 900 to EUR 1,600)"."""
-        return f"{self.per_period(interval.estimate)} ({self.quoted_span(interval)})"
+        """As in "EUR 1,200 a year (EUR 900 to EUR 1,600)"."""
+        return f"{self.fitted_to(interval).per_period(interval.estimate)} ({self.quoted_span(interval)})"
 
     def total(self, value: float, n_cases: float) -> str:
         """What an amount for one case comes to for many."""
-        return self._add_currency(three_digits(value * n_cases))
+        number = self.number(value, n_cases)
+        return self._add_currency(number) if math.isfinite(value) else number
 
     @property
     def period(self) -> str:
@@ -73,6 +100,10 @@ class Money:
         # A minus stays with the digits. Before the currency, a line could break after it and hide a loss.
         gap = " " if currency[-1].isalpha() else ""
         return f"{currency}{gap}{number}"
+
+
+def _is_a_margin(margin: float) -> bool:
+    return 1e-12 < margin < math.inf
 
 
 def three_digits(value: float) -> str:

@@ -10,20 +10,28 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+from costbench.analyst.options import Options
 from costbench.common.files import atomic, check_outputs, check_replaceable, opening_of
 
 OUTPUTS = {
     "compare": ("summary.csv", "report.html", "model.skops", "verdict.json", "held_out.csv"),
     "evaluate": ("summary.csv", "report.html", "verdict.json"),
 }
+SEGMENTS = "segments.csv"  # Both write it if asked, and otherwise remove that of an earlier run.
 # What releases have written. A later one may add columns and fields, but has to keep these.
 _SUMMARY_HEADER = re.compile(r"method,cost,ci_low,ci_high[,\n]")
 _HELD_OUT_HEADER = re.compile(r"(.*,)?row,fold,actual,decision,cost[,\n]")
+_SEGMENTS_HEADER = "column,value,rows,cost,baseline_cost,saving,ci_low,ci_high,share_"
 _FORMAT_1_REPORT = '<link rel="icon" href="data:,">\n<title>Cheapest method for '
 _MODEL_FIELDS = {"format_version", "method", "target"}
 
 
-def check_out_folder(folder: Path, inputs: Iterable[object] = (), command: str = "compare") -> None:
+def output_names(command: str, options: Options) -> list[str]:
+    """The files that a command writes with these options."""
+    return [*OUTPUTS[command], *([SEGMENTS] if options.segment else [])]
+
+
+def check_out_folder(folder: Path, inputs: Iterable[object], command: str, options: Options) -> None:
     """Raise an InputError if the outputs would replace an input, or a file that the command did not write.
 
     Those of the `inputs` that are no paths, such as DataFrames, are passed over.
@@ -34,10 +42,12 @@ def check_out_folder(folder: Path, inputs: Iterable[object] = (), command: str =
         "model.skops": _is_model,
         "verdict.json": lambda path: f'"written_by": "costbench {command}"' in opening_of(path),
         "held_out.csv": lambda path: bool(_HELD_OUT_HEADER.match(opening_of(path))),
+        SEGMENTS: _is_segment_table,
     }
     files = [Path(each) for each in inputs if isinstance(each, str | os.PathLike)]
-    check_outputs([folder / name for name in OUTPUTS[command]], files)
-    for name in OUTPUTS[command]:
+    names = output_names(command, options)
+    check_outputs([folder / name for name in names], files)
+    for name in names:
         check_replaceable(folder / name, is_ours[name], writer=command)
 
 
@@ -48,11 +58,17 @@ def make_out_folder(folder: Path) -> None:
 
 
 @contextmanager
-def output_drafts(folder: Path, command: str = "compare") -> Iterator[dict[str, Path]]:
+def output_drafts(folder: Path, command: str, options: Options) -> Iterator[dict[str, Path]]:
     """A draft for each of the command's outputs. All are written before any replaces an earlier file."""
-    check_out_folder(folder, command=command)  # Something else may have written there meanwhile.
+    check_out_folder(folder, (), command, options)  # Something else may have written there meanwhile.
     with ExitStack() as stack:
-        yield {name: stack.enter_context(atomic(folder / name)) for name in OUTPUTS[command]}
+        yield {name: stack.enter_context(atomic(folder / name)) for name in output_names(command, options)}
+    if not options.segment and (folder / SEGMENTS).is_file() and _is_segment_table(folder / SEGMENTS):
+        (folder / SEGMENTS).unlink()  # It would pass for this run's.
+
+
+def _is_segment_table(path: Path) -> bool:
+    return opening_of(path).startswith(_SEGMENTS_HEADER)
 
 
 def _is_report(command: str, path: Path) -> bool:

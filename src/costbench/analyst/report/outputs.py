@@ -2,14 +2,17 @@
 
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from costbench import __version__
+from costbench.analyst.explain.segments import Segment
+from costbench.analyst.explain.separation import gini
 from costbench.analyst.options import Units
+from costbench.analyst.report.money import Money
 from costbench.common.files import write_csv, write_text
 from costbench.evaluation.claims import Saving
 from costbench.evaluation.evaluator import Evaluator, MethodResult
@@ -20,6 +23,45 @@ def summary_of(results: Iterable[MethodResult]) -> pd.DataFrame:
     """Each method's cost per row, and its interval."""
     lines = [(result.method, *result.cost) for result in results]
     return pd.DataFrame(lines, columns=["method", "cost", "ci_low", "ci_high"])
+
+
+def cost_table(results: Collection[MethodResult], money: Money) -> list[list[str]]:
+    """Each method's cost and its range, under a header. If the first one earns, they are all earnings."""
+    are_gains = next(iter(results)).cost.estimate < 0
+    rows = [["Method", "Earns a case" if are_gains else "Cost a case", "95% range"]]
+    for result in results:
+        amount = result.cost.negated() if are_gains else result.cost
+        rows.append([result.method, money.number(amount.estimate), money.span(amount)])
+    return rows
+
+
+def segment_table(segments: Sequence[Segment], actions: Sequence[Any]) -> pd.DataFrame:
+    """As segments.csv."""
+    header = ["column", "value", "rows", "cost", "baseline_cost", "saving", "ci_low", "ci_high"]
+    lines = [
+        (
+            each.column,
+            each.value,
+            each.n_rows,
+            each.cost,
+            each.baseline_cost,
+            *each.saving,
+            *each.action_shares,
+        )
+        for each in segments
+    ]
+    return pd.DataFrame(lines, columns=header + [f"share_{action}" for action in actions])
+
+
+def review_fields(area: float | None, segments: Sequence[Segment]) -> dict[str, Any]:
+    """The fields on the AUC and the segments, which both commands write."""
+    return {
+        "auc": area,
+        "gini": None if area is None else gini(area),
+        "segments": [
+            {"column": each.column, "value": each.value, "verdict": each.verdict} for each in segments
+        ],
+    }
 
 
 def verdict_of(

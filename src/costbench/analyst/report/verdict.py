@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.explain.budget import BudgetCurve, budget_curves
 from costbench.analyst.explain.rule_text import RuleText, rule_texts
-from costbench.analyst.explain.sensitivity import WhatIf, changes_outcomes, what_ifs
-from costbench.analyst.report import assumptions
+from costbench.analyst.explain.segments import Segment, segments_of
+from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
+from costbench.analyst.explain.separation import auc
+from costbench.analyst.report import assumptions, outputs
 from costbench.analyst.report.money import Money, cases, percent
+from costbench.analyst.report.policies import simple_policy
 from costbench.common.errors import counted
-from costbench.costs.cells import action_phrase
-from costbench.evaluation.claims import MOST_GROWTH
-from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, Evaluator, MethodResult
-from costbench.evaluation.logs.evaluator import LogEvaluator
+from costbench.evaluation.claims import MOST_GROWTH, Saving
+from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, MethodResult
 from costbench.problems.problem import NO_OUTCOME
 
 
@@ -28,21 +30,43 @@ class Verdict:
         self.saved: str | None = None  # the method in the model file, once there is one
         self.warnings = list(dict.fromkeys(comparison.setup.warnings + _method_warnings(comparison)))
         self.assumptions = assumptions.of_comparison(comparison.setup.inputs, comparison.setup.log)
-        costs = (result.cost.estimate for result in comparison.results.values())
-        self.money = Money.for_costs(costs, comparison.baseline.cost.estimate, comparison.setup.options.units)
+
+    @cached_property
+    def money(self) -> Money:
+        comparison = self.comparison
+        savings = [saving.interval for saving in (self.saving, *comparison.savings.values())]
+        return Money.for_ranges([*savings, comparison.baseline.cost], comparison.setup.options.units)
+
+    @property
+    def reference(self) -> MethodResult:
+        """What the headline's saving is measured against."""
+        return self.comparison.baseline
+
+    @property
+    def saving(self) -> Saving:
+        """The headline's saving."""
+        return self.comparison.saving
 
     @cached_property
     def what_ifs(self) -> list[WhatIf]:
         return what_ifs(self.comparison)
 
-    @property
-    def varies_outcomes(self) -> bool:
-        """Whether the `what_ifs` vary what an outcome costs, and not what mistakes on it do."""
-        return changes_outcomes(self.comparison)
-
     @cached_property
     def budgets(self) -> list[BudgetCurve]:
-        return budget_curves(self.comparison)
+        return budget_curves(self.comparison, self.reference, self.saving)
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        comparison = self.comparison
+        segmentations = comparison.setup.inputs.segmentations
+        return segments_of(segmentations, comparison.evaluator, comparison.chosen, comparison.baseline)
+
+    @cached_property
+    def aucs(self) -> dict[str, float | None]:
+        """By method, for those with a model."""
+        comparison = self.comparison
+        models = (each for each in comparison.results.values() if each.method not in WITHOUT_A_MODEL)
+        return {result.method: auc(comparison.evaluator, result) for result in models}
 
     @cached_property
     def rules(self) -> list[RuleText]:
@@ -52,9 +76,11 @@ class Verdict:
     def headline(self) -> str:
         comparison, money = self.comparison, self.money
         if not comparison.saving.is_shown:
-            advice = "Change nothing." if comparison.baseline.method == BASELINE else "Use no model."
-            advice = "" if comparison.setup.save else f" {advice}"
-            return f"No saving is shown over {self.policy(comparison.baseline)}.{advice}"
+            order = simple_policy(comparison.baseline, comparison.evaluator).order
+            if comparison.setup.save:
+                return f"No saving is shown for {comparison.setup.save}, so it is safer to {order}."
+            advice = "change nothing" if comparison.baseline.method == BASELINE else "use no model"
+            return f"No saving is shown, so {advice}: {order}."
         new, old = self.policy(comparison.chosen), self.policy(comparison.baseline)
         return f"Switch to {new}: it saves about {money.per_period(comparison.saving.estimate)} over {old}."
 
@@ -151,56 +177,33 @@ class Verdict:
     def ranking(self) -> list[list[str]]:
         """The table of methods, with its header."""
         comparison, money = self.comparison, self.money
-        rows = [["Method", "Cost per row", "95% interval", "Above the cheapest"]]
-        rows[0].append(f"Saving over {comparison.baseline.method}")
-        for name, result in comparison.results.items():
-            above = saving = ""
-            if result is not comparison.cheapest:
-                above = money.with_span(comparison.above_cheapest(result), "+")
-            if result is not comparison.baseline and name in comparison.savings:
-                saving = money.with_span(comparison.savings[name].interval)
-            rows.append([name, money.number(result.cost.estimate), money.span(result.cost), above, saving])
-        return rows
-
-    def sensitivity(self) -> str:
-        """The most that wrong costs could lose, and whether a saving would remain."""
-        money = self.money
-        worst = max(self.what_ifs, key=lambda what_if: what_if.loss)
-        varied, case = "the cost of one class's mistakes", f"mistakes on {worst.actual} cost"
-        if self.varies_outcomes:
-            varied, case = "what an outcome costs or earns", f"the outcome {worst.actual} counts"
-        opening = f"If {varied} is off by a factor of two or four,"
-        if money.quoted(max(worst.loss, 0)) == money.quoted(0):
-            sentence = f"{opening} giving {self.comparison.chosen.method} the true costs would gain nothing."
-        else:
-            sentence = (
-                f"{opening} deciding with the stated costs loses at most {money.per_period(worst.loss)}, "
-                f"when {case} {worst.factor:g} times as much."
-            )
-        if not self.comparison.saving.is_shown:
-            return sentence
-        n_kept = sum(what_if.saving > 0 for what_if in self.what_ifs)
-        return f"{sentence} A saving remains in {n_kept} of the {len(self.what_ifs)} variations."
+        header, *rows = outputs.cost_table(comparison.results.values(), money)
+        header += [f"Saving over {comparison.baseline.method}", "AUC"]
+        for row, (name, result) in zip(rows, comparison.results.items(), strict=True):
+            has_saving = result is not comparison.baseline and name in comparison.savings
+            row.append(money.with_span(comparison.savings[name].interval) if has_saving else "")
+            row.append("" if self.aucs.get(name) is None else f"{self.aucs[name]:.2f}")
+        return [header, *rows]
 
     def price_of_simplicity(self) -> str:
         """What the rules cost, against the cheapest model."""
         comparison, money = self.comparison, self.money
         rules = comparison.results["rules"]
-        cost = f"On held-out rows, rules like these cost {money.per_case(rules.cost.estimate)}"
+        cost = f"Deciding by rules like these {money.costs_or_earns(rules.cost.estimate)}"
         if rules is comparison.cheapest:
-            return f"{cost}, and no method cost less."
+            return f"{cost}, and no method did better."
         above = comparison.above_cheapest(rules)
         clearly = "" if above.low > 0 else ", which may be chance"
         return (
-            f"{cost}. The price of simplicity is {money.per_period(above.estimate)} more than "
-            f"{comparison.cheapest.method} ({money.quoted_span(above)}){clearly}."
+            f"{cost}. That is worse than {self.named(comparison.cheapest)} by "
+            f"{money.per_period_with_span(above)}{clearly}."
         )
 
     def policy(self, result: MethodResult) -> str:
         """A way of deciding, as a reader would call it."""
         comparison = self.comparison
         if result is comparison.baseline or result.method in ("constant", BASELINE):
-            return describe_simple_policy(result, comparison.evaluator)
+            return simple_policy(result, comparison.evaluator).name
         if result.method == "costs_only":
             return "deciding by each case's costs alone"
         method = comparison.setup.method(result.method)
@@ -217,34 +220,39 @@ class Verdict:
         chosen, baseline = comparison.chosen, comparison.baseline
         saving, n_rows = comparison.saving.interval, len(comparison.evaluator.rows)
         total = f", and came to {money.total(saving.estimate, n_rows)} on the {n_rows:,} tested rows"
-        if money.units.per_year or comparison.evaluator.is_weighted:
+        if comparison.evaluator.is_weighted:
             total = ""
+        if per_year := money.units.per_year:
+            total = f", if a year has {per_year:,.0f} cases like the {n_rows:,} that were tested"
         return [
             f"The saving is likely to lie between {money.quoted(saving.low)} and "
             f"{money.quoted(saving.high)} {money.period}{total}.",
-            f"On rows that it had not seen, {chosen.method} cost {money.per_case(chosen.cost.estimate)}, "
-            f"against {money.with_currency(baseline.cost.estimate)} for {self.named(baseline)}.",
+            f"On cases that it had not seen, {self.named(chosen)} "
+            f"{money.costs_or_earns(chosen.cost.estimate)}.",
+            f"The alternative, {self.policy(baseline)}, {money.costs_or_earns(baseline.cost.estimate)}.",
         ]
 
     def _no_saving_shown(self) -> list[str]:
         comparison, money = self.comparison, self.money
         baseline = comparison.baseline
-        against = f"{self.named(baseline)}, at {money.per_case(baseline.cost.estimate)}"
+        against = f"{self.policy(baseline)}, which {money.costs_or_earns(baseline.cost.estimate)}"
         shown = [name for name in comparison.results if name in comparison.savings]
         shown = [name for name in shown if comparison.savings[name].is_shown]
         if shown:
-            return [f"{comparison.chosen.method} is not clearly better than {against}, though {shown[0]} is."]
+            chosen = comparison.chosen.method
+            return [f"The method {chosen} is not clearly better than {against}, though {shown[0]} is."]
         sentences = [f"No method is clearly better than {against}."]
         if promising := self.promising:
             saving = comparison.savings[promising]
+            money = money.fitted_to(saving.interval)
             if saving.has_run_out:
                 return [
-                    f"{promising} cost {money.per_case(saving.estimate)} less than {self.named(baseline)} "
+                    f"The method {promising} saved {money.per_case(saving.estimate)} "
                     "over all periods, but the latest does not bear that out. The saving may have run out."
                 ]
             sentences.append(
-                f"{promising} cost {money.per_case(saving.estimate)} less on the rows that were tested, "
-                f"but on new ones it could cost up to {money.with_currency(-saving.interval.low)} more."
+                f"The method {promising} saved {money.per_case(saving.estimate)} on the rows that were "
+                f"tested, but on new ones it could lose up to {money.with_currency(-saving.interval.low)}."
             )
             sentences.append(self._what_it_would_take())
         return sentences
@@ -292,43 +300,15 @@ class Verdict:
         costs_only = comparison.results.get("costs_only")
         if costs_only is None or costs_only is comparison.chosen:
             return []
-        sentence = f"With no model, {self.named(costs_only)} cost {money.per_case(costs_only.cost.estimate)}."
+        sentence = (
+            f"With no model, {self.policy(costs_only)} {money.costs_or_earns(costs_only.cost.estimate)}."
+        )
         if not comparison.saving.is_shown:
             return [sentence]
         added = comparison.over_costs_only
         clearly = "" if added.is_shown else ", so it is not shown that a model is needed"
         worth = money.per_period_with_span(added.interval)
-        return [sentence, f"Beyond that, {comparison.chosen.method} is worth {worth}{clearly}."]
-
-
-def describe_simple_policy(result: MethodResult, evaluator: Evaluator, as_order: bool = False) -> str:
-    """The user's own decisions or the constant's, as a reader would call them.
-
-    With `as_order`, a log's constant is put as what to do.
-    """
-    costs, is_log = evaluator.costs, isinstance(evaluator, LogEvaluator)
-    if result.method == BASELINE:
-        return "today's actions" if is_log else "the current decisions"
-    used = np.bincount(result.decisions, minlength=len(costs.actions))
-    if is_log:
-        return f"{'Give' if as_order else 'giving'} {_who_gets_what(evaluator, used)}"
-    if used[list(costs.limits)].any():
-        return "filling the limits at random"
-    if np.count_nonzero(used) > 1:
-        return "one action for all, as each fold's training rows suggested"
-    return f"always {action_phrase(costs.actions[used.argmax()], costs.classes)}"
-
-
-def _who_gets_what(evaluator: Evaluator, used: np.ndarray) -> str:
-    """The best single action on a log. `used` counts the constant's decisions."""
-    costs = evaluator.costs
-    best = int(evaluator.typical_costs()[:, 0].argmin())
-    action = str(costs.actions[best])
-    if best in costs.limits and used[best] < used.sum():
-        return f"{action!r} to cases drawn at random, up to the limit"
-    if costs.choices is not None and not costs.choices.is_open[:, best].all():
-        return f"{action!r} wherever similar cases have had it"
-    return f"everyone the action {action!r}"
+        return [sentence, f"Beyond that, {self.policy(comparison.chosen)} would add {worth}{clearly}."]
 
 
 def _method_warnings(comparison: Comparison) -> list[str]:

@@ -64,7 +64,7 @@ class LogEvaluator(Evaluator):
         means = np.average(table, axis=0, weights=self.weights)
         return np.tile(means[:, None], len(self.costs.classes))
 
-    @property
+    @cached_property
     def rarest_class(self) -> int:
         """The outcome that is hardest to measure, and mostly the one that matters. It is no stray one."""
         shares = self.class_shares
@@ -91,11 +91,12 @@ class LogEvaluator(Evaluator):
             return []
         return [self._charge_rows(paid) for paid in self.action_costs.table.T]
 
-    def _unseen_error(self, result: MethodResult, reference: MethodResult) -> UnseenError:
-        own, other = self.costs.allowed(result.decisions), self.costs.allowed(reference.decisions)
-        differ = np.flatnonzero(own != other)
+    def _unseen_error(self, result: MethodResult, reference: MethodResult, rows: np.ndarray) -> UnseenError:
+        costs = self.costs.for_rows(rows)
+        own, other = costs.allowed(result.decisions[rows]), costs.allowed(reference.decisions[rows])
+        differ = own != other
         low, high = self._reach
-        losses = high[differ, own[differ]] - low[differ, other[differ]]
+        losses = high[rows[differ], own[differ]] - low[rows[differ], other[differ]]
         return UnseenError(self._typical(losses[losses > 0]), self.rarest_class)
 
     @cached_property

@@ -1,0 +1,50 @@
+"""The ways of deciding that need no model, as a reader would call them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from costbench.common.errors import listing
+from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult
+from costbench.evaluation.logs.evaluator import LogEvaluator
+
+
+class Policy(NamedTuple):
+    """One way of deciding, in two forms."""
+
+    name: str  # as in "it saves 5 over always predicting bad"
+    order: str  # as in "so always predict bad"
+
+
+def simple_policy(result: MethodResult, evaluator: Evaluator) -> Policy:
+    """The user's own decisions, or the constant's."""
+    costs, is_log = evaluator.costs, isinstance(evaluator, LogEvaluator)
+    if result.method == BASELINE:
+        name = "today's actions" if is_log else "the current decisions"
+        return Policy(name, f"keep {name}")
+    used = np.bincount(result.decisions, minlength=len(costs.actions))
+    if is_log:
+        return _giving(_who_gets_what(evaluator, used))
+    if limited := [costs.actions[action] for action in costs.limits if used[action]]:
+        return _giving(f"{listing(limited)} to cases drawn at random")
+    action = costs.actions[used.argmax()]
+    doing, do = ("predicting", "predict") if action in costs.classes else ("choosing", "choose")
+    if np.count_nonzero(used) > 1:  # The folds' training rows suggested different ones.
+        return Policy("one action for all", "take one action for all")
+    return Policy(f"always {doing} {action}", f"always {do} {action}")
+
+
+def _giving(what: str) -> Policy:
+    return Policy(f"giving {what}", f"give {what}")
+
+
+def _who_gets_what(evaluator: Evaluator, used: np.ndarray) -> str:
+    """The best single action on a log. `used` counts the constant's decisions."""
+    costs = evaluator.costs
+    best = int(evaluator.typical_costs()[:, 0].argmin())
+    action = str(costs.actions[best])
+    if best in costs.limits and used[best] < used.sum():
+        return f"{action!r} to cases drawn at random, up to the limit"
+    if costs.choices is not None and not costs.choices.is_open[:, best].all():
+        return f"{action!r} wherever similar cases have had it"
+    return f"everyone the action {action!r}"

@@ -1,0 +1,45 @@
+"""What wrong costs would do, in words."""
+
+from costbench.analyst.explain.sensitivity import WhatIf
+from costbench.analyst.report.money import percent
+from costbench.analyst.report.verdict import Verdict
+
+TIMES = {0.25: "a quarter", 0.5: "half", 2: "twice", 4: "four times"}
+
+
+def sentences(verdict: Verdict) -> list[str]:
+    """The outcome with most at stake at twice its cost, or half its gain, and how robust the saving is."""
+    what_ifs, money = verdict.what_ifs, verdict.money
+    if not what_ifs:
+        return []
+    factor = 0.5 if what_ifs[0].is_gain else 2
+    worse = next(what_if for what_if in what_ifs if what_if.factor == factor)
+    opening = f"If {varied(worse)} {TIMES[factor]} as much as stated,"
+    saving = f"the saving is {money.per_period(worse.saving)}"
+    if not worse.changed:
+        found = [f"{opening} the decisions stay the same, and {saving}."]
+    else:
+        found = [
+            f"{opening} {saving} with the same decisions, and {money.quoted(worse.saving_if_decided_again)} "
+            "if the cases are decided again.",
+            f"That changes {percent(worse.changed)} of the decisions, to {shares(worse)}.",
+        ]
+    if not verdict.comparison.saving.is_shown:
+        return found
+    n_kept = sum(what_if.saving > 0 for what_if in what_ifs)
+    return [
+        *found,
+        f"With the same decisions, a saving remains in {n_kept} of the {len(what_ifs)} variations.",
+    ]
+
+
+def varied(what_if: WhatIf) -> str:
+    """What is varied, as in "the outcome 'bad' costs"."""
+    return f"the outcome {what_if.actual!r} {'earns' if what_if.is_gain else 'costs'}"
+
+
+def shares(what_if: WhatIf) -> str:
+    """The actions' shares under the true costs."""
+    return ", ".join(
+        f"{action} for {percent(share)}" for action, share in what_if.action_shares.items() if share
+    )
