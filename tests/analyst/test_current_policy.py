@@ -26,7 +26,7 @@ def test_the_saving_is_over_the_current_decisions():
         table.assign(today=table["outcome"]), "outcome", CREDIT, methods="c45", baseline="today", trust="kind"
     )
     assert (perfect.beats_baseline, perfect.verdict["baseline"]) == (False, "baseline")
-    assert str(perfect).startswith("No saving is shown over the current decisions.")
+    assert str(perfect).startswith("No saving is shown, so change nothing: keep the current decisions.")
 
 
 @pytest.mark.parametrize("distort", [lambda p: p**3, lambda p: 600 - 40 * np.log(p / (1 - p))])

@@ -70,11 +70,11 @@ def test_table_verdict_report_and_model_agree(tmp_path, capsys):
     assert ((table["ci_low"] < table["cost"]) & (table["cost"] < table["ci_high"])).all()
     assert table.set_index("method")["cost"]["constant"] == pytest.approx(LOANS.count(",good") / 600)
     assert re.findall(r"^(\w+) +0\.\d+ ", printed.out, re.MULTILINE) == list(table["method"])
-    assert re.findall(r"<caption>(\w+)", page) == list(table["method"])
+    assert re.findall(r"<caption>(\w+)<", page) == list(table["method"])
     assert load_model(tmp_path / "out/model.skops").method == table["method"][0]
     for text in (printed.out, page):
         assert "Switch to the model: it saves about 0." in text
-        assert "factor of two or four" in text
+        assert "costs twice as much as stated" in text
     assert not re.search(r'(src|href)="(?!data:)', page)
     assert "'loan_id': it looks like an identifier" in printed.err
     assert "25 in 'years_employed'" in printed.err

@@ -11,6 +11,7 @@ from support import EXAMPLES, PUBLISHED, ROOT, costbench, write
 
 from costbench import InputError, compare
 from costbench.analyst import api
+from costbench.analyst.options import Options
 from costbench.analyst.report.out_folder import check_out_folder
 from costbench.workflow.snakefile import check_results_folder
 
@@ -88,12 +89,12 @@ def test_compare_replaces_the_released_files_and_keeps_their_modes(tmp_path):
     compare_loans(tmp_path)
     assert {path: stat.S_IMODE(path.stat().st_mode) for path in before} == dict.fromkeys(before, 0o640)
     assert all(path.read_bytes() != content for path, content in before.items())
-    check_out_folder(tmp_path)  # It knows the files of this release too.
+    check_out_folder(tmp_path, (), "compare", Options())  # It knows the files of this release too.
 
 
 def test_compare_knows_the_summary_of_a_later_release(tmp_path):
     write(tmp_path / "summary.csv", "method,cost,ci_low,ci_high,savings\n")
-    check_out_folder(tmp_path)
+    check_out_folder(tmp_path, (), "compare", Options())
 
 
 @pytest.mark.parametrize(

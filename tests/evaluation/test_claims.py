@@ -157,7 +157,7 @@ def test_a_model_of_noise_gets_no_credit_for_a_change_in_the_class_shares():
     found = result.summary.set_index("method")["cost"]
     assert found["constant"] > found["logistic"] + 0.3
     assert found["constant_in_hindsight"] == pytest.approx(5 * is_bad[500:].mean())
-    assert str(result).startswith("No saving is shown over always predicting good.")
+    assert str(result).startswith("No saving is shown, so use no model: always predict good.")
     assert any("of those that were only trained on" in warning for warning in result.warnings)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from analyst.tables import with_rule
-from support import EVEN, gaussian_cases
+from support import CREDIT, EVEN, gaussian_cases
 
 from costbench import compare, evaluate
 
@@ -57,3 +57,14 @@ def test_the_promise_is_checked_against_the_same_baseline():
     without = evaluate(first.model, gaussian_cases(1500, 2, seed=1)).verdict
     assert (without["baseline"], without["promise"]) == ("constant", "kept")
     assert without["promised_saving"]["estimate"] > 1.5 * verdict["promised_saving"]["estimate"]
+
+
+def test_the_single_action_stays_that_of_the_promise_when_the_classes_shift():
+    """It was to refuse everyone. With few bad cases that is easy to beat, and accepting everyone is not."""
+    model = compare(gaussian_cases(1500, 1.5), "outcome", CREDIT, **QUICK).model
+    month = gaussian_cases(3000, 1.5, seed=1)
+    month = month[(month["outcome"] == "good") | (month.index % 30 == 0)]
+    verdict = evaluate(model, month).verdict
+    assert verdict["baseline_cost"]["estimate"] == pytest.approx((month["outcome"] == "good").mean())
+    assert verdict["saving"]["estimate"] > verdict["promised_saving"]["estimate"]
+    assert verdict["headline"].startswith("The promise was broken: always predicting good now beats")

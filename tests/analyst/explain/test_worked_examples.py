@@ -49,7 +49,20 @@ def test_what_wrong_costs_lose():
             {0.25: (300 - 125) / 1200, 0.5: (300 - 250) / 1200, 2: 0, 4: 0}, abs=0.02
         )
         assert found[4]["saving"] == pytest.approx(400 / 1200)
-        assert "loses at most 0.146 a case, when mistakes on bad cost 0.25 times" in str(result)
+        assert [line["changed"] for line in found.values()] == pytest.approx([1 / 3, 1 / 3, 0, 0])
+
+
+def test_a_dearer_outcome_leaves_a_flat_fee_alone():
+    """Approving the fair kind costs 8, and 16 if losses double. It is then referred for 10, as before."""
+    table = cases(safe=(0, 400), fair=(16, 384), doubtful=(200, 200))
+    costs = CostMatrix([[200, 0], [0, 100], [10, 10]], ["bad", "good"], ["approve", "decline", "refer"])
+    result = compare(table, "outcome", costs, methods=["bagcost"], save="bagcost", **QUICK)
+    found = {line["factor"]: line for line in result.verdict["sensitivity"] if line["actual"] == "bad"}
+    assert [found[factor]["saving"] for factor in (2, 4)] == pytest.approx([(10 - 6) / 3, (10 - 22) / 3])
+    assert found[2]["loss"] == pytest.approx((16 - 10) / 3)
+    assert found[2]["action_shares"] == pytest.approx({"approve": 1 / 3, "decline": 0, "refer": 2 / 3})
+    assert "1.3 a case with the same decisions, and 3.3 if the cases are decided again" in str(result)
+    assert "That changes 33% of the decisions, to approve for 33%, refer for 67%." in str(result)
 
 
 def test_the_best_calls(tmp_path, capsys):

@@ -267,6 +267,6 @@ def test_offers_by_a_fixed_rule_show_nothing(tmp_path):
     log = offers(2_000, 13)
     table = log.table.assign(action=np.where(log.table["x0"] + log.table["x3"] > 0, "offer", "none"))
     result = run(log, "estimate", table=table, out=tmp_path)
-    assert result.verdict["headline"].endswith("Change nothing.")
+    assert result.verdict["headline"].endswith("change nothing: keep today's actions.")
     assert result.verdict["log"]["rows_without_overlap"] == 2_000
     assert load_model(tmp_path / "model.skops").predict(table).tolist() == table["action"].tolist()

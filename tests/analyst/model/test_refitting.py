@@ -33,7 +33,7 @@ def test_where_todays_rule_is_as_good_the_model_repeats_it(tmp_path):
     result = compare(
         with_rule(gaussian_cases(600, 2), 0), "outcome", EVEN, baseline="today", out=tmp_path, **QUICK
     )
-    assert (result.verdict["headline"].endswith("Change nothing."), result.saved) == (True, "baseline")
+    assert ("change nothing" in result.verdict["headline"], result.saved) == (True, "baseline")
     new = with_rule(gaussian_cases(50, 2, seed=1), 0.7)
     assert load_model(tmp_path / "model.skops").predict(new).tolist() == new["today"].tolist()
 
@@ -47,5 +47,5 @@ def test_the_saved_constant_is_the_one_that_the_headline_names():
     )
     result = compare(table, "outcome", CREDIT, methods=["c45"])
     assert is_bad.mean() > 1 / 6
-    assert "always predicting good" in result.verdict["headline"]
+    assert "always predict good" in result.verdict["headline"]
     assert set(result.model.predict(table)) == {"good"}

@@ -116,10 +116,9 @@ def reliability_plot(diagram: Reliability, method: str) -> Plot:
     return Plot(x_label, f"How often it was {diagram.name}", axis, axis, [line], marks, has_diagonal=True)
 
 
-def budget_plot(curve: BudgetCurve, n_rows: int, money: Money) -> Plot:
-    """The saving against the budget, for a year, or else for the tested rows."""
-    n_cases = money.units.per_year or n_rows
-    period = "a year" if money.units.per_year else f"on the {n_rows:,} tested rows"
+def budget_plot(curve: BudgetCurve, money: Money) -> Plot:
+    """The saving against the budget, for a year, or else for a case."""
+    n_cases = money.units.per_year or 1
     chosen, *others = curve.savings
     totals = [Interval(*n_cases * np.array(saving)) for saving in curve.over_baseline]
     lines = [Line(_BUDGET_LINES.get(chosen, chosen), list(zip(curve.budgets, totals, strict=True)))]
@@ -132,7 +131,7 @@ def budget_plot(curve: BudgetCurve, n_rows: int, money: Money) -> Plot:
     currency = f", in {money.units.currency}" if money.units.currency else ""
     marks = [(f"limit, {percent(curve.limit)}", Interval.around(curve.limit, 0))]
     x_label = f"Budget: the cases that may get {curve.action}"
-    return Plot(x_label, f"Saving {period}{currency}", x, y, lines, marks)
+    return Plot(x_label, f"Saving for {money.period}{currency}", x, y, lines, marks)
 
 
 def _abbreviated(value: float) -> str:

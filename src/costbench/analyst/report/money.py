@@ -114,7 +114,7 @@ def three_digits(value: float) -> str:
 
 def cases(count: float) -> str:
     """An expected number of cases, as a round whole number."""
-    return three_digits(round(count))
+    return f"{round(float(f'{count:.2g}')):,}"
 
 
 def percent(share: float) -> str:

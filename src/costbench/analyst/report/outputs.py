@@ -28,7 +28,7 @@ def summary_of(results: Iterable[MethodResult]) -> pd.DataFrame:
 def cost_table(results: Collection[MethodResult], money: Money) -> list[list[str]]:
     """Each method's cost and its range, under a header. If the first one earns, they are all earnings."""
     are_gains = next(iter(results)).cost.estimate < 0
-    rows = [["Method", "Earns a case" if are_gains else "Cost a case", "95% range"]]
+    rows = [["Method", "Earnings per case" if are_gains else "Cost per case", "95% range"]]
     for result in results:
         amount = result.cost.negated() if are_gains else result.cost
         rows.append([result.method, money.number(amount.estimate), money.span(amount)])

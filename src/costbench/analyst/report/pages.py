@@ -79,7 +79,7 @@ def comparison_page(verdict: Verdict) -> str:
         money=money,
         cost_chart=_cost_chart(verdict, comparison.chosen.method if setup.log else featured),
         saving_chart=_saving_chart(verdict, featured),
-        budget_plots=[budget_plot(curve, len(evaluator.rows), money) for curve in verdict.budgets],
+        budget_plots=[budget_plot(curve, money) for curve in verdict.budgets],
         importances=importances,
         importance_chart=_importance_chart(importances, money),
         most_columns=MAX_COLUMNS,
@@ -94,7 +94,7 @@ def comparison_page(verdict: Verdict) -> str:
 def _money_chart(title: str, amounts: Mapping[str, Interval], main: Container[str], money: Money) -> BarChart:
     """A bar for each labelled amount. Those whose labels are in `main` stand out."""
     bars = [Bar(label, money.quoted_with_span(each), each, label in main) for label, each in amounts.items()]
-    return BarChart.of(f"{title} {money.period}", bars)
+    return BarChart.of(f"{title} for {money.period}", bars)
 
 
 def _cost_bars(costs: Mapping[str, Interval], main: str, money: Money, is_partial: bool = False) -> BarChart:
@@ -143,14 +143,14 @@ def _saving_chart(verdict: Verdict, featured: str) -> BarChart | None:
         for label, each in savings.items()
     ]
     title = "Saving" if any(bar.is_main for bar in bars) else "Unproven saving"
-    return BarChart.of(f"{title} {money.period}", bars) if bars else None
+    return BarChart.of(f"{title} for {money.period}", bars) if bars else None
 
 
 def _importance_chart(importances: Sequence[ColumnImportance], money: Money) -> BarChart | None:
     """The most valuable columns, without those that never changed a cost."""
     savings = dict([each for each in importances if each.saving.margin][:MAX_BARS])
     clear = [column for column, saving in savings.items() if saving.low > 0]
-    return _money_chart("What each column saves", savings, clear, money) if savings else None
+    return _money_chart("What each column is worth", savings, clear, money) if savings else None
 
 
 def _periods(comparison: Comparison) -> list[tuple[str, int, float, float]]:

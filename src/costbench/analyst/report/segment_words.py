@@ -50,7 +50,7 @@ def as_lines(segments: Sequence[Segment], actions: Sequence[Any], money: Money) 
     """The tables for a terminal."""
     lines = []
     for table in tables_of(segments):
-        rows = [[table.column, "Rows", "Saving a case", "Verdict", *map(str, actions)]]
+        rows = [[table.column, "Rows", "Saving per case", "Verdict", *map(str, actions)]]
         for each in table.shown:
             figures = [f"{each.n_rows:,}", money.with_span(each.saving), VERDICTS[each.verdict]]
             rows.append([each.value, *figures, *map(percent, each.action_shares)])
