@@ -32,11 +32,12 @@ def test_evaluate_says_whether_the_saving_came(result, n_rows, signal, promise, 
 
 
 def test_a_true_promise_is_seldom_broken_and_a_false_one_seldom_kept(result):
-    def promises(signal):
-        months = (gaussian_cases(150, signal, seed) for seed in range(1, 41))
+    def promises(signal, n_rows=150):
+        months = (gaussian_cases(n_rows, signal, seed) for seed in range(1, 41))
         return [evaluate(result.model, month).verdict["promise"] for month in months]
 
     assert promises(2).count("broken") <= 2
+    assert promises(2, n_rows=6).count("broken") <= 1
     assert promises(0).count("kept") <= 1
 
 

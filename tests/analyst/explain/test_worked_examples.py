@@ -54,9 +54,9 @@ def test_what_wrong_costs_lose():
 
 def test_a_dearer_outcome_leaves_a_flat_fee_alone():
     """Approving the fair kind costs 8, and 16 if losses double. It is then referred for 10, as before."""
-    table = cases(safe=(0, 400), fair=(16, 384), doubtful=(200, 200))
+    table = cases(safe=(0, 400), fair=(16, 384), doubtful=(300, 100))
     costs = CostMatrix([[200, 0], [0, 100], [10, 10]], ["bad", "good"], ["approve", "decline", "refer"])
-    result = compare(table, "outcome", costs, methods=["bagcost"], save="bagcost", **QUICK)
+    result = compare(table, "outcome", costs, methods=["bagcost"], **QUICK)
     found = {line["factor"]: line for line in result.verdict["sensitivity"] if line["actual"] == "bad"}
     assert [found[factor]["saving"] for factor in (2, 4)] == pytest.approx([(10 - 6) / 3, (10 - 22) / 3])
     assert found[2]["loss"] == pytest.approx((16 - 10) / 3)

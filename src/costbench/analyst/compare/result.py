@@ -92,7 +92,7 @@ class ComparisonResult:
     def verdict(self) -> dict[str, Any]:
         comparison, verdict = self._comparison, self._verdict
         options, roles = comparison.setup.options, comparison.setup.inputs.roles
-        chosen, baseline, saving = comparison.chosen, comparison.baseline, comparison.saving
+        chosen, baseline, saving = comparison.chosen, comparison.baseline, self.saving
         shared = outputs.verdict_of("compare", comparison.evaluator, chosen, baseline, saving, options.units)
         return shared | {
             "saved": verdict.saved,

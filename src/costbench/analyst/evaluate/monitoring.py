@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.current_policy import CurrentDecisions
 from costbench.analyst.evaluate import on_a_log
 from costbench.analyst.evaluate.outcomes import read_outcomes
+from costbench.analyst.evaluate.promise import Constants, PromiseCheck, check_promise, realised_saving
 from costbench.analyst.evaluate.stability import Stability, stabilities
 from costbench.analyst.explain.segments import Segment, segments_of
 from costbench.analyst.explain.separation import auc
@@ -22,8 +23,7 @@ from costbench.analyst.report.money import percent
 from costbench.columns.column_reader import ColumnReader
 from costbench.columns.segments import read_segmentations
 from costbench.costs.arrays import Costs
-from costbench.evaluation.claims import Saving
-from costbench.evaluation.evaluator import HINDSIGHT, Evaluator, MethodResult, records_of
+from costbench.evaluation.evaluator import Evaluator, MethodResult, records_of
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.logs.evaluator import LogEvaluator
 from costbench.readers.sheet import Sheet
@@ -39,41 +39,15 @@ class ModelEvaluation:
     results: list[MethodResult]  # cheapest first
     own: MethodResult
     baseline: MethodResult
-    saving: Saving
+    saving: Interval
     group: str | None
     promise: Promise | None  # the model's, if it applies to these rows
-    promise_check: "PromiseCheck | None"
+    promise_check: PromiseCheck | None
     warnings: list[str]
     logged: LoggedActions | None  # with `action`
     segments: list[Segment]
     stabilities: list[Stability]
     auc: float | None
-
-
-class PromiseCheck(NamedTuple):
-    """A promised saving, and the saving that came over the same way of deciding."""
-
-    promised: Interval
-    realised: Saving
-    over: MethodResult
-    # Where the promise's single action is no longer the best, even a model of noise may beat it.
-    over_hindsight: Saving | None = None
-
-    @property
-    def falls_short(self) -> bool:
-        """Whether the saving is clearly smaller than was promised."""
-        promised, realised = self.promised, self.realised.interval
-        # Each has its own rows, so their margins add in squares.
-        margin = np.hypot(realised.high - realised.estimate, promised.estimate - promised.low)
-        return bool(realised.estimate + margin < promised.estimate)
-
-    @property
-    def status(self) -> str:
-        """`broken` if it falls short or another single action clearly does better, `kept` or `too_few`."""
-        over_best = (self.over_hindsight or self.realised).interval
-        if self.falls_short or over_best.high < 0:
-            return "broken"
-        return "kept" if self.realised.is_shown and over_best.estimate > 0 else "too_few"
 
 
 def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvaluation:
@@ -105,14 +79,12 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
     promise = model.promise
     if promise and not np.allclose(costs.limit_shares, promise.limit_shares, rtol=0.1):
         promise = None  # A limit allows another share of these rows than when the model was tested.
-    constant, hindsight = _constants(model, promise, evaluator)
+    constants = Constants.of(model, promise, evaluator)
     # A single action means the same in every log, and is harder to beat than the log's own actions.
     prefers_constant = bool(decisions and decisions.is_logged and not model.is_overlay)
-    check = _promise_check(promise, evaluator, own, current, constant, prefers_constant) if promise else None
-    if check and hindsight and check.over is constant:
-        check = check._replace(over_hindsight=evaluator.saving(own, hindsight))
-    baseline = check.over if logged and check else current or constant or own
-    by_name = {result.method: result for result in (constant, hindsight, current, own) if result}
+    check = check_promise(promise, evaluator, own, current, constants, prefers_constant) if promise else None
+    baseline = check.over if logged and check else current or constants.promised or own
+    by_name = {result.method: result for result in (*constants, current, own) if result}
     return ModelEvaluation(
         model,
         Path(source).name,
@@ -120,7 +92,7 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         sorted(by_name.values(), key=lambda result: result.cost.estimate),
         own,
         baseline,
-        evaluator.saving(own, baseline),
+        realised_saving(evaluator, own, baseline),
         new.group,
         promise,
         check,
@@ -130,39 +102,6 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         stabilities(model, new),
         None if model.method in WITHOUT_A_MODEL else auc(evaluator, own),
     )
-
-
-def _constants(
-    model: CostModel, promise: Promise | None, evaluator: Evaluator
-) -> tuple[MethodResult | None, MethodResult | None]:
-    """The single action that the promise was made over, and any other that is cheaper on these rows.
-
-    Without such a promise, the first is the cheapest.
-    """
-    if model.method == "constant":
-        return None, None
-    if not (promise and promise.over_constant):
-        return evaluator.best_constant("constant"), None
-    matrix = evaluator.typical_costs() if model.fallback.costs is None else model.fallback.costs
-    promised = evaluator.constant_for("constant", promise.class_shares, matrix)
-    best = evaluator.best_constant(HINDSIGHT)
-    return promised, best if best.cost.estimate < promised.cost.estimate else None
-
-
-def _promise_check(
-    promise: Promise,
-    evaluator: Evaluator,
-    own: MethodResult,
-    current: MethodResult | None,
-    constant: MethodResult | None,
-    prefers_constant: bool,
-) -> PromiseCheck | None:
-    """The first of the promised savings that these rows can be held against."""
-    promises = [(promise.over_baseline, current), (promise.over_constant, constant)]
-    for promised, over in reversed(promises) if prefers_constant else promises:
-        if promised and over:
-            return PromiseCheck(promised, evaluator.saving(own, over), over)
-    return None
 
 
 def _current_decisions(

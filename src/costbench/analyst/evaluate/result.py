@@ -47,12 +47,12 @@ class EvaluationResult:
         )
         check = evaluation.promise_check
         saving = check.realised if check else evaluation.saving
-        self._money = Money.for_ranges([saving.interval, evaluation.own.cost], options.units)
+        self._money = Money.for_ranges([saving, evaluation.own.cost], options.units)
         self._status = check.status if check else None
         self.segments = outputs.segment_table(evaluation.segments, evaluation.evaluator.costs.actions)
         self.summary = outputs.summary_of(evaluation.results)
-        self.beats_baseline = bool(evaluation.saving.is_shown)
-        self.saving = evaluation.saving.interval
+        self.beats_baseline = bool(evaluation.saving.low > 0)
+        self.saving = evaluation.saving
         self.as_promised = {"kept": True, "broken": False}.get(str(self._status))
         self.warnings = list(evaluation.warnings)
         if self.as_promised is False:
@@ -124,13 +124,13 @@ class EvaluationResult:
             sentences = [
                 f"Both amounts are set against {self._policy(check.over)}. "
                 f"On these {len(evaluation.evaluator.rows):,} rows the range is "
-                f"{money.quoted_span(check.realised.interval)}, and the promise's was "
+                f"{money.quoted_span(check.realised)}, and the promise's was "
                 f"{money.quoted_span(check.promised)}."
             ]
             if check.over_hindsight:
                 sentences.append(
                     f"On these rows, {self._hindsight} would have been the better single action. Over that, "
-                    f"the model saved {money.per_period_with_span(check.over_hindsight.interval)}."
+                    f"the model saved {money.per_period_with_span(check.over_hindsight)}."
                 )
         if evaluation.promise:
             paid, tested = evaluation.own.cost.estimate, evaluation.promise.cost.estimate
@@ -145,10 +145,10 @@ class EvaluationResult:
         if baseline is evaluation.own or (check and check.over is baseline):
             return sentences
         policy = self._policy(baseline)
-        amount = money.per_period_with_span(saving.interval)
-        if saving.is_shown:
+        amount = money.per_period_with_span(saving)
+        if saving.low > 0:
             return [*sentences, f"It saved {amount} over {policy}."]
-        if saving.interval.high < 0:
+        if saving.high < 0:
             return [*sentences, f"It did clearly worse than {policy}: its saving was {amount}."]
         return [*sentences, f"These rows do not show a saving over {policy}: they measure {amount}."]
 

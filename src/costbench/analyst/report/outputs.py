@@ -14,7 +14,6 @@ from costbench.analyst.explain.separation import gini
 from costbench.analyst.options import Units
 from costbench.analyst.report.money import Money
 from costbench.common.files import write_csv, write_text
-from costbench.evaluation.claims import Saving
 from costbench.evaluation.evaluator import Evaluator, MethodResult
 from costbench.evaluation.intervals import Interval
 
@@ -69,7 +68,7 @@ def verdict_of(
     evaluator: Evaluator,
     chosen: MethodResult,
     baseline: MethodResult,
-    saving: Saving,
+    saving: Interval,
     units: Units,
 ) -> dict[str, Any]:
     """The fields that both commands write."""
@@ -81,11 +80,11 @@ def verdict_of(
         "saved": chosen.method,
         "chosen": chosen.method,
         "baseline": baseline.method,
-        "beats_baseline": bool(saving.is_shown),
+        "beats_baseline": bool(saving.low > 0),
         "cost": plain_interval(chosen.cost),
         "baseline_cost": plain_interval(baseline.cost),
-        "saving": plain_interval(saving.interval),
-        "saving_per_year": per_year and plain_interval(saving.interval, per_year),
+        "saving": plain_interval(saving),
+        "saving_per_year": per_year and plain_interval(saving, per_year),
         "per_year": per_year,
         "currency": units.currency,
         "tested_rows": len(evaluator.rows),

@@ -195,7 +195,7 @@ def evaluation_page(
             costs[simple_policy(result, evaluator).name] = result.cost
     saving_chart = None
     if check := evaluation.promise_check:
-        savings = {"promised": check.promised, "on these rows": check.realised.interval}
+        savings = {"promised": check.promised, "on these rows": check.realised}
         saving_chart = _money_chart("Saving", savings, ["on these rows"], money)
     has_diagrams = evaluation.own.probabilities is not None and not evaluation.logged
     diagrams = reliabilities(evaluator, evaluation.own) if has_diagrams else []
