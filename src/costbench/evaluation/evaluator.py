@@ -18,6 +18,7 @@ from costbench.problems.splits import Split, rows_tested
 
 BASELINE = "baseline"  # the name of the user's decisions among the methods
 HINDSIGHT = "constant_in_hindsight"  # and of the one action that was cheapest on the tested rows
+PROMISED = "constant_as_promised"  # and of the one that a saved model's promise was made over
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Evaluator:
     def charge(self, records: Sequence[HeldOut], costs: Costs | None = None) -> Evaluation:
         """What one method's records cost, under the stated costs or under others for all of the rows."""
         action_costs = self.action_costs if costs is None else self.action_costs_under(costs)
-        is_constant = records[0].method in ("constant", HINDSIGHT)
+        is_constant = records[0].method in ("constant", HINDSIGHT, PROMISED)
         is_lottery = is_constant and bool(self.costs.limits) and self.costs.choices is None
         return evaluate(records, action_costs, self._problem.weights, is_lottery)
 

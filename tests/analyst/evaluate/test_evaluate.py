@@ -35,7 +35,7 @@ def test_evaluate_takes_a_baseline_shares_gaps_and_a_month_of_one_class(model):
     rows = NEXT.assign(today="good", outcome=NEXT["outcome"].str.upper().mask(NEXT.index < 10))
     result = evaluate(model, rows, baseline="today", shares={"bad": 0.1})
     costs = result.summary.set_index("method")["cost"]
-    assert costs[["baseline", "constant", "constant_in_hindsight"]].tolist() == pytest.approx([0.5, 0.9, 0.5])
+    assert costs[["baseline", "constant_as_promised", "constant"]].tolist() == pytest.approx([0.5, 0.9, 0.5])
     assert result.warnings[0] == "Left out 10 rows without a label; the first is row 1."
     only_good = evaluate(model, NEXT[NEXT["outcome"] == "good"])
     assert any("'good' is 100% of these cases, against 77%" in warning for warning in only_good.warnings)

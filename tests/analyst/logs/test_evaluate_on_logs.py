@@ -46,7 +46,9 @@ def in_use(log, decisions, held_out, rng):
 def test_a_good_month_a_bad_one_and_a_small_one(offering, log, promise, tmp_path):
     result = evaluate(offering, log.table, out=tmp_path)
     assert result.verdict["promise"] == promise
-    truth = log.single_action_cost - log.cost_of(offering.predict(log.table))
+    # The promise was made over giving everyone the offer. In the bad month, nobody should have had one.
+    truth = log.cost_of(np.full(len(log.table), "offer")) - log.cost_of(offering.predict(log.table))
+    assert result.beats_baseline == (promise == "kept")
     assert result.saving.low <= truth <= result.saving.high
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.profile import Promise
-from costbench.evaluation.evaluator import HINDSIGHT, Evaluator, MethodResult
+from costbench.evaluation.evaluator import PROMISED, Evaluator, MethodResult
 from costbench.evaluation.intervals import Interval
 
 
@@ -28,12 +28,17 @@ class PromiseCheck(NamedTuple):
         return bool(realised.estimate + margin < promised.estimate)
 
     @property
+    def is_outdone(self) -> bool:
+        """Whether another single action did as well as the model on these rows."""
+        return self.over_hindsight is not None and self.over_hindsight.estimate <= 0
+
+    @property
     def status(self) -> str:
         """`broken` if it falls short or another single action clearly does better, `kept` or `too_few`."""
         over_best = self.over_hindsight or self.realised
         if self.falls_short or over_best.high < 0:
             return "broken"
-        return "kept" if self.realised.low > 0 and over_best.estimate > 0 else "too_few"
+        return "kept" if self.realised.low > 0 and not self.is_outdone else "too_few"
 
 
 class Constants(NamedTuple):
@@ -46,12 +51,12 @@ class Constants(NamedTuple):
     def of(cls, model: CostModel, promise: Promise | None, evaluator: Evaluator) -> "Constants":
         if model.method == "constant":
             return cls()
+        best = evaluator.best_constant("constant")
         if not (promise and promise.over_constant):
-            return cls(evaluator.best_constant("constant"))
+            return cls(best)
         matrix = evaluator.typical_costs() if model.fallback.costs is None else model.fallback.costs
-        promised = evaluator.constant_for("constant", promise.class_shares, matrix)
-        best = evaluator.best_constant(HINDSIGHT)
-        return cls(promised, best if best.cost.estimate < promised.cost.estimate else None)
+        promised = evaluator.constant_for(PROMISED, promise.class_shares, matrix)
+        return cls(promised, best) if best.cost.estimate < promised.cost.estimate else cls(best)
 
 
 def check_promise(

@@ -12,7 +12,7 @@ from costbench.analyst.report.out_folder import SEGMENTS
 from costbench.analyst.report.policies import simple_policy
 from costbench.common.errors import counted
 from costbench.common.files import write_text
-from costbench.evaluation.evaluator import HINDSIGHT, MethodResult
+from costbench.evaluation.evaluator import MethodResult
 from costbench.evaluation.logs.evaluator import LogEvaluator
 
 _MOST_COLUMNS = 10  # in a terminal. The report has all.
@@ -26,7 +26,7 @@ class EvaluationResult:
     summary : DataFrame
         ``method, cost, ci_low, ci_high`` for the model, ``constant`` and any baseline, cheapest first.
     beats_baseline : bool
-        Whether the new rows show that the model is cheaper than the baseline.
+        Whether the new rows show it to be cheaper than the baseline, and no single action did better.
     saving : Interval
         What it saved a row over the baseline, and its range.
     as_promised : bool or None
@@ -51,7 +51,8 @@ class EvaluationResult:
         self._status = check.status if check else None
         self.segments = outputs.segment_table(evaluation.segments, evaluation.evaluator.costs.actions)
         self.summary = outputs.summary_of(evaluation.results)
-        self.beats_baseline = bool(evaluation.saving.low > 0)
+        is_outdone = bool(check and check.over is evaluation.baseline and check.is_outdone)
+        self.beats_baseline = bool(evaluation.saving.low > 0) and not is_outdone
         self.saving = evaluation.saving
         self.as_promised = {"kept": True, "broken": False}.get(str(self._status))
         self.warnings = list(evaluation.warnings)
@@ -67,6 +68,7 @@ class EvaluationResult:
             "evaluate", evaluation.evaluator, own, baseline, saving, self._money.units
         )
         return shared | {
+            "beats_baseline": self.beats_baseline,
             "promised_cost": promise and outputs.plain_interval(promise.cost),
             "as_promised": self.as_promised,
             "headline": self._headline,
@@ -158,7 +160,7 @@ class EvaluationResult:
     @property
     def _hindsight(self) -> str:
         """The single action that has become better than the promise's."""
-        return self._policy(next(each for each in self._evaluation.results if each.method == HINDSIGHT))
+        return self._policy(next(each for each in self._evaluation.results if each.method == "constant"))
 
     @property
     def _why_no_promise(self) -> str:

@@ -8,13 +8,13 @@ TIMES = {0.25: "a quarter", 0.5: "half", 2: "twice", 4: "four times"}
 
 
 def sentences(verdict: Verdict) -> list[str]:
-    """The outcome with most at stake at twice its cost, or half its gain, and how robust the saving is."""
+    """The worst that doubling a cost or halving a gain would do, and how often a saving remains."""
     what_ifs, money = verdict.what_ifs, verdict.money
     if not what_ifs:
         return []
-    factor = 0.5 if what_ifs[0].is_gain else 2
-    worse = next(what_if for what_if in what_ifs if what_if.factor == factor)
-    opening = f"If {varied(worse)} {TIMES[factor]} as much as stated,"
+    adverse = [what_if for what_if in what_ifs if what_if.factor == (0.5 if what_if.is_gain else 2)]
+    worse = min(adverse, key=lambda what_if: what_if.saving)
+    opening = f"If {varied(worse)} {TIMES[worse.factor]} as much as stated,"
     saving = f"the saving is {money.per_period(worse.saving)}"
     if not worse.changed:
         found = [f"{opening} the decisions stay the same, and {saving}."]
