@@ -13,6 +13,7 @@ FLOOR = 0.005  # Added before taking logarithms, so that a vote of 0 is small bu
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
 PENALTY = 2.0  # Draws the slopes towards equal shares, and the offsets towards 0.
 CLEARLY_WORSE = 2.0  # in log likelihood, which is about two standard errors
+_NEXT_TO_NOTHING = 1e-300
 
 
 @part("calibrated", "models", "slopes", "offsets", "floor")
@@ -38,16 +39,26 @@ class Calibrated:
 
 
 def calibrate(
-    models: Sequence[Model], held_out: Sequence[np.ndarray], y: np.ndarray, weights: np.ndarray | None = None
+    models: Sequence[Model],
+    held_out: Sequence[np.ndarray],
+    y: np.ndarray,
+    weights: np.ndarray | None = None,
+    keeps_order: bool = False,
 ) -> Calibrated:
     """Fit a `Calibrated` to each model's held-out scores. With little evidence it is their geometric mean.
 
     A row that was never held out has NaN for its scores, and is skipped.
+
+    With `keeps_order`, a change that raises one class's odds against each other class in all of the models
+    does so in the result too. Only a single model that is worse than chance may get a negative slope.
     """
     n_models, n_classes = len(models), held_out[0].shape[1]
+    # A floor damps a rare class's rise more than a common one's, which may then overtake it. That takes a
+    # third class, at whose expense both rise.
+    floor = _NEXT_TO_NOTHING if keeps_order and n_classes > 2 else FLOOR
     scored = ~np.any([np.isnan(scores).all(axis=1) for scores in held_out], axis=0)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(scored))[: MAX_CELLS // (n_models * n_classes)]
-    features = np.log(np.array([scores[rows].T for scores in held_out]) + FLOOR)
+    features = np.log(np.array([scores[rows].T for scores in held_out]) + floor)
     row_weights = np.ones(len(rows)) if weights is None else weights[rows]
 
     kept = np.arange(n_models)
@@ -57,10 +68,10 @@ def calibrate(
     while len(kept) > 1 and (slopes := theta[:-n_classes]).min() < 0:
         fewer = np.delete(kept, slopes.argmin())
         new_theta, new_loss = _fit_softmax(features[fewer], y[rows], row_weights)
-        if new_loss > loss + CLEARLY_WORSE:
+        if new_loss > loss + CLEARLY_WORSE and not keeps_order:
             break
         kept, theta, loss = fewer, new_theta, new_loss
-    return Calibrated([models[i] for i in kept.tolist()], theta[:-n_classes], theta[-n_classes:], FLOOR)
+    return Calibrated([models[i] for i in kept.tolist()], theta[:-n_classes], theta[-n_classes:], floor)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

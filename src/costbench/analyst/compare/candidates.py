@@ -1,12 +1,13 @@
 """Which methods a comparison runs."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from costbench.analyst.compare.monotone import MonotoneColumn
 from costbench.analyst.inputs import Inputs
 from costbench.analyst.options import DEFAULT_METHODS, LOG_METHODS
 from costbench.common.errors import InputError, listing, unknown
@@ -17,6 +18,7 @@ from costbench.learners.sample_weights import SplitWeights
 from costbench.methods.built_in import METHODS
 from costbench.methods.contracts import Method
 from costbench.methods.for_logs import SHARED, log_methods
+from costbench.methods.monotone import MONOTONE_POOLS, can_be_monotone, monotone_method, unconstrained_method
 from costbench.methods.user_estimators import method_of
 
 WITHOUT_A_MODEL = ("constant", "costs_only")
@@ -36,18 +38,26 @@ def named_methods(methods: Iterable[str] | Mapping[str, Any] | str | None) -> li
     return found
 
 
-def suitable_methods(inputs: Inputs, asked: list[Method] | None) -> tuple[list[Method], list[str]]:
+def suitable_methods(
+    inputs: Inputs, asked: list[Method] | None, monotone: Sequence[MonotoneColumn] = ()
+) -> tuple[list[Method], list[str]]:
     """The methods, simplest first, and warnings.
 
-    A default method that cannot honour the costs is left out, and one that was asked for is refused.
+    A default method that cannot honour the costs or the monotone columns is left out, and one that was asked
+    for is refused.
     """
     save = inputs.options.save
     required = {method.name: method for method in asked or ()}
     if save is not None and (built_in := _built_in_name(save)) in METHODS and save not in required:
         required.setdefault(built_in, METHODS[built_in])
-    usual = LOG_METHODS if inputs.logged else DEFAULT_METHODS
+    usual: Sequence[str] = LOG_METHODS if inputs.logged else DEFAULT_METHODS
+    if monotone and not inputs.logged:
+        usual = (*usual, *MONOTONE_POOLS)
     defaults = usual if asked is None and not inputs.has_only_scores else ()
     wanted = {name: METHODS[name] for name in defaults} | required
+    warnings = []
+    if monotone:
+        wanted, warnings = _made_monotone(wanted, required, monotone)
 
     features = inputs.costs.features
     objections = {name: why for name, method in wanted.items() if (why := method.objection(features))}
@@ -66,13 +76,19 @@ def suitable_methods(inputs: Inputs, asked: list[Method] | None) -> tuple[list[M
     if inputs.logged:
         methods = _for_a_log(methods, inputs)
 
-    warnings = [f"{why}, so it is left out." for why in objections.values()]
+    warnings += [f"{why}, so it is left out." for why in objections.values()]
     if unsaveable := [method.name for method in methods if not method.can_be_saved]:
         warnings.append(
-            f"{listing(unsaveable)} can be compared, but not saved to a file: a model file holds only "
-            "the plain arrays of built-in methods."
+            f"{listing(unsaveable)} can be compared, but not saved to a file: skops cannot store it."
         )
     return methods, warnings
+
+
+def unconstrained_counterparts(inputs: Inputs, methods: list[Method]) -> list[Method]:
+    """What the methods that keep monotone columns would be without them, under names of their own."""
+    names = {method.name for method in methods}
+    free = [unconstrained_method(name) for name in MONOTONE_POOLS if name in names]
+    return _for_a_log(free, inputs) if inputs.logged else free
 
 
 def method_to_save(name: str, methods: list[Method]) -> str:
@@ -84,10 +100,24 @@ def method_to_save(name: str, methods: list[Method]) -> str:
     if position < 0:
         raise unknown("method", name, dict.fromkeys([*names, *METHODS]), "save")
     if not methods[position].can_be_saved:
-        raise InputError(
-            f"save: {name} cannot be saved: a model file holds only the plain arrays of built-in methods."
-        )
+        raise InputError(f"save: {name} cannot be saved: skops cannot store it.")
     return names[position]
+
+
+def _made_monotone(
+    wanted: dict[str, Method], required: Iterable[str], monotone: Sequence[MonotoneColumn]
+) -> tuple[dict[str, Method], list[str]]:
+    """Those of the methods that can keep the monotone columns, made to do so, and a warning of the rest."""
+    unable = [name for name, method in wanted.items() if not can_be_monotone(method)]
+    if refused := [name for name in unable if name in required]:
+        raise InputError(
+            f"methods: {listing(refused)} cannot promise what --monotone asks. "
+            f"These can: {listing(MONOTONE_POOLS)}."
+        )
+    constraints = tuple(column.constraint for column in monotone)
+    able = {name: monotone_method(each, constraints) for name, each in wanted.items() if name not in unable}
+    warning = f"Left out {listing(unable)}, which cannot promise what --monotone asks."
+    return able, [warning] if unable else []
 
 
 def _for_a_log(methods: list[Method], inputs: Inputs) -> list[Method]:

@@ -39,6 +39,7 @@ class Comparison:
     baseline: MethodResult  # the user's decisions or a constant
     over_constant: Mapping[str, Saving]  # over the best single action
     over_today: Mapping[str, Saving]  # over the user's decisions, or empty if there are none
+    unconstrained: Sequence[MethodResult] = ()  # of `setup.unconstrained`, cheapest first
 
     @property
     def savings(self) -> Mapping[str, Saving]:
@@ -118,7 +119,11 @@ def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
     baseline = today if today and _is_today_the_baseline(setup, over_today["constant"]) else constant
     results = {result.method: result for result in (today or constant, *tried)}
     ranked = {result.method: result for result in sorted(results.values(), key=_rounded_cost)}
-    return Comparison(setup, evaluator, ranked, baseline, evaluator.savings(tried, constant), over_today)
+    over_constant = evaluator.savings(tried, constant)
+    free = sorted(
+        (evaluator.result(records[method.name]) for method in setup.unconstrained), key=_rounded_cost
+    )
+    return Comparison(setup, evaluator, ranked, baseline, over_constant, over_today, free)
 
 
 def _evaluator(setup: Setup, records: Mapping[str, Sequence[HeldOut]]) -> Evaluator:
@@ -156,7 +161,7 @@ def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> Mapping[
     settings = replace(setup.settings, threads=setup.cores // at_once)
     alike = defaultdict(list)  # Methods that read the same columns share their training.
     judges = [outcome_method(len(setup.inputs.costs.actions))] if setup.log else []
-    for method in [*setup.methods, *judges]:
+    for method in [*setup.methods, *setup.unconstrained, *judges]:
         alike[method.reads_scores, method.takes_table].append(method)
     work = [(setup.problem_of(each[0]), Task("", setup.inputs.costs, each)) for each in alike.values()]
     run_split = partial(_run_split, work, settings, setup.options.seed)

@@ -1,5 +1,6 @@
 """What a comparison will run. All that can be refused or warned of is found here, before any training."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,9 @@ from costbench.analyst.compare.candidates import (
     method_to_save,
     named_methods,
     suitable_methods,
+    unconstrained_counterparts,
 )
+from costbench.analyst.compare.monotone import MonotoneColumn, contrary_warnings, read_monotone
 from costbench.analyst.compare.own_input import as_the_user_has_it, on_an_input_that_works
 from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
 from costbench.analyst.inputs import Inputs, read_inputs
@@ -70,6 +73,8 @@ class Setup:
     own_table: Dataset | None = None  # for the user's own estimators, which get even the rare levels
     log: Log | None = None  # with `action`. The costs then have its choices.
     overlap: Overlap | None = None  # what gives those choices to new rows
+    monotone: Sequence[MonotoneColumn] = ()  # All of `methods` keep them.
+    unconstrained: Sequence[Method] = ()  # These show what that costs, and are no candidates.
 
     @property
     def options(self) -> Options:
@@ -147,7 +152,8 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
     if out is not None:
         check_out_folder(out, [data, costs, options.test])
     inputs = read_inputs(data, costs, options)
-    methods, method_warnings = suitable_methods(inputs, asked)
+    monotone = read_monotone(inputs)
+    methods, method_warnings = suitable_methods(inputs, asked, monotone)
     save = None if options.save is None else method_to_save(options.save, methods)
     ask_questions(inputs)
     split_plan = plan_splits(inputs)
@@ -160,6 +166,9 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
 
     warnings = inputs.warnings + split_plan.warnings + method_warnings + _class_warnings(split_plan)
     setup = Setup(inputs, methods, split_plan, save, [], own_table)
+    if monotone:
+        setup = replace(setup, monotone=monotone, unconstrained=unconstrained_counterparts(inputs, methods))
+        warnings += contrary_warnings(monotone, split_plan)
     if inputs.logged:
         setup = _with_log(setup, inputs.logged)
     if inputs.current:

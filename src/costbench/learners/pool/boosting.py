@@ -11,6 +11,7 @@ import numpy as np
 
 from costbench.common.threads import checkpoint
 from costbench.learners.calibration import FLOOR, softmax
+from costbench.learners.constraints import Constraints, score_signs
 from costbench.learners.pool.features import TreeModel, binned, from_logits, half_of_the_columns
 from costbench.learners.pool.pooling import Member, StackedFolds, inner_folds
 from costbench.learners.training import Training
@@ -23,18 +24,18 @@ PATIENCE = 10  # rounds without a new best
 _LEAST_CURVATURE = 1e-6
 
 
-def boosted_trees(training: Training) -> Member:
+def boosted_trees(training: Training, constraints: Constraints = ()) -> Member:
     """Boosted trees, fitted for a pool."""
     # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
     depths = (3, 5) if len(training.data.y) > MANY_ROWS else (4,)
-    fits = [boost(training, depth, learning_rate=0.15, random_cuts=False) for depth in depths]
+    fits = [boost(training, constraints, depth, learning_rate=0.15, random_cuts=False) for depth in depths]
     return min(fits, key=lambda fit: fit.loss).member
 
 
-def random_boosting(training: Training) -> Member:
+def random_boosting(training: Training, constraints: Constraints = ()) -> Member:
     """Boosting with drawn cuts, which is smoother, and finds columns that matter only together."""
     depth = 5 if len(training.data.y) > MANY_ROWS else 4
-    return boost(training, depth, learning_rate=0.25, random_cuts=True).member
+    return boost(training, constraints, depth, learning_rate=0.25, random_cuts=True).member
 
 
 class Boosted(NamedTuple):
@@ -44,13 +45,18 @@ class Boosted(NamedTuple):
     loss: float
 
 
-def boost(training: Training, depth: int, learning_rate: float, random_cuts: bool) -> Boosted:
+def boost(
+    training: Training, constraints: Constraints, depth: int, learning_rate: float, random_cuts: bool
+) -> Boosted:
     """Fit boosted trees with these settings, and stop early by the held-out loss."""
     data = training.data
     n_rows, n_classes = len(data.y), len(data.classes)
     max_rounds = 200 if n_rows > MANY_ROWS else 100
     growth = Growth(half_of_the_columns(training), depth, min_weight=0.5, ridge=1.0, random_cuts=random_cuts)
-    booster = Booster(growth, learning_rate, subsample=0.7)
+    signs = score_signs(constraints, data)
+    if signs is not None and n_classes == 2:  # The one score is the second class's.
+        signs = signs[1:]
+    booster = Booster(growth, learning_rate, subsample=0.7, signs=signs)
 
     # No fold that goes forward in time learns from the latest rows, so a model of all rows runs beside them.
     is_forward = training.problem.times is not None

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from costbench.common.parts import part
 from costbench.common.threads import checkpoint
 from costbench.learners.calibration import softmax
+from costbench.learners.constraints import Constraints, score_signs
 from costbench.learners.pool.features import Scored, WithRanks, from_logits, scaled
 from costbench.learners.pool.pooling import Member, StackedFolds, inner_folds
 from costbench.learners.training import Training
@@ -34,6 +35,21 @@ class Linear:
         return from_logits(X @ self.coefficients.T + self.intercepts)
 
 
+@part("linear_in_order", "coefficients", "intercepts")
+@dataclass(frozen=True)
+class LinearInOrder(Linear):
+    """The same, with its terms added one by one, so that each row's sum is rounded in the same way.
+
+    A matrix product rounds by a row's place in the table. A flat curve would then wobble in its last digit.
+    """
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        logits = np.repeat(self.intercepts[:, None], len(X), axis=1)
+        for coefficients, values in zip(self.coefficients.T, X.T, strict=True):
+            logits += coefficients[:, None] * values
+        return from_logits(logits.T)
+
+
 @dataclass(frozen=True)
 class LinearSolver:
     """Fits linear scores of some rows to any smooth loss, with a ridge penalty.
@@ -44,11 +60,20 @@ class LinearSolver:
     X: np.ndarray
     axes: np.ndarray | None
     rotated: np.ndarray
+    signs: np.ndarray | None  # [class, column]: 1 or -1 where a coefficient must have that sign, or be 0
 
     @classmethod
-    def on(cls, X: np.ndarray) -> "LinearSolver":
-        axes = np.linalg.eigh(X.T @ X)[1] if X.shape[1] <= _MOST_ROTATED else None
-        return cls(X, axes, X if axes is None else X @ axes)
+    def on(cls, X: np.ndarray, signs: np.ndarray | None = None) -> "LinearSolver":
+        if X.shape[1] > _MOST_ROTATED:
+            return cls(X, None, X, signs)
+        products = X.T @ X
+        if signs is None:
+            axes = np.linalg.eigh(products)[1]
+        else:  # A column with a sign stays an axis of its own, along which the search can be bounded.
+            free = np.ix_(*[~signs.any(axis=0)] * 2)
+            axes = np.eye(len(products))
+            axes[free] = np.linalg.eigh(products[free])[1]
+        return cls(X, axes, X @ axes, signs)
 
     def minimise(self, loss: Loss, n_scores: int, penalty: float) -> np.ndarray:
         """[score, column]: the coefficients, by a search that starts from 0."""
@@ -64,31 +89,48 @@ class LinearSolver:
 
         start = np.zeros(n_scores * len(scales))
         options = {"maxiter": MAX_STEPS, "ftol": 1e-5}
-        found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
+        bounds = self._bounds(n_scores)
+        found = minimize(
+            loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+        )
         coefficients = found.x.reshape(n_scores, -1) * scales
         return coefficients if self.axes is None else coefficients @ self.axes.T
 
+    def _bounds(self, n_scores: int) -> Bounds | None:
+        """The bounds of the search. Each class has as many of the scores, one after another."""
+        if self.signs is None:
+            return None
+        signs = self.signs.repeat(n_scores // len(self.signs), axis=0).ravel()
+        return Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
 
-def linear_features(training: Training) -> tuple[WithRanks, LinearSolver]:
+
+def linear_features(training: Training, constraints: Constraints = ()) -> tuple[WithRanks, LinearSolver]:
     """The encoder, and a solver on the encoded training rows. Their last column is for the intercept."""
     scaler, rows = training.once(scaled)
     encoder = WithRanks.fit(scaler, rows)
     X = np.column_stack([encoder.added_to(rows), np.full(len(rows), _INTERCEPT)])
-    return encoder, LinearSolver.on(X)
+    signs = score_signs(constraints, training.data)
+    if signs is not None:
+        # A number's scaled value and its rank both rise with it. The indicators between them do not move.
+        of_numbers = signs[:, scaler.encoder.numeric]
+        of_indicators = np.zeros((len(signs), len(scaler.encoder.indicated)))
+        signs = np.column_stack([of_numbers, of_indicators, of_numbers, np.zeros(len(signs))])
+    return encoder, LinearSolver.on(X, signs)
 
 
-def as_linear(coefficients: np.ndarray) -> Linear:
+def as_linear(coefficients: np.ndarray, kind: type[Linear] = Linear) -> Linear:
     """The scorer with these [score, column] coefficients of `linear_features`."""
-    return Linear(coefficients[:, :-1], coefficients[:, -1] * _INTERCEPT)
+    return kind(coefficients[:, :-1], coefficients[:, -1] * _INTERCEPT)
 
 
-def logistic_regression(training: Training) -> Member:
+def logistic_regression(training: Training, constraints: Constraints = ()) -> Member:
     """Logistic regression, fitted for a pool."""
-    encoder, solver = linear_features(training)
+    encoder, solver = linear_features(training, constraints)
     folds = StackedFolds.of(training, inner_folds(training), with_all_rows=True)
     coefficients = fit_coefficients(solver, training.data.y, len(training.data.classes), folds.weights)
     held_out = from_logits(folds.held_out(coefficients @ solver.X.T))
-    return Member(Scored(encoder, as_linear(coefficients[:, -1])), folds.for_all_rows(held_out))
+    scorer = as_linear(coefficients[:, -1], LinearInOrder if constraints else Linear)
+    return Member(Scored(encoder, scorer), folds.for_all_rows(held_out))
 
 
 def fit_coefficients(solver: LinearSolver, y: np.ndarray, n_classes: int, weights: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ suit the data. The pool's weights come from scores on rows that a member did not
 on, so everything is tuned within the training rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from costbench.common.threads import map_in_threads, one_blas_thread
 from costbench.learners.calibration import calibrate
+from costbench.learners.constraints import Constraints
 from costbench.learners.models import Constant, Model
 from costbench.learners.pool.level_effects import with_level_effects
 from costbench.learners.training import Training
@@ -29,17 +30,34 @@ class Member:
     held_out: np.ndarray  # [training row, class]: scores from fits that did not see the row, or NaN if none
 
 
-def fit_pool(training: Training, learners: Sequence[str]) -> Model:
-    """Fit the learners, which are named by their import paths, and calibrate them together."""
+@dataclass(frozen=True)
+class _Constrained:
+    """A learner with its constraints. Equal ones share a fit, by `Training.once`, as partials would not."""
+
+    learner: Callable[[Training, Constraints], Member]
+    constraints: Constraints
+
+    def __call__(self, training: Training) -> Member:
+        return self.learner(training, self.constraints)
+
+
+def fit_pool(training: Training, learners: Sequence[str], constraints: Constraints = ()) -> Model:
+    """Fit the learners, which are named by their import paths, and calibrate them together.
+
+    If there are `constraints`, each learner must take them as its second argument.
+    """
     if len(np.unique(training.data.y)) == 1 or count_units(training.problem) == 1:
         return _class_shares(training, np.ones(len(training.data.y), bool))
     fits = [resolve_name(learner) for learner in learners]
+    if constraints:
+        fits = [_Constrained(learner, constraints) for learner in fits]
 
     def fit(recoded: Training) -> Model:
         fitted = map_in_threads(recoded.once, fits, recoded.settings.threads)
         members = [member for member in fitted if member]
         models = [member.model for member in members]
-        pool = calibrate(models, [member.held_out for member in members], recoded.data.y, recoded.weights)
+        held_out = [member.held_out for member in members]
+        pool = calibrate(models, held_out, recoded.data.y, recoded.weights, keeps_order=bool(constraints))
         if pool.slopes.max() > 0:
             return pool
         # A model that is worse than chance on held-out rows has learned noise, and so has its opposite.

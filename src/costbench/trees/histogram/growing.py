@@ -25,6 +25,11 @@ class Growth(NamedTuple):
     ridge: float = 0.0  # added to a leaf's weight, which discounts small leaves
     random_cuts: bool = False  # one drawn cut for each column, in place of its best
 
+    def typed(self) -> tuple[int, int, float, float, bool]:
+        """Of fixed types, for one compilation. A plain tuple is quicker to pass than a named one."""
+        n_tried, max_depth, min_weight, ridge, random_cuts = self
+        return int(n_tried), int(max_depth), float(min_weight), float(ridge), bool(random_cuts)
+
 
 class Targets(NamedTuple):
     """What trees are fitted to. A row's values go to the outputs from its `first` on, and the rest are 0."""
@@ -86,22 +91,20 @@ def grow(
     )
     roots = np.empty(n_trees, np.int64)
     nodes = np.empty((n_trees * 2 * min(n_rows, 2**growth.max_depth), 4), np.int32)
-    # Of fixed types, for one compilation. A plain tuple is quicker to pass than a named one.
-    settings = tuple(kind(value) for kind, value in zip((int, int, float, float, bool), growth, strict=True))
     weights = np.ascontiguousarray(weights, float)
-    n_nodes = _grow(bins, is_nominal, *targets[:2], weights, settings, tuple(work), roots, nodes)
+    n_nodes = _grow(bins, is_nominal, *targets[:2], weights, growth.typed(), tuple(work), roots, nodes)
     return Trees(roots, nodes[:n_nodes].copy()), work.gains
 
 
 @inlined_helper
-def _draw(state: np.ndarray, n: int) -> int:
+def draw(state: np.ndarray, n: int) -> int:
     """A whole number below `n`, from a linear congruential generator's upper bits."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return (np.int64(state[0] >> np.uint64(33)) * n >> 31).item()
 
 
 @inlined_helper
-def _fill_histogram(
+def fill_histogram(
     bins: np.ndarray,
     rows: np.ndarray,
     values: np.ndarray,
@@ -143,7 +146,7 @@ def _best_level(lowest: int, highest: int, growth: Growth, work: _Work) -> tuple
         for level in range(lowest, highest + 1):
             if work.histogram[level, WEIGHT] > 0:
                 n_seen += 1
-                drawn = level if _draw(work.random, n_seen) == 0 else drawn
+                drawn = level if draw(work.random, n_seen) == 0 else drawn
         lowest = highest = drawn
     best, best_level = -1.0, 0
     for level in range(lowest, highest + 1):
@@ -158,7 +161,7 @@ def _best_cut(lowest: int, highest: int, growth: Growth, work: _Work) -> tuple[f
     """The best cut of a numeric column: what it explains, and the range of bins that goes left."""
     histogram, left, total = work.histogram, work.left, work.total
     has_missing = lowest == MISSING
-    drawn = lowest + _draw(work.random, highest - lowest)
+    drawn = lowest + draw(work.random, highest - lowest)
     best, best_low, best_high = -1.0, 0, 0
     for low in range(MISSING, MISSING + 1 + has_missing):  # Missing values go left, then right.
         for i in range(len(left)):
@@ -204,7 +207,7 @@ def _sum_up(
 
 
 @inlined_helper
-def _partition(bins: np.ndarray, low: int, high: int, rows: np.ndarray, spare: np.ndarray) -> int:
+def partition(bins: np.ndarray, low: int, high: int, rows: np.ndarray, spare: np.ndarray) -> int:
     """Move the rows that go left to the front, keeping each side's order. Returns their number."""
     n_left = n_right = np.uint64(0)
     for row in rows:
@@ -255,9 +258,9 @@ def _grow(
             unsplit = squares / (weight + growth.ridge)
             best, n_tried = unsplit - _NO_GAIN, 0  # A split that gains nothing may still open the way to one.
             for i in range(len(columns)):
-                j = i + _draw(work.random, len(columns) - i)
+                j = i + draw(work.random, len(columns) - i)
                 columns[i], columns[j] = columns[j], columns[i]
-                lowest, highest = _fill_histogram(bins[columns[i]], rows, values, first, weights, histogram)
+                lowest, highest = fill_histogram(bins[columns[i]], rows, values, first, weights, histogram)
                 if lowest < highest:
                     n_tried += 1
                     if is_nominal[columns[i]]:
@@ -274,7 +277,7 @@ def _grow(
                     break
             if node[STEP]:
                 work.gains[node[COLUMN]] += max(best - unsplit, 0.0)
-                middle = start + _partition(bins[node[COLUMN]], node[LOW], node[HIGH], rows, work.spare)
+                middle = start + partition(bins[node[COLUMN]], node[LOW], node[HIGH], rows, work.spare)
                 for child, low, high in ((n_nodes, start, middle), (n_nodes + 1, middle, end)):
                     stack[height, 0], stack[height, 1] = child, low
                     stack[height, 2], stack[height, 3] = high, depth + 1
