@@ -12,6 +12,7 @@ PARTS = (
     "study",
     "scale",
     "levels",
+    "monotone",
     "reading",
     "columns",
     "logs",

@@ -55,7 +55,7 @@ def suitable_methods(
         usual = (*usual, *MONOTONE_POOLS)
     defaults = usual if asked is None and not inputs.has_only_scores else ()
     wanted = {name: METHODS[name] for name in defaults} | required
-    warnings = []
+    warnings: list[str] = []
     if monotone:
         wanted, warnings = _made_monotone(wanted, required, monotone)
 

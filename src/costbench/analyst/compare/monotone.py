@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from costbench.analyst.checks.table import sample_of
 from costbench.analyst.compare.split_plan import SplitPlan
 from costbench.analyst.inputs import Inputs
 from costbench.common.errors import InputError, unknown
@@ -19,6 +18,7 @@ from costbench.problems.problem import Column, Dataset, Kind, Problem
 MAX_CLASSES = 20  # Monotone boosting grows a tree for each class.
 _EXAMPLE = "write COLUMN:CLASS, as in debt:bad if more 'debt' must never make the class 'bad' less likely"
 _CLEARLY = 3.0  # standard errors
+_MOST_CELLS = 1_000_000  # that are searched for a contrary trend
 _NOT_NUMBERS = {
     None: "is read as levels, which have no order. Write them as numbers, such as 0 and 1. If they are "
     "numbers already, take the column out of --nominal, or name it in --trust",
@@ -91,7 +91,8 @@ def _why_unused(name: str, inputs: Inputs) -> str:
 
 def contrary_warnings(monotone: Sequence[MonotoneColumn], split_plan: SplitPlan) -> list[str]:
     """A warning for each column whose rise clearly makes its class less likely, other things being equal."""
-    rows = split_plan.final_rows[sample_of(len(split_plan.final_rows))]
+    n_rows = _MOST_CELLS // len(split_plan.problem.data.columns)
+    rows = np.random.default_rng(0).permutation(split_plan.final_rows)[:n_rows]
     problem = split_plan.problem.for_training(rows)
     data = problem.data
     if problem.actions is not None:  # The column may have decided the action, and the action the outcome.

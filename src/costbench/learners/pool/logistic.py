@@ -19,6 +19,7 @@ MAX_STEPS = 100
 _INTERCEPT = 10.0  # the constant column's value. The larger, the less is the intercept penalised.
 _TYPICAL_CURVATURE = 0.05  # of one row's loss
 _MOST_ROTATED = 500  # columns
+_GRID = 2.0**-36  # of a monotone model's logits
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]  # from [score, row] to its value and gradient
 
@@ -35,19 +36,20 @@ class Linear:
         return from_logits(X @ self.coefficients.T + self.intercepts)
 
 
-@part("linear_in_order", "coefficients", "intercepts")
+@part("monotone_linear", "coefficients", "intercepts")
 @dataclass(frozen=True)
-class LinearInOrder(Linear):
-    """The same, with its terms added one by one, so that each row's sum is rounded in the same way.
+class MonotoneLinear(Linear):
+    """The same, computed so that rounding does not turn a flat or rising curve down in its last digit.
 
-    A matrix product rounds by a row's place in the table. A flat curve would then wobble in its last digit.
+    Its terms are added one by one, since a matrix product rounds by a row's place in the table. The sums are
+    then put on a grid, so that two are either equal or further apart than the softmax's own errors.
     """
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         logits = np.repeat(self.intercepts[:, None], len(X), axis=1)
         for coefficients, values in zip(self.coefficients.T, X.T, strict=True):
             logits += coefficients[:, None] * values
-        return from_logits(logits.T)
+        return from_logits(np.round(logits.T / _GRID) * _GRID)
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def logistic_regression(training: Training, constraints: Constraints = ()) -> Me
     folds = StackedFolds.of(training, inner_folds(training), with_all_rows=True)
     coefficients = fit_coefficients(solver, training.data.y, len(training.data.classes), folds.weights)
     held_out = from_logits(folds.held_out(coefficients @ solver.X.T))
-    scorer = as_linear(coefficients[:, -1], LinearInOrder if constraints else Linear)
+    scorer = as_linear(coefficients[:, -1], MonotoneLinear if constraints else Linear)
     return Member(Scored(encoder, scorer), folds.for_all_rows(held_out))
 
 

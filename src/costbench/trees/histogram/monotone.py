@@ -69,7 +69,9 @@ def grow_monotone(
     n_columns, n_rows = bins.shape
     most_nodes = len(weights) * 2 * min(n_rows, 2**growth.max_depth)
     work = _Work(
-        *np.zeros((3, n_rows), np.uint32),
+        np.empty(n_rows, np.uint32),
+        np.empty(n_rows, np.uint32),
+        np.zeros(n_rows, np.uint32),
         np.arange(n_columns, dtype=np.uint32),
         np.empty((most_nodes, 3), np.int64),
         np.empty((most_nodes, 2)),
@@ -116,7 +118,9 @@ def _best_single_bin(lowest: int, highest: int, node: _Node, growth: Growth, wor
         if weight > 0:
             n_seen += 1
             split = _split(weight, total, own, own, 0, node, growth)
-            if draw(work.random, n_seen) == 0 if growth.random_cuts else split.explained > best.explained:
+            if growth.random_cuts:
+                best = split if draw(work.random, n_seen) == 0 else best
+            elif split.explained > best.explained:
                 best = split
     return best
 
@@ -212,8 +216,10 @@ def _grow(
             n_rows += weights[row] > 0
         roots[tree] = n_nodes
         _add_node(n_nodes, 0, n_rows, 0, -np.inf, np.inf, work)
-        at, n_nodes = n_nodes - 1, n_nodes + 1
-        while (at := at + 1) < n_nodes:
+        n_nodes += 1
+        for at in range(roots[tree], len(nodes)):
+            if at == n_nodes:
+                break
             start, end, depth = work.places[at, START], work.places[at, END], work.places[at, DEPTH]
             rows, weight, total = work.rows[start:end], 0.0, 0.0
             for row in rows:
