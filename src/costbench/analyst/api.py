@@ -9,7 +9,7 @@ from inspect import Parameter
 from pathlib import Path
 from typing import Any, TypeVar
 
-from costbench.analyst.compare.comparison import run_comparison
+from costbench.analyst.compare.comparison import Step, run_comparison
 from costbench.analyst.compare.result import ComparisonResult
 from costbench.analyst.compare.setup import Setup, set_up
 from costbench.analyst.evaluate.monitoring import evaluate_model
@@ -84,14 +84,16 @@ def compare(
     return run(setup, folder)
 
 
-def run(setup: Setup, out: Path | None, fold_done: Callable[[], object] = lambda: None) -> ComparisonResult:
+def run(
+    setup: Setup, out: Path | None, step_done: Callable[[Step], object] = lambda _: None
+) -> ComparisonResult:
     """Run a comparison, and write its files if `out` is a folder."""
     if out is None:
-        return ComparisonResult(run_comparison(setup, fold_done))
+        return ComparisonResult(run_comparison(setup, step_done))
     # A missing extra, or a folder that cannot be written to, should fail before the training.
     import_module("costbench.analyst.report.pages")
     make_out_folder(out)
-    result = ComparisonResult(run_comparison(setup, fold_done))
+    result = ComparisonResult(run_comparison(setup, step_done))
     with output_drafts(out, "compare", setup.options) as drafts:
         result._write(drafts)
     return result

@@ -145,7 +145,7 @@ def test_names_are_matched_loosely_and_may_repeat():
         ({"monotone": "born:bad", "time": "opened"}, "'born' holds dates"),
         ({"monotone": "flag:bad", "weight": "flag"}, "'flag' is no predictor.* another role"),
         ({"drop": "debt"}, "'debt' is no predictor.* out of --drop"),
-        ({"methods": "forest,logistic,rules"}, "'forest', 'rules' cannot promise.* These can: 'logistic', "),
+        ({"methods": "forest,rules"}, "'forest', 'rules' cannot promise.* These can: 'logistic', "),
         ({"save": "bagcost"}, "'bagcost' cannot promise"),
         ({"methods": {"logistic": LogisticRegression()}}, "'logistic' cannot promise"),
         ({"scores": "income:bad"}, "--scores cannot be used with --monotone"),

@@ -43,8 +43,7 @@ def suitable_methods(
 ) -> tuple[list[Method], list[str]]:
     """The methods, simplest first, and warnings.
 
-    A default method that cannot honour the costs or the monotone columns is left out, and one that was asked
-    for is refused.
+    A default method that cannot honour the costs is left out, and one that was asked for is refused.
     """
     save = inputs.options.save
     required = {method.name: method for method in asked or ()}
@@ -57,7 +56,7 @@ def suitable_methods(
     wanted = {name: METHODS[name] for name in defaults} | required
     warnings: list[str] = []
     if monotone:
-        wanted, warnings = _made_monotone(wanted, required, monotone)
+        wanted, warnings = _made_monotone(wanted, save, monotone)
 
     features = inputs.costs.features
     objections = {name: why for name, method in wanted.items() if (why := method.objection(features))}
@@ -105,11 +104,12 @@ def method_to_save(name: str, methods: list[Method]) -> str:
 
 
 def _made_monotone(
-    wanted: dict[str, Method], required: Iterable[str], monotone: Sequence[MonotoneColumn]
+    wanted: dict[str, Method], save: str | None, monotone: Sequence[MonotoneColumn]
 ) -> tuple[dict[str, Method], list[str]]:
     """Those of the methods that can keep the monotone columns, made to do so, and a warning of the rest."""
     unable = [name for name, method in wanted.items() if not can_be_monotone(method)]
-    if refused := [name for name in unable if name in required]:
+    is_any_left = any(name in MONOTONE_POOLS for name in wanted.keys() - unable)
+    if refused := [name for name in unable if not is_any_left or name.lower() == _built_in_name(save or "")]:
         raise InputError(
             f"methods: {listing(refused)} cannot promise what --monotone asks. "
             f"These can: {listing(MONOTONE_POOLS)}."

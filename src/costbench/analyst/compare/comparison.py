@@ -3,12 +3,13 @@
 import multiprocessing
 import os
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
@@ -21,7 +22,7 @@ from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.evaluation.evaluator import BASELINE, HINDSIGHT, Evaluator, MethodResult
 from costbench.evaluation.held_out import HeldOut, replay
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.logs.doubly_robust import OUTCOME_MODEL, DoublyRobust, outcome_method
+from costbench.evaluation.logs.doubly_robust import OUTCOME_MODEL, DoublyRobust
 from costbench.evaluation.logs.evaluator import LogEvaluator
 from costbench.learners.training import TrainingSettings
 from costbench.methods.contracts import ProbabilityMethod
@@ -99,10 +100,18 @@ class Comparison:
         return self.evaluator.difference(result.paid, self.cheapest.paid)
 
 
-def run_comparison(setup: Setup, fold_done: Callable[[], object]) -> Comparison:
-    """Cross-validate the methods, and charge their decisions."""
+class Step(NamedTuple):
+    """One method's work on one fold."""
+
+    fold: int  # its position among the splits
+    method: str
+    seconds: float
+
+
+def run_comparison(setup: Setup, step_done: Callable[[Step], object]) -> Comparison:
+    """Cross-validate the methods, and charge their decisions. Any thread may call `step_done`."""
     inputs, split_plan = setup.inputs, setup.split_plan
-    records = _held_out_records(setup, fold_done)
+    records = _held_out_records(setup, step_done)
     evaluator = _evaluator(setup, records)
 
     tried = [evaluator.result(records[method.name], method.has_probabilities) for method in setup.methods]
@@ -155,48 +164,65 @@ def _rounded_cost(result: MethodResult) -> float:
     return float(f"{result.cost.estimate:.12g}")
 
 
-def _held_out_records(setup: Setup, fold_done: Callable[[], object]) -> Mapping[str, Sequence[HeldOut]]:
+def _held_out_records(setup: Setup, step_done: Callable[[Step], object]) -> Mapping[str, Sequence[HeldOut]]:
     """Run the splits side by side. The result has, by method, a record for each split."""
     at_once = min(setup.cores, len(setup.splits))
     settings = replace(setup.settings, threads=setup.cores // at_once)
     alike = defaultdict(list)  # Methods that read the same columns share their training.
-    judges = [outcome_method(len(setup.inputs.costs.actions))] if setup.log else []
-    for method in [*setup.methods, *setup.unconstrained, *judges]:
+    for method in setup.trained_methods:
         alike[method.reads_scores, method.takes_table].append(method)
     work = [(setup.problem_of(each[0]), Task("", setup.inputs.costs, each)) for each in alike.values()]
     run_split = partial(_run_split, work, settings, setup.options.seed)
+    folds = list(enumerate(setup.splits))
     if setup.has_only_built_in_methods:  # They release Python's lock as they work.
         with one_blas_thread():
-            by_split = map_in_threads(run_split, setup.splits, at_once, fold_done)
+            by_split = map_in_threads(lambda fold: run_split(fold, step_done), folds, at_once)
+    elif at_once == 1:
+        by_split = [run_split(fold, step_done) for fold in folds]
     else:
-        by_split = _map_in_processes(run_split, setup.splits, at_once, fold_done)
+        by_split = []
+        for records, steps in _map_in_processes(partial(_with_steps, run_split), folds, at_once):
+            by_split.append(records)
+            for step in steps:
+                step_done(step)
     return {records[0].method: records for records in zip(*by_split, strict=True)}
 
 
 def _run_split(
-    work: list[tuple[Problem, Task]], settings: TrainingSettings, seed: int, split: Split
+    work: list[tuple[Problem, Task]],
+    settings: TrainingSettings,
+    seed: int,
+    fold: tuple[int, Split],
+    step_done: Callable[[Step], object],
 ) -> list[HeldOut]:
+    position, split = fold
     records: list[HeldOut] = []
+    start = time.perf_counter()
     for problem, task in work:
-        records += cross_predict(problem, [split], [task].copy, settings, [seed])
+        for record in cross_predict(problem, [split], [task].copy, settings, [seed]):
+            records.append(record)
+            step_done(Step(position, record.method, time.perf_counter() - start))
+            start = time.perf_counter()
     return records
 
 
+def _with_steps(run_split: Callable[..., list[HeldOut]], fold: object) -> tuple[list[HeldOut], list[Step]]:
+    """For another process, which cannot report its steps as it goes."""
+    steps: list[Step] = []
+    return run_split(fold, steps.append), steps
+
+
 def _map_in_processes(
-    work: Callable[[Item], Result], items: Iterable[Item], at_once: int, one_done: Callable[[], object]
-) -> list[Result]:
-    """As `map_in_threads`, in processes. They end with the one that started them, however it ends."""
+    work: Callable[[Item], Result], items: Iterable[Item], at_once: int
+) -> Iterable[Result]:
+    """As `map`, in processes. They end with the one that started them, however it ends."""
     reading_end, _ = _lifeline()
     # A caller may have chosen a backend, such as multiprocessing, that cannot give its results one by one.
     backend = None if get_active_backend()[0].supports_return_generator else "loky"
     parallel = Parallel(
         at_once, backend, return_as="generator", initializer=_watch_parent, initargs=(reading_end,)
     )
-    results = []
-    for result in parallel(delayed(work)(item) for item in items):
-        results.append(result)
-        one_done()
-    return results
+    return parallel(delayed(work)(item) for item in items)
 
 
 @cache

@@ -113,6 +113,8 @@ class ComparisonResult:
             "best_bet": verdict.best_bet,
             "log": verdict.as_plain() if isinstance(verdict, LogVerdict) else None,
             **outputs.review_fields(verdict.aucs.get(chosen.method), verdict.segments),
+            "monotone": {each.column: each.class_name for each in comparison.setup.monotone},
+            "monotone_cost": verdict.constraint and outputs.plain_interval(verdict.constraint.extra_cost),
         }
 
     def __str__(self) -> str:
@@ -129,7 +131,7 @@ class ComparisonResult:
             lines += verdict.rules_caveat()
             for rule in verdict.rules:
                 lines.append(f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)")
-        lines += [*verdict.choice(), *wrong_costs.sentences(verdict)]
+        lines += [*verdict.choice(), *verdict.price_of_order(), *wrong_costs.sentences(verdict)]
         lines += segment_words.as_lines(
             verdict.segments, self._comparison.evaluator.costs.actions, verdict.money
         )

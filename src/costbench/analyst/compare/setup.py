@@ -36,6 +36,7 @@ from costbench.common.faults import raise_questions
 from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.evaluation.cross_validation import split_seed
+from costbench.evaluation.logs.doubly_robust import outcome_method
 from costbench.evaluation.logs.overlap import Log
 from costbench.learners.derived.features import NO_FEATURES
 from costbench.learners.training import ToInput, Training, TrainingSettings
@@ -88,6 +89,12 @@ class Setup:
     def settings(self) -> TrainingSettings:
         """The settings for training one model at a time, on all of the cores."""
         return TrainingSettings(self.options.bags, threads=self.cores, may_keep_rows=False)
+
+    @property
+    def trained_methods(self) -> list[Method]:
+        """All that each fold trains: the candidates, their unconstrained forms, and a log's judge."""
+        judges = [outcome_method(len(self.inputs.costs.actions))] if self.log else []
+        return [*self.methods, *self.unconstrained, *judges]
 
     @property
     def has_only_built_in_methods(self) -> bool:

@@ -196,6 +196,9 @@ def _profile(setup: Setup, problem: Problem, fitted: Fitted, held_out_shares: np
         column.name: ColumnProfile.of(cells[rows], column, weights[rows], len(values))
         for column, cells in values.items()
     }
+    for each in setup.monotone:  # A value just above 0 would be set aside, and so break the order.
+        own = columns[each.column]
+        columns[each.column] = replace(own, bounds=own.bounds._replace(least_size=0.0))
     # The saved model may act more or less often than the folds' models did, so both count as normal.
     sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE]
     (decisions,) = fitted.decide(data.X[sample], setup.inputs.costs.for_rows(sample))

@@ -55,6 +55,8 @@ def describe(name: str, setup: Setup) -> str:
         return "The one action that turned out cheapest on the tested rows. Training pointed to another."
     if not setup.method(name).is_built_in:
         return "Your own estimator."
+    if name == "recommended" and setup.monotone:
+        return f"A blend of three models that keep the required order {_THEN_COSTS}"
     if not setup.log:
         return DESCRIPTIONS[name]
     if name.endswith(SHARED):

@@ -9,6 +9,7 @@ import numpy as np
 from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.explain.budget import BudgetCurve, budget_curves
+from costbench.analyst.explain.constraint import ConstraintCost, constraint_cost
 from costbench.analyst.explain.rule_text import RuleText, rule_texts
 from costbench.analyst.explain.segments import Segment, segments_of
 from costbench.analyst.explain.sensitivity import WhatIf, what_ifs
@@ -184,6 +185,23 @@ class Verdict:
             row.append(money.with_span(comparison.savings[name].interval) if has_saving else "")
             row.append("" if self.aucs.get(name) is None else f"{self.aucs[name]:.2f}")
         return [header, *rows]
+
+    @cached_property
+    def constraint(self) -> ConstraintCost | None:
+        return constraint_cost(self.comparison)
+
+    def price_of_order(self) -> list[str]:
+        """What the monotone columns promise, and what that costs."""
+        if self.constraint is None:
+            return []
+        columns, constrained, free, extra = self.constraint
+        sentences = [f"More {each.column} never makes {each.class_name!r} less likely." for each in columns]
+        amount = self.money.per_period_with_span(extra if extra.estimate >= 0 else extra.negated())
+        finding = f"That constraint {'costs' if extra.estimate >= 0 else 'saves'} {amount}"
+        if not (extra.low > 0 or extra.high < 0):
+            finding += ", which may be chance"
+        compared = f"This sets the best method that keeps it, {constrained}, against {free} without it."
+        return [*sentences, f"{finding}.", compared]
 
     def price_of_simplicity(self) -> str:
         """What the rules cost, against the cheapest model."""
