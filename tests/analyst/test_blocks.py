@@ -122,7 +122,7 @@ def model(tmp_path_factory):
 def predict(model, capsys, monkeypatch):
     """Runs the command on a file as one block and in many, and returns all that it said both times."""
     loaded = load_model(model)
-    monkeypatch.setattr("costbench.cli.predict.load_model", lambda _: loaded)
+    monkeypatch.setattr("costbench.cli.predict.load_model", lambda *_: loaded)
 
     def run(path, *options):
         arguments = ["predict", str(model), str(path), *map(str, options)]

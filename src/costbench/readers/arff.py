@@ -14,11 +14,12 @@ from costbench.readers.records import Record
 from costbench.readers.sheet import DATE, NOMINAL, NUMERIC, Sheet
 from costbench.readers.text import lines_of, read_utf8
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+# records.py says why the groups that repeat are atomic.
+_QUOTED = r"""'(?>[^'\\]|\\.)*+'|"(?>[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(
     rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*?)(?:(?<=[\s}}])\s*\{{[\d.]+\}})?", re.IGNORECASE
 )
-_BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
+_BEFORE_COMMENT = re.compile(rf"(?>(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
 # Commas and white space separate Weka's tokens alike. Other writers leave spaces in a value without quotes.
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 _BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*({_QUOTED}|[^,]*)")

@@ -18,9 +18,11 @@ IsHeading = Callable[[str], bool]  # whether a cell is one that the header shoul
 TOP_ROWS = 50  # The separator and the header are looked for in this many rows.
 _HEAD_LINES = 4 * TOP_ROWS
 _SEPARATORS = "\t;,| "  # Of two that fit equally well, the earlier wins.
+# A group that repeats possessively must be atomic too: (?>...)*+. Otherwise early releases of Python 3.11
+# keep what a failed last round had consumed. An atomic group around a plain * takes memory for each round.
 # What is between a cell's quotes, by how a quote within it is written.
-_DOUBLED = r'(?:[^"]++|"")*+'
-_ESCAPED = r'(?:[^"\\]++|\\.)*+'
+_DOUBLED = r'(?>[^"]++|"")*+'
+_ESCAPED = r'(?>[^"\\]++|\\.)*+'
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
@@ -104,8 +106,8 @@ def end_of_rows(content: bytes, separator: str, is_spaced: bool) -> int:
     # In the order in which `as_strict_csv` tries them. A cell that runs to the end may close in what follows.
     quoted = rf"{start}(?:{_DOUBLED}{end}|(?!{_DOUBLED}\Z){_ESCAPED}{end})"
     unfinished = rf"{start}(?:{_DOUBLED}|{_ESCAPED})\Z"
-    row = rf'(?:[^"\r\n ]++|{quoted}|(?!{unfinished})[^\r\n])*+[\r\n]'
-    rows = re.match(f"(?:{row})*+".encode(), content, re.DOTALL)
+    row = rf'(?>[^"\r\n ]++|{quoted}|(?!{unfinished})[^\r\n])*+[\r\n]'
+    rows = re.match(f"(?>{row})*+".encode(), content, re.DOTALL)
     return rows.end() if rows else 0
 
 
@@ -137,7 +139,7 @@ def _quote_marks(separator: str, is_spaced: bool) -> tuple[str, str]:
 def _is_single_spaced(content: bytes) -> bool:
     """Whether each space separates two cells, so that a run holds empty ones, as R and pandas write."""
     top = [line.rstrip("\r\n") for line in _filled_lines(content, TOP_ROWS)]
-    header, *rows = [re.sub(r'"(?:[^"\\]|\\.)*+"', '"', line) for line in top] or [""]
+    header, *rows = [re.sub(r'"(?>[^"\\]|\\.)*+"', '"', line) for line in top] or [""]
     if not rows or re.search(r"  | $", header) or any("\t" in line for line in (header, *rows)):
         return False
     surplus = {row.count(" ") - header.count(" ") for row in rows}
