@@ -154,7 +154,6 @@ def test_two_outliers_do_not_blind_logistic_regression():
     assert result.summary.set_index("method")["cost"]["logistic"] == pytest.approx(0.28, abs=0.04)
 
 
-@pytest.mark.filterwarnings("ignore:.*not saved to a file")
 def test_compare_shares_large_work_among_the_cores_and_gets_the_same(monkeypatch):
     monkeypatch.setattr(setup, "cpu_count", lambda: 4)
     arguments = ROOT / "examples/loans.csv", "outcome", ROOT / "examples/costs.csv"

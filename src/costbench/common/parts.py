@@ -45,32 +45,36 @@ def part(name: str, *keys: str) -> Callable[[Part], Part]:
     return register
 
 
-def as_plain(value: Any) -> Any:
-    """A part as nested dicts, lists and numeric arrays."""
+def is_part(value: Any) -> bool:
+    return type(value) in _NAMES
+
+
+def as_plain(value: Any, also: tuple[type, ...] = ()) -> Any:
+    """A part as nested dicts, lists and numeric arrays. Values of the types in `also` stay as they are."""
     if name := _NAMES.get(type(value)):
-        contents = map(as_plain, parts_within(value))
+        contents = (as_plain(inner, also) for inner in parts_within(value))
         return {"part": name} | dict(zip(_KEYS[type(value)], contents, strict=True))
     if isinstance(value, list):
-        return [as_plain(item) for item in value]
-    if not _is_numeric(value):
+        return [as_plain(item, also) for item in value]
+    if not (_is_numeric(value) or isinstance(value, also)):
         raise CannotSaveError(f"it holds a {type(value).__name__}, which has no form as plain arrays")
     return value
 
 
-def from_plain(value: Any) -> Any:
+def from_plain(value: Any, also: tuple[type, ...] = ()) -> Any:
     """The reverse of `as_plain`."""
     if isinstance(value, list):
-        return [from_plain(item) for item in value]
+        return [from_plain(item, also) for item in value]
     if isinstance(value, dict):
         cls = {name: cls for cls, name in _NAMES.items()}.get(value["part"])
         if cls is None:
             raise UnknownPartError(value["part"])
-        contents = [from_plain(value[key]) for key in _KEYS[cls]]
+        contents = [from_plain(value[key], also) for key in _KEYS[cls]]
         for field, content in zip(fields(cls), contents, strict=True):
             if not _is_of(field.type, content):
                 raise TypeError(f"{field.name!r} of a part {value['part']!r} is a {type(content).__name__}")
         return cls(*contents)
-    if not _is_numeric(value):  # skops would also let functions and estimators through.
+    if not (_is_numeric(value) or isinstance(value, also)):  # skops would let estimators through too.
         raise TypeError(f"a model holds no {type(value).__name__}")
     if isinstance(value, np.ndarray):  # Compiled code takes only this machine's order of bytes.
         return value.astype(value.dtype.newbyteorder("="), copy=False)
@@ -86,7 +90,7 @@ def _is_of(kind: Any, value: Any) -> bool:
 
 def parts_within(value: Any) -> list[Any]:
     """A part's field values, or a list's items. Any other value has none."""
-    if type(value) in _NAMES:
+    if is_part(value):
         return [getattr(value, field.name) for field in fields(value)]
     return value if isinstance(value, list) else []
 

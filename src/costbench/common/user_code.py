@@ -1,14 +1,17 @@
 """Classes and functions that a config names, by import path or by file."""
 
 import importlib
+import re
 import sys
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import ModuleType
 from typing import Any
 
 from costbench.common.errors import InputError, unknown
+
+FILE_MODULE_PREFIX = "costbench_plugin_"  # so that a file's module shadows no package
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,26 @@ class UserCode:
         return where, attribute
 
 
-@cache
+def module_name_of(file: PurePath) -> str:
+    """What a saved model calls the module of a file."""
+    return re.sub(r"[^\w-]|^-", "_", file.stem)
+
+
+def first_line(error: Exception) -> str:
+    """An error's type and the start of its message, without any character that a terminal would obey."""
+    line = str(error).strip().partition("\n")[0][:200]
+    return f"{type(error).__name__}: {''.join(filter(str.isprintable, line))}"
+
+
 def _module_from_file(file: str) -> ModuleType:
-    path = Path(file).resolve()
-    name = f"costbench_plugin_{path.stem}"
+    module = _run_file(Path(file).resolve())
+    sys.modules[module.__name__] = module  # A file of the same name, in another folder, may have its place.
+    return module
+
+
+@cache
+def _run_file(path: Path) -> ModuleType:
+    name = FILE_MODULE_PREFIX + module_name_of(path)
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     sys.path.append(str(path.parent))  # As for a script, its neighbours can be imported.

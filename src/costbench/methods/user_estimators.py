@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from costbench.common.errors import InputError
+from costbench.common.parts import part
 from costbench.costs.arrays import CostFeature, Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.learners.models import Model
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 _USER_METHOD_FIELDS: dict[str, Any] = {
     "uses_base_learner": False,
     "is_built_in": False,
-    "can_be_saved": False,
     "modules": ("costbench.learners.wrapped.learner",),
 }
 
@@ -37,6 +37,7 @@ class Input(Enum):
     NUMBERS = auto()  # those as a standardised array
 
 
+@part("by_own_rule", "model", "actions", "fitted", "class_weights")
 @dataclass(frozen=True)
 class ByOwnRule(ByLabel):
     """A decider whose estimator is given the costs of the rows that it decides, and answers with actions."""
@@ -152,14 +153,14 @@ def _inputs_of(estimator: Any) -> list[Input]:
     if _is_ours(estimator):
         base = getattr(estimator, "estimator", None)
         return [Input.FEATURES] if base is None else _inputs_of(base)
-    parts = [part for part in (estimator, *estimator.get_params().values()) if hasattr(part, "fit")]
-    if any(isinstance(part, ColumnTransformer | FrozenEstimator) for part in parts):
+    steps = [step for step in (estimator, *estimator.get_params().values()) if hasattr(step, "fit")]
+    if any(isinstance(step, ColumnTransformer | FrozenEstimator) for step in steps):
         return [Input.TABLE]
     readers_of_tables = FunctionTransformer | OneHotEncoder | OrdinalEncoder | TargetEncoder
     # The rest of these libraries would take a frame of numbers, but unscaled, and with codes as quantities.
     wants_numbers = all(
-        _library_of(part) in ("sklearn", "imblearn", "costbench") and not isinstance(part, readers_of_tables)
-        for part in parts
+        _library_of(step) in ("sklearn", "imblearn", "costbench") and not isinstance(step, readers_of_tables)
+        for step in steps
     )
     return [Input.NUMBERS, Input.TABLE] if wants_numbers else [Input.TABLE, Input.NUMBERS]
 

@@ -47,7 +47,6 @@ LOANS = pd.read_csv(EXAMPLES / "loan-history.csv")[:200]
         ({"scores": "risk:awful"}, "unknown class 'awful'"),
         ({"scores": "housing:bad"}, "It is a column of scores"),
         ({"scores": "risk:bad", "methods": {"scores": LogisticRegression()}}, "kept for your column"),
-        ({"save": "mine", "methods": {"mine": LogisticRegression()}}, "mine cannot be saved"),
         ({"save": "scores"}, "unknown method 'scores'"),
         ({"methods": ["nowhere.Model"]}, "cannot import 'nowhere'"),
         ({"methods": ["sklearn.pipeline.Pipeline"]}, "cannot create .* file.py:NAME"),

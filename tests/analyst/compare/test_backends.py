@@ -14,7 +14,6 @@ def costs(jobs):
     return result.summary.to_dict()
 
 
-@pytest.mark.filterwarnings("ignore:.*not saved to a file")
 @pytest.mark.parametrize("backend", ["multiprocessing", "threading", "sequential"])
 def test_the_callers_backend_does_not_change_the_result(backend):
     with joblib.parallel_config(backend=backend):

@@ -158,7 +158,7 @@ def test_a_model_that_does_not_rank_refuses_a_limit_and_probabilities():
         model.with_costs(CREDIT)
 
 
-def test_own_estimators_are_compared_and_never_cost_the_comparison(tmp_path):
+def test_own_estimators_are_compared_and_the_best_is_saved(tmp_path):
     by_name = make_column_transformer((StandardScaler(), ["income", "amount", "late_payments"]))
     methods = {
         "plain": LogisticRegression(),
@@ -167,18 +167,11 @@ def test_own_estimators_are_compared_and_never_cost_the_comparison(tmp_path):
         "relabelled": MetaCost(n_estimators=5),
         "c45": "c45",
     }
-    with pytest.warns(
-        UserWarning, match="'plain', 'pipeline', 'margin', 'relabelled' can be compared, but not saved"
-    ):
-        result = compare(LOANS, "outcome", CREDIT, methods=methods, out=tmp_path, **QUICK)
+    result = compare(LOANS, "outcome", CREDIT, methods=methods, out=tmp_path, **QUICK)
     assert set(result.summary["method"]) == {"constant", *methods}
     assert result.model.method in ("plain", "pipeline")
     assert mean_cost(Y, result.model.predict(X), CREDIT) < 0.6
-    assert load_model(tmp_path / "model.skops").method == result.saved
-    assert f"The saved model is {result.saved}, the best that can be saved." in str(result)
-    with pytest.raises(InputError, match="cannot be saved"):
-        result.model.save(tmp_path / "other.skops")
-    assert len(list(tmp_path.iterdir())) == 5
+    assert load_model(tmp_path / "model.skops").method == result.saved == result.model.method
 
 
 def test_class_weights_and_costs_reach_an_own_estimator():

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,11 @@ from costbench.analyst.inputs import Inputs
 from costbench.columns.labelled import LabelledTable
 from costbench.columns.predictors import distinct_values
 from costbench.common.errors import InputError, listing
+from costbench.common.names import positions
+from costbench.common.parts import CannotSaveError
+from costbench.common.user_code import first_line
 from costbench.learners.training import Training
-from costbench.methods.contracts import Method
+from costbench.methods.contracts import Decider, Method
 from costbench.problems.frames import is_date
 from costbench.problems.problem import NO_OUTCOME, Column, Dataset, Kind
 from costbench.problems.texts import Texts
@@ -22,6 +25,14 @@ from costbench.readers.formats import as_frame, is_path
 
 _TRIAL_ROWS = 200
 _TRIAL_ROWS_OF_A_CLASS = 10
+
+
+class _Trial(NamedTuple):
+    """A method that has learnt and decided a few rows."""
+
+    decider: Decider
+    X: Any  # those rows, as it takes them
+    costs: np.ndarray  # [action, class]: their mean
 
 
 def as_the_user_has_it(labelled: LabelledTable, data: Any) -> Dataset:
@@ -70,23 +81,46 @@ def _as_pandas_reads(column: Column) -> pd.Series | None:
 
 
 def on_an_input_that_works(method: Method, inputs: Inputs, table: Dataset) -> tuple[Method, list[str]]:
-    """The method or else its `otherwise`, by a trial on a few rows, and a warning if it loses the table.
+    """The method or else its `otherwise`, by a trial on a few rows, and warnings.
 
-    If neither works, the method stays, so that its own error is the one that the user sees.
+    The trial also shows whether it can be saved. If neither works, the method stays, so that its own error
+    is the one that the user sees.
     """
-    trial = partial(_trial, inputs, table, _trial_rows(table))
-    if not (method.takes_table or method.otherwise) or not (error := trial(method)):
+    if method.is_built_in:
         return method, []
-    if method.otherwise is None or trial(method.otherwise):
-        _refuse_absent_columns(method, error, inputs)
+    attempt = partial(_trial, inputs, table, _trial_rows(table))
+    first = attempt(method)
+    if isinstance(first, _Trial):
+        return _with_saving_tried(method, first, inputs)
+    if method.otherwise is None or not isinstance(second := attempt(method.otherwise), _Trial):
+        _refuse_absent_columns(method, first, inputs)
         return method, []
-    first_line = str(error).strip().partition("\n")[0]
-    fault = f"{type(error).__name__}: {first_line[:100]}"
     warning = (
-        f"{method.name} cannot take the table as a DataFrame ({fault}), so it gets an array of standardised "
-        "numbers."
+        f"{method.name} cannot take the table as a DataFrame ({first_line(first)}), so it gets an array of "
+        "standardised numbers."
     )
-    return method.otherwise, [warning] if method.takes_table else []
+    other, of_saving = _with_saving_tried(method.otherwise, second, inputs)
+    return other, [warning, *of_saving] if method.takes_table else of_saving
+
+
+def _with_saving_tried(method: Method, trial: _Trial, inputs: Inputs) -> tuple[Method, list[str]]:
+    """The method, knowing whether it can be saved, and a warning if not, or if its file would hold rows."""
+    from costbench.analyst.model.own.inspection import keeps_rows
+    from costbench.analyst.model.own.saving import check_can_be_saved
+
+    try:
+        check_can_be_saved(*trial)
+    except CannotSaveError as cause:
+        save = inputs.options.save
+        if save is not None and positions([save], [method.name]) == [0]:
+            raise InputError(f"save: {method.name} cannot be saved: {cause}.") from cause
+        warning = f"{method.name} can be compared, but not saved to a file: {cause}."
+        return replace(method, can_be_saved=False), [warning]
+    if keeps_rows(trial.decider, len(trial.X)):
+        return method, [
+            f"{method.name} keeps training rows. If it is saved, treat its file as you would the data."
+        ]
+    return method, []
 
 
 def _refuse_absent_columns(method: Method, error: Exception, inputs: Inputs) -> None:
@@ -108,14 +142,15 @@ def _trial_rows(data: Dataset) -> np.ndarray:
     return chosen[data.y[chosen] != NO_OUTCOME]
 
 
-def _trial(inputs: Inputs, table: Dataset, rows: np.ndarray, method: Method) -> Exception | None:
-    """What goes wrong when the method learns and decides some rows, if anything."""
+def _trial(inputs: Inputs, table: Dataset, rows: np.ndarray, method: Method) -> _Trial | Exception:
+    """The method after it has learnt and decided some rows, or else what went wrong."""
     problem = replace(inputs.labelled.problem, data=table).for_training(rows)
     costs = inputs.costs.for_rows(rows)
     to_input, training = Training(problem, seed=0).for_method(method.takes_table)
     try:
         with warnings.catch_warnings(action="ignore"):
-            method.fit(training, costs).decide(to_input(problem.data.X, table.columns), costs)
+            decider, X = method.fit(training, costs), to_input(problem.data.X, table.columns)
+            decider.decide(X, costs)
     except Exception as error:  # The user's code may raise anything.
         return error
-    return None
+    return _Trial(decider, X, costs.averaged().only[0])

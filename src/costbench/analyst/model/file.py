@@ -1,4 +1,6 @@
-"""The format of model.skops. Loading runs no code from the file, and keeps only numbers and known parts.
+"""The format of model.skops. It holds only numbers and known parts, and runs no code that is not allowed.
+
+A user's own estimator is the one thing that is not plain. own/saving.py stores it, and is imported only then.
 
 A new kind of part needs no new format. Any other change to what is stored needs a new FORMAT_VERSION,
 and a migration from the one before. That includes the fields of the records in profile.py and prices.py.
@@ -15,8 +17,9 @@ from dataclasses import astuple
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import UnionType
-from typing import IO, Any, get_args, get_origin, get_type_hints
+from typing import IO, TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 import skops.io
@@ -29,15 +32,21 @@ from costbench.analyst.model.soundness import check_answers, check_structure
 from costbench.columns.table_form import TableForm
 from costbench.common.errors import InputError
 from costbench.common.files import atomic
-from costbench.common.parts import UnknownPartError, as_plain, from_plain
+from costbench.common.parts import CannotSaveError, UnknownPartError, as_plain, from_plain
 from costbench.common.size_limits import MAX_BYTES
+from costbench.common.user_code import first_line
 from costbench.costs.limits import read_limits
 from costbench.costs.matrix import CostMatrix
 from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Column
 from costbench.readers.text import check_file
 
+if TYPE_CHECKING:
+    from costbench.analyst.model.cost_model import CostModel
+
 FORMAT_VERSION = 7
+_OWN_ESTIMATOR = "own_estimator"  # the part that stands in the decider's place
+_FAULTS_OF_CONTENT = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 
 
 def write(model: Mapping[str, Any], path: Path) -> None:
@@ -56,14 +65,22 @@ def write(model: Mapping[str, Any], path: Path) -> None:
         "promise": model["promise"] and _plain_promise(model["promise"]),
         "fallback": vars(model["fallback"]),
         "prices": model["prices"] and _plain_prices(model["prices"]),
-        "decider": as_plain(model["decider"]),
-        "features": as_plain(model["features"]),
+        **_plain_decider(model),
         "log": model["log"] and vars(model["log"]),
         "overlap": as_plain(model["overlap"]),
     }
     stored["checksum"] = _checksum(stored)
     with atomic(path) as draft:
         skops.io.dump(stored, draft, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def _plain_decider(model: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return {"decider": as_plain(model["decider"]), "features": as_plain(model["features"])}
+    except CannotSaveError:
+        from costbench.analyst.model.own.saving import StoredEstimator
+
+        return {"decider": {"part": _OWN_ESTIMATOR} | StoredEstimator.of(model).as_plain(), "features": None}
 
 
 def _plain_profile(profile: Profile) -> dict[str, Any]:
@@ -86,13 +103,42 @@ def _plain_prices(prices: Prices) -> dict[str, Any]:
 
 def read(path: Path, allow: Sequence[str] = ()) -> dict[str, Any]:
     """The fields of a `CostModel`, from a file of any released format."""
-    check_file(path)
+    stored = _read_plain(path)
     for learner in pkgutil.walk_packages(learners.__path__, "costbench.learners."):
         import_module(learner.name)  # Each registers its own parts.
     import_module("costbench.methods.user_scores")
     import_module("costbench.analyst.current_policy")
+    if _has_own_estimator(stored):
+        return _read_own(path, stored, allow)
+    with _reporting_damage(path):
+        fields = _fields(_migrated(stored))
+    # A kernel that cannot be compiled is no sign of damage.
+    with _reporting_damage(path, _FAULTS_OF_CONTENT):
+        check_structure(fields)
+        if stored["format_version"] >= 5:
+            _verify_checksum(stored)
+        check_answers(fields)
+    return fields
 
-    # A file that cannot be opened, or a kernel that cannot be compiled, is no sign of damage.
+
+def names_to_allow(model: "CostModel | Path | str") -> list[str]:
+    """What `allow` must name to open a model's file. This runs no code that a file names."""
+    if not isinstance(model, Path | str):
+        with TemporaryDirectory() as folder:
+            model.save(Path(folder, "model.skops"))
+            return names_to_allow(Path(folder, "model.skops"))
+    stored = _read_plain(Path(model))
+    if not _has_own_estimator(stored):
+        return []
+    from costbench.analyst.model.own.saving import StoredEstimator
+
+    with _reporting_damage(Path(model)):
+        return StoredEstimator.from_plain(stored["decider"]).names_to_allow
+
+
+def _read_plain(path: Path) -> dict[str, Any]:
+    check_file(path)
+    # A file that cannot be opened is no sign of damage.
     with path.open("rb") as file, _reporting_damage(path):
         with zipfile.ZipFile(file) as archive:
             n_bytes = sum(entry.file_size for entry in archive.infolist())
@@ -102,17 +148,35 @@ def read(path: Path, allow: Sequence[str] = ()) -> dict[str, Any]:
         version = stored["format_version"]
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"{path}: the model has format version {version}. Upgrade costbench to open it.")
+    return stored
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    for migrate in MIGRATIONS[stored["format_version"] - 1 :]:
+        stored = migrate(stored)
+    return stored
+
+
+def _has_own_estimator(stored: Mapping[str, Any]) -> bool:
+    decider = stored.get("decider")
+    return isinstance(decider, dict) and str(decider.get("part")) == _OWN_ESTIMATOR
+
+
+def _read_own(path: Path, stored: dict[str, Any], allow: Sequence[str]) -> dict[str, Any]:
+    from costbench.analyst.model.own.saving import StoredEstimator
+
     with _reporting_damage(path):
-        current = stored
-        for migrate in MIGRATIONS[version - 1 :]:
-            current = migrate(current)
-        fields = _fields(current)
-    with _reporting_damage(path, (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)):
-        check_structure(fields)
-        if version >= 5 and stored.pop("checksum") != _checksum(stored):
-            raise ValueError("its contents have changed since it was saved")
-        check_answers(fields)
-    return fields
+        _verify_checksum(stored)
+        current = _migrated(stored)
+        fields = _fields(current | {"decider": None})
+        estimator = StoredEstimator.from_plain(current["decider"])
+        needed = estimator.names_to_allow
+    with _reporting_damage(path):
+        try:
+            return estimator.open(fields, needed, allow)
+        except InputError as error:
+            refusal = error
+    raise InputError(f"{path}: {refusal}") from refusal
 
 
 class _NewerSkopsError(Exception):
@@ -152,10 +216,12 @@ def _reporting_damage(path: Path, errors: Any = Exception) -> Iterator[None]:
             f"{path}: a later release of skops wrote this model. To open it, run: pip install --upgrade skops"
         ) from None
     except errors as error:
-        first_line = str(error).partition("\n")[0][:200]
-        raise InputError(
-            f"{path}: damaged, or not a costbench model ({type(error).__name__}: {first_line})."
-        ) from error
+        raise InputError(f"{path}: damaged, or not a costbench model ({first_line(error)}).") from error
+
+
+def _verify_checksum(stored: dict[str, Any]) -> None:
+    if stored.pop("checksum") != _checksum(stored):
+        raise ValueError("its contents have changed since it was saved")
 
 
 def _checksum(stored: Mapping[str, Any]) -> str:

@@ -20,9 +20,12 @@ from costbench.learners.derived.words import WordEffects
 from costbench.learners.pool.kernels import Regions
 from costbench.learners.pool.level_effects import LevelEffects, WithLevelEffects
 from costbench.learners.rules import Rules
+from costbench.learners.training import _as_frame
 from costbench.methods.contracts import ByLabel
 from costbench.problems.problem import Column, Kind
 from costbench.trees.c45.model import Tree
+from costbench.trees.c45_rules.conditions import TESTED, VALUE
+from costbench.trees.c45_rules.model import RuleList
 
 _MISFIT = "the model and its costs do not fit together"
 _WIDTHS = ("n_actions", "n_classes", "n_outputs")  # fields that say how large an array to make
@@ -34,12 +37,15 @@ _ROUNDING = 1e-5  # how far beyond 0 or 1 a sum of single-precision shares may l
 def check_structure(fields: Mapping[str, Any]) -> None:
     """All that can be checked without running the model. It goes first: compiled code checks no bounds."""
     decider, costs = fields["decider"], fields["costs"]
-    predictors = _predictors(fields)
-    _check_features(fields["features"], predictors, fields["form"], len(costs.classes))
+    predictors = predictors_of(fields)
     n_actions, n_classes = len(costs.actions), len(costs.classes)
-    _check_parts(decider, fields["features"].describe(predictors, costs.classes))
+    if fields["features"] is _as_frame:  # Only a user's own estimator takes a frame, and no tree of ours.
+        check_parts(decider, ())
+    else:
+        check_features(fields["features"], predictors, fields["form"], n_classes)
+        check_parts(decider, fields["features"].describe(predictors, costs.classes))
     if fields["overlap"] is not None:
-        _check_parts(fields["overlap"], NO_FEATURES.describe(predictors, ()))
+        check_parts(fields["overlap"], NO_FEATURES.describe(predictors, ()))
     if isinstance(decider, ByLabel):
         actions = decider.actions
         fits = actions.shape[:-1] == (1,) and np.can_cast(actions.dtype, np.int64)
@@ -54,7 +60,7 @@ def check_answers(fields: Mapping[str, Any]) -> None:
     """Run the model on made-up rows, and check what it answers."""
     decider = fields["decider"]
     costs, overlap = fields["costs"], fields["overlap"]
-    rows = _made_up_rows(fields["features"].describe(_predictors(fields), costs.classes))
+    rows = _made_up_rows(fields["features"].describe(predictors_of(fields), costs.classes))
     shape = (len(costs.actions), len(costs.classes)) if fields["log"] else (len(costs.classes),)
     if isinstance(decider, ByLabel):
         shape = decider.actions.shape[-1:]
@@ -79,7 +85,8 @@ def are_probabilities(answers: np.ndarray) -> np.ndarray:
     return np.all((answers >= -_ROUNDING) & (answers <= 1 + _ROUNDING), axis=tuple(range(1, answers.ndim)))
 
 
-def _predictors(fields: Mapping[str, Any]) -> Sequence[Column]:
+def predictors_of(fields: Mapping[str, Any]) -> Sequence[Column]:
+    """A model's columns, without today's decision."""
     overlap = fields["overlap"]
     if not isinstance(overlap, Overlap | None):
         raise TypeError("a model's overlap is of no known kind")
@@ -91,7 +98,7 @@ def _made_up_rows(columns: Sequence[Column]) -> np.ndarray:
     return np.array([last_levels, [np.nan] * len(columns)])
 
 
-def _check_parts(whole: Any, columns: Sequence[Column]) -> None:
+def check_parts(whole: Any, columns: Sequence[Column]) -> None:
     """Raise an error if a part of a model, whose rows have these columns, is malformed."""
     for part in _all_parts(whole):
         if any(getattr(part, name, 0) > _WIDEST for name in _WIDTHS):
@@ -109,7 +116,7 @@ def _all_parts(part: Any) -> Iterator[Any]:
         yield from _all_parts(inner)
 
 
-def _check_features(features: Any, columns: Sequence[Column], form: TableForm, n_classes: int) -> None:
+def check_features(features: Any, columns: Sequence[Column], form: TableForm, n_classes: int) -> None:
     """Raise an error unless each feature reads its own kind of column, and its arrays fit together."""
     if not isinstance(features, Features) or not all(type(each) in _READS for each in features.derived):
         raise TypeError("a model's features are of no known kind")
@@ -127,6 +134,8 @@ def _check_inputs(part: Any, columns: list[Column]) -> None:
     """Raise an error if a C4.5 tree or a table of levels in `part` does not fit the columns that it gets."""
     if isinstance(part, Tree) and not part.is_well_formed(len(columns), part.counts.shape[-1]):
         raise ValueError("a tree's nodes do not fit together")
+    if isinstance(part, RuleList) and not _is_well_formed(part, len(columns)):
+        raise ValueError("a list's rules do not fit together")
     if isinstance(part, LevelEffects) and not _has_each_level(part, columns[part.column]):
         raise ValueError("a column's levels and their effects do not fit together")
     if isinstance(part, ActionAsColumn):
@@ -135,6 +144,19 @@ def _check_inputs(part: Any, columns: list[Column]) -> None:
         columns = columns + [Column("effect")] * sum(column.effects.shape[1] for column in part.columns)
     for inner in parts_within(part):
         _check_inputs(inner, columns)
+
+
+def _is_well_formed(rules: RuleList, n_columns: int) -> bool:
+    """Whether each rule tests columns that there are, and the last has no conditions, and so always fires."""
+    conditions, ends = rules.conditions, rules.ends
+    lengths = np.diff(ends, prepend=0)
+    return bool(
+        conditions.shape == (ends[-1], VALUE + 1)
+        and ((conditions[:, TESTED] >= 0) & (conditions[:, TESTED] < n_columns)).all()
+        and _are_positions(ends, len(conditions) + 1)
+        and (lengths >= 0).all()
+        and lengths[-1] == 0
+    )
 
 
 def _are_positions(values: np.ndarray, n_places: int) -> bool:

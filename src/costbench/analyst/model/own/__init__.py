@@ -1,0 +1,1 @@
+"""A user's own estimator in a model file. `saving.py` is the way in."""
