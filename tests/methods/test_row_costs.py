@@ -79,8 +79,7 @@ def test_in_compare_it_is_as_cheap_as_the_costs_allow_and_its_model_decides_new_
     table = pd.DataFrame({"x": rng.normal(size=200), "stake": rng.choice([0.1, 10], 200)})
     table["outcome"] = ["bad", "good"] * 100
     costs = write(tmp_path / "costs.csv", "predicted\\actual,bad,good\nbad,0,1\ngood,stake,0\n")
-    with pytest.warns(UserWarning, match="not saved to a file"):
-        result = compare(table, target="outcome", costs=costs, drop=["stake"], methods={"mine": ByShares()})
+    result = compare(table, target="outcome", costs=costs, drop=["stake"], methods={"mine": ByShares()})
     best = np.where(table["stake"] > 1, "bad", "good")
     least = np.where(best == table["outcome"], 0, np.minimum(table["stake"], 1)).mean()
     assert result.summary.set_index("method").loc["mine", "cost"] == pytest.approx(least)

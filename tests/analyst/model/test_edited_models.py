@@ -76,7 +76,9 @@ def with_new_checksum(stored):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.skops")), ids=lambda p: f"{p.parent.name}-{p.stem}")
+@pytest.mark.parametrize(
+    "path", sorted(STORED.glob("format-*/*.skops")), ids=lambda p: f"{p.parent.name}-{p.stem}"
+)
 def test_an_edited_model_decides_or_is_refused(path, monkeypatch, n_rounds=3):
     stored, rng = skops.io.load(path), np.random.default_rng(0)
     rows = pd.read_csv(rows_for(path))

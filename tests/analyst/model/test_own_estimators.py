@@ -160,6 +160,7 @@ def test_the_winner_is_what_compare_saves(tmp_path):
 @pytest.mark.parametrize(
     "options", [{"shares": {"bad": 0.02, "good": 0.98}}, {"limit": {"bad": "5%"}}], ids=str
 )
+@pytest.mark.filterwarnings("ignore::UserWarning")  # The new rows do not have those shares.
 def test_shares_and_limits_are_kept(tmp_path, options):
     again = reopened(compared(GaussianNB(), **options).model, tmp_path)
     assert (again.predict(NEW) == "bad").sum() < (bayes().predict(NEW) == "bad").sum()
@@ -374,9 +375,18 @@ def test_one_that_fails_only_on_all_rows_gives_way_to_the_next_best(tmp_path, sa
     assert warning.startswith("mine cannot be saved: it answers differently")
 
 
-def test_the_user_is_told_of_training_rows_in_the_file():
+class Hoarding(GaussianNB):
+    def fit(self, X, y):
+        self.seen = X
+        return super().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "estimator", [KNeighborsClassifier(), Hoarding(), slow(RecommendedClassifier())], ids=str
+)
+def test_the_user_is_told_of_training_rows_in_the_file(estimator):
     with pytest.warns(UserWarning, match="mine keeps training rows"):
-        compared(KNeighborsClassifier())
+        compared(estimator)
 
 
 # Other versions, and damage

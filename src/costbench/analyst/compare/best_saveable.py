@@ -19,7 +19,8 @@ def save_the_best(
     methods = comparison.setup.methods
     saveable = [method.name for method in methods if method.can_be_saved]
     own = {method.name for method in methods if not method.is_built_in}
-    name, warnings = comparison.advice(saveable), []
+    name = comparison.advice(saveable)
+    warnings: list[str] = []
     while True:
         model = advised() if name == comparison.advice() else final_model(comparison, name)
         try:
