@@ -28,14 +28,14 @@ def test_an_interrupt_ends_the_threads_and_those_that_they_started(inner_threads
         finished.append(item)
 
     def work(item):
-        return is_busy.wait() if item == 0 else map_in_threads(long_work, "ab", inner_threads)
-
-    def interrupt():
-        raise KeyboardInterrupt
+        if item == 0:  # It reaches the caller where Ctrl-C would: in the wait for a result.
+            is_busy.wait()
+            raise KeyboardInterrupt
+        return map_in_threads(long_work, "ab", inner_threads)
 
     before = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
-        map_in_threads(work, range(3), 2, one_done=interrupt)
+        map_in_threads(work, range(3), 2)
     assert not finished
     assert set(threading.enumerate()) <= before
     assert map_in_threads(abs, [-1, -2], 2) == [1, 2]

@@ -26,9 +26,8 @@ def map_in_threads(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     threads: int,
-    one_done: Callable[[], object] = lambda: None,
 ) -> list[Result]:
-    """`work(item)` for each item, in the items' order. `one_done` is called after each result.
+    """`work(item)` for each item, in the items' order.
 
     After an error or Ctrl-C, each thread stops at its next `checkpoint`.
     """
@@ -37,12 +36,8 @@ def map_in_threads(
         checkpoint()
         return work(item)
 
-    results = []
-    with _run_in_threads(run, items, threads) if threads > 1 else nullcontext(map(run, items)) as pending:
-        for result in pending:
-            results.append(result)
-            one_done()
-    return results
+    with _run_in_threads(run, items, threads) if threads > 1 else nullcontext(map(run, items)) as results:
+        return list(results)
 
 
 def checkpoint() -> None:

@@ -78,7 +78,7 @@ class Training:
     def for_method(self, takes_table: bool) -> tuple[ToInput, "Training"]:
         """What makes a method's input of a table's rows, and the training set that it is to be fitted to."""
         if takes_table:
-            return _as_frame, self
+            return as_frame, self
         if not any(column.kind for column in self.data.columns):
             return NO_FEATURES, self
         from costbench.learners.derived.fitting import derive_features  # Most of a study's jobs need none.
@@ -160,7 +160,7 @@ class Training:
         """What turns our rows into the estimator's input."""
         if not estimator.takes_frame:
             return self.encoder
-        return partial(_as_frame, columns=self.data.columns)
+        return partial(as_frame, columns=self.data.columns)
 
     def wrap(self, estimator: SklearnEstimator) -> "WrappedLearner":
         """A scikit-learn classifier as a learner on these rows."""
@@ -173,7 +173,7 @@ class Training:
         )
 
 
-def _as_frame(X: Any, columns: Sequence[Column]) -> Any:
+def as_frame(X: Any, columns: Sequence[Column]) -> Any:
     """Rows as a DataFrame, unless they are one already."""
     from costbench.problems.frames import decode_frame
 

@@ -67,7 +67,7 @@ def _sheets(path: Path, files: list[Path], in_blocks: bool) -> Iterator[Sheet]:
         for tables in _blocks(path, parts, _rows_per_block(path, parts, in_blocks)):
             tables = [_with_floats_of(no_rows.schema, table) for table in tables]
             table = pa.concat_tables([no_rows, *tables], promote_options="permissive")
-            sheet = block_of(_as_frame(table, first_row, n_rows), str(path))
+            sheet = block_of(as_frame(table, first_row, n_rows), str(path))
             yield replace(sheet, lines=first_row + sheet.lines)
             first_row += table.num_rows
     except InputError:
@@ -176,7 +176,7 @@ def _with_floats_of(common: pa.Schema, table: pa.Table) -> pa.Table:
     return table
 
 
-def _as_frame(table: pa.Table, first_row: int, n_rows: int) -> pd.DataFrame:
+def as_frame(table: pa.Table, first_row: int, n_rows: int) -> pd.DataFrame:
     """A block of a table of `n_rows` rows, with the index and the categories that pandas has noted."""
     notes = table.schema.pandas_metadata or {}
     if notes:

@@ -76,10 +76,6 @@ def suitable_methods(
         methods = _for_a_log(methods, inputs)
 
     warnings += [f"{why}, so it is left out." for why in objections.values()]
-    if unsaveable := [method.name for method in methods if not method.can_be_saved]:
-        warnings.append(
-            f"{listing(unsaveable)} can be compared, but not saved to a file: skops cannot store it."
-        )
     return methods, warnings
 
 
@@ -91,15 +87,13 @@ def unconstrained_counterparts(inputs: Inputs, methods: list[Method]) -> list[Me
 
 
 def method_to_save(name: str, methods: list[Method]) -> str:
-    """The name of one of the methods, which must be able to be saved."""
+    """The name of one of the methods, as the user may spell it."""
     if name == BASELINE:
         raise InputError("save: the baseline is a column of past decisions, with no model to save.")
     names = [method.name for method in methods]
     (position,) = positions([name], names)
     if position < 0:
         raise unknown("method", name, dict.fromkeys([*names, *METHODS]), "save")
-    if not methods[position].can_be_saved:
-        raise InputError(f"save: {name} cannot be saved: skops cannot store it.")
     return names[position]
 
 

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from costbench.analyst.compare.best_saveable import save_the_best
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.file import names_to_allow
+from costbench.analyst.model.own.trust import allow_option
 from costbench.analyst.model.refitting import final_model
 from costbench.analyst.report import assumptions, outputs, segment_words, wrong_costs
 from costbench.analyst.report.log_verdict import LogVerdict
@@ -153,10 +156,13 @@ class ComparisonResult:
         write_text(drafts["report.html"], comparison_page(self._verdict))
 
     def _save_model(self, path: Path) -> None:
-        """Save what the headline recommends, or else the best that can be saved. The baseline always can."""
-        comparison = self._comparison
-        saveable = [method.name for method in comparison.setup.methods if method.can_be_saved]
-        advice = comparison.advice(saveable)
-        model = self.model if advice == comparison.advice() else final_model(comparison, advice)
-        model.save(path)
-        self._verdict.saved = model.method
+        verdict = self._verdict
+        verdict.saved, warnings = save_the_best(self._comparison, lambda: self.model, path)
+        self.warnings += warnings
+        setup = self._comparison.setup
+        is_own = any(method.name == verdict.saved and not method.is_built_in for method in setup.methods)
+        if is_own and (names := names_to_allow(path)):
+            methods = setup.options.methods or ()
+            verdict.allow_option = allow_option(
+                names, methods.split(",") if isinstance(methods, str) else map(str, methods)
+            )

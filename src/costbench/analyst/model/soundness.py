@@ -20,7 +20,7 @@ from costbench.learners.derived.words import WordEffects
 from costbench.learners.pool.kernels import Regions
 from costbench.learners.pool.level_effects import LevelEffects, WithLevelEffects
 from costbench.learners.rules import Rules
-from costbench.learners.training import _as_frame
+from costbench.learners.training import as_frame
 from costbench.methods.contracts import ByLabel
 from costbench.problems.problem import Column, Kind
 from costbench.trees.c45.model import Tree
@@ -39,7 +39,7 @@ def check_structure(fields: Mapping[str, Any]) -> None:
     decider, costs = fields["decider"], fields["costs"]
     predictors = predictors_of(fields)
     n_actions, n_classes = len(costs.actions), len(costs.classes)
-    if fields["features"] is _as_frame:  # Only a user's own estimator takes a frame, and no tree of ours.
+    if fields["features"] is as_frame:  # Only a user's own estimator takes a frame, and no tree of ours.
         check_parts(decider, ())
     else:
         check_features(fields["features"], predictors, fields["form"], n_classes)

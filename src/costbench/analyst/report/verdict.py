@@ -29,6 +29,7 @@ class Verdict:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
         self.saved: str | None = None  # the method in the model file, once there is one
+        self.allow_option: str | None = None  # what opening that file needs, if it holds the user's classes
         self.warnings = list(dict.fromkeys(comparison.setup.warnings + _method_warnings(comparison)))
         self.assumptions = assumptions.of_comparison(comparison.setup.inputs, comparison.setup.log)
 
@@ -169,6 +170,8 @@ class Verdict:
             sentences.append(f"It is too close to call between {', '.join(others)} and {last}.")
         if self.saved == chosen:
             sentences.append(f"The saved model is {chosen}.")
+        if self.allow_option:
+            sentences.append(f"To open it, give predict and evaluate the option {self.allow_option}")
         return sentences
 
     def ties(self, result: MethodResult) -> bool:

@@ -23,7 +23,7 @@ from costbench.common.parts import CannotSaveError, as_plain, from_plain, is_par
 from costbench.common.user_code import first_line
 from costbench.costs.matrix import CostMatrix
 from costbench.estimators.codes import Effects
-from costbench.learners.training import _as_frame
+from costbench.learners.training import as_frame
 from costbench.learners.wrapped.learner import Wrapped
 from costbench.problems.problem import Column
 from costbench.trees.c45_rules.model import RuleList
@@ -112,9 +112,9 @@ def _recipe_of_ours(value: Any) -> Recipe | None:
     match value:
         case _ if is_part(value):
             return "part", as_plain(value, also=_MODELS)
-        case _ if value is _as_frame:
+        case _ if value is as_frame:
             return ("as_frame",)
-        case partial() if value.func is _as_frame:
+        case partial() if value.func is as_frame:
             return "as_frame_of", value.keywords["columns"]
         case Wrapped():
             return "wrapped", value.estimator, value.known, value.positions, value.n_classes, value.transform
@@ -194,8 +194,8 @@ def _moment(utc: np.datetime64, zone: str | None) -> pd.Timestamp:
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
     "part": partial(from_plain, also=_MODELS),
-    "as_frame": lambda: _as_frame,
-    "as_frame_of": lambda columns: partial(_as_frame, columns=columns),
+    "as_frame": lambda: as_frame,
+    "as_frame_of": lambda columns: partial(as_frame, columns=columns),
     "wrapped": Reopened,
     "rule_list": lambda *arrays: RuleList(*map(from_plain, arrays)),
     "column": lambda plain, example: replace(Column.from_plain(*plain), example=example),
