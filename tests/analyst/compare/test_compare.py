@@ -125,7 +125,7 @@ def test_a_limit_holds_over_the_folds_and_is_saved(tmp_path, capsys):
     found = pd.read_csv(tmp_path / "out/summary.csv").set_index("method")["cost"]
     assert found["bagcost"] == pytest.approx((41 + 59 * 10) / 400)
     assert found["constant"] == pytest.approx((41 + 89.75 * 10) / 400, abs=0.15)
-    assert "filling the limits at random" in capsys.readouterr().out
+    assert "giving 'call' to cases drawn at random" in capsys.readouterr().out
 
     for options, calls in (([], 41), (["--limit", "call=5%"], 20), (["--limit", "call=100%"], 100)):
         assert costbench("predict", tmp_path / "out/model.skops", tmp_path / "calls.csv", *options) == 0
