@@ -89,9 +89,9 @@ class NewRows:
     def with_texts(self, rows: range) -> tuple[np.ndarray, list[Column]]:
         """Some rows as a model takes them, and its columns with the texts and codes of these rows."""
         X, columns = self.predictors(rows), list(self._columns.values())
-        for position, (name, column) in enumerate(self._columns.items()):
+        for position, column in enumerate(self._columns.values()):
             if column.kind in (Kind.TEXT, Kind.CODE):
-                texts, X[:, position] = distinct_values(self._cells(name, rows))
+                texts, X[:, position] = distinct_values(self.cells(column, rows))
                 columns[position] = replace(column, texts=Texts(texts))
         return X, columns
 
@@ -129,8 +129,9 @@ class NewRows:
         for sheet in self._as_written:
             yield from zip(*(sheet.cells[name].to_list() for name in names), strict=True)
 
-    def _cells(self, name: str, rows: range) -> Cells:
-        """Some rows of one column, from the sheets that they lie in."""
+    def cells(self, column: Column, rows: range) -> Cells:
+        """Some rows of a predictor as they are written, from the sheets that they lie in."""
+        name, _ = self._keys[column]
         pieces = [self.heading.cells[name]]
         for position, (first, stop) in enumerate(pairwise(self._first_rows)):
             own = np.arange(max(rows.start, first), min(rows.stop, stop)) - first

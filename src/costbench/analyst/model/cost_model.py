@@ -129,6 +129,7 @@ class CostModel:
         missing: Sequence[str] = (),
         sheet: Sequence[str] = (),
         force: bool = False,
+        reasons: int | None = None,
     ) -> tuple[pd.DataFrame, list[str]]:
         """The table that ``costbench predict`` writes, and a list of warnings.
 
@@ -146,11 +147,14 @@ class CostModel:
             More marks for a missing value than training had.
         sheet : str or list of str
             The sheet of a workbook to read, or several to read as one table.
+        reasons : int, optional
+            Add so many reasons for each decision, as `explain` does.
         """
+        reasons = Options(reasons=reasons).reasons
         frame = None if is_path(data) else as_frame(data)
         rows = self.read_rows(data if frame is None else frame, decimal, header, missing, sheet=sheet)
         predictions = Predictions(self, rows, limits, force)
-        parts = [score_table.score_columns(part) for part in predictions]
+        parts = list(self._scores(rows, predictions, reasons))
         scores = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
         names = self.columns_to_copy(rows.heading, keep)
         if frame is None:
@@ -161,11 +165,29 @@ class CostModel:
         columns = score_table.with_inputs_first(copied, scores)
         return pd.DataFrame(columns, index=None if frame is None else frame.index), predictions.warnings()
 
+    def explain(self, data: Any, reasons: int = 4, **options: Any) -> pd.DataFrame:
+        """The table of `score`, with each decision's main reasons and the smallest change that would turn it.
+
+        Those are the columns ``reason_1`` to ``reason_N``, and ``would_change``. It warns as `predict` does.
+
+        Parameters
+        ----------
+        data
+            As for `predict`.
+        reasons : int, default=4
+            The most reasons for a row. Cells stay empty where fewer columns pushed towards its decision.
+        **options
+            As for `score`.
+        """
+        table, warnings = self.score(data, reasons=reasons, **options)
+        issue_warnings(warnings)
+        return table
+
     def score_in_parts(self, path: Path, options: Options) -> tuple[Iterator[dict[str, Any]], list[str]]:
         """As `score`, with the table's columns for some rows at a time. Every row is decided on return."""
         rows = self.read_rows(path, options.decimal, options.header, options.missing, sheet=options.sheet)
         predictions = Predictions(self, rows, options.limit, options.force)
-        scores = spooled(piece for part in predictions for piece in _pieces(score_table.score_columns(part)))
+        scores = spooled(self._scores(rows, predictions, options.reasons))
         names = self.columns_to_copy(rows.heading, options.keep)
         texts = rows.texts(names)
         parts = (
@@ -173,6 +195,23 @@ class CostModel:
             for piece in scores
         )
         return parts, predictions.warnings()
+
+    def _scores(
+        self, rows: NewRows, predictions: Predictions, n_reasons: int | None
+    ) -> Iterator[dict[str, np.ndarray]]:
+        """The columns that `predict` adds, for some rows at a time."""
+        if n_reasons is None:
+            for decided in predictions:
+                yield from _pieces(score_table.score_columns(decided))
+            return
+        from costbench.analyst.reasons.explainer import Explainer  # Most runs need none of it.
+
+        explainer = Explainer(self, n_reasons)
+        for decided in predictions:
+            explanations = explainer.explain(rows, decided)
+            for piece in _pieces(score_table.score_columns(decided)):
+                own = list(islice(explanations, len(piece["decision"])))
+                yield piece | score_table.reason_columns(own, n_reasons)
 
     def with_costs(self, costs: CostMatrix | Path | str) -> "CostModel":
         """The same model, deciding by other costs. It keeps its limits on the actions that those have.
@@ -276,7 +315,12 @@ class CostModel:
 
     def predictors_of(self, rows: NewRows, among: range) -> tuple[np.ndarray, list[Column]]:
         """Some of the rows, and their columns. Today's decision is no predictor."""
-        X, columns = rows.with_texts(among)
+        return self.without_todays_decision(*rows.with_texts(among))
+
+    def without_todays_decision(
+        self, X: np.ndarray, columns: list[Column]
+    ) -> tuple[np.ndarray, list[Column]]:
+        """Rows that have all of `columns`, and those columns, less the last if the model is an overlay."""
         return (np.ascontiguousarray(X[:, :-1]), columns[:-1]) if self.is_overlay else (X, columns)
 
     def choices_of(self, rows: NewRows, ranges: Sequence[range]) -> Choices | None:

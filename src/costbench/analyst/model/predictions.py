@@ -25,6 +25,17 @@ if TYPE_CHECKING:
     from costbench.analyst.model.cost_model import CostModel
 
 
+class LimitTerms(NamedTuple):
+    """The terms on which rows competed for limited actions. Those that were set aside are left out."""
+
+    probabilities: np.ndarray
+    costs: Costs
+    surcharges: np.ndarray  # [row, action]: the prices, and what settles ties
+    prices: np.ndarray  # [action]
+    tie_width: float
+    capacities: dict[int, int]
+
+
 class DecidedRows(NamedTuple):
     """A model's answer for a range of rows."""
 
@@ -35,6 +46,8 @@ class DecidedRows(NamedTuple):
     is_set_aside: np.ndarray  # [row]: whether it got the decision that needs no model
     tie_breakers: np.ndarray | None = None  # [row], under a limit: the lower one goes first
     log: LogSummary | None = None  # the model's
+    ranges: Sequence[range] = ()  # the rows, among all of the new ones
+    limit_terms: LimitTerms | None = None
 
 
 class Predictions:
@@ -94,7 +107,7 @@ class Predictions:
             # One matrix for all rows is multiplied in another way, which may round otherwise.
             costs = replace(costs, values=costs.values.repeat(len(notes), axis=1))
 
-        probabilities = tie_breakers = None
+        probabilities = tie_breakers = terms = None
         if isinstance(decider, ByLabel):
             own_costs = (
                 costs.for_rows(np.arange(each.start, each.stop) - ranges[0].start) for each in ranges
@@ -108,7 +121,9 @@ class Predictions:
             probabilities = _probabilities(model, self._rows, ranges, is_set_aside)
             if self._limits:
                 tie_breakers = self._tie_breakers()
-                decisions = self._within_limits(decider, probabilities, costs, tie_breakers, ~is_set_aside)
+                terms = self._limit_terms(decider, probabilities, costs, tie_breakers, ~is_set_aside)
+                decisions = np.zeros(len(notes), np.int64)
+                decisions[~is_set_aside] = self._within_limits(terms)
             else:
                 (decisions,) = decider.decide_from(probabilities, costs)
         if is_set_aside.any():
@@ -116,17 +131,19 @@ class Predictions:
             unchanged = costs.choices.usual if costs.choices and model.is_overlay else fallback
             decisions[is_set_aside] = unchanged[is_set_aside]
         shown = probabilities if model.has_probabilities else None
-        return DecidedRows(costs, decisions, shown, notes, is_set_aside, tie_breakers, model.log)
+        return DecidedRows(
+            costs, decisions, shown, notes, is_set_aside, tie_breakers, model.log, ranges, terms
+        )
 
-    def _within_limits(
+    def _limit_terms(
         self,
         decider: ByExpectedCost,
         probabilities: np.ndarray,
         costs: Costs,
         tie_breakers: np.ndarray,
         competes: np.ndarray,
-    ) -> np.ndarray:
-        """Decisions that keep the limits. Rows that do not compete use no capacity, and are decided later."""
+    ) -> LimitTerms:
+        """The capacities and prices. Rows that do not compete use no capacity, and are decided later."""
         prices, n_rows = self._model.prices, len(self._rows)
         caps, charged_prices = dict(costs.limits), {}
         for action, limit in self._priced_limits.items():
@@ -139,14 +156,18 @@ class Predictions:
         shares = {action: Fraction(n, max(int(competes.sum()), 1)) for action, n in capacities.items()}
         seen = replace(decider.as_seen(costs).for_rows(competes), limits=shares)
         width = prices.tie_width if prices and prices.by_action else tie_width(seen)
-        decisions = np.zeros(n_rows, np.int64)
         extra = surcharges(seen, tie_breakers[competes], width, charged_prices)
-        decisions[competes] = policy.decide(probabilities[competes], seen, extra)[0]
-        taken = np.bincount(decisions[competes], minlength=len(self.actions))
+        by_action = np.array([charged_prices.get(str(action), 0.0) for action in self.actions])
+        return LimitTerms(probabilities[competes], seen, extra, by_action, width, capacities)
+
+    def _within_limits(self, terms: LimitTerms) -> np.ndarray:
+        """Decisions that keep the limits, for the rows that compete."""
+        (decisions,) = policy.decide(terms.probabilities, terms.costs, terms.surcharges)
+        taken = np.bincount(decisions, minlength=len(self.actions))
         self._limit_warnings += [
             f"{taken[action]:,} rows keep {self.actions[action]}, which is above the limit of {capacity:,}. "
             "The log showed no other action for rows like them."
-            for action, capacity in capacities.items()
+            for action, capacity in terms.capacities.items()
             if taken[action] > capacity
         ]
         return decisions

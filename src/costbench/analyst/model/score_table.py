@@ -10,6 +10,7 @@ from costbench.costs.policy import expected_costs, tie_order
 
 if TYPE_CHECKING:
     from costbench.analyst.model.predictions import DecidedRows
+    from costbench.analyst.reasons.explainer import Explanation
 
 
 def score_columns(decided: "DecidedRows") -> dict[str, Any]:
@@ -28,6 +29,16 @@ def score_columns(decided: "DecidedRows") -> dict[str, Any]:
         columns |= probability_columns(as_far_as_known(probabilities, costs, shows), costs, shows)
         columns |= rank_columns(known, decisions, costs, decided.tie_breakers)
     return columns | {"note": decided.notes}
+
+
+def reason_columns(explanations: Sequence["Explanation"], n_reasons: int) -> dict[str, np.ndarray]:
+    """The columns that --reasons adds. A row with fewer reasons has empty cells."""
+    cells = np.full((n_reasons + 1, len(explanations)), "", object)
+    for row, explanation in enumerate(explanations):
+        cells[: len(explanation.reasons), row] = [reason.sentence for reason in explanation.reasons]
+        cells[-1, row] = explanation.would_change
+    names = [*(f"reason_{number}" for number in range(1, n_reasons + 1)), "would_change"]
+    return dict(zip(names, cells, strict=True))
 
 
 def named_columns(prefix: str, names: Sequence[Any], values: np.ndarray) -> dict[str, Any]:

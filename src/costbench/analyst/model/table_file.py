@@ -17,6 +17,7 @@ from costbench.common.files import atomic, check_replaceable, write_columns, wri
 Columns = dict[str, Any]  # some rows of the table: lists of text, or arrays
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}
+_REASON_COLUMN = re.compile(r"reason_\d+|would_change")
 _OUR_COLUMN = re.compile(r"note|(expected_cost|expected_saving|probability|rank)(_.*)?", re.DOTALL)
 _WORKBOOK_ROWS = 2**20 - 1
 
@@ -134,7 +135,8 @@ def _is_ours(header: Sequence[str], new_header: Sequence[str]) -> bool:
     if "decision" not in header:
         return False
     at = header.index("decision")
-    if not all(map(_OUR_COLUMN.fullmatch, header[at + 1 :])):
+    scores = [name for name in header[at + 1 :] if not _REASON_COLUMN.fullmatch(name)]
+    if not all(map(_OUR_COLUMN.fullmatch, scores)):
         return False
     has_same_inputs = header[:at] == new_header[: new_header.index("decision")]
-    return "expected_cost" in header or (has_same_inputs and list(header[at + 1 :]) == ["note"])
+    return "expected_cost" in header or (has_same_inputs and scores == ["note"])
