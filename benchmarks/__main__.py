@@ -16,6 +16,7 @@ PARTS = (
     "columns",
     "logs",
     "predicting",
+    "reasons",
     "million",
 )
 

@@ -4,6 +4,7 @@ It is found once for a model. A model keeps no rows, so the background's columns
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from costbench.analyst.reasons.variables import Variable
 
 _FEWEST_CASES = 8
 _MOST_CASES = 400
+_MINOR = 0.15  # of the strongest variable's effect. A fitted model gives a useless column about half of that.
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,12 @@ class Background:
         n_examples = min(effort.n_examples, n_cases)
         effects = [_effect(scorer, cases[:n_cases], at, n_examples) for at in range(len(scorer.variables))]
         return cls(cases, scorer.scores(cases), effects, n_examples)
+
+    @cached_property
+    def strengths(self) -> np.ndarray:
+        """[variable]: how much it matters to any case, or 0 if that is so little that it may be noise."""
+        strengths = np.array([effect.strength for effect in self.effects])
+        return strengths * (strengths >= _MINOR * strengths.max())
 
     def mean_effects(self, scorer: Scorer, cases: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """[row, variable]: what each of the cases' values adds on average to the lead of its action."""

@@ -24,6 +24,12 @@ class Effort(NamedTuple):
     n_examples: int  # background cases, where only a few can be afforded
     is_thread_safe: bool = True
 
+    def enough_for(self, n_reasons: int) -> "Effort":
+        """The same, or more if it would examine fewer columns than there are to be reasons."""
+        if n_reasons <= self.n_columns:
+            return self
+        return self._replace(n_columns=n_reasons, n_probes=self.n_probes // self.n_columns * n_reasons)
+
 
 THOROUGH = Effort(250_000, 60, 20, 160, 240, 6, 16)
 MODERATE = Effort(100_000, 40, 12, 72, 72, 5, 8)

@@ -23,7 +23,6 @@ from costbench.common.threads import map_in_threads, one_blas_thread
 
 _ROWS_AT_ONCE = 1024
 _MOST_THREADS = 4
-_MINOR = 0.15  # of the strongest column's effect. A weaker column is no reason just because it tips a case.
 
 
 class Explanation(NamedTuple):
@@ -58,16 +57,11 @@ class Explainer:
         self._model = model
         self._n_reasons = n_reasons
         self._actions = [str(action) for action in model.costs.sorted_actions]
-        effort = effort_for(model.method)
-        self._effort = effort._replace(
-            n_columns=max(effort.n_columns, n_reasons), n_probes=max(effort.n_probes, 4 * n_reasons)
-        )
-        self._variables = variables_of(model, effort.n_steps)
+        self._effort = effort_for(model.method)
+        self._variables = variables_of(model, self._effort.n_steps)
         self._scorer = Scorer.of(model, self._variables)
         with one_blas_thread():
-            self._background = Background.of(self._scorer, effort)
-        strengths = np.array([effect.strength for effect in self._background.effects])
-        self._strengths = strengths * (strengths >= _MINOR * strengths.max())
+            self._background = Background.of(self._scorer, self._effort)
 
     def explain(self, rows: NewRows, decided: DecidedRows) -> Iterator[Explanation]:
         """An explanation for each of the decided rows. They are worked out a range of rows at a time."""
@@ -89,7 +83,7 @@ class Explainer:
                 written = [texts[row] if texts else "" for texts in cells]
                 reasons = self._reasons(found, action, values[row].tolist(), written)
                 change = self._change(found, action, competition)
-                yield Explanation(self._actions[action], reasons[: self._n_reasons], change)
+                yield Explanation(self._actions[action], reasons, change)
 
     def _findings(
         self, scorer: Scorer, competition: Competition | None, cases: np.ndarray, actions: np.ndarray
@@ -106,7 +100,7 @@ class Explainer:
         self, scorer: Scorer, competition: Competition | None, cases: np.ndarray, actions: np.ndarray
     ) -> tuple[np.ndarray, Changes]:
         model, background, effort = self._model, self._background, self._effort
-        found = contributions(scorer, background, effort, cases, actions)
+        found = contributions(scorer, background, effort.enough_for(self._n_reasons), cases, actions)
         if model.overlap and model.is_overlay:
             # Where only today's decision is open, the model had no say.
             n_columns = len(model.columns)
@@ -127,7 +121,7 @@ class Explainer:
         other = self._actions[found.new_action]
         return tuple(
             wording.obstacle(variables[at].column, values[at], cells[at], form, found.new_values[at], other)
-            for at in _positive(self._strengths * ~np.isnan(found.new_values))
+            for at in _positive(self._background.strengths * ~np.isnan(found.new_values))[: self._n_reasons]
         )
 
     def _change(self, found: _Findings, action: int, competition: Competition | None) -> str:

@@ -12,9 +12,10 @@ from costbench.analyst.reasons.effects import Background
 from costbench.analyst.reasons.effort import Effort
 from costbench.analyst.reasons.scorer import Scorer, settled
 
-# A smaller contribution than either of these is taken for noise in the fitted model.
+# A smaller contribution than any of these is taken for noise in the fitted model.
 _OF_THE_LARGEST = 0.1  # contribution to the same case
 _OF_THE_SPREAD = 0.06  # the standard deviation of the lead in the background
+_FOR_A_MINOR_COLUMN = 0.2  # of the same, for a column that seldom matters
 _HARDLY_ANY = 0.2  # of a contribution. If the case itself shows less, the column must prove that it matters,
 _PROOF = 0.5  # by moving the lead by so much of its contribution.
 
@@ -28,7 +29,8 @@ def contributions(
     in_the_case = _effects_in_the_case(scorer, background, effort, cases, actions, promising)
     found = settled(np.fmax((on_average + in_the_case) / 2, 0))
 
-    floors = _OF_THE_SPREAD * background.scores.leads.std(axis=0)[actions, None]
+    floors = np.where(background.strengths > 0, _OF_THE_SPREAD, _FOR_A_MINOR_COLUMN)
+    floors = floors * background.scores.leads.std(axis=0)[actions, None]
     is_doubtful = _without_noise(found, floors) * _HARDLY_ANY > np.fmax(in_the_case, 0)
     rows = np.flatnonzero(is_doubtful.any(axis=1))
     shown = _largest_effects(scorer, background, effort, cases[rows], actions[rows], found[rows])

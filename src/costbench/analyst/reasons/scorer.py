@@ -157,6 +157,7 @@ class Scorer:
         prices = self._saved_prices(costs)
         stakes = _stakes(costs.only + prices[:, None], is_by_action=probabilities.ndim == 3)
         leads = settled(np.clip(margins(expected + prices) / stakes[:, None], -1, 1))
+        is_sound = is_sound & ~np.isnan(leads[:, 0])
         expected[~is_sound], leads[~is_sound] = np.nan, 0.0
         return Scores(expected, policy.decide(probabilities, costs)[0], leads)
 

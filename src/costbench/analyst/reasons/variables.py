@@ -43,6 +43,11 @@ class Variable:
         """How many of `values` are not blank."""
         return int(np.count_nonzero(~np.isnan(self.values)))
 
+    @cached_property
+    def typical(self) -> float:
+        """The median as a round number, or NaN if the column has none."""
+        return self.round_numbers.nearest(np.array(self.median)).item() if self.round_numbers else np.nan
+
     def distances(self, own: np.ndarray, new: np.ndarray) -> np.ndarray:
         """The size of each change, in standard deviations."""
         if not self.column.is_numeric:

@@ -31,9 +31,9 @@ def reason_for(variable: Variable, value: float, cell: str, form: TableForm, act
     """A value that counts towards the decision. `cell` is the value as the user wrote it."""
     name, text = variable.column.name, value_as_text(variable.column, value, form, cell)
     comparison = ""
-    if value < variable.median or value > variable.median:  # Either may be NaN.
-        side = "below" if value < variable.median else "above"
-        comparison = f", {side} the typical {value_as_text(variable.column, variable.median, form)}"
+    if value < variable.typical or value > variable.typical:  # Either may be NaN.
+        side = "below" if value < variable.typical else "above"
+        comparison = f", {side} the typical {value_as_text(variable.column, variable.typical, form)}"
     return Reason(name, text, f"{name} is {text}{comparison}, which counts towards {action}")
 
 
