@@ -106,6 +106,7 @@ def test_numbers_are_written_as_in_training():
     assert found["would_change"].str.fullmatch(r"a = \d\d(,\d)?% would give \w+").all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limits", [{"decline": 2}, {"decline": 5, "refer": 4}, {"approve": 3}, {"refer": 0}])
 def test_under_a_limit_a_change_is_true_among_the_same_rows(limits):
     model, rows = logistic().with_costs(REFERRING), ROWS[:24]

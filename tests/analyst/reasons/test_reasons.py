@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -78,6 +80,13 @@ def test_a_reason_has_the_column_its_value_and_a_sentence():
     assert explanation.would_change == "housing = family would give approve"
 
 
+def test_a_value_is_compared_with_the_typical_one_only_if_that_would_do_less():
+    """The risk is high only at the top, so 0.6 is better than average, but worse than the median."""
+    table = explained(with_chance(lambda x: x["a"] ** 8), pd.concat([one(a=0.6), one(a=0.95)]))
+    assert table["reason_1"].iloc[0] == "a is 0.6, which counts towards approve"
+    assert table["reason_1"].iloc[1].startswith("a is 0.95, above the typical 0.")
+
+
 def test_a_case_that_is_better_than_most_is_told_what_it_lacks():
     table = explained(with_chance(lambda x: 0.45 + 0.5 * x["a"]), one(a=0.3))
     assert table["reason_1"].item() == "a is 0.3, which is too high for approve"
@@ -122,7 +131,7 @@ def test_a_row_that_is_set_aside_has_reasons_only_by_force():
 def test_a_row_is_explained_alike_alone_and_in_any_file(method, monkeypatch):
     model = trained(method)
     whole = explained(model, ROWS).loc[:, "reason_1":]
-    assert explained(model, ROWS[7:8]).loc[:, "reason_1":].equals(whole[7:8])
+    assert explained(replace(model), ROWS[7:8]).loc[:, "reason_1":].equals(whole[7:8])
     monkeypatch.setattr("costbench.columns.new_rows.RANGE_ROWS", 64)
     monkeypatch.setattr("costbench.analyst.reasons.explainer._ROWS_AT_ONCE", 23)
     monkeypatch.setattr("costbench.analyst.model.cost_model._PIECE_CELLS", 100)

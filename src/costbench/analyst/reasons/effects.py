@@ -14,7 +14,10 @@ from costbench.analyst.reasons.variables import Variable
 
 _FEWEST_CASES = 8
 _MOST_CASES = 400
-_MINOR = 0.15  # of the strongest variable's effect. A fitted model gives a useless column about half of that.
+# Shares of the strongest variable's effect. A fitted model gives a useless column one below the first. If
+# most columns are below the second, as in a forest with many useless ones, they show the level of the noise.
+_MINOR, _WEAK = 0.15, 0.25
+_ABOVE_THE_NOISE = 1.5
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,10 @@ class Background:
     def strengths(self) -> np.ndarray:
         """[variable]: how much it matters to any case, or 0 if that is so little that it may be noise."""
         strengths = np.array([effect.strength for effect in self.effects])
-        return strengths * (strengths >= _MINOR * strengths.max())
+        least, weak, median = _MINOR * strengths.max(), _WEAK * strengths.max(), np.median(strengths)
+        if median < weak:
+            least = np.clip(_ABOVE_THE_NOISE * median, least, weak)
+        return strengths * (strengths >= least)
 
     def mean_effects(self, scorer: Scorer, cases: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """[row, variable]: what each of the cases' values adds on average to the lead of its action."""
@@ -93,6 +99,16 @@ class Background:
             own = leads[np.arange(len(rows)), :, actions[rows]].mean(axis=1)
             means[rows, position] = own - effect.usual_leads[actions[rows]]
         return settled(means)
+
+    def beats_typical(self, cases: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """[row, variable]: whether its number favours the row's action more than the typical one does."""
+        beats = np.zeros((len(cases), len(self.effects)), bool)
+        for position, effect in enumerate(self.effects):
+            if not np.isnan(effect.variable.typical):
+                own, typical = cases[:, position], np.full(len(cases), effect.variable.typical)
+                of_own, of_typical = (effect.look_up(effect.means, each, actions) for each in (own, typical))
+                beats[:, position] = (of_own > of_typical) & ~np.isnan(own)
+        return beats
 
     def spreads(self, cases: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """[row, variable]: how far the effect in one case may be from `mean_effects`."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costbench.analyst.reasons.variables import Variable
 from costbench.columns.column_reader import NumberForm
 from costbench.columns.table_form import TableForm
 from costbench.problems.problem import Column, Kind
@@ -27,14 +26,18 @@ class Reason(NamedTuple):
     sentence: str
 
 
-def reason_for(variable: Variable, value: float, cell: str, form: TableForm, action: str) -> Reason:
-    """A value that counts towards the decision. `cell` is the value as the user wrote it."""
-    name, text = variable.column.name, value_as_text(variable.column, value, form, cell)
-    comparison = ""
-    if value < variable.typical or value > variable.typical:  # Either may be NaN.
-        side = "below" if value < variable.typical else "above"
-        comparison = f", {side} the typical {value_as_text(variable.column, variable.typical, form)}"
-    return Reason(name, text, f"{name} is {text}{comparison}, which counts towards {action}")
+def reason_for(
+    column: Column, value: float, cell: str, form: TableForm, typical: float, action: str
+) -> Reason:
+    """A value that counts towards the decision, and more so than a `typical` one, unless that is NaN.
+
+    `cell` is the value as the user wrote it.
+    """
+    text, comparison = value_as_text(column, value, form, cell), ""
+    if not np.isnan(typical):
+        side = "below" if value < typical else "above"
+        comparison = f", {side} the typical {value_as_text(column, typical, form)}"
+    return Reason(column.name, text, f"{column.name} is {text}{comparison}, which counts towards {action}")
 
 
 def obstacle(column: Column, value: float, cell: str, form: TableForm, needed: float, other: str) -> Reason:
