@@ -99,11 +99,23 @@ def test_changes_are_true_with_three_actions_and_blanks(method):
     assert all(own[name].isdigit() for own in cells for name in {"late", "amount"} & set(own))
 
 
-def test_numbers_are_written_as_in_training():
-    table = with_outcomes(applicants(600))
-    shares = table.assign(a=[f"{100 * a:.1f}%".replace(".", ",") for a in table["a"]])[["a", "outcome"]]
-    found = assert_changes_are_true(trained("logistic", shares), shares[:20])
-    assert found["would_change"].str.fullmatch(r"a = \d\d(,\d)?% would give \w+").all()
+@pytest.mark.parametrize(
+    ("write", "pattern"),
+    [
+        (lambda a: f"{100 * a:.1f}%".replace(".", ","), r"\d\d(,\d)?%"),
+        (lambda a: f"-${9000 * a:,.2f}", r"-\$\d+"),
+        (lambda a: f"kr. {9000 * a:.0f}", r"\d+ kr\.?"),
+        (lambda a: f"R$ {9000 * a:.0f}", r"\d+ R\$"),
+    ],
+)
+def test_numbers_are_written_so_that_they_can_stand_among_those_of_training(write, pattern):
+    table = with_outcomes(applicants(300))[["a", "outcome"]]
+    table["a"] = table["a"].map(write)
+    model, rows = trained("rules", table), table[:2]
+    found = explained(model, rows)
+    assert found["would_change"].str.fullmatch(rf"a = {pattern} would give \w+").all()
+    changed, promised = with_changes(rows, found)
+    assert model.score(pd.concat([changed, rows]))[0]["decision"][:2].tolist() == promised.tolist()
 
 
 @pytest.mark.slow

@@ -78,8 +78,9 @@ def value_as_text(column: Column, value: float, form: TableForm, cell: str = "")
 
 
 def _number_as_text(value: float, form: NumberForm) -> str:
-    """With the decimal mark and any percent sign of training, and without marks between the thousands."""
+    """With the decimal mark and the unit of training, and without marks between the thousands."""
     if form.unit == PERCENT:
         return _number_as_text(float(f"{100 * value:.{_DIGITS}g}"), NumberForm(form.decimal)) + PERCENT
-    digits = np.format_float_positional(value + 0.0, trim="-")
-    return digits.replace(".", form.decimal or ".")
+    digits = np.format_float_positional(abs(value), trim="-").replace(".", form.decimal or ".")
+    sign = "-" if value < 0 else ""
+    return f"{sign}{digits} {form.unit}" if form.unit[:1].isalpha() else f"{sign}{form.unit}{digits}"
