@@ -17,6 +17,7 @@ PARTS = (
     "columns",
     "logs",
     "predicting",
+    "reasons",
     "million",
 )
 
