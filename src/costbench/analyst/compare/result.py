@@ -9,6 +9,7 @@ import pandas as pd
 
 from costbench.analyst.compare.best_saveable import save_the_best
 from costbench.analyst.compare.comparison import Comparison
+from costbench.analyst.explain.worked_cases import worked_cases
 from costbench.analyst.model import score_table
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.file import names_to_allow
@@ -153,7 +154,10 @@ class ComparisonResult:
         if SEGMENTS in drafts:
             outputs.write_table(drafts[SEGMENTS], self.segments)
         outputs.write_verdict(drafts["verdict.json"], self.verdict)
-        write_text(drafts["report.html"], comparison_page(self._verdict))
+        comparison = self._comparison
+        has_model = comparison.advice() == comparison.chosen.method != "constant"
+        cases = worked_cases(comparison, self.model) if has_model else []
+        write_text(drafts["report.html"], comparison_page(self._verdict, cases))
 
     def _save_model(self, path: Path) -> None:
         verdict = self._verdict

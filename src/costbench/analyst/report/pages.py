@@ -17,6 +17,7 @@ from costbench.analyst.explain.importance import MAX_COLUMNS, ColumnImportance, 
 from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.explain.segments import FEWEST_CASES
 from costbench.analyst.explain.separation import gini
+from costbench.analyst.explain.worked_cases import WorkedCase
 from costbench.analyst.report import segment_words, wrong_costs
 from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliability_plot
 from costbench.analyst.report.method_words import describe
@@ -61,7 +62,7 @@ def _as_sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def comparison_page(verdict: Verdict) -> str:
+def comparison_page(verdict: Verdict, worked_cases: Sequence[WorkedCase]) -> str:
     """The report of `compare`."""
     comparison, money = verdict.comparison, verdict.money
     setup, evaluator = comparison.setup, comparison.evaluator
@@ -72,6 +73,7 @@ def comparison_page(verdict: Verdict) -> str:
     return _render(
         "compare",
         verdict=verdict,
+        worked_cases=worked_cases,
         comparison=comparison,
         setup=setup,
         inputs=setup.inputs,
