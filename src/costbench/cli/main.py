@@ -85,6 +85,14 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("data", type=Path, metavar="DATA")
     evaluate.add_argument("--out", required=True, type=Path, metavar="DIR", help="For the report and tables.")
 
+    export = command("export", "Print a saved model as one SQL query, which adds a decision to each row.")
+    export.add_argument("model", type=Path, metavar="MODEL", help="The model.skops that compare saved.")
+    export.add_argument("--to", choices=("sql",), default="sql", help="The language.")
+    export.add_argument("--dialect", required=True, choices=("sqlite", "duckdb", "postgres"))
+    export.add_argument("--table", required=True, metavar="NAME", help="The table or view of new rows.")
+    export.add_argument("--schema", metavar="NAME", help="The schema that the table is in.")
+    export.add_argument("--column", metavar="NAME", help="A name for the new column, in place of decision.")
+
     for name in ANALYST_COMMANDS:
         add_options(commands.choices[name], name)
 

@@ -1,0 +1,15 @@
+"""costbench export: write a saved model as one SQL query."""
+
+import sys
+from pathlib import Path
+
+from costbench.analyst.model.cost_model import load_model
+from costbench.analyst.sql.export import notes_on, to_sql
+from costbench.cli.terminal import say
+
+
+def run(model: Path, to: str, dialect: str, table: str, schema: str | None, column: str | None) -> None:
+    loaded = load_model(model)
+    query = to_sql(loaded, dialect, table, schema=schema, column=column)
+    say(notes_on(loaded, column), sys.stderr)
+    print(query)
