@@ -2,7 +2,10 @@ import inspect
 import re
 import shlex
 import shutil
+from contextlib import redirect_stdout
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from support import CATALOGUE, CREDIT, EXAMPLES, ROOT, costbench, write
 
@@ -24,12 +27,21 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
+def run(command):
+    """A command's status. Its output may be sent to a file."""
+    arguments, _, file = command.partition(" > ")
+    if not file:
+        return costbench(*shlex.split(arguments))
+    with Path(file).open("w", encoding="utf-8") as out, redirect_stdout(out):
+        return costbench(*shlex.split(arguments))
+
+
 def test_the_commands_and_the_code_run_as_they_stand(tmp_path, monkeypatch, capsys):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     text = "".join(blocks("README.md", "sh") + blocks("docs/analyst.md", "sh")).replace("\\\n", "")
     commands = list(dict.fromkeys(re.findall(r"^costbench (.*)", text, re.MULTILINE)))
-    assert [costbench(*shlex.split(command)) for command in commands] == [0] * len(commands)
+    assert list(map(run, commands)) == [0] * len(commands)
     assert len(commands) > 5
     printed = "".join(capsys.readouterr()).splitlines()
     shown = "".join(blocks("docs/analyst.md", "text")).splitlines()
@@ -39,7 +51,11 @@ def test_the_commands_and_the_code_run_as_they_stand(tmp_path, monkeypatch, caps
     command, message = refusal.removeprefix("$ costbench ").splitlines()
     assert costbench(*shlex.split(command)) == 2
     assert message in capsys.readouterr().err
-    for page in ("reference/library.md", "development.md"):
+    explained = pd.read_csv("production/decisions.csv").set_index("loan_id").loc["L1602"]
+    for column in ("decision", "reason_1", "reason_2", "would_change"):
+        assert f"| `{column}` | {explained[column]} |" in (ROOT / "docs/analyst.md").read_text()
+    assert "Why does a case get its decision?" in Path("production/report.html").read_text(encoding="utf-8")
+    for page in ("analyst.md", "reference/library.md", "development.md"):
         for code in blocks(f"docs/{page}", "python"):
             exec(code, {})
 
@@ -75,7 +91,7 @@ def test_nothing_is_left_undocumented(page, names):
 
 
 @pytest.mark.parametrize(
-    "command", ["audit", "compare", "predict", "evaluate", "leaderboard", "redraw", "diff"]
+    "command", ["audit", "compare", "predict", "evaluate", "export", "leaderboard", "redraw", "diff"]
 )
 def test_the_reference_has_every_option(command, capsys):
     with pytest.raises(SystemExit):

@@ -213,6 +213,23 @@ class CostModel:
                 own = list(islice(explanations, len(piece["decision"])))
                 yield piece | score_table.reason_columns(own, n_reasons)
 
+    def to_sql(
+        self, dialect: str, table: str, *, schema: str | None = None, column: str | None = None
+    ) -> str:
+        """One SELECT of a table's columns and of each row's decision, as ``costbench export`` prints it.
+
+        Parameters
+        ----------
+        dialect : {"sqlite", "duckdb", "postgres"}
+        table, schema : str
+            The table or the view, and any schema, exactly as the database has them.
+        column : str, optional
+            The name of the new column, in place of ``decision``.
+        """
+        from costbench.analyst.sql.export import to_sql
+
+        return to_sql(self, dialect, table, schema=schema, column=column)
+
     def with_costs(self, costs: CostMatrix | Path | str) -> "CostModel":
         """The same model, deciding by other costs. It keeps its limits on the actions that those have.
 
