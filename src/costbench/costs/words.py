@@ -9,7 +9,7 @@ import numpy as np
 from costbench.costs.arrays import Costs
 from costbench.costs.cells import ANY_OTHER, Cell, action_phrase, cost_phrase
 from costbench.costs.degeneracy import dominance, never_optimal
-from costbench.costs.formula import Formula, Negation, Node, precedence
+from costbench.costs.formula import Formula, Negation, Node, Operation, precedence
 from costbench.costs.matrix import CostMatrix
 
 _SIGNS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by", "**": "to the power of"}
@@ -39,9 +39,20 @@ def _sort_value(cell: Cell) -> float:
 def _cell_in_words(cell: Cell) -> str:
     if not isinstance(cell, Formula):
         return f"earns {-cell:.12g} (a benefit)" if cell < 0 else f"costs {cell:.12g}"
+    if gain := _as_a_gain(cell.root):
+        return f"earns {Formula(gain)}, that is, {_formula_in_words(gain)}"
     if isinstance(cell.root, str):
         return f"costs the row's {cell.root}"
     return f"costs {cell}, that is, {_formula_in_words(cell.root)}"
+
+
+def _as_a_gain(node: Node) -> Node | None:
+    """A product that starts with a minus, such as ``-0.15 * amount``, without it. Otherwise None."""
+    if isinstance(node, Negation):
+        return node.operand
+    if isinstance(node, Operation) and precedence(node) == 1 and isinstance(node.operands[0], Negation):
+        return Operation(node.operators, (node.operands[0].operand, *node.operands[1:]))
+    return None
 
 
 def _formula_in_words(node: Node, is_part: bool = False) -> str:

@@ -198,6 +198,8 @@ class Evaluator:
         highest = self._stakes.highest.item()
         if np.ptp(decisions):
             return highest
+        if not self.costs.needs_outcome[decisions[0]]:
+            return 0.0
         own = regrets(self.costs.only)[:, decisions[0]]  # [row or 1, class]
         return min(highest, float((np.sqrt((own**2).mean(axis=0)) * self._case_sizes).max()))
 

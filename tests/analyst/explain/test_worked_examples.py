@@ -23,7 +23,7 @@ def test_referring_the_doubtful_cases(tmp_path):
     result = compare(table, "outcome", costs, methods=["rules", "bagcost"], **options)
     assert costs_of(result).to_dict() == pytest.approx({"rules": 10 / 3, "bagcost": 10 / 3, "constant": 10})
     assert str(result).startswith(
-        "Switch to a few rules: it saves about EUR 20,000 a year over always choosing"
+        "Switch to a short list of rules: it saves about EUR 20,000 a year over always choosing"
     )
     assert "refer for 33% (1,000 a year)" in str(result)
     verdict = json.loads((tmp_path / "verdict.json").read_text())
@@ -61,8 +61,8 @@ def test_a_dearer_outcome_leaves_a_flat_fee_alone():
     assert [found[factor]["saving"] for factor in (2, 4)] == pytest.approx([(10 - 6) / 3, (10 - 22) / 3])
     assert found[2]["loss"] == pytest.approx((16 - 10) / 3)
     assert found[2]["action_shares"] == pytest.approx({"approve": 1 / 3, "decline": 0, "refer": 2 / 3})
-    assert "1.3 a case with the same decisions, and 3.3 if the cases are decided again" in str(result)
-    assert "That changes 33% of the decisions, to approve for 33%, refer for 67%." in str(result)
+    assert "decisions save 1.3 a case. Deciding again would save 3.3 a case." in str(result)
+    assert "That changes 33% of the decisions. The shares become: approve 33%, refer 67%." in str(result)
 
 
 def test_the_best_calls(tmp_path, capsys):

@@ -48,6 +48,7 @@ def test_a_good_month_a_bad_one_and_a_small_one(offering, log, promise, tmp_path
     assert result.verdict["promise"] == promise
     # The promise was made over giving everyone the offer. In the bad month, nobody should have had one.
     truth = log.cost_of(np.full(len(log.table), "offer")) - log.cost_of(offering.predict(log.table))
+    assert "are set against giving everyone the action 'offer'" in str(result)
     assert result.beats_baseline == (promise == "kept")
     assert result.saving.low <= truth <= result.saving.high
 

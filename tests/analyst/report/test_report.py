@@ -70,7 +70,7 @@ def test_amounts_as_text():
     assert Money(Units(1e5, "EUR"), margin=0.1).quoted(-0.27449) == "EUR -27,000"
     money = Money(Units(None, "$"), margin=0.1)
     assert [money.quoted(amount) for amount in (0.318, -0.0012, -1e-12)] == ["$0.32", "$-0.001", "$0.00"]
-    assert money.with_span(Interval(371.6, 226.6, 485.7)) == "370 (230 to 490)"
+    assert Money(Units(), 500).with_span(Interval(371.6, 226.6, 485.7)) == "370 (230 to 490)"
     assert money.with_span(Interval(0.5, -np.inf, np.inf)) == "0.50 (any loss to any gain)"
     assert [percent(share) for share in (0, 0.00123, 0.042, 0.5, 0.9991, 1)] == [
         *("0%", "0.12%", "4.2%", "50%", "99.910%", "100%")

@@ -100,7 +100,7 @@ class EvaluationResult:
     def _headline(self) -> str:
         money, check = self._money, self._evaluation.promise_check
         if check is None:
-            return f"On these rows the model {money.costs_or_earns(self._evaluation.own.cost.estimate)}."
+            return f"With no promise to check, the model {money.costs_or_earns(self._evaluation.own.cost.estimate)}."
         opening = {
             "kept": "The promise was kept",
             "broken": "The promise was broken",
@@ -113,7 +113,7 @@ class EvaluationResult:
             f"and had promised {'to save ' if realised < 0 else ''}{promised}."
         )
         if check.status == "broken" and not check.falls_short:
-            return f"{opening['broken']}: {self._hindsight} now beats the model, although that {amounts}"
+            return f"{opening['broken']}: {self._hindsight} now beats the model. The model {amounts}"
         return f"{opening[check.status]}: the model {amounts}"
 
     @property
@@ -130,15 +130,18 @@ class EvaluationResult:
                 f"{money.quoted_span(check.promised)}."
             ]
             if check.over_hindsight:
+                best = check.over_hindsight
                 sentences.append(
                     f"On these rows, {self._hindsight} would have been the better single action. Over that, "
-                    f"the model saved {money.per_period_with_span(check.over_hindsight)}."
+                    f"the model {'lost' if best.estimate < 0 else 'saved'} "
+                    f"{money.per_period_with_span(best.negated() if best.estimate < 0 else best)}."
                 )
-        if evaluation.promise:
+        if evaluation.promise and check:
             paid, tested = evaluation.own.cost.estimate, evaluation.promise.cost.estimate
             sentences.append(
                 f"The model {money.costs_or_earns(paid)}. When it was tested, it "
-                f"{'earned' if tested < 0 else 'cost'} {money.with_currency(abs(tested))}."
+                f"{'earned' if tested < 0 else 'cost'} "
+                f"{money.fitted_to(check.promised).with_currency(abs(tested))}."
             )
         evaluator = evaluation.evaluator
         if isinstance(evaluator, LogEvaluator) and (n_unknown := evaluator.scores.log.n_without_cost):

@@ -29,8 +29,12 @@ def worked_cases(comparison: Comparison, model: CostModel) -> list[WorkedCase]:
     """Cases that are drawn at random, with as many different decisions as there is room for."""
     setup, decisions = comparison.setup, comparison.chosen.decisions
     shuffled = np.random.default_rng(setup.options.seed).permutation(len(decisions))
+    if choices := comparison.evaluator.costs.choices:  # Elsewhere the model has no say.
+        shuffled = shuffled[choices.has_choice[shuffled]]
     commonest = np.argsort(-np.bincount(decisions), kind="stable")[:MOST_CASES]
     tried = np.concatenate([shuffled[decisions[shuffled] == action][:_TRIED] for action in commonest])
+    if not len(tried):
+        return []
     sheet = setup.inputs.labelled.sheet.keep(comparison.evaluator.rows[tried])
     try:
         rows = NewRows([sheet], model.columns, model.form, setup.options.decimal)
@@ -44,6 +48,7 @@ def worked_cases(comparison: Comparison, model: CostModel) -> list[WorkedCase]:
         reasons = [
             f"what {reason.column} says" if reason.column in private else reason.sentence
             for reason in each.reasons
+            if not (model.is_overlay and reason.column == model.columns[-1].name)
         ]
         case = WorkedCase(each.decision, reasons, each.would_change)
         if reasons and case not in by_decision.setdefault(each.decision, []):

@@ -184,9 +184,17 @@ class LogVerdict(Verdict):
         if comparison.baseline is today:
             other, saving = constant, comparison.over_constant[chosen]
         amount = self.money.per_period_with_span(saving.interval)
-        if saving.is_shown:
-            return [f"Over {self.policy(other)}, {chosen} saves {amount}."]
-        return [f"Over {self.policy(other)}, no saving is shown: {chosen} measured {amount}."]
+        sentences = [f"Over {self.policy(other)}, {chosen} saves {amount}."]
+        if not saving.is_shown:
+            sentences = [f"Over {self.policy(other)}, no saving is shown: {chosen} measured {amount}."]
+        inputs = comparison.setup.inputs
+        if (
+            other is today
+            and inputs.current
+            and inputs.current.exceeded_limits(inputs.costs, self._evaluator.rows)
+        ):
+            sentences.append("But today's actions do not keep the limit.")
+        return sentences
 
     @cached_property
     def _caveats(self) -> list[str]:

@@ -16,7 +16,7 @@ _NOISE = 1e-6  # of a step. Anything less is a rounding error.
 class Money:
     """Writes the amounts of one report, with only the digits that its `margin` of error supports.
 
-    An amount that is written with its range is rounded by that range's own margin.
+    An amount that is written with its range gets more digits if that range is narrower.
     """
 
     units: Units
@@ -33,6 +33,10 @@ class Money:
         """The same, with the digits that another range supports."""
         return replace(self, margin=interval.margin) if _is_a_margin(interval.margin) else self
 
+    def refined_by(self, interval: Interval) -> "Money":
+        """The same, with more digits if a range supports them. With fewer, differences would look wrong."""
+        return min(self, self.fitted_to(interval), key=lambda money: money.margin)
+
     def number(self, value: float, n_cases: float = 1) -> str:
         """What an amount for one case comes to, without the currency. Only 0 is written as 0."""
         amount, step = value * n_cases, self.margin * n_cases / _STEPS_IN_A_MARGIN
@@ -48,7 +52,7 @@ class Money:
 
     def with_span(self, interval: Interval, n_cases: float = 1) -> str:
         """As in "1.2 (0.9 to 1.6)"."""
-        estimate, low, high = (self.fitted_to(interval).number(each, n_cases) for each in interval)
+        estimate, low, high = (self.refined_by(interval).number(each, n_cases) for each in interval)
         return f"{estimate} ({low} to {high})"
 
     def with_currency(self, value: float) -> str:
@@ -63,17 +67,21 @@ class Money:
         """As in "costs EUR 1.25 a case". A cost below 0 is what a case earns."""
         return f"{'earns' if cost < 0 else 'costs'} {self.per_case(abs(cost))}"
 
+    def saves_or_loses(self, saving: float) -> str:
+        """As in "save EUR 1,200 a year", or "lose" it."""
+        return f"{'lose' if saving < 0 else 'save'} {self.per_period(abs(saving))}"
+
     def quoted(self, value: float) -> str:
         """An amount for one case, as a reader wants it: for a year if that is known, and in the currency."""
         return self.total(value, self.units.per_year or 1)
 
     def quoted_span(self, interval: Interval) -> str:
-        fitted = self.fitted_to(interval)
+        fitted = self.refined_by(interval)
         return f"{fitted.quoted(interval.low)} to {fitted.quoted(interval.high)}"
 
     def quoted_with_span(self, interval: Interval) -> str:
         """As in "EUR 1,200 (EUR 900 to EUR 1,600)"."""
-        return f"{self.fitted_to(interval).quoted(interval.estimate)} ({self.quoted_span(interval)})"
+        return f"{self.refined_by(interval).quoted(interval.estimate)} ({self.quoted_span(interval)})"
 
     def per_period(self, value: float) -> str:
         """As in "EUR 1,200 a year"."""
@@ -81,7 +89,7 @@ class Money:
 
     def per_period_with_span(self, interval: Interval) -> str:
         """As in "EUR 1,200 a year (EUR 900 to EUR 1,600)"."""
-        return f"{self.fitted_to(interval).per_period(interval.estimate)} ({self.quoted_span(interval)})"
+        return f"{self.refined_by(interval).per_period(interval.estimate)} ({self.quoted_span(interval)})"
 
     def total(self, value: float, n_cases: float) -> str:
         """What an amount for one case comes to for many."""
@@ -114,7 +122,7 @@ def three_digits(value: float) -> str:
 
 def cases(count: float) -> str:
     """An expected number of cases, as a round whole number."""
-    return f"{round(float(f'{count:.2g}')):,}"
+    return three_digits(round(count))
 
 
 def percent(share: float) -> str:

@@ -87,8 +87,8 @@ def comparison_page(verdict: Verdict, worked_cases: Sequence[WorkedCase]) -> str
         most_columns=MAX_COLUMNS,
         periods=_periods(comparison),
         scored=scored,
-        diagrams=[(each, reliability_plot(each, scored.method)) for each in diagrams if scored],
         threshold=None if setup.inputs.limits else threshold_sentence(setup.inputs.stated),
+        diagrams=[(each, reliability_plot(each, scored.method)) for each in diagrams if scored],
         descriptions={name: describe(name, setup) for name in comparison.results},
     )
 
@@ -132,7 +132,9 @@ def _saving_chart(verdict: Verdict, featured: str) -> BarChart | None:
         chosen = comparison.chosen
         savings[f"{verdict.policy(chosen)}, over today's actions"] = comparison.over_today[chosen.method]
         if featured != "constant" and comparison.over_today["constant"].variance:
-            savings[f"{own}, over the best single action"] = comparison.over_constant[featured]
+            savings[f"{own}, over {verdict.policy(comparison.results['constant'])}"] = (
+                comparison.over_constant[featured]
+            )
     elif featured != comparison.baseline.method:
         savings[f"{own}, over {verdict.policy(comparison.baseline)}"] = comparison.savings[featured]
     bars = [
@@ -194,7 +196,7 @@ def evaluation_page(
     costs["the model, on these rows"] = evaluation.own.cost
     for result in evaluation.results:
         if result is not evaluation.own:
-            costs[simple_policy(result, evaluator).name] = result.cost
+            costs[f"{simple_policy(result, evaluator).name} ({result.method})"] = result.cost
     saving_chart = None
     if check := evaluation.promise_check:
         savings = {"promised": check.promised, "on these rows": check.realised}

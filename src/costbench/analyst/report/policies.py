@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.common.errors import listing
+from costbench.costs.arrays import Costs
 from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult
 from costbench.evaluation.logs.evaluator import LogEvaluator
 
@@ -24,7 +25,7 @@ def simple_policy(result: MethodResult, evaluator: Evaluator) -> Policy:
         return Policy(name, f"keep {name}")
     used = np.bincount(result.decisions, minlength=len(costs.actions))
     if is_log:
-        return _giving(_who_gets_what(evaluator, used))
+        return _giving(_who_gets_what(costs, result.decisions))
     if limited := [costs.actions[action] for action in costs.limits if used[action]]:
         return _giving(f"{listing(limited)} to cases drawn at random")
     action = costs.actions[used.argmax()]
@@ -38,13 +39,14 @@ def _giving(what: str) -> Policy:
     return Policy(f"giving {what}", f"give {what}")
 
 
-def _who_gets_what(evaluator: Evaluator, used: np.ndarray) -> str:
-    """The best single action on a log. `used` counts the constant's decisions."""
-    costs = evaluator.costs
-    best = int(evaluator.typical_costs()[:, 0].argmin())
-    action = str(costs.actions[best])
-    if best in costs.limits and used[best] < used.sum():
-        return f"{action!r} to cases drawn at random, up to the limit"
-    if costs.choices is not None and not costs.choices.is_open[:, best].all():
-        return f"{action!r} wherever similar cases have had it"
-    return f"everyone the action {action!r}"
+def _who_gets_what(costs: Costs, decisions: np.ndarray) -> str:
+    """A single action on a log, where a limit or a lack of evidence may keep it from some cases."""
+    taken = np.unique(decisions)
+    if len(taken) == 1:
+        return f"everyone the action {str(costs.actions[taken[0]])!r}"
+    if limited := [costs.actions[action] for action in costs.limits if action in taken]:
+        return f"{listing(limited)} to cases drawn at random, up to the limit"
+    assert costs.choices  # Nothing else makes a constant vary.
+    n_open = costs.choices.is_open.sum(axis=1)
+    preferred = np.bincount(decisions[n_open == n_open.max()]).argmax()
+    return f"{str(costs.actions[preferred])!r} wherever similar cases have had it"

@@ -52,7 +52,11 @@ def as_lines(segments: Sequence[Segment], actions: Sequence[Any], money: Money) 
     for table in tables_of(segments):
         rows = [[table.column, "Rows", "Saving per case", "Verdict", *map(str, actions)]]
         for each in table.shown:
-            figures = [f"{each.n_rows:,}", money.with_span(each.saving), VERDICTS[each.verdict]]
+            figures = [
+                f"{each.n_rows:,}",
+                money.fitted_to(each.saving).with_span(each.saving),
+                VERDICTS[each.verdict],
+            ]
             rows.append([each.value, *figures, *map(percent, each.action_shares)])
         lines += ["", *aligned(rows), *table.sentences]
     return lines

@@ -128,7 +128,8 @@ class Verdict:
             return None
         saveable = {method.name for method in comparison.setup.methods if method.can_be_saved}
         names = [name for name in (comparison.chosen.method, *comparison.results) if name in saveable]
-        return next((name for name in names if name != "constant"), None)
+        constant = comparison.results["constant"].decisions
+        return next((name for name in names if (comparison.results[name].decisions != constant).any()), None)
 
     def unknowns(self) -> list[str]:
         """What the table cannot show. Only a log has any such thing to say."""
@@ -230,11 +231,12 @@ class Verdict:
         method = comparison.setup.method(result.method)
         if method.reads_scores:
             return "deciding by your scores" + (", recalibrated" if result.method != "scores" else "")
-        return "a few rules" if method.label == "Rules" else "the model"
+        return "a short list of rules" if method.label == "Rules" else "the model"
 
     def named(self, result: MethodResult) -> str:
         """A way of deciding, followed by the method's name."""
-        return f"{self.policy(result)} ({result.method})"
+        policy = self.policy(result)
+        return policy if policy.endswith(f" {result.method}") else f"{policy} ({result.method})"
 
     def _saving_shown(self) -> list[str]:
         comparison, money = self.comparison, self.money
@@ -256,16 +258,19 @@ class Verdict:
     def _no_saving_shown(self) -> list[str]:
         comparison, money = self.comparison, self.money
         baseline = comparison.baseline
-        against = f"{self.policy(baseline)}, which {money.costs_or_earns(baseline.cost.estimate)}"
+        against, price = (
+            self.policy(baseline),
+            f"That way of deciding {money.costs_or_earns(baseline.cost.estimate)}.",
+        )
         shown = [name for name in comparison.results if name in comparison.savings]
         shown = [name for name in shown if comparison.savings[name].is_shown]
         if shown:
             chosen = comparison.chosen.method
-            return [f"The method {chosen} is not clearly better than {against}, though {shown[0]} is."]
-        sentences = [f"No method is clearly better than {against}."]
+            return [f"The method {chosen} is not clearly better than {against}, though {shown[0]} is.", price]
+        sentences = [f"No method is clearly better than {against}.", price]
         if promising := self.promising:
             saving = comparison.savings[promising]
-            money = money.fitted_to(saving.interval)
+            money = money.refined_by(saving.interval)
             if saving.has_run_out:
                 return [
                     f"The method {promising} saved {money.per_case(saving.estimate)} "
@@ -320,6 +325,8 @@ class Verdict:
         comparison, money = self.comparison, self.money
         costs_only = comparison.results.get("costs_only")
         if costs_only is None or costs_only is comparison.chosen:
+            return []
+        if np.array_equal(costs_only.decisions, comparison.baseline.decisions):
             return []
         sentence = (
             f"With no model, {self.policy(costs_only)} {money.costs_or_earns(costs_only.cost.estimate)}."

@@ -10,19 +10,18 @@ TIMES = {0.25: "a quarter", 0.5: "half", 2: "twice", 4: "four times"}
 def sentences(verdict: Verdict) -> list[str]:
     """The worst that doubling a cost or halving a gain would do, and how often a saving remains."""
     what_ifs, money = verdict.what_ifs, verdict.money
-    if not what_ifs:
+    if not what_ifs or verdict.comparison.chosen is verdict.comparison.baseline:
         return []
     adverse = [what_if for what_if in what_ifs if what_if.factor == (0.5 if what_if.is_gain else 2)]
     worse = min(adverse, key=lambda what_if: what_if.saving)
     opening = f"If {varied(worse)} {TIMES[worse.factor]} as much as stated,"
-    saving = f"the saving is {money.per_period(worse.saving)}"
     if not worse.changed:
-        found = [f"{opening} the decisions stay the same, and {saving}."]
+        found = [f"{opening} the decisions need no change, and {money.saves_or_loses(worse.saving)}."]
     else:
         found = [
-            f"{opening} {saving} with the same decisions, and {money.quoted(worse.saving_if_decided_again)} "
-            "if the cases are decided again.",
-            f"That changes {percent(worse.changed)} of the decisions, to {shares(worse)}.",
+            f"{opening} the same decisions {money.saves_or_loses(worse.saving)}.",
+            f"Deciding again would {money.saves_or_loses(worse.saving_if_decided_again)}.",
+            f"That changes {percent(worse.changed)} of the decisions. The shares become: {shares(worse)}.",
         ]
     if not verdict.comparison.saving.is_shown:
         return found
@@ -40,6 +39,4 @@ def varied(what_if: WhatIf) -> str:
 
 def shares(what_if: WhatIf) -> str:
     """The actions' shares under the true costs."""
-    return ", ".join(
-        f"{action} for {percent(share)}" for action, share in what_if.action_shares.items() if share
-    )
+    return ", ".join(f"{action} {percent(share)}" for action, share in what_if.action_shares.items() if share)
