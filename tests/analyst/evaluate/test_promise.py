@@ -1,7 +1,7 @@
 """`evaluate` checks the saving that a model promised."""
 
 import pytest
-from analyst.tables import with_rule
+from analyst.tables import population, with_rule
 from support import CREDIT, EVEN, gaussian_cases
 
 from costbench import compare, evaluate
@@ -69,3 +69,10 @@ def test_the_single_action_stays_that_of_the_promise_when_the_classes_shift():
     assert verdict["baseline_cost"]["estimate"] == pytest.approx((month["outcome"] == "good").mean())
     assert verdict["saving"]["estimate"] > verdict["promised_saving"]["estimate"]
     assert verdict["headline"].startswith("The promise was broken: always predicting good now beats")
+
+
+def test_a_few_rows_on_which_the_model_had_nothing_to_catch_break_no_promise():
+    model = compare(population(4000)[0], "outcome", CREDIT, **QUICK).model
+    quiet = population(200, seed=1)[0].query("x < 0.5 and outcome == 'good'")[:10]
+    assert set(model.predict(quiet)) == {"good"}
+    assert evaluate(model, quiet).verdict["promise"] == "too_few"

@@ -18,7 +18,7 @@ def compared(chances, **options):
         {"debt": debt, "x": rng.normal(size=1800), "outcome": np.where(is_bad, "bad", "good")}
     )
     options = {"methods": "logistic,boosting", "monotone": "debt:bad", "folds": 3} | options
-    return run_comparison(set_up_for(table, **options), lambda: None)
+    return run_comparison(set_up_for(table, **options), lambda _: None)
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_dearer_outcome_leaves_a_flat_fee_alone():
     assert [found[factor]["saving"] for factor in (2, 4)] == pytest.approx([(10 - 6) / 3, (10 - 22) / 3])
     assert found[2]["loss"] == pytest.approx((16 - 10) / 3)
     assert found[2]["action_shares"] == pytest.approx({"approve": 1 / 3, "decline": 0, "refer": 2 / 3})
-    assert "decisions save 1.3 a case. Deciding again would save 3.3 a case." in str(result)
+    assert "decisions save 1.3 a case.\nDeciding again would save 3.3 a case." in str(result)
     assert "That changes 33% of the decisions. The shares become: approve 33%, refer 67%." in str(result)
 
 

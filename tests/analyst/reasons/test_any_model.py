@@ -137,6 +137,19 @@ def test_where_a_log_leaves_no_choice_the_only_reason_is_todays_decision():
     assert named(explained(model, declined)) == [["action"]] * len(declined)
 
 
+def test_every_applicant_whom_an_overlay_declines_gets_a_reason_of_their_own():
+    options = {"action": "decision", "propensity": "estimate", "methods": ["logistic"], "folds": 3}
+    examples = ROOT / "examples"
+    model = compare(
+        examples / "applications.csv", "outcome", examples / "application-costs.csv", **options
+    ).model
+    approved = pd.read_csv(examples / "applications-next-month.csv").query("decision == 'approve'")[:300]
+    found = explained(model, approved)
+    names = named(found[found["decision"] == "decline"])
+    assert len(names) > 20
+    assert all(own and "decision" not in own for own in names)
+
+
 def test_the_model_that_repeats_a_baseline_names_that_column():
     model, rows = stored("format-5/baseline")
     assert named(assert_changes_are_true(model, rows)) == [["today"]] * len(rows)

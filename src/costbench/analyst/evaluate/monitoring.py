@@ -55,7 +55,10 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
     new = read_outcomes(model, data, options)
     options, costs, logged, source = new.options, new.costs, new.logged, new.sheet.source
     outcomes = [new.sheet.find(model.target), logged.columns.action if logged else None]
-    segmentations = read_segmentations(ColumnReader(new.sheet, options.decimal), options.segment, outcomes)
+    nominal = [column.name for column in model.columns if not column.is_numeric]
+    segmentations = read_segmentations(
+        ColumnReader(new.sheet, options.decimal), options.segment, outcomes, nominal
+    )
     if logged:
         evaluator: Evaluator = on_a_log.log_evaluator(model, new, logged)
     else:

@@ -78,5 +78,6 @@ def check_promise(
 
 def realised_saving(evaluator: Evaluator, own: MethodResult, over: MethodResult) -> Interval:
     """A saving on new rows. A few rows may lack the model's largest gains, so the high end allows for one."""
-    saving, loss = evaluator.saving(own, over).interval, evaluator.saving(over, own).interval
-    return saving._replace(high=max(saving.high, -loss.low))
+    saving = evaluator.saving(own, over).interval
+    cautious, _ = evaluator.saving_among(np.arange(len(evaluator.rows)), own, over)
+    return saving._replace(high=max(saving.high, cautious.high))

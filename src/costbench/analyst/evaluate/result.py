@@ -100,7 +100,8 @@ class EvaluationResult:
     def _headline(self) -> str:
         money, check = self._money, self._evaluation.promise_check
         if check is None:
-            return f"With no promise to check, the model {money.costs_or_earns(self._evaluation.own.cost.estimate)}."
+            amount = money.costs_or_earns(self._evaluation.own.cost.estimate)
+            return f"With no promise to check, the model {amount}."
         opening = {
             "kept": "The promise was kept",
             "broken": "The promise was broken",

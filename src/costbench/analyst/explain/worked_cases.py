@@ -48,7 +48,6 @@ def worked_cases(comparison: Comparison, model: CostModel) -> list[WorkedCase]:
         reasons = [
             f"what {reason.column} says" if reason.column in private else reason.sentence
             for reason in each.reasons
-            if not (model.is_overlay and reason.column == model.columns[-1].name)
         ]
         case = WorkedCase(each.decision, reasons, each.would_change)
         if reasons and case not in by_decision.setdefault(each.decision, []):

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.overlap import Overlap
 from costbench.analyst.model.profile import ColumnProfile
 from costbench.analyst.reasons.numbers import Distribution, RoundNumbers
 from costbench.columns.date_parsing.forms import DateForm
@@ -81,7 +82,9 @@ def variables_of(model: CostModel, n_steps: int) -> list[Variable]:
     for position, column in enumerate(columns):
         trained = profiles.get(column.name)
         until, days = day_counts.get(position, (None, None))
-        if column.levels is not None:
+        if model.overlap and model.is_overlay and position == len(model.columns) - 1:
+            variable = _of_todays_decision(column, model.overlap)
+        elif column.levels is not None:
             variable = _of_levels(column, trained, is_in_formula=position in found)
         elif days is not None and len(days.values):
             variable = _fixed(column, -DAY * days.values[::-1], np.diff(days.shares, prepend=0)[::-1])
@@ -104,11 +107,17 @@ def _fixed(column: Column, values: np.ndarray, shares: np.ndarray | None = None)
     return Variable(column, values, shares, np.zeros(len(values), bool))
 
 
+def _of_todays_decision(column: Column, overlap: Overlap) -> Variable:
+    """A model that amends today's decisions is compared only on those that it may change."""
+    has_choice = overlap.is_open.sum(axis=1) > 1
+    return _fixed(column, np.flatnonzero(has_choice if has_choice.any() else ~has_choice).astype(float))
+
+
 def _of_levels(column: Column, trained: ColumnProfile | None, is_in_formula: bool) -> Variable:
     levels = column.levels or ()
     if not levels or (trained and not len(trained.values)):
         return _fixed(column, np.array([np.nan]))
-    if trained is None:  # as for today's decision
+    if trained is None:  # as for a baseline column
         variable = _fixed(column, np.arange(len(levels), dtype=float))
     else:
         variable = _fixed(column, trained.values, trained.shares)
