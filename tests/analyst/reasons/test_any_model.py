@@ -15,7 +15,7 @@ from analyst.reasons.known_models import (
 )
 from support import ROOT, costbench
 
-from costbench import InputError, load_model
+from costbench import InputError, compare, load_model
 
 STORED = ROOT / "tests/stored"
 ADDED = ["note", "reason_1", "reason_2", "would_change"]
