@@ -74,9 +74,10 @@ class Postgres:
         kinds = {"f": "double precision", "i": "bigint", "b": "boolean"}
         columns = ", ".join(f"{quoted(name)} {kinds.get(frame[name].dtype.kind, 'text')}" for name in frame)
         name = quoted(table)
+        # In one transaction it fills no gaps in earlier pages, so the rows keep their order.
         self.run(
-            f"DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({columns});\n"
-            f"COPY {name} FROM STDIN (FORMAT csv, HEADER);\n{frame.to_csv(index=False)}\\.\nANALYZE {name}"
+            f"BEGIN; DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({columns});\n"
+            f"COPY {name} FROM STDIN (FORMAT csv, HEADER);\n{frame.to_csv(index=False)}\\.\nANALYZE {name}; COMMIT"
         )
 
     def run(self, sql):

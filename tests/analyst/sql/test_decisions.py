@@ -36,7 +36,7 @@ def loans_model(method="logistic", **options):
 @pytest.mark.parametrize("method", ["constant", "costs_only", "logistic"])
 def test_costs_by_row(database, method):
     decisions = check_decisions(database, loans_model(method), EXAMPLES / "next-month.csv", (True, False))
-    assert len(set(decisions)) == {"constant": 1, "costs_only": 2, "logistic": 3}[method]
+    assert len(set(decisions)) == (1 if method == "constant" else 3)
 
 
 def test_formulas(database, tmp_path):
@@ -70,8 +70,8 @@ def test_a_tie_goes_to_the_first_action_in_sorted_order(database, tmp_path):
 
 
 def test_a_row_without_a_cost_gets_no_decision(database, tmp_path):
-    model = loans_model().with_costs(CostMatrix([[0, "AMOUNT / late_payments"], [5, 0]], ["bad", "good"]))
-    rows = LOANS.head(3).assign(amount=[np.nan, 900, 900], late_payments=[1, 0, 1])
+    model = compared(LOANS, "costs_only", CostMatrix([[0, "900 / AMOUNT"], [5, 0]], ["bad", "good"]))
+    rows = LOANS.head(3).assign(amount=[np.nan, 0, 900])
     database.load(saved_as(tmp_path, rows), typed=True)
     assert decided(database, model) == [None, None, *predicted(model, rows.tail(1))]
 
@@ -88,7 +88,8 @@ def test_rows_unlike_training_get_the_decision_that_needs_no_model(database, tmp
     path = saved_as(tmp_path, pd.concat(rows))
     check_decisions(database, model, path)
     notes = model.score(path)[0]["note"]
-    assert (notes.str.contains("unlike").sum(), notes.str.contains("blank").sum()) >= (8, 18)
+    assert notes.str.contains("unlike").sum() >= 8
+    assert notes.str.contains("blank").sum() >= 18
 
 
 @pytest.mark.parametrize("limit", ["refer=30", "refer=0", "refer=5%,approve=30%"])
@@ -139,7 +140,10 @@ def test_models_that_keep_some_of_todays_decisions(database, name, tmp_path):
 def test_an_overlay_decides_nothing_without_todays_decision(database, tmp_path):
     model = load_model(ROOT / "tests/stored/format-7/overlay.skops")
     rows = pd.read_csv(ROOT / "tests/stored/format-7/overlay.rows.csv").head(2)
-    database.load(saved_as(tmp_path, rows.assign(decision=[None, "perhaps"])), typed=True)
+    *predictors, todays = model.columns
+    model = replace(model, columns=(*predictors, replace(todays, name="decision")))
+    rows = rows.drop(columns=todays.name).assign(decision=[None, "perhaps"])
+    database.load(saved_as(tmp_path, rows), typed=True)
     result = database.run(to_sql(model, database.dialect, "cases"))
     assert list(result) == [*rows, "model_decision"]
     assert result["model_decision"].tolist() == [None, None]

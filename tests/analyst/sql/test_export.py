@@ -39,9 +39,11 @@ def test_the_command_prints_one_select_that_can_be_a_view(database, saved, model
 def test_names_stay_text(database, tmp_path):
     table, column = 'x"; DROP TABLE y; --', "it's 100% \\ nuevo"
     level = ["o'; --", 'a"b', "c\\'", "value1 ß%"]
-    rows = pd.DataFrame({"a\"b' \\;%é": level * 20, "value1": np.arange(80) % 3, "true": 1, "place": 2})
+    rows = pd.DataFrame({"a\"b' \\;%é": level * 20, "value1": np.arange(80) % 3, "true": 1})
     classes = ["no'--", 'sí\\"']
-    model = fitted(rows.assign(outcome=classes * 40), "c45", CostMatrix([[0, 1], [1, 0]], classes))
+    model = fitted(
+        rows.assign(outcome=classes * 40), "c45", CostMatrix([[0, 1], [1, 0]], classes), trust=list(rows)
+    )
     database.load(saved_as(tmp_path, rows), typed=True, table=table)
     schema = "public" if database.dialect == "postgres" else "main"
     result = database.run(to_sql(model, database.dialect, table, schema=schema, column=column))

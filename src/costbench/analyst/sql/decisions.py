@@ -43,8 +43,14 @@ def decision(query: Query, model: CostModel) -> str:
     if not isinstance(features, Features):
         raise unknown_part(decider.model)
     row = Row(query, model)
-    inputs = row.with_features(features.derived)
     costs, cost_faults = _costs(query, model, row)
+    unknown_decision = [f"{row.values[-1]} IS NULL"] if model.is_overlay else []
+    # These come before the model, so that a wide table's cells need not be carried past it.
+    is_unreadable = sql.any_of(query, [*row.faults, *unknown_decision], "unreadable")
+    is_unusual = is_set_aside(query, model, row)
+    lacks_costs = sql.any_of(query, cost_faults, "lacks_costs")
+
+    inputs = row.with_features(features.derived)
     choices = _choices(query, model, row)
     if isinstance(decider, ByLabel):
         action = sql.by_position(models.label(query, decider.model, inputs), decider.actions[0].tolist())
@@ -52,18 +58,11 @@ def decision(query: Query, model: CostModel) -> str:
         expected = _expected_regrets(query, decider, inputs, costs)
         action = _cheapest(query, expected, _prices(model), choices)
     action, fallback = query.let(action, "action"), str(fallback_action(model))
-    faults = list(row.faults)
     if choices:
         action = choices.allowed(action)
         fallback = choices.usual if model.is_overlay else choices.allowed(fallback)
-    if model.is_overlay:
-        faults.append(f"{row.values[-1]} IS NULL")
 
-    branches = [
-        *((fault, "NULL") for fault in faults),
-        (is_set_aside(query, model, row), fallback),
-        *((fault, "NULL") for fault in cost_faults),
-    ]
+    branches = [(is_unreadable, "NULL"), (is_unusual, fallback), (lacks_costs, "NULL")]
     position = query.let(sql.case(branches, action), "action")
     names = [query.dialect.text(str(name)) for name in model.costs.sorted_actions]
     return query.let(sql.by_position(position, names), "action")
@@ -165,6 +164,5 @@ def _choices(query: Query, model: CostModel, row: Row) -> _Choices | None:
     for action, by_kind in enumerate(overlap.is_open.T):
         is_listed = query.dialect.is_in(kind, list(map(str, np.flatnonzero(by_kind))))
         is_sure = f"{sql.weighted_sum(query, kinds, by_kind)} >= {query.dialect.exact(_SURE)}"
-        flag = query.let(sql.case([(f"{usual} = {action} OR ({is_listed} AND {is_sure})", 1)], 0), "is_open")
-        is_open.append(f"{flag} = 1")
+        is_open.append(sql.any_of(query, [f"{usual} = {action}", f"{is_listed} AND {is_sure}"], "is_open"))
     return _Choices(is_open, usual)

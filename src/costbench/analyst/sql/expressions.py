@@ -31,7 +31,13 @@ def chain(operator: str, terms: Sequence[str]) -> str:
 
 
 def total(terms: Sequence[str]) -> str:
+    """The sum of any number of terms."""
     return chain("+", terms or ["0"])
+
+
+def any_of(query: Query, conditions: Sequence[str], stem: str) -> str:
+    """A condition that is computed once, and is never NULL: whether any of these holds."""
+    return f"{query.let(case([(chain('OR', conditions), 1)], 0), stem)} = 1" if conditions else "1 = 0"
 
 
 def weighted_sum(query: Query, values: Sequence[str], weights: Iterable[float], start: float = 0.0) -> str:

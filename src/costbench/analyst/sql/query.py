@@ -15,7 +15,7 @@ MAX_BYTES = 40_000_000
 MAX_WIDTH = 1_500  # values at a time. PostgreSQL allows 1,664 columns, and SQLite 2,000.
 _VALUES_AT_ONCE = 300  # Later ones wait until these are done, which keeps the steps narrow.
 _LONGEST_PREFIX = 30  # PostgreSQL cuts a name off after 63 bytes.
-_ROW = "costbench_row"
+_ROW, _PLACE = "costbench_row", "costbench_place"
 _NAME = re.compile(r"""'[^']*'|"[^"]*"|\b([a-z_]+\d+)\b""")  # It passes over whatever is quoted.
 
 
@@ -116,13 +116,13 @@ class Query:
 
     def _over_all_rows(self, steps: Sequence[Sequence[str]], result: str, source: str) -> str:
         """Steps that each carry the table's row as one value, and its number, by which the order is kept."""
-        selects = [*self._tables, f"{_step(0)} AS (SELECT {_ROW}, row_number() OVER () AS place {source})"]
+        selects = [*self._tables, f"{_step(0)} AS (SELECT {_ROW}, row_number() OVER () AS {_PLACE} {source})"]
         for number, step in enumerate(steps):
-            columns = _lines([f"{_ROW}, place", *step])
+            columns = _lines([f"{_ROW}, {_PLACE}", *step])
             selects.append(f"{_step(number + 1)} AS (SELECT {columns}\n  FROM {_step(number)})")
         # Without the OFFSET, a user's WHERE would be pushed down, and copy each step into the next.
         inner = f"{_with(selects)}\nSELECT * FROM {_step(len(steps))} OFFSET 0"
-        return f"SELECT {_ROW}.*, {result} FROM (\n{inner}\n) AS decided ORDER BY place"
+        return f"SELECT {_ROW}.*, {result} FROM (\n{inner}\n) AS decided ORDER BY {_PLACE}"
 
     def _steps(self, result: str) -> list[list[str]]:
         """For each step, the items of its SELECT."""

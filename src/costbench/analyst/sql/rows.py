@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.sql import dates
 from costbench.analyst.sql.cells import ERROR_GLOBS, cell_text
-from costbench.analyst.sql.expressions import case
+from costbench.analyst.sql.expressions import any_of, case
 from costbench.analyst.sql.levels import code_effects, read_level
 from costbench.analyst.sql.numbers import Reading, read_number
 from costbench.analyst.sql.query import NotExportableError, Query
@@ -58,9 +58,11 @@ class Row:
 
     def _spelt(self, name: str) -> str:
         """A formula's column as the training table spelt it, since a database may mind the case."""
-        known = [*dict.fromkeys([*(column.name for column in self._model.columns), *self._form.numbers])]
-        (position,) = positions([name], known)
-        return known[position] if position >= 0 else name
+        for known in ([column.name for column in self._model.columns], self._model.carried):
+            (position,) = positions([name], known)
+            if position >= 0:
+                return known[position]
+        return name
 
     def _read(self, column: Column) -> str:
         with self._query.about(column.name):
@@ -92,10 +94,12 @@ class Row:
         return self._checked(dates.read_date(query, text, form, marks))
 
     def _number(self, name: str, marks: Sequence[str]) -> Reading:
-        return read_number(self._query, name, self._form.numbers.get(name, NumberForm()), marks)
+        forms = self._form.numbers
+        (position,) = positions([name], list(forms))  # It may be under a formula's spelling.
+        return read_number(self._query, name, [*forms.values(), NumberForm()][position], marks)
 
     def _checked(self, reading: Reading) -> str:
-        self.faults.append(self._query.let(case([(reading.is_unreadable, 1)], 0), "fault") + " = 1")
+        self.faults.append(any_of(self._query, [reading.is_unreadable], "fault"))
         return reading.value
 
     def _outside_range(self, value: str, name: str, coding: Coding) -> str:

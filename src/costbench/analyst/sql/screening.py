@@ -7,7 +7,7 @@ import numpy as np
 
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.profile import Bounds
-from costbench.analyst.sql.expressions import case, chain, total
+from costbench.analyst.sql.expressions import any_of, case, total
 from costbench.analyst.sql.query import NotExportableError, Query
 from costbench.analyst.sql.rows import Row
 from costbench.costs import policy
@@ -35,12 +35,12 @@ def is_set_aside(query: Query, model: CostModel, row: Row) -> str:
 
     blanks = []
     for column, value in predictors:
-        trained = summaries[column.name].values if column.name in summaries else ()
+        trained = summaries[column.name].values if column.name in summaries else np.empty(0)
         is_zero_blank = column.is_numeric and len(predictors) > 1 and len(trained) and trained[0] > 0
         blanks.append(case([(f"{value} IS NULL" + (f" OR {value} = 0" if is_zero_blank else ""), 1)], 0))
     most_blanks = max(model.profile.most_blanks, len(blanks) / 2) if model.profile else len(blanks) - 1
     reasons.append(f"{total(blanks)} > {math.floor(most_blanks)}")
-    return query.let(case([(chain("OR", reasons), 1)], 0), "set_aside") + " = 1"
+    return any_of(query, reasons, "set_aside")
 
 
 def _out_of_bounds(query: Query, value: str, bounds: Bounds) -> list[str]:
