@@ -77,7 +77,8 @@ class Postgres:
         # In one transaction it fills no gaps in earlier pages, so the rows keep their order.
         self.run(
             f"BEGIN; DROP TABLE IF EXISTS {name}; CREATE TABLE {name} ({columns});\n"
-            f"COPY {name} FROM STDIN (FORMAT csv, HEADER);\n{frame.to_csv(index=False)}\\.\nANALYZE {name}; COMMIT"
+            f"COPY {name} FROM STDIN (FORMAT csv, HEADER);\n{frame.to_csv(index=False)}\\.\n"
+            f"ANALYZE {name}; COMMIT"
         )
 
     def run(self, sql):

@@ -119,3 +119,12 @@ def test_the_page_on_sql_runs(database, saved, model, tmp_path, monkeypatch, cap
     database.load(EXAMPLES / "new-loans.csv", typed=False)
     decisions = database.run(capsys.readouterr().out)["decision"].tolist()
     assert decisions == predicted(model, EXAMPLES / "new-loans.csv")
+
+
+def test_a_wide_model_takes_more_steps_that_are_narrower(database, model, monkeypatch):
+    n_steps = to_sql(model, database.dialect, "cases").count("costbench_step")
+    monkeypatch.setattr(query, "_AT_ONCE", (10**9, 10))
+    monkeypatch.setattr(query, "MAX_WIDTH", 17)
+    assert to_sql(model, database.dialect, "cases").count("costbench_step") > n_steps
+    database.load(NEW, typed=True)
+    assert decided(database, model) == predicted(model, NEW)

@@ -40,7 +40,7 @@ class _Choices(NamedTuple):
 def decision(query: Query, model: CostModel) -> str:
     """The name of a row's action. It is NULL for a row that `predict` would refuse."""
     decider, features = model.decider, model.features
-    if not isinstance(features, Features):
+    if not isinstance(features, Features) or type(decider) not in (ByExpectedCost, ByLabel):
         raise unknown_part(decider.model)
     row = Row(query, model)
     costs, cost_faults = _costs(query, model, row)

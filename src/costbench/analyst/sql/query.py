@@ -13,7 +13,8 @@ from costbench.analyst.sql.dialects import Dialect, DuckDB, SQLite
 
 MAX_BYTES = 40_000_000
 MAX_WIDTH = 1_500  # values at a time. PostgreSQL allows 1,664 columns, and SQLite 2,000.
-_VALUES_AT_ONCE = 300  # Later ones wait until these are done, which keeps the steps narrow.
+# How many values to finish before starting on later ones. Fewer make narrower steps, but more of them.
+_AT_ONCE = (10**9, 1_200, 300)
 _LONGEST_PREFIX = 30  # PostgreSQL cuts a name off after 63 bytes.
 _ROW, _PLACE = "costbench_row", "costbench_place"
 _NAME = re.compile(r"""'[^']*'|"[^"]*"|\b([a-z_]+\d+)\b""")  # It passes over whatever is quoted.
@@ -126,28 +127,38 @@ class Query:
 
     def _steps(self, result: str) -> list[list[str]]:
         """For each step, the items of its SELECT."""
+        needed = self._needed_for(result)
+        for at_once in _AT_ONCE:
+            made, passed_on = self._schedule(needed, at_once)
+            width = max(len(new) + len(old) for new, old in zip(made, passed_on, strict=True))
+            if width <= MAX_WIDTH:
+                break
+        check_width(width)
+        return [
+            [", ".join(old)] * bool(old) + [f"{self._values[name].expression} AS {name}" for name in new]
+            for new, old in zip(made, passed_on, strict=True)
+        ]
+
+    def _schedule(self, needed: Sequence[str], at_once: int) -> tuple[list[list[str]], list[list[str]]]:
+        """For each step, the values that it makes, and those that it passes on."""
         made_in: dict[str, int] = {}
         last_used: dict[str, int] = {}
         earliest = 0
-        for count, name in enumerate(self._needed_for(result), start=1):
+        for count, name in enumerate(needed, start=1):
             needs = self._values[name].needs
             made_in[name] = max([earliest, *(made_in[need] + 1 for need in needs)])
             for need in needs:
                 last_used[need] = max(last_used.get(need, 0), made_in[name])
-            if count % _VALUES_AT_ONCE == 0:
+            if count % at_once == 0:
                 earliest = max(made_in.values())
 
-        steps: list[list[str]] = [[] for _ in range(made_in[result] + 1)]
-        passed_on: list[list[str]] = [[] for _ in steps]
+        made: list[list[str]] = [[] for _ in range(max(made_in.values()) + 1)]
+        passed_on: list[list[str]] = [[] for _ in made]
         for name, step in made_in.items():
-            steps[step].append(f"{self._values[name].expression} AS {name}")
+            made[step].append(name)
             for later in range(step + 1, last_used.get(name, 0)):
                 passed_on[later].append(name)
-        for items, names in zip(steps, passed_on, strict=True):
-            check_width(len(items) + len(names))
-            if names:
-                items.insert(0, ", ".join(names))
-        return steps
+        return made, passed_on
 
     def _needed_for(self, result: str) -> list[str]:
         needed = {result}
