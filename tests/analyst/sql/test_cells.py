@@ -68,7 +68,7 @@ def test_numbers(database, tmp_path, form, cells):
 
 def test_short_decimals_are_read_to_the_last_bit(database, tmp_path):
     rng = np.random.default_rng(0)
-    # SQLite 3.40 itself misreads about one of these in 5,000.
+    # SQLite 3.40 itself misreads about one of these in 2,000.
     n_cells = 20_000 if database.dialect == "sqlite" else 100
     cells = [f"{value:.8f}" for value in rng.random(n_cells)]
     database.load(table_of(tmp_path, cells), typed=False)
