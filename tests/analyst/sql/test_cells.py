@@ -68,7 +68,7 @@ def test_numbers(database, tmp_path, form, cells):
 
 def test_short_decimals_are_read_to_the_last_bit(database, tmp_path):
     rng = np.random.default_rng(0)
-    # SQLite 3.40 itself misreads about one of these in 5,000.
+    # SQLite 3.40 itself misreads about one of these in 2,000.
     n_cells = 20_000 if database.dialect == "sqlite" else 100
     cells = [f"{value:.8f}" for value in rng.random(n_cells)]
     database.load(table_of(tmp_path, cells), typed=False)
@@ -98,7 +98,10 @@ def test_what_is_no_number_gets_no_decision(database, tmp_path):
             ["own", " OWN\t", "Rent   Free", "rent\u00a0free", "new", "-999", *MARKERS],
         ),
         (("A", "NA", "a", "b"), ["A", "a", "B", "NA", "na", "new", ""]),
-        (("Köln", "Straße", "Москва", "東京"), ["KÖLN", "Ko\u0308ln", "STRASSE", "МОСКВА", "東京", "Koln"]),
+        (
+            ("Köln", "Straße", "Москва", "東京"),
+            ["KÖLN", "Ko\u0308ln", "STRASSE", "Москва".upper(), "東京", "Koln"],
+        ),
         (("-1", "0", "10", "2.5"), ["10.0", "010", "2.50", "-1.0", "0.0", "1", "100", "+10", "-999.0"]),
         (("-1", "0", "10", "2.5"), ["10", "2,5", ".", "-.", "0", "ten"]),
         (("01", "1", "x"), ["01", "1", "1.0", "001", "X"]),

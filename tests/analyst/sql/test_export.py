@@ -39,9 +39,11 @@ def test_the_command_prints_one_select_that_can_be_a_view(database, saved, model
 def test_names_stay_text(database, tmp_path):
     table, column = 'x"; DROP TABLE y; --', "it's 100% \\ nuevo"
     level = ["o'; --", 'a"b', "c\\'", "value1 ß%"]
-    rows = pd.DataFrame({"a\"b' \\;%é": level * 20, "value1": np.arange(80) % 3, "true": 1, "place": 2})
+    rows = pd.DataFrame({"a\"b' \\;%é": level * 20, "value1": np.arange(80) % 3, "true": 1})
     classes = ["no'--", 'sí\\"']
-    model = fitted(rows.assign(outcome=classes * 40), "c45", CostMatrix([[0, 1], [1, 0]], classes))
+    model = fitted(
+        rows.assign(outcome=classes * 40), "c45", CostMatrix([[0, 1], [1, 0]], classes), trust=list(rows)
+    )
     database.load(saved_as(tmp_path, rows), typed=True, table=table)
     schema = "public" if database.dialect == "postgres" else "main"
     result = database.run(to_sql(model, database.dialect, table, schema=schema, column=column))
@@ -117,3 +119,12 @@ def test_the_page_on_sql_runs(database, saved, model, tmp_path, monkeypatch, cap
     database.load(EXAMPLES / "new-loans.csv", typed=False)
     decisions = database.run(capsys.readouterr().out)["decision"].tolist()
     assert decisions == predicted(model, EXAMPLES / "new-loans.csv")
+
+
+def test_a_wide_model_takes_more_steps_that_are_narrower(database, model, monkeypatch):
+    n_steps = to_sql(model, database.dialect, "cases").count("costbench_step")
+    monkeypatch.setattr(query, "_AT_ONCE", (10**9, 10))
+    monkeypatch.setattr(query, "MAX_WIDTH", 17)
+    assert to_sql(model, database.dialect, "cases").count("costbench_step") > n_steps
+    database.load(NEW, typed=True)
+    assert decided(database, model) == predicted(model, NEW)
