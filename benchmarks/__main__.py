@@ -18,6 +18,7 @@ PARTS = (
     "logs",
     "predicting",
     "reasons",
+    "sql",
     "million",
 )
 

@@ -139,6 +139,7 @@ def test_where_a_log_leaves_no_choice_the_only_reason_is_todays_decision():
 
 def test_every_applicant_whom_an_overlay_declines_gets_a_reason_of_their_own():
     options = {"action": "decision", "propensity": "estimate", "methods": ["logistic"], "folds": 3}
+    options["drop"] = ["loan_id"]
     examples = ROOT / "examples"
     model = compare(
         examples / "applications.csv", "outcome", examples / "application-costs.csv", **options

@@ -79,7 +79,7 @@ def test_postgres_takes_each_type_of_number_and_does_not_compile_the_model(postg
 
 
 def test_a_part_without_sql_is_refused(model):
-    with pytest.raises(InputError, match=r"no form in SQL \(object\).*--methods recommended"):
+    with pytest.raises(InputError, match=r"estimator of your own.*--methods recommended"):
         to_sql(replace(model, decider=replace(model.decider, model=object())), "duckdb", "cases")
 
 
@@ -128,3 +128,9 @@ def test_a_wide_model_takes_more_steps_that_are_narrower(database, model, monkey
     assert to_sql(model, database.dialect, "cases").count("costbench_step") > n_steps
     database.load(NEW, typed=True)
     assert decided(database, model) == predicted(model, NEW)
+
+
+def test_an_own_class_is_refused_without_being_opened(capsys):
+    model = ROOT / "tests/stored/own-estimator/blend.skops"
+    assert costbench("export", model, "--to", "sql", "--dialect", "sqlite", "--table", "cases") == 2
+    assert "estimator of your own" in capsys.readouterr().err

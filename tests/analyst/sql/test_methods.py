@@ -184,13 +184,13 @@ STORED = sorted((ROOT / "tests/stored").glob("*/*.skops"))
 @pytest.mark.parametrize("database", [pytest.param("sqlite", marks=pytest.mark.slow)], indirect=True)
 def test_models_of_earlier_releases_are_exported_or_refused(database, path, tmp_path):
     refused = {
-        "format-1/recommended": "no form in SQL.*--methods recommended",
-        "format-2/cost_boosting": "no form in SQL",
+        "format-1/recommended": "from an early release.*--methods recommended",
+        "format-2/cost_boosting": "from an early release",
         "format-2/bagcost": "no price for its limit",
         "format-2/constant": "typical value of 'amount'",
         "format-2/metacost": "typical value of 'amount'",
         "format-3/bagcost": "typical value of 'amount'",
-        "format-4/shifted": "no form in SQL",
+        "format-4/shifted": "from an early release",
         "format-4/limited": "no price for its limit",
         "format-6/features": "weighs the words.*--drop",
     }

@@ -218,13 +218,15 @@ class CostModel:
     ) -> str:
         """One SELECT of a table's columns and of each row's decision, as ``costbench export`` prints it.
 
+        A model that SQL cannot reproduce raises `InputError`, which says what would work.
+
         Parameters
         ----------
         dialect : {"sqlite", "duckdb", "postgres"}
         table, schema : str
             The table or the view, and any schema, exactly as the database has them.
         column : str, optional
-            The name of the new column, in place of ``decision``.
+            The name of the new column, in place of ``decision``. The table must not have it.
         """
         from costbench.analyst.sql.export import to_sql
 

@@ -15,7 +15,7 @@ from costbench.learners.training import Training, TrainingSettings
 from costbench.methods.for_logs import HELPER
 from costbench.problems.problem import Column, Dataset, Problem
 
-_SURE = 0.9  # Near the edge of what was tried, a row keeps today's action.
+SURE = 0.9  # Near the edge of what was tried, a row keeps today's action.
 
 
 @part("overlap", "model", "is_open", "usual")
@@ -38,7 +38,7 @@ class Overlap:
         """The choices of some rows, which have these columns."""
         kinds = self.model.probabilities(X[:, -1:] if self.is_overlay else NO_FEATURES(X, columns))
         likeliest = Choices(self.is_open > 0, self.usual).for_rows(kinds.argmax(axis=1))
-        return likeliest.narrowed(kinds @ self.is_open >= _SURE)
+        return likeliest.narrowed(kinds @ self.is_open >= SURE)
 
 
 def fit_overlap(log: Log, data: Dataset, settings: TrainingSettings, seed: int) -> Overlap | None:

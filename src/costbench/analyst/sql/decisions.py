@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.analyst.model.cost_model import CostModel
+from costbench.analyst.model.overlap import SURE
 from costbench.analyst.sql import expressions as sql
 from costbench.analyst.sql import models
 from costbench.analyst.sql.formulas import formula_value
@@ -20,7 +21,6 @@ from costbench.costs.policy import TIE
 from costbench.learners.derived.features import Features
 from costbench.methods.contracts import ByExpectedCost, ByLabel
 
-_SURE = 0.9  # as in analyst/model/overlap.py
 # Prices above any cost: of an action whose limit is 0, and of one that a log cannot judge.
 _NO_ROOM, _CLOSED = 1e200, 1e250
 Table = list[list[str]]  # [action][class]
@@ -41,7 +41,7 @@ def decision(query: Query, model: CostModel) -> str:
     """The name of a row's action. It is NULL for a row that `predict` would refuse."""
     decider, features = model.decider, model.features
     if not isinstance(features, Features) or type(decider) not in (ByExpectedCost, ByLabel):
-        raise unknown_part(decider.model)
+        raise unknown_part()
     row = Row(query, model)
     costs, cost_faults = _costs(query, model, row)
     unknown_decision = [f"{row.values[-1]} IS NULL"] if model.is_overlay else []
@@ -163,6 +163,6 @@ def _choices(query: Query, model: CostModel, row: Row) -> _Choices | None:
     is_open = []
     for action, by_kind in enumerate(overlap.is_open.T):
         is_listed = query.dialect.is_in(kind, list(map(str, np.flatnonzero(by_kind))))
-        is_sure = f"{sql.weighted_sum(query, kinds, by_kind)} >= {query.dialect.exact(_SURE)}"
+        is_sure = f"{sql.weighted_sum(query, kinds, by_kind)} >= {query.dialect.exact(SURE)}"
         is_open.append(sql.any_of(query, [f"{usual} = {action}", f"{is_listed} AND {is_sure}"], "is_open"))
     return _Choices(is_open, usual)

@@ -15,20 +15,7 @@ def to_sql(
 ) -> str:
     """One SELECT of a table's columns and of each row's decision, which is the one that `predict` gives.
 
-    The decision is NULL for a row that `predict` would refuse, such as one with a word for a number.
-
-    Parameters
-    ----------
-    model : CostModel
-        One that SQL cannot reproduce raises `InputError`, which says what would work.
-    dialect : {"sqlite", "duckdb", "postgres"}
-    table : str
-        The name of the table or the view, exactly as the database has it.
-    schema : str, optional
-        The schema that the table is in.
-    column : str, optional
-        The name of the new column, which the table must not have. By default it is ``decision``, or
-        ``model_decision`` if the model reads a column of that name.
+    The decision is NULL for a row that `predict` would refuse. `CostModel.to_sql` explains the arguments.
     """
     query = Query(DIALECTS[check_choice(dialect, "dialect", DIALECTS)])
     quoted = query.dialect.identifier
@@ -39,7 +26,7 @@ def to_sql(
     try:
         return query.select(decision(query, model), source, quoted(column))
     except NotExportableError as cause:
-        raise InputError(f"{model.method} cannot be exported to SQL: {cause}. {cause.advice}") from None
+        raise cause.for_user(model.method) from None
 
 
 def notes_on(model: CostModel, column: str | None = None) -> list[str]:

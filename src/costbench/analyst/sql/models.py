@@ -57,7 +57,7 @@ def probabilities(query: Query, model: Any, row: Sequence[str]) -> list[str]:
             return _given_scores(query, model, row)
         case RecalibratedScores():
             return _recalibrated_scores(query, model, row)
-    raise unknown_part(model)
+    raise unknown_part()
 
 
 def probabilities_by_action(query: Query, model: Any, row: Sequence[str]) -> list[list[str]] | None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from costbench.analyst.sql.dialects import Dialect, DuckDB, SQLite
+from costbench.common.errors import InputError
 
 MAX_BYTES = 40_000_000
 MAX_WIDTH = 1_500  # values at a time. PostgreSQL allows 1,664 columns, and SQLite 2,000.
@@ -26,6 +27,10 @@ class NotExportableError(Exception):
     def __init__(self, cause: str, advice: str) -> None:
         super().__init__(cause)
         self.advice = advice
+
+    def for_user(self, model: str) -> InputError:
+        """The error as the user of a model with this name gets it."""
+        return InputError(f"{model} cannot be exported to SQL: {self}. {self.advice}")
 
 
 def too_large(cause: str = f"its query would be above the limit of {MAX_BYTES // 10**6} MB") -> Exception:

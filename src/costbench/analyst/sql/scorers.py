@@ -18,10 +18,10 @@ _SHARPNESS = 10.0  # These two are as in learners/pool/kernels.py.
 _NEAR_ZERO = 1e-6
 
 
-def unknown_part(part: object) -> NotExportableError:
-    """The error for a part that has no SQL, such as a user's estimator or one from an early release."""
+def unknown_part() -> NotExportableError:
+    """The error for a part that has no SQL."""
     return NotExportableError(
-        f"it holds a part that has no form in SQL ({type(part).__name__})",
+        "it is an estimator of your own, or has a part from an early release",
         "Run compare again with a built-in method, as in --methods recommended or --methods logistic.",
     )
 
@@ -45,7 +45,7 @@ def transformed(query: Query, step: Any, row: Sequence[str]) -> list[str]:
             scores = _kernel_scores(query, step, [query.let(value) for value in row], "1 = 1")
             sharp = [query.let(f"{score} * {query.dialect.number(_SHARPNESS)}") for score in scores]
             return sql.normalised(query, [softplus(query, score) for score in sharp])
-    raise unknown_part(step)
+    raise unknown_part()
 
 
 def softplus(query: Query, value: str) -> str:
@@ -108,7 +108,7 @@ def _kernel_scores(query: Query, step: Any, row: Sequence[str], is_needed: str) 
         high = _kernel_scores(query, step.high, row, f"{is_needed} AND NOT {is_low}")
         return [query.let(sql.case([(is_low, a)], b), "score") for a, b in zip(low, high, strict=True)]
     if not isinstance(step, KernelRidge):
-        raise unknown_part(step)
+        raise unknown_part()
     # What a point adds to one class it takes from the others, so the first needs no sum of its own.
     sums = _kernel_sums(query, step, row, is_needed)
     sums.insert(0, f"-{sql.total(sums)}")
