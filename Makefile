@@ -101,7 +101,7 @@ report-picture: $(READY)
 	$(BIN)/costbench compare examples/loans.csv --target outcome --costs examples/costs.csv --out verdict
 	chromium --headless --disable-gpu --disable-background-networking --hide-scrollbars \
 		$$([ $$(id -u) = 0 ] && echo --no-sandbox) --user-data-dir=$$(mktemp -d) \
-		--window-size=860,545 --screenshot=docs/report.png verdict/report.html
+		--window-size=860,560 --screenshot=docs/report.png verdict/report.html
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
