@@ -77,7 +77,9 @@ def check_promise(
 
 
 def realised_saving(evaluator: Evaluator, own: MethodResult, over: MethodResult) -> Interval:
-    """A saving on new rows. A few rows may lack the model's largest gains, so the high end allows for one."""
+    """A saving on new rows. If it is not shown they may just lack the model's gains, so its range is wider."""
     saving = evaluator.saving(own, over).interval
+    if saving.low > 0:
+        return saving
     cautious, _ = evaluator.saving_among(np.arange(len(evaluator.rows)), own, over)
     return saving._replace(high=max(saving.high, cautious.high))
