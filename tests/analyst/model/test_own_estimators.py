@@ -8,6 +8,7 @@ import sys
 from enum import StrEnum
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -258,7 +259,6 @@ def from_a_file(tmp_path, monkeypatch):
     model.save(tmp_path / "model.skops")
     made.rename(tmp_path / "code/mine.py")
     NEW.to_csv(tmp_path / "new.csv", index=False)
-    monkeypatch.setattr(sys, "path", [path for path in sys.path if path != str(tmp_path)])
     # Other tests leave a mine.py of their own imported, or its folder on the path.
     monkeypatch.setattr(sys, "path", [folder for folder in sys.path if not Path(folder, "mine.py").exists()])
     sys.modules.pop("mine", None)

@@ -177,7 +177,7 @@ def test_scores(database, case, tmp_path):
     assert len(set(check(database, model, saved_as(tmp_path, table)))) == 2
 
 
-STORED = sorted((ROOT / "tests/stored").glob("*/*.skops"))
+STORED = sorted((ROOT / "tests/stored").glob("format-*/*.skops"))
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")

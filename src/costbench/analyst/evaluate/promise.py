@@ -77,7 +77,7 @@ def check_promise(
 
 
 def realised_saving(evaluator: Evaluator, own: MethodResult, over: MethodResult) -> Interval:
-    """A saving on new rows. If it is not shown they may just lack the model's gains, so its range is wider."""
+    """A saving on new rows. Rows that show none may just lack the model's gains, and get a wider range."""
     saving = evaluator.saving(own, over).interval
     if saving.low > 0:
         return saving
