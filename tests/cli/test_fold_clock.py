@@ -17,4 +17,4 @@ def test_later_periods_take_longer_and_compiling_gives_no_estimate():
 def test_a_test_file_shows_each_method():
     clock = FoldClock([100], afterwards=200, n_methods=2, at_once=4)
     assert clock.advance(Step(0, "quick", 1)) == "Method 1 of 2 done: quick."
-    assert clock.advance(Step(0, "slow", 5)).endswith("writing the report: up to about 12 s.")
+    assert clock.advance(Step(0, "slow", 5)).endswith("writing the report: about 12 s.")

@@ -49,7 +49,7 @@ class FoldClock:
         # Which method will be chosen is not known yet. The slowest often is.
         finish = max(seconds) * self._afterwards / self._sizes[step.fold] + _SECONDS_TO_WRITE
         if not left:
-            return f"{done}. {_FINISHING}: up to about {_as_time(finish)}."
+            return f"{done}. {_FINISHING}: about {_as_time(finish)}."
         a_row = sum(seconds) / self._sizes[step.fold]
         work = [max(a_row * self._sizes[fold] - sum(self._seconds[fold]), 0) for fold in left]
         remaining = max(sum(work) / self._at_once, *work) + finish
