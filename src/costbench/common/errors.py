@@ -20,6 +20,10 @@ def issue_warnings(warnings: Iterable[str]) -> None:
         warn(warning, stacklevel=3)
 
 
+class NotAllowedError(InputError):
+    """A saved model holds code that the user has not allowed."""
+
+
 def listing(names: Iterable[object], most: int = 30) -> str:
     """Names quoted and joined for a message. Those beyond the first `most` are only counted."""
     shown = [repr(str(name)) for name in names]

@@ -9,6 +9,7 @@ from costbench.common.parts import part
 from costbench.problems.problem import Column
 
 MAX_INDICATORS = 50  # per column; rarer levels get none
+FARTHEST = 1e30  # spreads from the centre, since scikit-learn's trees use float32
 
 
 @part("encoder", "numeric", "medians", "means", "scales", "indicated", "codes")
@@ -48,7 +49,7 @@ class Encoder:
             numbers = (numbers - self.means) / self.scales
         levels = X[:, self.indicated]
         indicators = (levels == self.codes) | (np.isnan(levels) & np.isnan(self.codes))
-        return np.hstack([np.clip(numbers, -1e30, 1e30), indicators])  # scikit-learn's trees use float32.
+        return np.hstack([np.clip(numbers, -FARTHEST, FARTHEST), indicators])
 
 
 def _summary(values: np.ndarray) -> tuple[float, float, float]:

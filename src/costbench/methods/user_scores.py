@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 AS_GIVEN = "scores"
 RECALIBRATED = "scores_recalibrated"
-_LEAST = 1e-6  # A score of 0 or 1 has no logarithm.
+LEAST_SCORE = 1e-6  # A score of 0 or 1 has no logarithm.
 
 
 def are_probabilities(scores: np.ndarray) -> bool:
@@ -77,7 +77,7 @@ class ScoreScale:
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         if self.centres is None:
-            return np.log(np.clip(np.hstack([X, 1 - X]), _LEAST, 1))
+            return np.log(np.clip(np.hstack([X, 1 - X]), LEAST_SCORE, 1))
         standard = (X - self.centres) / self.spreads
         return log_expit(np.hstack([standard, -standard]))
 

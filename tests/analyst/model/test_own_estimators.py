@@ -9,6 +9,7 @@ from enum import StrEnum
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,6 @@ from costbench import (
 )
 from costbench.analyst.compare.best_saveable import save_the_best
 from costbench.analyst.model import file as model_file
-from costbench.analyst.model.file import names_to_allow
 from costbench.analyst.model.own import archive
 from costbench.analyst.model.own.inspection import check_estimators
 from costbench.analyst.model.own.trust import allow_option
@@ -95,6 +95,12 @@ ROWS, NEW = table(), table(60, seed=1).drop(columns="y")
 
 def compared(estimator, rows=ROWS, costs=CREDIT, **options):
     return compare(rows, "y", costs, methods={"mine": estimator}, folds=2, **{"save": "mine"} | options)
+
+
+def names_to_allow(model):
+    with TemporaryDirectory() as folder:
+        model.save(Path(folder, "model.skops"))
+        return model_file.names_to_allow(Path(folder, "model.skops"))
 
 
 def reopened(model, folder, rows=NEW, allow=()):
@@ -270,7 +276,7 @@ def test_nothing_runs_until_it_is_allowed(from_a_file, tmp_path, monkeypatch, ca
     monkeypatch.chdir(tmp_path / "code")
     monkeypatch.syspath_prepend(tmp_path / "code")
     command = ["predict", "../model.skops", "../new.csv"]
-    assert names_to_allow("../model.skops") == ["mine.Mine"]
+    assert model_file.names_to_allow(Path("../model.skops")) == ["mine.Mine"]
     for wrong in ([], ["--allow", "mine.Other,other.Mine,Mine"], ["--allow", "other.py:Mine"]):
         assert main([*command, *wrong]) == 2
         refusal = capsys.readouterr().err

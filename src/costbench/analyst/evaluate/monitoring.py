@@ -95,7 +95,7 @@ def evaluate_model(model: CostModel, data: Any, options: Options) -> ModelEvalua
         sorted(by_name.values(), key=lambda result: result.cost.estimate),
         own,
         baseline,
-        realised_saving(evaluator, own, baseline),
+        check.realised if check and check.over is baseline else realised_saving(evaluator, own, baseline),
         new.group,
         promise,
         check,

@@ -17,9 +17,8 @@ from dataclasses import astuple
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from types import UnionType
-from typing import IO, TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
+from typing import IO, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 import skops.io
@@ -30,7 +29,7 @@ from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Fallback, LogSummary, Profile, Promise
 from costbench.analyst.model.soundness import check_answers, check_structure
 from costbench.columns.table_form import TableForm
-from costbench.common.errors import InputError
+from costbench.common.errors import InputError, NotAllowedError
 from costbench.common.files import atomic
 from costbench.common.parts import CannotSaveError, UnknownPartError, as_plain, from_plain
 from costbench.common.size_limits import MAX_BYTES
@@ -40,9 +39,6 @@ from costbench.costs.matrix import CostMatrix
 from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Column
 from costbench.readers.text import check_file
-
-if TYPE_CHECKING:
-    from costbench.analyst.model.cost_model import CostModel
 
 FORMAT_VERSION = 7
 _OWN_ESTIMATOR = "own_estimator"  # the part that stands in the decider's place
@@ -121,18 +117,14 @@ def read(path: Path, allow: Sequence[str] = ()) -> dict[str, Any]:
     return fields
 
 
-def names_to_allow(model: "CostModel | Path | str") -> list[str]:
-    """What `allow` must name to open a model's file. This runs no code that a file names."""
-    if not isinstance(model, Path | str):
-        with TemporaryDirectory() as folder:
-            model.save(Path(folder, "model.skops"))
-            return names_to_allow(Path(folder, "model.skops"))
-    stored = _read_plain(Path(model))
+def names_to_allow(path: Path) -> list[str]:
+    """What `allow` must name to open a model's file. This runs no code that the file names."""
+    stored = _read_plain(path)
     if not _has_own_estimator(stored):
         return []
     from costbench.analyst.model.own.saving import StoredEstimator
 
-    with _reporting_damage(Path(model)):
+    with _reporting_damage(path):
         return StoredEstimator.from_plain(stored["decider"]).names_to_allow
 
 
@@ -176,7 +168,8 @@ def _read_own(path: Path, stored: dict[str, Any], allow: Sequence[str]) -> dict[
             return estimator.open(fields, needed, allow)
         except InputError as error:
             refusal = error
-    raise InputError(f"{path}: {refusal}") from refusal
+    kind = NotAllowedError if isinstance(refusal, NotAllowedError) else InputError
+    raise kind(f"{path}: {refusal}") from refusal
 
 
 class _NewerSkopsError(Exception):

@@ -12,7 +12,7 @@ import pandas as pd
 from costbench.analyst.model import drift
 from costbench.analyst.model.prices import LEAST_CAPACITY, surcharges, tie_breakers_of, tie_width
 from costbench.analyst.model.profile import LogSummary, effective_rows
-from costbench.analyst.model.screening import Screen
+from costbench.analyst.model.screening import Screen, action_without_a_model
 from costbench.analyst.model.soundness import are_probabilities
 from costbench.columns.new_rows import NewRows
 from costbench.common.errors import InputError, counted
@@ -198,12 +198,9 @@ class Predictions:
         return tie_breakers_of(np.concatenate(hashes))
 
     def _action_without_a_model(self, costs: Costs) -> int:
-        """The action without a limit that is cheapest for a case of which nothing is known."""
         fallback = self._model.fallback
         typical = self._screen.typical_costs(self._model.costs) if fallback.costs is None else fallback.costs
-        closed = dict.fromkeys(list(costs.limits)[: len(self.actions) - 1], Fraction(0))
-        one_case = replace(costs, values=typical[None, None], limits=closed, choices=None)
-        return policy.decide(fallback.class_shares[None], one_case).item()
+        return action_without_a_model(self._model, typical, costs.limits)
 
     def _costs(self, ranges: list[range], is_unusual: np.ndarray) -> Costs:
         """The rows' costs and limits. An unusual row that lacks a formula's column gets a typical value."""

@@ -9,7 +9,7 @@ from costbench.analyst.options import Units
 from costbench.evaluation.intervals import Interval
 from costbench.problems.problem import Column
 
-_N_STEPS = 20
+N_QUANTILES = 20
 _LEAST_FACTOR = 3.0  # times as far as any training value is always still ordinary
 _CHANCE = 1 / 4000  # that an ordinary row lies outside the bounds, if the tails fall as they did in training
 
@@ -83,7 +83,7 @@ class ColumnProfile:
         if column.levels is not None or not len(distinct):
             return cls(distinct, shares, missing, effective_rows(weights))
         up_to = shares.cumsum()
-        steps = np.unique([*np.searchsorted(up_to, np.arange(_N_STEPS) / _N_STEPS), len(distinct) - 1])
+        steps = np.unique([*np.searchsorted(up_to, np.arange(N_QUANTILES) / N_QUANTILES), len(distinct) - 1])
         bounds = Bounds.of(values[is_known], n_columns)
         return cls(distinct[steps], up_to[steps], missing, effective_rows(weights), bounds)
 
@@ -91,6 +91,11 @@ class ColumnProfile:
     def median(self) -> float:
         """The median of a numeric column."""
         return float(self.values[self.steps_at(0.5)]) if len(self.values) else np.nan
+
+    @property
+    def is_positive(self) -> bool:
+        """Whether every known value of a numeric column was above 0."""
+        return bool(len(self.values) and self.values[0] > 0)
 
     def steps_at(self, shares: float | np.ndarray) -> np.ndarray:
         """Which of a numeric column's quantiles is the first to reach each share, or else the last."""

@@ -1,16 +1,19 @@
 """Finding the rows that a model must not decide, because it has seen nothing like them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from costbench.analyst.model.drift import column_warnings
-from costbench.analyst.model.profile import ColumnProfile
+from costbench.analyst.model.profile import ColumnProfile, Profile
 from costbench.analyst.report.money import plain_number
 from costbench.columns.new_rows import NewRows
 from costbench.common.errors import InputError, counted
+from costbench.costs import policy
+from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.learners.derived.codes import CodeEffects
 from costbench.learners.derived.dates import days_to_the_decision
@@ -134,19 +137,17 @@ class Screen:
 
         n_columns = len(self._predictors)
         n_blank = np.sum([self._is_blank(column, rows) for column in self._predictors], axis=0)
-        most_blanks = max(self._profile.most_blanks, n_columns / 2) if self._profile else n_columns - 1
-        for row in np.flatnonzero(n_blank > most_blanks):
+        for row in np.flatnonzero(n_blank > most_blanks(self._profile, n_columns)):
             reasons[row] = f"Of the model's {n_columns} columns, {n_blank[row]} are blank or new."
         if len(rows) and rows.stop == len(self._rows) and self._ends_in_totals:
             reasons[-1] = "It looks like a row of totals."
         return reasons
 
     def _is_blank(self, column: Column, rows: range) -> np.ndarray:
-        """[row]: whether the cell is blank. A 0 counts as blank if every training value was positive."""
-        values, trained = self._rows.values(column, rows), self._trained.get(column)
-        is_number = column.is_numeric and len(self._predictors) > 1
-        if is_number and trained and len(trained.values) and trained.values[0] > 0:
-            return np.isnan(values) | (values == 0)  # Many programs write 0 for an empty field.
+        """[row]: whether the cell is blank."""
+        values = self._rows.values(column, rows)
+        if is_zero_blank(column, self._trained.get(column), len(self._predictors)):
+            return np.isnan(values) | (values == 0)
         return np.isnan(values)
 
     def typical_value(self, name: str) -> float:
@@ -179,6 +180,24 @@ class Screen:
             if n_terms > _FEWEST_ADDED and (abs(last) > 100 or last % 1):  # Small counts add up by chance.
                 n_convincing += 1
         return n_convincing > 0
+
+
+def is_zero_blank(column: Column, trained: ColumnProfile | None, n_predictors: int) -> bool:
+    """Many programs write 0 for an empty field. It counts as one if every training value was positive."""
+    return column.is_numeric and n_predictors > 1 and trained is not None and trained.is_positive
+
+
+def most_blanks(profile: Profile | None, n_predictors: int) -> float:
+    """How many of its predictors an ordinary row may have blank."""
+    return max(profile.most_blanks, n_predictors / 2) if profile else n_predictors - 1
+
+
+def action_without_a_model(model: "CostModel", typical_costs: np.ndarray, limited: Iterable[int]) -> int:
+    """The action without a limit that is cheapest for a case of which nothing is known."""
+    actions = tuple(model.costs.sorted_actions)
+    closed = dict.fromkeys(list(limited)[: len(actions) - 1], Fraction(0))
+    one_case = Costs(typical_costs[None, None], actions, tuple(model.costs.classes), closed)
+    return policy.decide(model.fallback.class_shares[None], one_case).item()
 
 
 def _other_unit(trained: ColumnProfile, values: np.ndarray) -> str | None:

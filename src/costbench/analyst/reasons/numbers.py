@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from costbench.analyst.model.profile import Bounds, ColumnProfile
+from costbench.analyst.model.profile import N_QUANTILES, Bounds, ColumnProfile
 
-_PROFILE_STEPS = 20
 _STEPS_PER_SPREAD = 30  # at least, unless the training values were rounder
 _MOST_DECIMALS = 22  # Beyond it, a power of ten is not exact.
 _TAILS = np.array([0, 0.002, 0.005, 0.01, 0.025])
@@ -60,7 +59,7 @@ class Distribution:
         values, up_to = self._trained.values, self._trained.shares
         before = np.append(0, up_to[:-1])
         # A stored value fills the shares from the step that it was stored for. Others lay in the gap below.
-        starts = np.minimum((np.floor(before * _PROFILE_STEPS + 1e-9) + 1) / _PROFILE_STEPS, up_to)
+        starts = np.minimum((np.floor(before * N_QUANTILES + 1e-9) + 1) / N_QUANTILES, up_to)
         has_no_gap = np.append(True, np.diff(values) < 1.5 * 10.0**-self._decimals)
         starts[has_no_gap] = before[has_no_gap]
         knots = np.column_stack([starts, up_to]).ravel()

@@ -6,6 +6,7 @@ import numpy as np
 
 from costbench.common.errors import listing
 from costbench.costs.arrays import Costs
+from costbench.costs.cells import action_phrase
 from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult
 from costbench.evaluation.logs.evaluator import LogEvaluator
 
@@ -29,10 +30,10 @@ def simple_policy(result: MethodResult, evaluator: Evaluator) -> Policy:
     if limited := [costs.actions[action] for action in costs.limits if used[action]]:
         return _giving(f"{listing(limited)} to cases drawn at random")
     action = costs.actions[used.argmax()]
-    doing, do = ("predicting", "predict") if action in costs.classes else ("choosing", "choose")
     if np.count_nonzero(used) > 1:  # The folds' training rows suggested different ones.
         return Policy("one action for all", "take one action for all")
-    return Policy(f"always {doing} {action}", f"always {do} {action}")
+    verb = "predict" if action in costs.classes else "choose"
+    return Policy(f"always {action_phrase(action, costs.classes)}", f"always {verb} {action}")
 
 
 def _giving(what: str) -> Policy:

@@ -258,10 +258,8 @@ class Verdict:
     def _no_saving_shown(self) -> list[str]:
         comparison, money = self.comparison, self.money
         baseline = comparison.baseline
-        against, price = (
-            self.policy(baseline),
-            f"That way of deciding {money.costs_or_earns(baseline.cost.estimate)}.",
-        )
+        against = self.policy(baseline)
+        price = f"That way of deciding {money.costs_or_earns(baseline.cost.estimate)}."
         shown = [name for name in comparison.results if name in comparison.savings]
         shown = [name for name in shown if comparison.savings[name].is_shown]
         if shown:

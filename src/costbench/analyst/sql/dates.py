@@ -14,7 +14,7 @@ from costbench.analyst.sql.query import Query
 from costbench.columns.date_parsing.forms import DateForm, Precision
 from costbench.columns.date_parsing.orders import PLACEHOLDERS, REAL_YEARS
 from costbench.columns.date_parsing.written import EPOCH
-from costbench.learners.derived.dates import DateFeature
+from costbench.learners.derived.dates import MEAN_YEAR, DateFeature
 from costbench.problems.problem import DatePart
 from costbench.readers.calendars import DAY, FIRST_WEEKDAY, HOUR, MINUTE
 from costbench.readers.marks import marks_of
@@ -23,7 +23,6 @@ _TWO, _FOUR, _APART = "[0-9]" * 2, "[0-9]" * 4, "[./-]"
 _NO_TIME = ("nat", "inf", "-inf", "infinity", "-infinity")
 _LONG_AFTER_1970 = 1990  # If training's dates were, then the start of 1970 means "none".
 _MARCH_OF_YEAR_0 = -719_468  # in days since 1970
-_YEAR = 365.2425 * DAY
 
 
 def can_read(form: DateForm) -> bool:
@@ -82,7 +81,7 @@ def date_feature(query: Query, feature: DateFeature, row: Sequence[str]) -> str:
         DatePart.WEEKDAY: _weekday(query, days),
         DatePart.MONTH: _month(query, days),
         DatePart.HOUR: f"floor(({seconds} - {days} * {DAY}) / {HOUR})",
-        DatePart.YEAR: f"1970 + {seconds} / {query.dialect.exact(_YEAR)}",
+        DatePart.YEAR: f"1970 + {seconds} / {query.dialect.exact(MEAN_YEAR)}",
     }
     return query.let(parts[DatePart(feature.date_part)])
 
@@ -140,7 +139,7 @@ def _first_of_march(year: str) -> str:
 def _month(query: Query, days: str) -> str:
     """From 0 for January."""
     # The calendar strays less than two days from the mean year, so this is the year or the one after.
-    year = query.let(f"floor(({days} + {2 - _MARCH_OF_YEAR_0}) / {query.dialect.number(_YEAR / DAY)})")
+    year = query.let(f"floor(({days} + {2 - _MARCH_OF_YEAR_0}) / {query.dialect.number(MEAN_YEAR / DAY)})")
     this, before = _first_of_march(year), _first_of_march(f"({year} - 1)")
     into_year = f"({days} - {case([(f'{days} >= {this}', this)], before)})"
     from_march = query.let(f"floor((5 * {into_year} + 2) / {query.dialect.number(153)})")

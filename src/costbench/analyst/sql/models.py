@@ -20,10 +20,8 @@ from costbench.learners.pool.features import Scored, TreeModel
 from costbench.learners.pool.level_effects import WithLevelEffects
 from costbench.learners.rules import Condition, Rules
 from costbench.learners.sample_weights import Shifted
-from costbench.methods.user_scores import GivenScores, RecalibratedScores
+from costbench.methods.user_scores import LEAST_SCORE, GivenScores, RecalibratedScores
 from costbench.trees.c45.model import Tree
-
-_LEAST_SCORE = 1e-6  # as in methods/user_scores.py
 
 
 def probabilities(query: Query, model: Any, row: Sequence[str]) -> list[str]:
@@ -178,7 +176,7 @@ def _recalibrated_scores(query: Query, model: RecalibratedScores, row: Sequence[
     scale = model.scale
     if scale.centres is None or scale.spreads is None:
         both = [*row, *(f"1 - {value}" for value in row)]
-        logs = [f"ln({sql.clipped(query, value, _LEAST_SCORE, 1)})" for value in both]
+        logs = [f"ln({sql.clipped(query, value, LEAST_SCORE, 1)})" for value in both]
     else:
         odds = [standardised(query, *own) for own in zip(row, scale.centres, scale.spreads, strict=True)]
         logs = [f"(-{softplus(query, value)})" for value in [*(f"(-{own})" for own in odds), *odds]]

@@ -8,14 +8,10 @@ import numpy as np
 from costbench.analyst.sql import expressions as sql
 from costbench.analyst.sql.dialects import DuckDB
 from costbench.analyst.sql.query import NotExportableError, Query, check_width
-from costbench.learners.encoding import Encoder
+from costbench.learners.encoding import FARTHEST, Encoder
 from costbench.learners.pool.features import LARGEST_VALUE, LINEAR_RANGE, Scaler, WithRanks
-from costbench.learners.pool.kernels import KernelRidge, Regions
+from costbench.learners.pool.kernels import NEAR_ZERO, SHARPNESS, KernelRidge, Regions
 from costbench.learners.pool.logistic import Linear
-
-_FARTHEST = 1e30  # spreads from the centre, where `Encoder` clips. Within its inverse, a value is the centre.
-_SHARPNESS = 10.0  # These two are as in learners/pool/kernels.py.
-_NEAR_ZERO = 1e-6
 
 
 def unknown_part() -> NotExportableError:
@@ -43,7 +39,7 @@ def transformed(query: Query, step: Any, row: Sequence[str]) -> list[str]:
         case KernelRidge() | Regions():
             check_width(len(row))
             scores = _kernel_scores(query, step, [query.let(value) for value in row], "1 = 1")
-            sharp = [query.let(f"{score} * {query.dialect.number(_SHARPNESS)}") for score in scores]
+            sharp = [query.let(f"{score} * {query.dialect.number(SHARPNESS)}") for score in scores]
             return sql.normalised(query, [softplus(query, score) for score in sharp])
     raise unknown_part()
 
@@ -55,11 +51,11 @@ def softplus(query: Query, value: str) -> str:
 
 
 def standardised(query: Query, value: str, centre: float, spread: float) -> str:
-    """(value - centre) / spread, which neither overflows nor underflows."""
+    """(value - centre) / spread, clipped as in `Encoder`. It is 0 where it might underflow."""
     number = query.dialect.number
     distance = query.let(f"{value} - {number(centre)}")
-    bounded = sql.clipped(query, distance, -_FARTHEST * spread, _FARTHEST * spread)
-    is_apart = f"abs({distance}) > {number(spread / _FARTHEST)}"
+    bounded = sql.clipped(query, distance, -FARTHEST * spread, FARTHEST * spread)
+    is_apart = f"abs({distance}) > {number(spread / FARTHEST)}"
     return query.let(sql.case([(is_apart, f"{bounded} / {number(spread)}")], number(0)))
 
 
@@ -125,7 +121,7 @@ def _kernel_sums(query: Query, ridge: KernelRidge, row: Sequence[str], is_needed
     fields["square"] = (ridge.rows**2).sum(axis=1)
     distance = f"{sql.greatest(query, [sql.total(terms), dialect.number(0)])} * {dialect.number(ridge.gamma)}"
     if not ridge.is_gaussian:
-        distance = f"sqrt({distance} + {dialect.number(_NEAR_ZERO)})"
+        distance = f"sqrt({distance} + {dialect.number(NEAR_ZERO)})"
     similarity = sql.exponential(query, f"-{distance}")
 
     if isinstance(dialect, DuckDB):

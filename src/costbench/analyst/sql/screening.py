@@ -1,17 +1,15 @@
 """Which rows are unlike the training rows, and the action that they get, as in analyst/model/screening.py."""
 
 import math
-from fractions import Fraction
 
 import numpy as np
 
 from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.profile import Bounds
+from costbench.analyst.model.screening import action_without_a_model, is_zero_blank, most_blanks
 from costbench.analyst.sql.expressions import any_of, case, total
 from costbench.analyst.sql.query import NotExportableError, Query
 from costbench.analyst.sql.rows import Row
-from costbench.costs import policy
-from costbench.costs.arrays import Costs
 from costbench.costs.limits import read_limits
 from costbench.learners.derived.dates import days_to_the_decision
 from costbench.problems.problem import SideColumns
@@ -35,11 +33,11 @@ def is_set_aside(query: Query, model: CostModel, row: Row) -> str:
 
     blanks = []
     for column, value in predictors:
-        trained = summaries[column.name].values if column.name in summaries else np.empty(0)
-        is_zero_blank = column.is_numeric and len(predictors) > 1 and len(trained) and trained[0] > 0
-        blanks.append(case([(f"{value} IS NULL" + (f" OR {value} = 0" if is_zero_blank else ""), 1)], 0))
-    most_blanks = max(model.profile.most_blanks, len(blanks) / 2) if model.profile else len(blanks) - 1
-    reasons.append(f"{total(blanks)} > {math.floor(most_blanks)}")
+        or_zero = (
+            f" OR {value} = 0" if is_zero_blank(column, summaries.get(column.name), len(predictors)) else ""
+        )
+        blanks.append(case([(f"{value} IS NULL{or_zero}", 1)], 0))
+    reasons.append(f"{total(blanks)} > {math.floor(most_blanks(model.profile, len(blanks)))}")
     return any_of(query, reasons, "set_aside")
 
 
@@ -54,13 +52,10 @@ def _out_of_bounds(query: Query, value: str, bounds: Bounds) -> list[str]:
 
 
 def fallback_action(model: CostModel) -> int:
-    """The action without a limit that is cheapest for a case of which nothing is known."""
-    actions = tuple(model.costs.sorted_actions)
+    """The action of a row that is set aside."""
+    actions = model.costs.sorted_actions
     typical = _typical_costs(model) if model.fallback.costs is None else model.fallback.costs
-    limited = list(read_limits(model.limits, actions))[: len(actions) - 1]
-    closed = {actions.index(action): Fraction(0) for action in limited}
-    one_case = Costs(typical[None, None], actions, tuple(model.costs.classes), closed)
-    return policy.decide(model.fallback.class_shares[None], one_case).item()
+    return action_without_a_model(model, typical, map(actions.index, read_limits(model.limits, actions)))
 
 
 def _typical_costs(model: CostModel) -> np.ndarray:

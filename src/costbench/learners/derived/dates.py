@@ -15,6 +15,7 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+MEAN_YEAR = 365.2425 * DAY
 _BETWEEN = (DatePart.DAYS_BEFORE, DatePart.WHOLE_DAYS_BEFORE)
 
 
@@ -82,6 +83,6 @@ def calendar_part(seconds: np.ndarray, date_part: DatePart) -> np.ndarray:
     if date_part == DatePart.HOUR:
         return seconds % DAY // HOUR
     if date_part == DatePart.YEAR:
-        return 1970 + seconds / (365.2425 * DAY)
+        return 1970 + seconds / MEAN_YEAR
     days = np.nan_to_num(seconds // DAY).astype(np.int64).astype("datetime64[D]")
     return np.where(np.isnan(seconds), np.nan, days.astype("datetime64[M]").astype(np.int64) % 12)

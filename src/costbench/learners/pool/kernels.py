@@ -26,7 +26,8 @@ from costbench.learners.training import Training
 MAX_ROWS = 25_000  # Above this the trees gain little from it, and the model grows large.
 REGION_ROWS = 2_500
 ROWS_PER_CENTRE = 3  # at least
-_SHARPNESS = 10.0  # of the bend that keeps a score above 0
+SHARPNESS = 10.0  # of the bend that keeps a score above 0
+NEAR_ZERO = 1e-6  # is added to a squared distance. Near 0, the root would magnify rounding errors.
 _BATCH = 250  # rows; a kernel takes memory for each row and training row
 
 
@@ -224,13 +225,13 @@ def _similarities(X: np.ndarray, others: np.ndarray, gamma: float, is_gaussian: 
     distances = squared_distances(X, others)
     distances *= gamma
     if not is_gaussian:
-        distances += 1e-6  # Near 0, the root would magnify rounding errors.
+        distances += NEAR_ZERO
         np.sqrt(distances, out=distances)
     return np.exp(np.negative(distances, out=distances), out=distances)
 
 
 def _as_probabilities(scores: np.ndarray) -> np.ndarray:
-    positive = np.logaddexp(0, _SHARPNESS * scores)
+    positive = np.logaddexp(0, SHARPNESS * scores)
     return positive / positive.sum(axis=1, keepdims=True)
 
 

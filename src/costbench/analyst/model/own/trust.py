@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 from pathlib import PurePath
 
-from costbench.common.errors import InputError
+from costbench.common.errors import InputError, NotAllowedError
 from costbench.common.user_code import UserCode, module_name_of
 
 MAIN = "__main__"
@@ -90,7 +90,7 @@ def entries_for(needed: Sequence[str], allow: Sequence[str]) -> dict[str, str]:
     )
     if in_main := [name for name in wanted if name.startswith(f"{MAIN}.")]:
         message += f" {_where_to_find(in_main[0])}"
-    raise InputError(message)
+    raise NotAllowedError(message)
 
 
 def module_of(entry: str) -> str:
