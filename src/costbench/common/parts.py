@@ -49,6 +49,18 @@ def is_part(value: Any) -> bool:
     return type(value) in _NAMES
 
 
+def is_plain(value: Any) -> bool:
+    """Whether it is a part, a list, an array or a number, whatever it holds."""
+    return is_part(value) or isinstance(value, list) or _is_numeric(value)
+
+
+def unknown_parts(plain: Any) -> set[Any]:
+    """The names of those parts in a stored value whose classes have not been imported, or do not exist."""
+    if isinstance(plain, dict):
+        return ({plain["part"]} - set(_NAMES.values())) | unknown_parts(list(plain.values()))
+    return set().union(*map(unknown_parts, plain)) if isinstance(plain, list) else set()
+
+
 def as_plain(value: Any, also: tuple[type, ...] = ()) -> Any:
     """A part as nested dicts, lists and numeric arrays. Values of the types in `also` stay as they are."""
     if name := _NAMES.get(type(value)):
@@ -74,7 +86,7 @@ def from_plain(value: Any, also: tuple[type, ...] = ()) -> Any:
             if not _is_of(field.type, content):
                 raise TypeError(f"{field.name!r} of a part {value['part']!r} is a {type(content).__name__}")
         return cls(*contents)
-    if not (_is_numeric(value) or isinstance(value, also)):  # skops would let estimators through too.
+    if not (_is_numeric(value) or isinstance(value, also)):
         raise TypeError(f"a model holds no {type(value).__name__}")
     if isinstance(value, np.ndarray):  # Compiled code takes only this machine's order of bytes.
         return value.astype(value.dtype.newbyteorder("="), copy=False)

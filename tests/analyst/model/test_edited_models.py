@@ -15,6 +15,7 @@ import skops.io
 from support import EXAMPLES, ROOT
 
 from costbench import InputError, load_model
+from costbench.analyst.model import plain_archive
 from costbench.analyst.model.file import _checksum
 
 STORED = ROOT / "tests/stored"
@@ -82,7 +83,7 @@ def with_new_checksum(stored):
 def test_an_edited_model_decides_or_is_refused(path, monkeypatch, n_rounds=3):
     stored, rng = skops.io.load(path), np.random.default_rng(0)
     rows = pd.read_csv(rows_for(path))
-    monkeypatch.setattr(skops.io, "load", lambda _: with_new_checksum(stored))
+    monkeypatch.setattr(plain_archive, "load", lambda *_, **__: with_new_checksum(stored))
     by_name = defaultdict(list)  # So that the arrays of a hundred trees do not crowd out the rest.
     for names, *place in places_in(stored):
         by_name[names].append(place)
@@ -122,7 +123,7 @@ def test_an_edit_that_only_some_rows_would_meet_is_refused_on_opening(name, key,
     stored = skops.io.load(STORED / f"{name}.skops")
     container = next(container for _, container, own in places_in(stored) if own == key)
     container[key] = edit(container[key])
-    monkeypatch.setattr(skops.io, "load", lambda _: stored)
+    monkeypatch.setattr(plain_archive, "load", lambda *_, **__: stored)
     with pytest.raises(InputError, match="damaged"):
         load_model(STORED / f"{name}.skops")
 
@@ -141,8 +142,11 @@ def test_a_model_from_a_machine_with_the_other_order_of_bytes_decides_alike(tmp_
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"protocol": 99}, "upgrade skops"),
-        ({"_skops_version": "99.0.dev0", "__loader__": "LaterNode"}, "upgrade skops"),
+        ({"protocol": 99}, "skops wrote.*Upgrade costbench"),
+        (
+            {"_skops_version": "99.0.dev0", "__loader__": "LaterNode"},
+            "skops wrote.*Upgrade costbench",
+        ),
         ({"__loader__": "LaterNode"}, "damaged"),
     ],
 )

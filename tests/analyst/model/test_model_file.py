@@ -162,7 +162,7 @@ def test_a_model_holds_only_numbers(saved):
     stored = skops.io.load(saved)
     stored["decider"]["model"]["models"][0]["scorer"] = LogisticRegression()
     skops.io.dump(stored, saved)
-    with pytest.raises(InputError, match="holds no LogisticRegression"):
+    with pytest.raises(InputError, match="holds no 'LogisticRegression'"):
         load_model(saved)
 
 

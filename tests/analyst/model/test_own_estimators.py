@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+import zipfile
 from enum import StrEnum
 from functools import cache
 from io import BytesIO
@@ -430,6 +431,17 @@ def test_another_version_of_scikit_learn_must_give_the_same_answers(tmp_path):
         load_model(edited(tmp_path, lambda entry: entry.update(older, probe=None)))
     with pytest.raises(InputError, match=f"no longer answers.*{said}"):
         load_model(edited(tmp_path, lambda entry: (entry.update(older), entry["probe"][1].fill(0.5))))
+
+
+def test_an_estimator_that_a_later_skops_stored_asks_for_an_upgrade(tmp_path):
+    def from_a_later_skops(entry):
+        later = BytesIO()
+        with zipfile.ZipFile(later, "w") as archive:
+            archive.writestr("schema.json", '{"protocol": 99, "_skops_version": "0.16.0"}')
+        entry["archive"] = np.frombuffer(later.getvalue(), np.uint8)
+
+    with pytest.raises(InputError, match="pip install --upgrade skops"):
+        load_model(edited(tmp_path, from_a_later_skops))
 
 
 def test_the_checksum_covers_the_estimator(tmp_path):

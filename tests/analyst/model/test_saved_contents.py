@@ -9,6 +9,7 @@ import skops.io
 from support import CREDIT, EVEN, EXAMPLES, ROOT, costbench, gaussian_cases
 
 from costbench import InputError, compare, load_model
+from costbench.analyst.model import plain_archive
 from costbench.common.parts import parts_within
 from costbench.learners.pool.features import scaled
 from costbench.learners.pool.kernels import KernelRidge, _similarities, _solve_on_centres
@@ -98,7 +99,7 @@ def test_any_damage_gives_a_message_and_never_a_traceback(saved, released, monke
     """A released file has no checksum, so a change that leaves a working model may pass."""
     path = ROOT / "tests/stored/format-4/limited.skops" if released else saved
     stored = skops.io.load(path)
-    monkeypatch.setattr(skops.io, "load", lambda _: dict(stored))
+    monkeypatch.setattr(plain_archive, "load", lambda *_, **__: dict(stored))
     for container, key in list(places_in(stored)):
         sound = container[key]
         for damaged in (sound[:-1] if isinstance(sound, np.ndarray | list) and len(sound) else "?", -7):

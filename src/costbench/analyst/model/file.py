@@ -8,23 +8,18 @@ and a migration from the one before. That includes the fields of the records in 
 
 import hashlib
 import json
-import pkgutil
-import re
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
-from importlib import import_module
-from io import BytesIO
 from pathlib import Path
 from types import UnionType
-from typing import IO, Any, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
-import skops.io
 
-from costbench import learners
+from costbench.analyst.model import plain_archive
 from costbench.analyst.model.migrations import MIGRATIONS
+from costbench.analyst.model.part_modules import import_parts_of
 from costbench.analyst.model.prices import Prices
 from costbench.analyst.model.profile import Fallback, LogSummary, Profile, Promise
 from costbench.analyst.model.soundness import check_answers, check_structure
@@ -67,7 +62,7 @@ def write(model: Mapping[str, Any], path: Path) -> None:
     }
     stored["checksum"] = _checksum(stored)
     with atomic(path) as draft:
-        skops.io.dump(stored, draft, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+        plain_archive.dump(stored, draft)
 
 
 def _plain_decider(model: Mapping[str, Any]) -> dict[str, Any]:
@@ -100,10 +95,6 @@ def _plain_prices(prices: Prices) -> dict[str, Any]:
 def read(path: Path, allow: Sequence[str] = ()) -> dict[str, Any]:
     """The fields of a `CostModel`, from a file of any released format."""
     stored = _read_plain(path)
-    for learner in pkgutil.walk_packages(learners.__path__, "costbench.learners."):
-        import_module(learner.name)  # Each registers its own parts.
-    import_module("costbench.methods.user_scores")
-    import_module("costbench.analyst.current_policy")
     if _has_own_estimator(stored):
         return _read_own(path, stored, allow)
     with _reporting_damage(path):
@@ -132,11 +123,7 @@ def _read_plain(path: Path) -> dict[str, Any]:
     check_file(path)
     # A file that cannot be opened is no sign of damage.
     with path.open("rb") as file, _reporting_damage(path):
-        with zipfile.ZipFile(file) as archive:
-            n_bytes = sum(entry.file_size for entry in archive.infolist())
-        if n_bytes > 8 * MAX_BYTES:
-            raise ValueError(f"it unpacks to more than the limit of {8 * MAX_BYTES:,} bytes")
-        stored = _load(file)
+        stored = plain_archive.load(file, max_bytes=8 * MAX_BYTES)
         version = stored["format_version"]
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"{path}: the model has format version {version}. Upgrade costbench to open it.")
@@ -172,27 +159,6 @@ def _read_own(path: Path, stored: dict[str, Any], allow: Sequence[str]) -> dict[
     raise kind(f"{path}: {refusal}") from refusal
 
 
-class _NewerSkopsError(Exception):
-    """A file cannot be opened, and a later release of skops than ours wrote it."""
-
-
-def _load(file: IO[bytes]) -> Any:
-    try:
-        return skops.io.load(file)
-    except (ValueError, TypeError):  # as skops refuses a protocol, or a kind of entry, that it does not know
-        theirs, ours = _writer_of(file), _writer_of(BytesIO(skops.io.dumps(None)))
-        if theirs > ours:
-            raise _NewerSkopsError from None
-        raise
-
-
-def _writer_of(file: IO[bytes]) -> tuple[int, list[int]]:
-    """The protocol and the version of the skops that wrote a file."""
-    with zipfile.ZipFile(file) as archive:
-        schema = json.loads(archive.read("schema.json"))
-    return schema["protocol"], [int(number) for number in re.findall(r"\d+", schema["_skops_version"])]
-
-
 @contextmanager
 def _reporting_damage(path: Path, errors: Any = Exception) -> Iterator[None]:
     """Turn errors into an InputError. Damage can surface as any error of zipfile, json, numpy or skops."""
@@ -204,10 +170,8 @@ def _reporting_damage(path: Path, errors: Any = Exception) -> Iterator[None]:
         raise InputError(
             f"{path}: the model has a part of a later release, {error}. Upgrade costbench to open it."
         ) from None
-    except _NewerSkopsError:
-        raise InputError(
-            f"{path}: a later release of skops wrote this model. To open it, run: pip install --upgrade skops"
-        ) from None
+    except plain_archive.LaterSkopsError as error:
+        raise InputError(f"{path}: a later release of skops wrote this model. {error}") from None
     except errors as error:
         raise InputError(f"{path}: damaged, or not a costbench model ({first_line(error)}).") from error
 
@@ -230,6 +194,7 @@ def _checksum(stored: Mapping[str, Any]) -> str:
 
 
 def _fields(stored: dict[str, Any]) -> dict[str, Any]:
+    import_parts_of([stored["decider"], stored["features"], stored["overlap"]])
     columns = tuple(Column.from_plain(*column) for column in stored["columns"])
     costs = CostMatrix.from_plain(stored["costs"])
     limits = read_limits(dict(stored["limits"]), costs.actions)

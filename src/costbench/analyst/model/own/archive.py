@@ -11,9 +11,8 @@ import skops.io
 
 from costbench.analyst.model.own.stand_ins import with_stand_ins
 from costbench.analyst.model.own.trust import module_of, not_known_to_be_safe
+from costbench.analyst.model.plain_archive import SCHEMA, blaming_a_later_skops
 from costbench.common.user_code import FILE_MODULE_PREFIX
-
-_SCHEMA = "schema.json"
 
 
 def dumps(whole: Any) -> bytes:
@@ -51,7 +50,15 @@ def names_to_allow(archive: bytes) -> list[str]:
         # The model file compresses the whole, and its limit of size must hold for what is inside too.
         if sum(entry.file_size for entry in entries.infolist()) > len(archive):
             raise ValueError("its estimator is compressed twice")
-    return not_known_to_be_safe(skops.io.get_untrusted_types(data=archive))
+    advice = "To open it, run: pip install --upgrade skops"
+    with blaming_a_later_skops(_schema_of(archive), _schema_of(skops.io.dumps(None)), advice):
+        untrusted = skops.io.get_untrusted_types(data=archive)
+    return not_known_to_be_safe(untrusted)
+
+
+def _schema_of(archive: bytes) -> dict[str, Any]:
+    with zipfile.ZipFile(io.BytesIO(archive)) as entries:
+        return json.loads(entries.read(SCHEMA))
 
 
 def _with_modules(archive: bytes, find_module: Callable[[str, str], str]) -> bytes:
@@ -68,6 +75,6 @@ def _with_modules(archive: bytes, find_module: Callable[[str, str], str]) -> byt
         for name in old.namelist():
             content = old.read(name)
             new.writestr(
-                name, json.dumps(json.loads(content, object_hook=moved)) if name == _SCHEMA else content
+                name, json.dumps(json.loads(content, object_hook=moved)) if name == SCHEMA else content
             )
     return copy.getvalue()

@@ -19,6 +19,7 @@ from costbench.analyst.model.own.inspection import check_estimators
 from costbench.analyst.model.own.probe import Probe, answers_of, are_same
 from costbench.analyst.model.own.stand_ins import example_of
 from costbench.analyst.model.own.trust import entries_for
+from costbench.analyst.model.part_modules import import_all_parts
 from costbench.analyst.model.soundness import check_structure, predictors_of
 from costbench.common.errors import InputError
 from costbench.common.parts import CannotSaveError
@@ -72,6 +73,7 @@ class StoredEstimator:
 
         What the user can put right raises InputError. Any other error means damage.
         """
+        import_all_parts()
         content = archive.for_this_process(self.content, entries_for(needed, allow))
         versions = self._other_versions()
         try:
