@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from costbench.common.parts import part
 from costbench.costs.arrays import ActionCosts, Costs
@@ -101,6 +100,8 @@ class _Grower:
     """Grows a tree on the training rows. Each column is binned once, with a last bin for missing values."""
 
     def __init__(self, X: np.ndarray, columns: Sequence[Column], regrets: np.ndarray) -> None:
+        from scipy import sparse
+
         self._X = X
         self._is_numeric = [column.levels is None for column in columns]
         self._totals = np.column_stack([regrets, np.ones(len(X))])  # The last one counts the rows.

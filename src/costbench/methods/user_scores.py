@@ -8,8 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import log_expit
-from sklearn.linear_model import LogisticRegression
 
 from costbench.common.parts import part
 from costbench.learners.models import Constant, Model
@@ -78,6 +76,8 @@ class ScoreScale:
     def __call__(self, X: np.ndarray) -> np.ndarray:
         if self.centres is None:
             return np.log(np.clip(np.hstack([X, 1 - X]), LEAST_SCORE, 1))
+        from scipy.special import log_expit
+
         standard = (X - self.centres) / self.spreads
         return log_expit(np.hstack([standard, -standard]))
 
@@ -106,6 +106,8 @@ def _as_given(labels: np.ndarray, training: Training) -> Model:
 
 
 def _recalibrated(training: Training) -> Model:
+    from sklearn.linear_model import LogisticRegression
+
     data = training.data
     has_score = ~np.isnan(data.X).any(axis=1)
     X, y = data.X[has_score], data.y[has_score]

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from analyst.tables import NEXT
+from scipy.stats import chi2
+
+from costbench.analyst.model.drift import chi_squared_tail
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -31,3 +34,10 @@ def test_normal_files_of_any_size_pass_in_silence(model):
 def test_rows_that_leave_what_training_saw_are_warned_of(model, changes, n_rows, message):
     with pytest.warns(UserWarning, match=message):
         model.predict(NEXT.assign(**changes)[:n_rows], force=True)
+
+
+@pytest.mark.parametrize("degrees", [1, 2, 3, 10, 51])
+def test_the_tail_of_chi_squared_is_scipys(degrees):
+    statistics = [-1e-15, 0, 1e-9, 0.5, 15, 100, 1e3, 1e7]
+    found = [chi_squared_tail(statistic, degrees) for statistic in statistics]
+    assert found == pytest.approx(chi2.sf(statistics, degrees), rel=1e-9, abs=0)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from costbench.analyst.model import file as model_file
 from costbench.analyst.model import score_table
@@ -33,6 +32,9 @@ from costbench.readers.formats import as_frame, as_sheet, header_as_trained, is_
 from costbench.readers.recoding import Levels, as_trained
 from costbench.readers.sheet import Sheet
 from costbench.readers.sheet_choice import SheetChoice
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PIECE_CELLS = 100_000
 
@@ -130,7 +132,7 @@ class CostModel:
         sheet: Sequence[str] = (),
         force: bool = False,
         reasons: int | None = None,
-    ) -> tuple[pd.DataFrame, list[str]]:
+    ) -> tuple["pd.DataFrame", list[str]]:
         """The table that ``costbench predict`` writes, and a list of warnings.
 
         Parameters
@@ -150,6 +152,8 @@ class CostModel:
         reasons : int, optional
             Add so many reasons for each decision, as `explain` does.
         """
+        import pandas as pd  # It takes longer to import than the rest of `costbench predict` to run.
+
         reasons = Options(reasons=reasons).reasons
         frame = None if is_path(data) else as_frame(data)
         rows = self.read_rows(data if frame is None else frame, decimal, header, missing, sheet=sheet)
@@ -165,7 +169,7 @@ class CostModel:
         columns = score_table.with_inputs_first(copied, scores)
         return pd.DataFrame(columns, index=None if frame is None else frame.index), predictions.warnings()
 
-    def explain(self, data: Any, reasons: int = 4, **options: Any) -> pd.DataFrame:
+    def explain(self, data: Any, reasons: int = 4, **options: Any) -> "pd.DataFrame":
         """The table of `score`, with each decision's main reasons and the smallest change that would turn it.
 
         Those are the columns ``reason_1`` to ``reason_N``, and ``would_change``. It warns as `predict` does.

@@ -3,12 +3,12 @@
 A difference has to be both large and beyond chance, so that a normal file of any size passes in silence.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc, xlogy
 
 from costbench.analyst.model.profile import ColumnProfile, Profile, effective_rows
 from costbench.analyst.report.money import percent, plain_number
@@ -111,8 +111,19 @@ def _bins(trained: ColumnProfile, column: Column, known: np.ndarray) -> tuple[np
 def is_beyond_chance(counts: np.ndarray) -> bool:
     """Whether two samples differ, by the likelihood ratio test on their counts by [sample, bin]."""
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    statistic = 2 * xlogy(counts, counts / expected).sum()
-    return bool(counts.shape[1] > 1 and chdtrc(counts.shape[1] - 1, statistic) < _CHANCE)
+    has_rows = counts > 0
+    statistic = 2 * counts[has_rows] @ np.log(counts[has_rows] / expected[has_rows])
+    return counts.shape[1] > 1 and chi_squared_tail(statistic, counts.shape[1] - 1) < _CHANCE
+
+
+def chi_squared_tail(statistic: float, degrees: int) -> float:
+    """The chance of a larger statistic. With whole degrees it is a finite sum, and needs no slow scipy."""
+    half = statistic / 2
+    if half <= 0:
+        return 1.0
+    powers = np.arange(degrees % 2 / 2, degrees / 2).tolist()
+    total = sum(math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return total + (math.erfc(math.sqrt(half)) if degrees % 2 else 0)
 
 
 def decision_warnings(

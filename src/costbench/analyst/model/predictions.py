@@ -7,7 +7,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from costbench.analyst.model import drift
 from costbench.analyst.model.prices import LEAST_CAPACITY, surcharges, tie_breakers_of, tie_width
@@ -186,6 +185,8 @@ class Predictions:
 
     def _tie_breakers(self) -> np.ndarray:
         """[row]: a hash of its predictors and identifiers, so that it is the same in any file and order."""
+        import pandas as pd  # It is slow to import, and only a limit needs it.
+
         rows, prices = self._rows, self._model.prices
         names = self._model.columns_to_copy(rows.heading, ())
         if not names and prices and prices.rows_repeat and len(rows) < LEAST_CAPACITY:

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-import pandas as pd
 
 from costbench.costs.arrays import Costs, regrets
 from costbench.costs.limits import Limit
@@ -68,6 +67,8 @@ def surcharges(
 
 def tie_breakers_of(row_hashes: np.ndarray) -> np.ndarray:
     """A number from 0 to 1 for each row, which depends on its content and not on its position."""
+    import pandas as pd
+
     repeats = pd.Series(row_hashes).groupby(row_hashes).cumcount().to_numpy()
     # Steps of the golden ratio spread equal rows evenly, however many there are.
     return (pd.util.hash_array(row_hashes) / 2.0**64 + repeats * _GOLDEN_RATIO) % 1

@@ -11,7 +11,7 @@ import numpy as np
 from costbench.analyst.model.overlap import Overlap
 from costbench.analyst.model.profile import ColumnProfile
 from costbench.columns.table_form import TableForm
-from costbench.common.parts import parts_within
+from costbench.common.parts import is_plain, parts_within
 from costbench.learners.by_action import ActionAsColumn, ModelPerAction
 from costbench.learners.derived.codes import CodeEffects
 from costbench.learners.derived.dates import DateFeature
@@ -24,8 +24,6 @@ from costbench.learners.training import as_frame
 from costbench.methods.contracts import ByLabel
 from costbench.problems.problem import Column, Kind
 from costbench.trees.c45.model import Tree
-from costbench.trees.c45_rules.conditions import TESTED, VALUE
-from costbench.trees.c45_rules.model import RuleList
 
 _MISFIT = "the model and its costs do not fit together"
 _WIDTHS = ("n_actions", "n_classes", "n_outputs")  # fields that say how large an array to make
@@ -67,7 +65,8 @@ def check_answers(fields: Mapping[str, Any]) -> None:
     if overlap:
         overlap.choices(_made_up_rows(fields["columns"]), fields["columns"])
     # With two numbers of rows, since an array of the wrong shape may broadcast against one of them.
-    for X in (rows, rows[[0, 1, 0]]):
+    # The second have no blanks, which go down every branch of a C4.5 tree, and so take long.
+    for X in (rows, np.zeros((3, rows.shape[1]))):
         probabilities = decider.model.probabilities(X)
         if probabilities.shape != (len(X), *shape):
             raise ValueError(_MISFIT)
@@ -134,7 +133,7 @@ def _check_inputs(part: Any, columns: list[Column]) -> None:
     """Raise an error if a C4.5 tree or a table of levels in `part` does not fit the columns that it gets."""
     if isinstance(part, Tree) and not part.is_well_formed(len(columns), part.counts.shape[-1]):
         raise ValueError("a tree's nodes do not fit together")
-    if isinstance(part, RuleList) and not _is_well_formed(part, len(columns)):
+    if not is_plain(part) and _is_malformed_list(part, len(columns)):
         raise ValueError("a list's rules do not fit together")
     if isinstance(part, LevelEffects) and not _has_each_level(part, columns[part.column]):
         raise ValueError("a column's levels and their effects do not fit together")
@@ -146,11 +145,17 @@ def _check_inputs(part: Any, columns: list[Column]) -> None:
         _check_inputs(inner, columns)
 
 
-def _is_well_formed(rules: RuleList, n_columns: int) -> bool:
-    """Whether each rule tests columns that there are, and the last has no conditions, and so always fires."""
+def _is_malformed_list(rules: Any, n_columns: int) -> bool:
+    """Whether it is a list of C4.5 rules that tests an absent column, or whose last rule may not fire."""
+    # These import numba, and only a model with an estimator in it gets here.
+    from costbench.trees.c45_rules.conditions import TESTED, VALUE
+    from costbench.trees.c45_rules.model import RuleList
+
+    if not isinstance(rules, RuleList):
+        return False
     conditions, ends = rules.conditions, rules.ends
     lengths = np.diff(ends, prepend=0)
-    return bool(
+    return not (
         conditions.shape == (ends[-1], VALUE + 1)
         and ((conditions[:, TESTED] >= 0) & (conditions[:, TESTED] < n_columns)).all()
         and _are_positions(ends, len(conditions) + 1)
