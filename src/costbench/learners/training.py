@@ -15,10 +15,10 @@ from costbench.learners.models import Learner, Model
 from costbench.learners.sample_weights import Shifted, SplitWeights
 from costbench.problems.problem import Column, Dataset, Problem, level_counts
 from costbench.problems.splits import ForwardFolds, KFold, Split, count_units
-from costbench.trees.c45.fit import TreeLearner, TreeSettings
 
 if TYPE_CHECKING:
     from costbench.learners.wrapped.learner import WrappedLearner
+    from costbench.trees.c45.fit import TreeLearner
 
 Result = TypeVar("Result")
 ToInput = Callable[[np.ndarray, Sequence[Column]], Any]  # from rows, and the columns that have their texts
@@ -102,8 +102,10 @@ class Training:
         return np.ones(len(self.data.y)) if self.weights is None else self.weights
 
     @cached_property
-    def trees(self) -> TreeLearner:
+    def trees(self) -> "TreeLearner":
         """Default C4.5, on rows that are sorted once."""
+        from costbench.trees.c45.fit import TreeLearner, TreeSettings
+
         data = self.data
         return TreeLearner.on(data.X, level_counts(data.columns), len(data.classes), TreeSettings())
 
@@ -115,6 +117,8 @@ class Training:
     @cached_property
     def laplace_learner(self) -> Learner:
         """Unpruned C4.5 with smoothed leaves, whatever the base learner is."""
+        from costbench.trees.c45.fit import TreeLearner
+
         trees = self.learner if isinstance(self.learner, TreeLearner) else self.trees
         return replace(trees, settings=replace(trees.settings, prune=False, laplace=True))
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from costbench.analyst.compare.split_plan import SplitPlan
 from costbench.analyst.inputs import Inputs
@@ -112,6 +111,8 @@ def _trend(monotone: MonotoneColumn, data: Dataset, weights: np.ndarray, units: 
 
     A plain correlation would not do: debt may go with income, and so with less risk, and yet add to the risk.
     """
+    from scipy.stats import rankdata
+
     position = data.columns.index(Column(monotone.column))
     is_known = ~np.isnan(data.X[:, position])
     X, y, units = data.X[is_known], data.y[is_known], units[is_known]

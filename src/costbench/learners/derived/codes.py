@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import eye
 
 from costbench.common.parts import part
 from costbench.learners.derived.effects import (
@@ -97,6 +96,8 @@ class _Estimates(NamedTuple):
 
 def fit_codes(training: Training, column: int) -> tuple[CodeEffects, np.ndarray]:
     """The column's tree, and the training rows' own effects."""
+    from scipy.sparse import eye
+
     texts = training.data.columns[column].own_texts
     n_digits = _n_digits(texts)
     codes, leaf_of_text = np.unique(_padded(texts.codes, n_digits), return_inverse=True)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from costbench.learners.pool.level_effects import FOLDS, MAX_EFFECTS, centred_targets
 from costbench.learners.training import Training
@@ -44,6 +43,8 @@ def shared_by_cases(training: Training, column: int, things: Any) -> np.ndarray:
 
 def _count_cases(things: Any, texts: np.ndarray, cases: np.ndarray) -> np.ndarray:
     """[thing]: how many cases have it, given each row's text and case."""
+    from scipy.sparse import csr_matrix
+
     n_texts = things.shape[0]
     has_text = csr_matrix((np.ones(len(cases)), (cases, texts % n_texts)), (cases.max() + 1, n_texts))
     return np.asarray((has_text @ things).getnnz(axis=0))

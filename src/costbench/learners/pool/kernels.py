@@ -13,13 +13,11 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, lapack, solve_triangular
 
 from costbench.common.parts import part
 from costbench.common.threads import checkpoint
 from costbench.learners.models import Model, one_hot
 from costbench.learners.pool.features import Scored, Step, half_of_the_columns, scaled
-from costbench.learners.pool.forest import fit_forest
 from costbench.learners.pool.pooling import FEW_ROWS, Member, inner_folds
 from costbench.learners.training import Training
 
@@ -97,6 +95,8 @@ def gaussian_kernel(training: Training) -> Member | None:
 
 def relevance_kernel(training: Training) -> Member | None:
     """A Laplace kernel in which a column counts by its importance in a small forest, so noise hardly does."""
+    from costbench.learners.pool.forest import fit_forest
+
     kernel = Kernel(is_gaussian=False, gamma=1.0, ridge=0.1)
     n_rows, n_columns = training.data.X.shape
     n_trees = 50 if n_rows <= FEW_ROWS else 15
@@ -174,6 +174,8 @@ def _fit_ridge(
 def _solve_on_rows(
     X: np.ndarray, targets: np.ndarray, ridges: np.ndarray, similarities: Callable
 ) -> Solution:
+    from scipy.linalg import cho_solve, cholesky, lapack
+
     system = similarities(X, X)
     np.fill_diagonal(system, 1 + ridges)
     factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
@@ -189,6 +191,8 @@ def _solve_on_rows(
 def _solve_on_centres(
     X: np.ndarray, targets: np.ndarray, ridges: np.ndarray, similarities: Callable
 ) -> Solution:
+    from scipy.linalg import cho_solve, cholesky, solve_triangular
+
     centres = _centres(X)
     features = similarities(X, centres)
     weighted = features.T / ridges

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 
 from costbench.common.parts import part
 from costbench.common.threads import checkpoint
@@ -13,6 +13,9 @@ from costbench.learners.constraints import Constraints, score_signs
 from costbench.learners.pool.features import Scored, WithRanks, from_logits, scaled
 from costbench.learners.pool.pooling import Member, StackedFolds, inner_folds
 from costbench.learners.training import Training
+
+if TYPE_CHECKING:
+    from scipy.optimize import Bounds
 
 PENALTY = 3.0  # times half the squared coefficients
 MAX_STEPS = 100
@@ -79,6 +82,8 @@ class LinearSolver:
 
     def minimise(self, loss: Loss, n_scores: int, penalty: float) -> np.ndarray:
         """[score, column]: the coefficients, by a search that starts from 0."""
+        from scipy.optimize import minimize
+
         rotated = self.rotated
         scales = (_TYPICAL_CURVATURE * (rotated**2).sum(axis=0) + penalty) ** -0.5
 
@@ -98,8 +103,10 @@ class LinearSolver:
         coefficients = found.x.reshape(n_scores, -1) * scales
         return coefficients if self.axes is None else coefficients @ self.axes.T
 
-    def _bounds(self, n_scores: int) -> Bounds | None:
+    def _bounds(self, n_scores: int) -> "Bounds | None":
         """The bounds of the search. Each class has as many of the scores, one after another."""
+        from scipy.optimize import Bounds
+
         if self.signs is None:
             return None
         signs = self.signs.repeat(n_scores // len(self.signs), axis=0).ravel()
