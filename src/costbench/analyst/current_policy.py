@@ -10,11 +10,9 @@ from costbench.analyst.logs.reading import read_actions
 from costbench.columns.column_reader import ColumnReader, NumberForm
 from costbench.common.errors import InputError, counted, listing, unknown
 from costbench.common.names import named_values, positions
-from costbench.common.parts import part
 from costbench.costs.arrays import Costs
 from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult, records_of
 from costbench.evaluation.logs.evaluator import LogEvaluator
-from costbench.learners.models import one_hot
 from costbench.problems.problem import Column, Dataset
 from costbench.problems.splits import Split
 from costbench.readers.sheet import Sheet
@@ -65,17 +63,6 @@ class CurrentDecisions:
                 "are charged for their usual action in its place."
             )
         return warnings
-
-
-@part("as_given", "n_actions")
-@dataclass(frozen=True)
-class AsGiven:
-    """The model that changes nothing. Its one column is today's decision, and that is its answer."""
-
-    n_actions: int
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        return one_hot(X[:, 0], self.n_actions)
 
 
 @dataclass(frozen=True)

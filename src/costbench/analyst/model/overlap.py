@@ -2,20 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from costbench.analyst.current_policy import AsGiven
 from costbench.common.parts import part
 from costbench.costs.arrays import Choices
-from costbench.evaluation.logs.overlap import Log
 from costbench.learners.derived.features import NO_FEATURES
-from costbench.learners.models import Constant, Model
+from costbench.learners.models import Constant, Model, one_hot
 from costbench.learners.training import Training, TrainingSettings
-from costbench.methods.for_logs import HELPER
 from costbench.problems.problem import Column, Dataset, Problem
 
+if TYPE_CHECKING:
+    from costbench.evaluation.logs.overlap import Log
+
 SURE = 0.9  # Near the edge of what was tried, a row keeps today's action.
+
+
+@part("as_given", "n_actions")
+@dataclass(frozen=True)
+class AsGiven:
+    """The model that changes nothing. Its one column is today's decision, and that is its answer."""
+
+    n_actions: int
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        return one_hot(X[:, 0], self.n_actions)
 
 
 @part("overlap", "model", "is_open", "usual")
@@ -41,8 +53,10 @@ class Overlap:
         return likeliest.narrowed(kinds @ self.is_open >= SURE)
 
 
-def fit_overlap(log: Log, data: Dataset, settings: TrainingSettings, seed: int) -> Overlap | None:
+def fit_overlap(log: "Log", data: Dataset, settings: TrainingSettings, seed: int) -> Overlap | None:
     """The overlap of a log whose predictors are `data`, or None if any row may get any action."""
+    from costbench.methods.for_logs import HELPER
+
     if log.propensities.is_fixed_rule:
         return _overlay(log)
     if log.choices is None:
@@ -57,7 +71,7 @@ def fit_overlap(log: Log, data: Dataset, settings: TrainingSettings, seed: int) 
     return Overlap(model, kinds[:, :-1].copy(), kinds[:, -1].copy())
 
 
-def _overlay(log: Log) -> Overlap:
+def _overlay(log: "Log") -> Overlap:
     n_actions = len(log.needs_outcome)
     todays = log.propensities.is_possible.argmax(axis=1)
     is_open = np.eye(n_actions, dtype=np.int64)  # A decision that the log never had is kept.

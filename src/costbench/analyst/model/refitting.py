@@ -7,10 +7,9 @@ import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Fitted, Setup
-from costbench.analyst.current_policy import AsGiven
 from costbench.analyst.logs.dropped_columns import trusted_columns
 from costbench.analyst.model.cost_model import CostModel
-from costbench.analyst.model.overlap import Overlap, fit_overlap
+from costbench.analyst.model.overlap import AsGiven, Overlap, fit_overlap
 from costbench.analyst.model.price_fitting import find_prices
 from costbench.analyst.model.profile import (
     ColumnProfile,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from costbench.analyst.current_policy import AsGiven
+from costbench.analyst.model.overlap import AsGiven
 from costbench.analyst.sql import expressions as sql
 from costbench.analyst.sql.forests import binned_forest, c45_forest
 from costbench.analyst.sql.query import Query
