@@ -168,7 +168,7 @@ def test_compare_shares_large_work_among_the_cores_and_gets_the_same(monkeypatch
 
 def test_compiling_is_announced_once_and_loading_is_silent(tmp_path):
     program = (
-        "import numpy as np; from costbench.trees.histogram.model import Trees;"
+        "import numpy as np, costbench.trees.compiled; from costbench.trees.histogram.model import Trees;"
         "from costbench.trees.histogram.model import LeafSums;"
         "trees = Trees(np.zeros(1, np.int64), np.array([[0, 0, 255, 0]], np.int32));"
         "LeafSums.of(trees, np.ones((1, 1))).for_rows(np.zeros((1, 1), np.uint8))"

@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.core import event
 from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from costbench.trees.kernel_cache import KernelCache
+from costbench.trees.uncompiled import TOLERANCE as TOLERANCE
+from costbench.trees.uncompiled import as_arguments as as_arguments
 
 NOTICE = "costbench is compiling its trees. That takes up to a minute, once for each installation."
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-TOLERANCE = 1e-6
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 
@@ -115,11 +115,6 @@ def allocating_helper(function: Function) -> Function:
 def inlined_helper(function: Function) -> Function:
     """For one that runs once per attribute and node, where passing the arrays is much of the work."""
     return helper(function, forceinline=True)
-
-
-def as_arguments(*arrays: np.ndarray) -> list[np.ndarray]:
-    """The arrays, contiguous and writable. A kernel would be compiled again for any other kind."""
-    return [array if array.flags.carray else array.copy() for array in arrays]
 
 
 @intrinsic

@@ -1,14 +1,16 @@
 """A fitted tree, its predictions, and its form as readable text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from costbench.common.parts import part
 from costbench.problems.problem import Column
-from costbench.trees.c45.votes import ATTRIBUTE, BRANCHES, add_votes
-from costbench.trees.compiled import TOLERANCE, as_arguments
+from costbench.trees.c45 import uncompiled_votes
+from costbench.trees.c45.uncompiled_votes import ATTRIBUTE, BRANCHES
+from costbench.trees.uncompiled import TOLERANCE, as_arguments, skips_kernels
 
 _CELLS_PER_CALL = 1_000_000  # Bounds a compiled call's memory, and how long Ctrl-C must wait for it.
 _NOBODY = np.empty((0, 0), bool)
@@ -44,6 +46,7 @@ class Tree:
         added = np.ones((1, n_classes)) if self.laplace else np.zeros((1, n_classes))
         votes = np.zeros((len(X), n_classes))
         limits = self.thresholds + self.tolerance
+        add_votes = _vote_adder(len(X))
         add_votes(self.tests, limits, self.counts, added, as_rows(X), hard, _NOBODY, votes)
         return votes
 
@@ -104,6 +107,7 @@ def smoothed_total(
     by_tree = np.zeros((len(trees), votes.shape[1])) + added
     largest = max(tree.counts.size for tree in trees)
     per_call = max(_CELLS_PER_CALL // (votes.size + largest), 1)
+    add_votes = _vote_adder(len(rows))
     for first in range(0, len(trees), per_call):
         batch = slice(first, first + per_call)
         tests = np.concatenate([tree.tests for tree in trees[batch]])
@@ -112,6 +116,17 @@ def smoothed_total(
         abstaining = _NOBODY if abstains is None else abstains[batch]
         add_votes(tests, limits, counts, by_tree[batch], rows, hard, abstaining, votes)
     return votes
+
+
+def _vote_adder(n_rows: int) -> Callable[..., None]:
+    return uncompiled_votes.add_votes if skips_kernels(n_rows) else _kernel()
+
+
+@cache  # A study calls it for each of very many small trees.
+def _kernel() -> Callable[..., None]:
+    from costbench.trees.c45.votes import add_votes
+
+    return add_votes
 
 
 def as_rows(X: np.ndarray) -> np.ndarray:

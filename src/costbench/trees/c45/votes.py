@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costbench.trees.c45.uncompiled_votes import ATTRIBUTE, BRANCHES, FIRST_CHILD, TIE
 from costbench.trees.compiled import helper, inlined_helper, kernel, never_inline
 
-ATTRIBUTE, FIRST_CHILD, BRANCHES = range(3)  # The columns of a fitted tree's tests.
 STUCK = -1
 _BLOCK = 256  # rows that go down a tree together
-_TIE = 1e-9  # as in the policy's `likeliest`
 
 
 class Nodes(NamedTuple):
@@ -101,20 +100,20 @@ def average_branches(
     tests, _, totals, answers = nodes
     for c in range(len(answer)):
         answer[c] = 0.0
-    waiting[0], shares[0], height = top, 1.0, 1
-    while height:
-        height -= 1
-        node, share = waiting[height], shares[height]
+    waiting[0], shares[0], at, end = top, 1.0, 0, 1
+    while at < end:  # Breadth first, so that the sum rounds as in uncompiled_votes.py.
+        node, share = waiting[at], shares[at]
+        at += 1
         first, branches = tests[node, FIRST_CHILD], tests[node, BRANCHES]
         taken = next_node(nodes, node, X, row)
         if taken != STUCK:
-            waiting[height] = taken
-            height += 1
+            waiting[end], shares[end] = taken, share
+            end += 1
         elif branches:
             for child in range(first, first + branches):
                 if totals[child] > 0:
-                    waiting[height], shares[height] = child, share * totals[child] / totals[node]
-                    height += 1
+                    waiting[end], shares[end] = child, share * totals[child] / totals[node]
+                    end += 1
         else:
             for c in range(len(answer)):
                 answer[c] += share * answers[node, c]
@@ -128,7 +127,7 @@ def harden(answer: np.ndarray) -> None:
         highest = max(highest, answer[c])
     left_to_give = 1.0
     for c in range(len(answer)):
-        answer[c] = left_to_give if answer[c] >= highest * (1 - _TIE) else 0.0
+        answer[c] = left_to_give if answer[c] >= highest * (1 - TIE) else 0.0
         left_to_give -= answer[c]
 
 

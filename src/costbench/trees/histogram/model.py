@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from costbench.common.parts import part
-from costbench.trees.compiled import as_arguments, filling_kernel
+from costbench.common.spans import spans
+from costbench.trees.uncompiled import as_arguments, skips_kernels
 
 COLUMN, LOW, HIGH, STEP = range(4)  # the node table's columns
 LAST_BIN = 255
-_ROWS_AT_ONCE = 32
 
 CELLS_AT_ONCE = 2**20  # trees times rows. It bounds the memory, and the wait for Ctrl-C.
 
@@ -36,10 +36,24 @@ class Trees:
 
     def leaves(self, bins: np.ndarray) -> np.ndarray:
         """[tree, row]: the node at which each row ends."""
+        if skips_kernels(bins.shape[1]):
+            return self._leaves_by_numpy(bins)
+        from costbench.trees.histogram.leaves import route
+
         leaves = np.empty((len(self.roots), bins.shape[1]), np.uint32)
         roots, nodes, bins = as_arguments(self.roots, self.nodes, bins)
-        _route(roots, nodes, bins, leaves)
+        route(roots, nodes, bins, leaves)
         return leaves
+
+    def _leaves_by_numpy(self, bins: np.ndarray) -> np.ndarray:
+        rows = np.arange(bins.shape[1])
+        at = self.roots[:, None].repeat(len(rows), axis=1)
+        while True:
+            column, low, high, step = np.moveaxis(self.nodes[at], -1, 0)
+            if not step.any():
+                return at.astype(np.uint32)
+            own = bins[column, rows]
+            at += step + ((own < low) | (own > high))
 
     def is_well_formed(self, n_columns: int) -> bool:
         """Whether routing is safe. Compiled code checks no bounds, so loaded trees must pass this."""
@@ -54,27 +68,6 @@ class Trees:
             and (column < n_columns).all()
             and np.where(step == 0, takes_all, step < n_nodes - 1 - np.arange(n_nodes)).all()
         )
-
-
-@filling_kernel
-def _route(roots: np.ndarray, nodes: np.ndarray, bins: np.ndarray, leaves: np.ndarray) -> None:
-    """Several rows go down a level together, so that none waits for another's memory or branches."""
-    n_rows = bins.shape[1]
-    for tree in range(len(roots)):
-        at = leaves[tree]
-        for first in range(0, n_rows, _ROWS_AT_ONCE):
-            rows = range(np.uint64(first), np.uint64(min(first + _ROWS_AT_ONCE, n_rows)))
-            for row in rows:
-                at[row] = roots[tree]
-            moved = 1
-            while moved:
-                moved = 0
-                for row in rows:
-                    node = at[row]
-                    own = bins[np.uint32(nodes[node, COLUMN]), row]
-                    is_outside = (own < nodes[node, LOW]) | (own > nodes[node, HIGH])
-                    at[row] = node + nodes[node, STEP] + is_outside
-                    moved |= nodes[node, STEP]
 
 
 @part("leaf_sums", "trees", "sizes", "outputs", "values", "n_outputs")
@@ -103,13 +96,25 @@ class LeafSums:
 
     def for_rows(self, bins: np.ndarray) -> np.ndarray:
         """[row, output]: the sum of the leaves that each row reaches."""
+        if skips_kernels(bins.shape[1]):
+            return self._for_rows_by_numpy(bins)
+        from costbench.trees.histogram.leaves import add_values
+
         total = np.zeros((bins.shape[1], self.n_outputs))
         sizes, outputs, values = as_arguments(self.sizes, self.outputs, self.values)
         ends = np.cumsum(sizes, dtype=np.uint32)
         n_rows = max(CELLS_AT_ONCE // len(self.trees.roots), 1)
         for first in range(0, len(total), n_rows):
             rows = slice(first, first + n_rows)
-            _add(self.trees.leaves(bins[:, rows]), ends, sizes, outputs, values, total[rows])
+            add_values(self.trees.leaves(bins[:, rows]), ends, sizes, outputs, values, total[rows])
+        return total
+
+    def _for_rows_by_numpy(self, bins: np.ndarray) -> np.ndarray:
+        total = np.zeros((bins.shape[1], self.n_outputs))
+        starts = np.cumsum(self.sizes, dtype=np.uint32) - self.sizes
+        leaves = self.trees.leaves(bins).T.ravel()  # row by row
+        reached, entries = spans(starts[leaves], self.sizes[leaves])
+        np.add.at(total, (reached // len(self.trees.roots), self.outputs[entries]), self.values[entries])
         return total
 
     def is_well_formed(self, n_columns: int) -> bool:
@@ -122,21 +127,3 @@ class LeafSums:
             and self.outputs.shape == self.values.shape == (self.sizes.sum(),)
             and (self.outputs < self.n_outputs).all()
         )
-
-
-@filling_kernel
-def _add(
-    leaves: np.ndarray,
-    ends: np.ndarray,
-    sizes: np.ndarray,
-    outputs: np.ndarray,
-    values: np.ndarray,
-    total: np.ndarray,
-) -> None:
-    for tree in range(len(leaves)):
-        for row in range(len(total)):
-            leaf = leaves[tree, row]
-            entry = ends[leaf] - sizes[leaf]
-            while entry < ends[leaf]:
-                total[row, outputs[entry]] += values[entry]
-                entry += np.uint64(1)
