@@ -4,7 +4,8 @@ import re
 
 import pyarrow as pa
 
-from costbench.problems.texts import MANY_LEVELS, WORD
+from costbench.problems.texts import MANY_LEVELS
+from costbench.problems.word_hashes import WORD
 
 FULL_NAME = re.compile(r"[A-ZÀ-Þ][^\W\d_]+,?( [A-ZÀ-Þ][^\W\d_]*[.'-]?[^\W\d_]*){1,3}")
 _NAMED_AS_TEXT = re.compile(

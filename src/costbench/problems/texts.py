@@ -8,16 +8,13 @@ from typing import Any
 import numpy as np
 
 from costbench.common.names import canonical
+from costbench.problems.word_hashes import WordHashes
 
 MANY_LEVELS = 100
 _FEW_LEVELS = 20
 _MOST_BRANCHES = 8  # C4.5 sends a blank down every level's branch. This is for an average row.
-# A saved model keeps the hashes of words and the spellings of codes. So these must never change.
-N_HASHES = 2**18
+# A saved model keeps the spellings of codes. So this must never change.
 CODE_BYTES = 64  # Longer codes are told apart by their start alone.
-# Japanese, Chinese and Thai put no spaces between words, so each of their characters counts as one.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-WORD = rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +27,14 @@ class Texts:
     keeps_rare: bool = False  # Whether a model may keep what few cases have, as an estimator does its levels.
 
     @cached_property
-    def words(self) -> Any:
-        """[text, hash]: its words and pairs of words, as a sparse row of length 1. The last row is blank."""
-        from sklearn.feature_extraction.text import HashingVectorizer
+    def hashed(self) -> WordHashes:
+        """Each text's words and pairs of words. The last entry is blank."""
+        return WordHashes.of([*self.values, ""])
 
-        hasher = HashingVectorizer(
-            token_pattern=WORD, ngram_range=(1, 2), n_features=N_HASHES, binary=True, alternate_sign=False
-        )
-        return hasher.transform([*self.values, ""])
+    @cached_property
+    def words(self) -> Any:
+        """[text, hash]: the same, as a sparse matrix whose rows have length 1."""
+        return self.hashed.as_matrix()
 
     @cached_property
     def codes(self) -> np.ndarray:

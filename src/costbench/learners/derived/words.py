@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from costbench.common.parts import part
 from costbench.learners.derived.effects import (
@@ -17,7 +16,8 @@ from costbench.learners.derived.effects import (
 from costbench.learners.pool.level_effects import centred_targets
 from costbench.learners.training import Training
 from costbench.problems.problem import Column
-from costbench.problems.texts import N_HASHES, text_positions
+from costbench.problems.texts import text_positions
+from costbench.problems.word_hashes import N_HASHES
 
 # The variances that a word's weight may come from, in units of the target's.
 _PRIOR_VARIANCES = np.append(0, 4.0 ** np.arange(-2, 4))
@@ -44,8 +44,7 @@ class WordEffects:
 
     def __call__(self, X: np.ndarray, columns: Sequence[Column]) -> np.ndarray:
         distinct, own = np.unique(text_positions(X[:, self.column]), return_inverse=True)
-        words = columns[self.column].own_texts.words[distinct]
-        return (words[:, self.hashes] @ self.weights)[own]
+        return columns[self.column].own_texts.hashed.product(distinct, self.hashes, self.weights)[own]
 
     def describe(self, columns: Sequence[Column], classes: Sequence[str]) -> list[Column]:
         return describe_effects(f"the words in {columns[self.column].name}", classes)
@@ -99,6 +98,8 @@ def _expected_squares(z_scores: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     The prior is a mixture of normals, whose shares are fitted to all the words by EM. So it suits both a text
     in which three words matter, and one in which all do a little.
     """
+    from scipy.special import softmax
+
     variances = 1 + np.outer(lengths**2, _PRIOR_VARIANCES)  # [word, component]: of the z-score
     likelihoods = softmax(-(z_scores[:, None] ** 2 / variances + np.log(variances)) / 2, axis=1)
     sample = likelihoods[:: 1 + len(likelihoods) // _ENOUGH_WORDS]
