@@ -1,7 +1,6 @@
 """How well a model's probabilities tell the outcomes apart, whatever the costs: its AUC."""
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from costbench.evaluation.evaluator import Evaluator, MethodResult
 from costbench.problems.problem import NO_OUTCOME
@@ -23,10 +22,17 @@ def auc(evaluator: Evaluator, result: MethodResult) -> float | None:
     labels = np.unique(y)
     if len(labels) < 2:
         return None
-    areas = [
-        roc_auc_score(y == label, probabilities[is_known, label], sample_weight=weights) for label in labels
-    ]
-    return float(np.mean(areas))
+    return float(np.mean([_area(y == label, probabilities[is_known, label], weights) for label in labels]))
+
+
+def _area(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> float:
+    """The chance that a positive row outscores a negative one, with a tie as half.
+
+    scikit-learn's function for it would take longer to import than the rest of `evaluate` takes to run.
+    """
+    _, ranks = np.unique(scores, return_inverse=True)
+    positive, negative = (np.bincount(ranks, weights * rows) for rows in (is_positive, ~is_positive))
+    return positive @ (negative.cumsum() - negative / 2) / (positive.sum() * negative.sum())
 
 
 def gini(area: float) -> float:
