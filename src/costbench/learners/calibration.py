@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from costbench.common.parts import part
 from costbench.learners.models import Model
 
-FLOOR = 0.005  # Added before taking logarithms, so that a vote of 0 is small but not impossible.
+FLOOR = 0.002  # Added before taking logarithms, so that a vote of 0 is small but not impossible.
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
-PENALTY = 2.0  # Draws the slopes towards equal shares, and the offsets towards 0.
-CLEARLY_WORSE = 2.0  # in log likelihood, which is about two standard errors
+PENALTY = 0.5  # Draws the slopes towards equal shares, and the offsets towards 0.
+TOTAL_PENALTY = 2.0  # Draws the sum of the slopes towards 1.
+CLEARLY_WORSE = 1.5  # in log likelihood, for each model that is dropped. Chance accounts for 0.5.
 _NEXT_TO_NOTHING = 1e-300
 
 
@@ -61,16 +62,15 @@ def calibrate(
     features = np.log(np.array([scores[rows].T for scores in held_out]) + floor)
     row_weights = np.ones(len(rows)) if weights is None else weights[rows]
 
+    theta, loss = with_all = _fit_softmax(features, y[rows], row_weights)
     kept = np.arange(n_models)
-    theta, loss = _fit_softmax(features[kept], y[rows], row_weights)
-    # A negative slope can sharpen a better model, by taking out what a cruder one sees too. More often it
-    # is noise, so such a model stays only if the fit is clearly worse without it.
     while len(kept) > 1 and (slopes := theta[:-n_classes]).min() < 0:
-        fewer = np.delete(kept, slopes.argmin())
-        new_theta, new_loss = _fit_softmax(features[fewer], y[rows], row_weights)
-        if new_loss > loss + CLEARLY_WORSE and not keeps_order:
-            break
-        kept, theta, loss = fewer, new_theta, new_loss
+        kept, start = np.delete(kept, slopes.argmin()), np.delete(theta, slopes.argmin())
+        theta, loss = _fit_softmax(features[kept], y[rows], row_weights, start)
+    # A negative slope can sharpen a better model, by taking out what a cruder one sees too. More often it
+    # is noise, so such models stay only if the fit is clearly worse without them.
+    if loss - with_all.loss > CLEARLY_WORSE * (n_models - len(kept)) and not keeps_order:
+        kept, theta = np.arange(n_models), with_all.theta
     return Calibrated([models[i] for i in kept.tolist()], theta[:-n_classes], theta[-n_classes:], floor)
 
 
@@ -81,32 +81,43 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return exponentials
 
 
-def _fit_softmax(features: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+class _Fit(NamedTuple):
+    """A fitted softmax regression."""
+
+    theta: np.ndarray  # the slopes, followed by the offsets
+    loss: float  # with the penalty
+
+
+def _fit_softmax(
+    features: np.ndarray, y: np.ndarray, weights: np.ndarray, start: np.ndarray | None = None
+) -> _Fit:
     """Newton's method for P(c | row) proportional to exp(slopes @ features[:, c, row] + offsets[c]).
 
-    Returns the slopes followed by the offsets, and the penalised loss. The penalty keeps them finite for
-    separable data and for a class without rows.
+    The penalty keeps the result finite for separable data and for a class without rows.
     """
     n_features, n_classes, n_rows = features.shape
     rows, flat = np.arange(n_rows), features.reshape(n_features, -1)
     prior = np.repeat([1 / n_features, 0], [n_features, n_classes])
-    penalty = np.full(len(prior), PENALTY)
+    penalty = PENALTY * np.eye(len(prior))
+    penalty[:n_features, :n_features] += TOTAL_PENALTY - PENALTY / n_features
 
     def evaluate(theta: np.ndarray) -> tuple[np.ndarray, float]:
         p = softmax((theta[:n_features] @ flat).reshape(n_classes, n_rows) + theta[n_features:, None])
-        return p, float(penalty @ (theta - prior) ** 2 / 2 - weights @ np.log(p[y, rows] + 1e-300))
+        return p, float(
+            (theta - prior) @ penalty @ (theta - prior) / 2 - weights @ np.log(p[y, rows] + 1e-300)
+        )
 
-    theta = prior
+    theta = prior if start is None else start
     p, loss = evaluate(theta)
     for _ in range(100):
         weighted = p * weights
         residuals = weighted.copy()
         residuals[y, rows] -= weights
         gradient = np.concatenate([flat @ residuals.ravel(), residuals.sum(axis=1)])
-        gradient += penalty * (theta - prior)
+        gradient += penalty @ (theta - prior)
         centred = features - (features * p).sum(axis=1, keepdims=True)
         scaled = centred * weighted
-        hessian = np.diag(penalty)
+        hessian = penalty.copy()
         hessian[:n_features, :n_features] += (
             scaled.reshape(n_features, -1) @ centred.reshape(n_features, -1).T
         )
@@ -115,8 +126,8 @@ def _fit_softmax(features: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tu
         hessian[n_features:, n_features:] += np.diag(weighted.sum(axis=1)) - weighted @ p.T
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < 1e-7 * n_rows:
-            return theta - step, loss
+            return _Fit(theta - step, loss)
         while (trial := evaluate(theta - step))[1] > loss:
             step /= 2
         theta, (p, loss) = theta - step, trial
-    return theta, loss
+    return _Fit(theta, loss)

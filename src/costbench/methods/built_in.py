@@ -39,6 +39,10 @@ RECOMMENDED_POOL = (
     "costbench.learners.pool.kernels.gaussian_kernel",
     "costbench.learners.pool.kernels.relevance_kernel",
     "costbench.learners.pool.bagged_c45.bagged_trees",
+    "costbench.learners.pool.discriminants.linear_discriminant",
+    "costbench.learners.pool.discriminants.quadratic_discriminant",
+    "costbench.learners.pool.quadratic.quadratic_logistic",
+    "costbench.learners.pool.naive_bayes.naive_bayes",
 )
 # A weight for each row cannot say which of several actions to take.
 _HONOURED_BY_WEIGHTS = frozenset({CostFeature.BY_ROW, CostFeature.ACTIONS})

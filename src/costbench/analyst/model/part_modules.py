@@ -15,6 +15,7 @@ _FIRST = (
     "costbench.learners.sample_weights",
     "costbench.learners.pool.features",
     "costbench.learners.pool.logistic",
+    "costbench.learners.pool.quadratic",
     "costbench.learners.adaboost",
     "costbench.methods.user_scores",
 )

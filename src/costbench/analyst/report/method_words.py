@@ -35,7 +35,7 @@ DESCRIPTIONS = {
     "forest": f"A random forest of many trees {_THEN_COSTS}",
     "boosting": f"A sequence of small trees (boosting) {_THEN_COSTS}",
     "cost_boosting": "A sequence of small trees, trained directly to lower the cost of its decisions.",
-    "recommended": f"A blend of up to seven models {_THEN_COSTS}",
+    "recommended": f"A blend of up to eleven models {_THEN_COSTS}",
 }
 
 _ON_A_LOG = {

@@ -1,4 +1,4 @@
-"""The parts of a model that work on encoded numbers: scaling, logistic regression and kernels."""
+"""The parts of a model that work on encoded numbers: scaling, linear and quadratic scores, and kernels."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from costbench.learners.encoding import FARTHEST, Encoder
 from costbench.learners.pool.features import LARGEST_VALUE, LINEAR_RANGE, Scaler, WithRanks
 from costbench.learners.pool.kernels import NEAR_ZERO, SHARPNESS, KernelRidge, Regions
 from costbench.learners.pool.logistic import Linear
+from costbench.learners.pool.quadratic import Quadratic
 
 
 def unknown_part() -> NotExportableError:
@@ -36,6 +37,9 @@ def transformed(query: Query, step: Any, row: Sequence[str]) -> list[str]:
         case Linear():
             by_logit = zip(step.coefficients, step.intercepts, strict=True)
             return sql.from_logits(query, [sql.weighted_sum(query, row, *own) for own in by_logit])
+        case Quadratic():
+            check_width(len(row))
+            return sql.from_logits(query, _quadratic_logits(query, step, [query.let(value) for value in row]))
         case KernelRidge() | Regions():
             check_width(len(row))
             scores = _kernel_scores(query, step, [query.let(value) for value in row], "1 = 1")
@@ -95,6 +99,17 @@ def _interpolated(query: Query, value: str, knots: np.ndarray, ranks: np.ndarray
     return query.let(sql.case(branches, number(ranks[-1])), "rank")
 
 
+def _quadratic_logits(query: Query, step: Quadratic, row: Sequence[str]) -> list[str]:
+    """Each class's logit, less the first one's."""
+    number = query.dialect.number
+    fields, terms = _products(row, step.axes)
+    fields["shift"] = step.shifts
+    square = f"power({sql.total([*terms, 'point.shift'])}, 2)"
+    sums = _sums_over_points(query, fields, square, step.weights.T[1:] - step.weights.T[0], "1 = 1")
+    by_class = zip(sums, step.intercepts[1:] - step.intercepts[0], strict=True)
+    return [number(0), *(f"{own} + {number(intercept)}" for own, intercept in by_class)]
+
+
 def _kernel_scores(query: Query, step: Any, row: Sequence[str], is_needed: str) -> list[str]:
     """Each class's score. The sums are taken only for a row of the region, on which `is_needed` holds."""
     number = query.dialect.number
@@ -115,25 +130,37 @@ def _kernel_sums(query: Query, ridge: KernelRidge, row: Sequence[str], is_needed
     """For each class but the first: the points' coefficients, each times its similarity to the row."""
     dialect = query.dialect
     # The squared distance is the sum of both squared lengths, less twice the product.
-    fields = {f"along_{at}": -2 * values for at, values in enumerate(ridge.rows.T)}
-    terms = [f"{value} * point.{field}" for value, field in zip(row, fields, strict=True)]
+    fields, terms = _products(row, -2 * ridge.rows)
     terms += [query.let(sql.total([f"{value} * {value}" for value in row])), "point.square"]
     fields["square"] = (ridge.rows**2).sum(axis=1)
     distance = f"{sql.greatest(query, [sql.total(terms), dialect.number(0)])} * {dialect.number(ridge.gamma)}"
     if not ridge.is_gaussian:
         distance = f"sqrt({distance} + {dialect.number(NEAR_ZERO)})"
     similarity = sql.exponential(query, f"-{distance}")
+    return _sums_over_points(query, fields, similarity, ridge.pulls.T[1:], is_needed)
 
+
+def _products(row: Sequence[str], points: np.ndarray) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The fields of a table of points, and the terms of the row's dot product with one of them."""
+    fields = {f"along_{at}": values for at, values in enumerate(points.T)}
+    return fields, [f"{value} * point.{field}" for value, field in zip(row, fields, strict=True)]
+
+
+def _sums_over_points(
+    query: Query, fields: dict[str, np.ndarray], term: str, all_weights: np.ndarray, is_needed: str
+) -> list[str]:
+    """For each line of [sum, point]: the weighted sum of `term`, which reads the fields of a `point`."""
+    dialect = query.dialect
     if isinstance(dialect, DuckDB):
         kinds = ", ".join(f"{field} DOUBLE" for field in fields)
         points = f"CAST('[{_tuples(fields)}]' AS STRUCT({kinds})[])"
-        zeros = f"list_resize([0e0], {len(ridge.rows)}, 0e0)"  # Its dot product fails on NULL.
-        each = query.let(sql.case([(is_needed, f"[{similarity} FOR point IN {points}]")], zeros))
-        return [query.let(f"list_dot_product({each}, {dialect.numbers(own)})") for own in ridge.pulls.T[1:]]
-    weights = {f"weight_{at}": own for at, own in enumerate(ridge.pulls.T[1:])}
+        zeros = f"list_resize([0e0], {all_weights.shape[1]}, 0e0)"  # Its dot product fails on NULL.
+        each = query.let(sql.case([(is_needed, f"[{term} FOR point IN {points}]")], zeros))
+        return [query.let(f"list_dot_product({each}, {dialect.numbers(own)})") for own in all_weights]
+    weights = {f"weight_{at}": own for at, own in enumerate(all_weights)}
     casts = (f"CAST(column{at} AS {dialect.double}) AS {name}" for at, name in enumerate(fields | weights, 1))
     table = query.table(f"SELECT {', '.join(casts)} FROM (VALUES {_tuples(fields | weights)}) AS points")
-    sums = (f"(SELECT sum({similarity} * point.{weight}) FROM {table} AS point)" for weight in weights)
+    sums = (f"(SELECT sum({term} * point.{weight}) FROM {table} AS point)" for weight in weights)
     return [query.let(sql.case([(is_needed, own)])) for own in sums]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.common.threads import checkpoint
-from costbench.learners.calibration import FLOOR, softmax
+from costbench.learners.calibration import softmax
 from costbench.learners.constraints import Constraints, score_signs
 from costbench.learners.pool.features import TreeModel, binned, from_logits, half_of_the_columns
 from costbench.learners.pool.pooling import Member, StackedFolds, inner_folds
@@ -22,20 +22,34 @@ MANY_ROWS = 2_000  # Above this, trees may be deeper, and more.
 MIN_ROUNDS = 5
 PATIENCE = 10  # rounds without a new best
 _LEAST_CURVATURE = 1e-6
+_LEAST_LEAF = 0.5  # in curvature
+
+
+class Settings(NamedTuple):
+    """The settings in which the boosted members differ."""
+
+    depth: int
+    rate: float  # of learning
+    ridge: float = 1.0  # is added to a leaf's curvature. A high one keeps trees from cutting off a few rows.
+    random_cuts: bool = False
 
 
 def boosted_trees(training: Training, constraints: Constraints = ()) -> Member:
     """Boosted trees, fitted for a pool."""
     # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
-    depths = (3, 5) if len(training.data.y) > MANY_ROWS else (4,)
-    fits = [boost(training, constraints, depth, learning_rate=0.15, random_cuts=False) for depth in depths]
+    tried = [Settings(depth=3, rate=0.15, ridge=50.0), Settings(depth=5, rate=0.15)]
+    if len(training.data.y) <= MANY_ROWS:
+        tried = [Settings(depth=4, rate=0.2)]
+    fits = [boost(training, constraints, settings) for settings in tried]
     return min(fits, key=lambda fit: fit.loss).member
 
 
 def random_boosting(training: Training, constraints: Constraints = ()) -> Member:
     """Boosting with drawn cuts, which is smoother, and finds columns that matter only together."""
-    depth = 5 if len(training.data.y) > MANY_ROWS else 4
-    return boost(training, constraints, depth, learning_rate=0.25, random_cuts=True).member
+    settings = Settings(depth=4, rate=0.25, random_cuts=True)
+    if len(training.data.y) > MANY_ROWS:
+        settings = settings._replace(depth=5, ridge=10.0)
+    return boost(training, constraints, settings).member
 
 
 class Boosted(NamedTuple):
@@ -45,14 +59,13 @@ class Boosted(NamedTuple):
     loss: float
 
 
-def boost(
-    training: Training, constraints: Constraints, depth: int, learning_rate: float, random_cuts: bool
-) -> Boosted:
+def boost(training: Training, constraints: Constraints, settings: Settings) -> Boosted:
     """Fit boosted trees with these settings, and stop early by the held-out loss."""
     data = training.data
     n_rows, n_classes = len(data.y), len(data.classes)
     max_rounds = 200 if n_rows > MANY_ROWS else 100
-    growth = Growth(half_of_the_columns(training), depth, min_weight=0.5, ridge=1.0, random_cuts=random_cuts)
+    depth, learning_rate, ridge, random_cuts = settings
+    growth = Growth(half_of_the_columns(training), depth, _LEAST_LEAF, ridge, random_cuts)
     signs = score_signs(constraints, data)
     if signs is not None and n_classes == 2:  # The one score is the second class's.
         signs = signs[1:]
@@ -74,14 +87,12 @@ def boost(
     binner, bins = training.once(binned)
     rng = np.random.default_rng([training.seed, random_cuts])
     boosting = booster.rounds(bins, binner.is_nominal, folds.weights, scores, derivatives, rng)
-    actual = np.arange(len(folds.rows)), data.y[folds.rows]
-    weights = training.row_weights[folds.rows]
     rounds, n_best, least_loss = [], 0, np.inf
     for latest in islice(boosting, max_rounds):
         checkpoint()
         rounds.append(latest)
         held_out = from_logits(folds.held_out(scores))
-        loss = -weights @ np.log(held_out[actual] + FLOOR)
+        loss = folds.log_loss(training, held_out)
         if loss < least_loss or len(rounds) <= MIN_ROUNDS:
             n_best, least_loss, best_held_out = len(rounds), loss, held_out
         if len(rounds) == n_best + PATIENCE:

@@ -18,10 +18,9 @@ from costbench.common.parts import part
 from costbench.common.threads import checkpoint
 from costbench.learners.models import Model, one_hot
 from costbench.learners.pool.features import Scored, Step, half_of_the_columns, scaled
-from costbench.learners.pool.pooling import FEW_ROWS, Member, inner_folds
+from costbench.learners.pool.pooling import FEW_ROWS, MAX_SMOOTH_ROWS, Member, inner_folds
 from costbench.learners.training import Training
 
-MAX_ROWS = 25_000  # Above this the trees gain little from it, and the model grows large.
 REGION_ROWS = 2_500
 ROWS_PER_CENTRE = 3  # at least
 SHARPNESS = 10.0  # of the bend that keeps a score above 0
@@ -119,7 +118,7 @@ def _kernel_member(training: Training, fit: Callable[..., Model], can_leave_one_
     `fit` takes a mask of the rows, and optionally the `left_out` of `fit_kernel`.
     """
     n_rows = len(training.data.y)
-    if n_rows > MAX_ROWS:
+    if n_rows > MAX_SMOOTH_ROWS:
         return None
     all_rows = np.ones(n_rows, bool)
     if not (can_leave_one_out and training.problem.has_independent_rows):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from costbench.learners.training import Training
 if TYPE_CHECKING:
     from scipy.optimize import Bounds
 
-PENALTY = 3.0  # times half the squared coefficients
+PENALTY = 3.0  # times half the squared coefficients. It is the first to be tried.
+STRONGER, WEAKER = (30.0, 300.0, 3000.0), (0.3,)
 MAX_STEPS = 100
+_LEAST_GAIN = 0.1  # in held-out log likelihood, for which another penalty is taken
 _INTERCEPT = 10.0  # the constant column's value. The larger, the less is the intercept penalised.
 _TYPICAL_CURVATURE = 0.05  # of one row's loss
 _MOST_ROTATED = 500  # columns
@@ -80,8 +82,10 @@ class LinearSolver:
             axes[free] = np.linalg.eigh(products[free])[1]
         return cls(X, axes, X @ axes, signs)
 
-    def minimise(self, loss: Loss, n_scores: int, penalty: float) -> np.ndarray:
-        """[score, column]: the coefficients, by a search that starts from 0."""
+    def minimise(
+        self, loss: Loss, n_scores: int, penalty: float, near: np.ndarray | None = None
+    ) -> np.ndarray:
+        """[score, column]: the coefficients, by a search that starts from those in `near`, or else from 0."""
         from scipy.optimize import minimize
 
         rotated = self.rotated
@@ -94,11 +98,13 @@ class LinearSolver:
             gradient = slopes @ rotated + penalty * coefficients
             return penalty / 2 * (coefficients**2).sum() + value, (gradient * scales).ravel()
 
-        start = np.zeros(n_scores * len(scales))
+        start = np.zeros((n_scores, len(scales)))
+        if near is not None:
+            start = (near if self.axes is None else near @ self.axes) / scales
         options = {"maxiter": MAX_STEPS, "ftol": 1e-5}
         bounds = self._bounds(n_scores)
         found = minimize(
-            loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+            loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options
         )
         coefficients = found.x.reshape(n_scores, -1) * scales
         return coefficients if self.axes is None else coefficients @ self.axes.T
@@ -132,17 +138,46 @@ def as_linear(coefficients: np.ndarray, kind: type[Linear] = Linear) -> Linear:
     return kind(coefficients[:, :-1], coefficients[:, -1] * _INTERCEPT)
 
 
+class _Fit(NamedTuple):
+    """The models of all inner folds, under one penalty."""
+
+    coefficients: np.ndarray  # [class, model, column]
+    held_out: np.ndarray
+    loss: float
+
+
 def logistic_regression(training: Training, constraints: Constraints = ()) -> Member:
-    """Logistic regression, fitted for a pool."""
+    """Logistic regression, fitted for a pool. The penalty moves for as long as the held-out loss falls."""
     encoder, solver = linear_features(training, constraints)
     folds = StackedFolds.of(training, inner_folds(training), with_all_rows=True)
-    coefficients = fit_coefficients(solver, training.data.y, len(training.data.classes), folds.weights)
-    held_out = from_logits(folds.held_out(coefficients @ solver.X.T))
-    scorer = as_linear(coefficients[:, -1], MonotoneLinear if constraints else Linear)
-    return Member(Scored(encoder, scorer), folds.for_all_rows(held_out))
+    y, n_classes = training.data.y, len(training.data.classes)
+
+    def fit(penalty: float, near: np.ndarray | None = None) -> _Fit:
+        coefficients = fit_coefficients(solver, y, n_classes, folds.weights, penalty, near)
+        held_out = from_logits(folds.held_out(coefficients @ solver.X.T))
+        return _Fit(coefficients, held_out, folds.log_loss(training, held_out))
+
+    best = first = fit(PENALTY)
+    for penalties in (STRONGER, WEAKER):
+        for penalty in penalties:
+            trial = fit(penalty, best.coefficients)
+            if trial.loss > best.loss - _LEAST_GAIN:
+                break
+            best = trial
+        if best is not first:
+            break
+    scorer = as_linear(best.coefficients[:, -1], MonotoneLinear if constraints else Linear)
+    return Member(Scored(encoder, scorer), folds.for_all_rows(best.held_out))
 
 
-def fit_coefficients(solver: LinearSolver, y: np.ndarray, n_classes: int, weights: np.ndarray) -> np.ndarray:
+def fit_coefficients(
+    solver: LinearSolver,
+    y: np.ndarray,
+    n_classes: int,
+    weights: np.ndarray,
+    penalty: float = PENALTY,
+    near: np.ndarray | None = None,
+) -> np.ndarray:
     """[class, model, column], for `weights` as [model, row]. The models' losses are minimised as one sum."""
     actual = y, slice(None), np.arange(len(y))
 
@@ -153,4 +188,6 @@ def fit_coefficients(solver: LinearSolver, y: np.ndarray, n_classes: int, weight
         residuals *= weights
         return loss, residuals.reshape(scores.shape)
 
-    return solver.minimise(log_loss, n_classes * len(weights), PENALTY).reshape(n_classes, len(weights), -1)
+    n_scores = n_classes * len(weights)
+    start = None if near is None else near.reshape(n_scores, -1)
+    return solver.minimise(log_loss, n_scores, penalty, start).reshape(n_classes, len(weights), -1)

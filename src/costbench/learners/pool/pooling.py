@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from costbench.common.threads import map_in_threads, one_blas_thread
-from costbench.learners.calibration import calibrate
+from costbench.learners.calibration import FLOOR, calibrate
 from costbench.learners.constraints import Constraints
 from costbench.learners.models import Constant, Model
 from costbench.learners.pool.level_effects import with_level_effects
@@ -20,6 +20,7 @@ from costbench.learners.training import Training
 from costbench.problems.splits import Split, count_units
 
 FEW_ROWS = 500  # Above this, three inner folds and fewer trees in a forest save time.
+MAX_SMOOTH_ROWS = 25_000  # Above this, the trees gain little from the smooth members but the logistic one.
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,11 @@ class StackedFolds:
     def held_out(self, scores: np.ndarray) -> np.ndarray:
         """From [output, model, row]: each held-out row's scores by the model that left it out."""
         return scores[:, self.models, self.rows].T
+
+    def log_loss(self, training: Training, held_out: np.ndarray) -> float:
+        """The weighted log loss of the held-out rows' probabilities."""
+        of_truth = held_out[np.arange(len(self.rows)), training.data.y[self.rows]]
+        return float(-training.row_weights[self.rows] @ np.log(of_truth + FLOOR))
 
     def for_all_rows(self, held_out: np.ndarray) -> np.ndarray:
         """Held-out scores for every training row, with NaN for those that are never held out."""
