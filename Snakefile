@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-from costbench.workflow.snakefile import closing_line, lift_rate_limit, plan_study
+from costbench.workflow.snakefile import closing_line, lift_rate_limit, plan_study, start_fork_server
 
 min_version("9.20")
 
@@ -27,6 +27,7 @@ include: "workflow/rules/publish.smk"  # draw_*, write_findings
 
 onstart:
     lift_rate_limit(workflow)
+    start_fork_server(workflow)
 
 
 onsuccess:
@@ -53,7 +54,7 @@ rule figures:
     """Draw every figure."""
     input:
         rules.record_run.output,
-        [getattr(rules, f"draw_{drawing.name}").output for drawing in DRAWINGS],
+        FIGURE_FILES,
     localrule: True
 
 

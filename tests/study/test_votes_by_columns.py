@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from costbench.evaluation.uncertainty import mean_of_independent
-from costbench.study.experiments.domain_variants import VARIANTS, Variant
+from costbench.study.experiments.domain_variants import VARIANTS, Variant, trials
 from costbench.study.experiments.domains import DOMAINS
 from costbench.study.experiments.votes_by_columns import Sample, columns_table, distances, draw_sample
 from costbench.study.results.tables import COLUMNS
@@ -69,7 +69,7 @@ def test_the_controls_are_one_tree_and_a_bag_whose_rows_count_once():
 
 
 def test_the_table_has_the_middle_size_and_the_largest_and_half_of_the_repeats():
-    table = pd.DataFrame(columns_table([10, 20, 30, 40], 3, 2, 0))
+    table = pd.DataFrame(columns_table(trials([10, 20, 30, 40]), 3, 2, 0))
     assert list(table) == COLUMNS["synthetic_columns"]
     assert set(table["rows"]) == {20, 40}
     assert set(table["sample"]) == {0, 1}

@@ -17,6 +17,9 @@ from costbench.workflow.snakefile import Command, change_marker, check_results_f
 CONTENTS = plan.study.contents
 DRAWINGS = drawings(CONTENTS)
 
+# Priorities. The long jobs go first, and so do those that they wait for. Short ones then fill the gaps.
+FIRST, LONG, BEFORE_TRAINING = 4, 3, 2
+
 # A key is a hash of one job's settings and code. A file lies under the keys of the jobs before it.
 PREPARED = "{dataset}/{prepare_key}"
 SAMPLED = f"{PREPARED}/{{sample_key}}"
@@ -32,6 +35,8 @@ wildcard_constraints:
     coverage_key="[0-9a-f]{12}",
     log_key="[0-9a-f]{12}",
     dataset=r"[\w-]+",
+    domain=r"\w+",
+    part=r"\d+",
     family=r"[\w.-]+",
     size=r"\d+",
     folds=r"\d+-\d+",
@@ -44,7 +49,7 @@ def step(name, settings=None):
 
 def step_of_dataset(name):
     """The command of a data set's job, after a check that the keys in its file's name are still theirs."""
-    return lambda wildcards: Command(name, plan.settings_for(name, wildcards))
+    return lambda w: Command(name, plan.settings_for(name, w), plan.runs_user_code(name, w))
 
 
 def for_each(output, jobs):

@@ -7,6 +7,7 @@ rule download:
         "data/{dataset}.{checksum}/{file}",
     log:
         f"{plan.logs}/download/{{dataset}}.{{checksum}}.{{file}}.log",
+    priority: FIRST
     localrule: True
     params:
         step=step_of_dataset("download"),
@@ -22,6 +23,7 @@ rule prepare:
         f"{plan.work}/{PREPARED}/data.npz",
     log:
         f"{plan.logs}/prepare/{{dataset}}.{{prepare_key}}.log",
+    priority: BEFORE_TRAINING
     group:
         lambda w: plan.group(w.dataset)
     resources:
@@ -42,6 +44,7 @@ rule sample_matrices:
         f"{plan.work}/{SAMPLED}/costs.npz",
     log:
         f"{plan.logs}/sample_matrices/{{dataset}}.{{prepare_key}}.{{sample_key}}.log",
+    priority: LONG
     group:
         lambda w: plan.group(w.dataset)
     resources:

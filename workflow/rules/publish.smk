@@ -1,5 +1,13 @@
 from costbench.workflow.planning.drawings import caption_file, findings_code
 
+DRAWING_OF = {figure: drawing for drawing in DRAWINGS for figure in drawing.figures}
+
+
+def draw_step(wildcards):
+    drawing = DRAWING_OF[wildcards.figure]
+    return step("draw", drawing.settings(wildcards.figure, plan.study.config.figure_width))
+
+
 for drawing in DRAWINGS:
 
     rule:
@@ -9,23 +17,23 @@ for drawing in DRAWINGS:
             STAMP,
             tables_in(plan.results if drawing.needs_training else EARLY, drawing.tables),
         output:
-            [f"{plan.figures}/{figure.name}.pdf" for figure in drawing.figures],
-            [
-                report(
-                    f"{plan.figures}/{figure.name}.png",
-                    caption=caption_file(figure.docstring),
-                    category=drawing.titles[figure.name],
-                    labels={"figure": figure.name},
-                )
-                for figure in drawing.figures
-            ],
+            f"{plan.figures}/{{figure}}.pdf",
+            report(
+                f"{plan.figures}/{{figure}}.png",
+                caption=caption_file("{{ snakemake.params.caption }}"),
+                category=lambda w: DRAWING_OF[w.figure].titles[w.figure],
+                labels={"figure": "{figure}"},
+            ),
         log:
-            f"{plan.logs}/draw_{drawing.name}.log",
+            f"{plan.logs}/draw_{drawing.name}/{{figure}}.log",
+        wildcard_constraints:
+            figure="|".join(drawing.figures),
         resources:
             mem_mb=doubling(1000),
             runtime=doubling(10),
         params:
-            step=step("draw", drawing.settings(plan.study.config.figure_width)),
+            step=draw_step,
+            caption=lambda w: DRAWING_OF[w.figure].figures[w.figure].docstring,
             code=drawing.code,
             folder=results_folder if drawing.needs_training else early_folder,
             figures=lambda wildcards, output: os.path.dirname(output[0]),
@@ -33,6 +41,9 @@ for drawing in DRAWINGS:
             "{params.step} --folder {params.folder:q} --out {params.figures:q} 2> {log:q}"
 
 
+FIGURE_FILES = [
+    expand(getattr(rules, f"draw_{drawing.name}").output, figure=drawing.figures) for drawing in DRAWINGS
+]
 FIGURES_FOLDER = os.path.dirname(rules.draw_leaderboard.output[0])
 
 

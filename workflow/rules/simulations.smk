@@ -1,17 +1,21 @@
+from costbench.study.experiments.domains import DOMAINS
+from costbench.workflow.planning.plan import VARIED_PARTS
+
+
 rule bag_synthetic_domains:
-    """Compare bagged votes with the true probabilities, on domains where those are known."""
+    """Compare bagged votes with the true probabilities, on a domain where those are known."""
     input:
         ancient(rules.compile_tree.output),
     output:
-        f"{plan.work}/synthetic.{plan.key('synthetic')}.zip",
+        f"{plan.work}/synthetic.{plan.key('synthetic')}.{{domain}}.zip",
     log:
-        f"{plan.logs}/bag_synthetic_domains.log",
-    priority: 1
+        f"{plan.logs}/bag_synthetic_domains/{{domain}}.log",
+    priority: LONG
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(30),
     params:
-        step=step("synthetic", plan.synthetic()),
+        step=lambda w: step("synthetic", plan.synthetic() | {"domain": w.domain}),
     shell:
         "{params.step} --out {output:q} 2> {log:q}"
 
@@ -21,20 +25,23 @@ rule vary_columns:
     input:
         ancient(rules.compile_tree.output),
     output:
-        f"{plan.work}/vary_columns.{plan.key('vary_columns')}.zip",
+        f"{plan.work}/vary_columns.{plan.key('vary_columns')}.{{part}}.zip",
     log:
-        f"{plan.logs}/vary_columns.log",
-    priority: 1
+        f"{plan.logs}/vary_columns/{{part}}.log",
+    priority: LONG
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(30),
     params:
-        step=step("vary_columns", plan.vary_columns()),
+        step=lambda w: step("vary_columns", plan.vary_columns() | {"part": int(w.part)}),
     shell:
         "{params.step} --out {output:q} 2> {log:q}"
 
 
-SYNTHETIC_PARTS = [*rules.bag_synthetic_domains.output, *rules.vary_columns.output]
+SYNTHETIC_PARTS = [
+    *expand(rules.bag_synthetic_domains.output, domain=DOMAINS),
+    *expand(rules.vary_columns.output, part=range(VARIED_PARTS)),
+]
 
 
 rule simulate:
@@ -43,7 +50,7 @@ rule simulate:
         f"{plan.work}/simulate.{plan.key('simulate')}.zip",
     log:
         f"{plan.logs}/simulate.log",
-    priority: 1
+    priority: LONG
     resources:
         mem_mb=doubling(500),
         runtime=doubling(30),

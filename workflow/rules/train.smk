@@ -4,7 +4,7 @@ rule compile_tree:
         f"{plan.work}/compiled.{plan.key('compile')}",
     log:
         f"{plan.logs}/compile_tree.log",
-    priority: 2
+    priority: FIRST
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(10),
@@ -22,7 +22,7 @@ rule compile_rules:
         f"{plan.work}/compiled-rules.{plan.key('compile')}",
     log:
         f"{plan.logs}/compile_rules.log",
-    priority: 2
+    priority: FIRST
     resources:
         mem_mb=doubling(1000),
         runtime=doubling(10),
@@ -43,6 +43,7 @@ rule train:
         f"{plan.work}/{PREPARED}/{{costs_key}}/{{family}}.{{train_key}}.{{folds}}.npz",
     log:
         f"{plan.logs}/train/{{dataset}}.{{family}}.{{folds}}.{{prepare_key}}.{{costs_key}}.{{train_key}}.log",
+    priority: LONG
     group:
         lambda w: plan.group(w.dataset)
     threads: lambda w: plan.family(w).threads

@@ -25,7 +25,6 @@ def capturing_output(log: TextIO, on_stderr: Callable[[str], None]) -> Iterator[
 
     Each line of stderr goes to a function too, and so does a warning on stdout.
     """
-    os.environ.update(PYTHONUNBUFFERED="1", PYTHONIOENCODING="utf-8")  # for the children
 
     def on_stdout(line: str) -> None:
         if line.startswith("Warning: "):

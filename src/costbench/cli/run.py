@@ -6,6 +6,7 @@ them later and on another thread, from which it could neither redirect the first
 
 import io
 import logging
+import os
 import sys
 import time
 from argparse import ArgumentParser, Namespace
@@ -42,6 +43,7 @@ def run(arguments: Sequence[str]) -> int:
         return 0
     parser, options = parsed
     options.quiet = None  # It would hold back the events that progress is counted from.
+    os.environ.update(PYTHONUNBUFFERED="1", PYTHONIOENCODING="utf-8")  # for the jobs, whose lines we read
 
     reporter = Reporter(options.show_failed_logs)
     # Snakemake clears the handlers of its logger, `snakemake.logging`, but records go on to the parent's.

@@ -26,8 +26,7 @@ def main(step: str, settings: str, *options: str) -> int:
     """Call the step's `run` with the settings and the files as keyword arguments."""
     parser = argparse.ArgumentParser(prog=f"costbench.workflow {step}", allow_abbrev=False)
     parser.add_argument("--threads", type=int, default=1)
-    threads = parser.parse_known_args(options)[0].threads
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))  # before those libraries are imported
+    limit_threads(parser.parse_known_args(options)[0].threads)
     run = import_step(step).run
     _keep_freed_memory()
     arguments = json.loads(settings)
@@ -38,6 +37,11 @@ def main(step: str, settings: str, *options: str) -> int:
         print(f"Error: {error}", file=sys.stderr)
         return 2
     return 0
+
+
+def limit_threads(threads: int) -> None:
+    """Set the threads of the numerical libraries, which must not have been imported yet."""
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(threads)))
 
 
 def import_step(step: str) -> ModuleType:

@@ -16,12 +16,14 @@ import yaml
 from costbench.common.errors import InputError
 from costbench.common.files import write_text
 from costbench.study.results.overwriting import check_pages, check_tables
+from costbench.workflow.forking import ForkServer
 from costbench.workflow.planning.plan import Plan
 
 # An escape sequence, or a character that cmd.exe acts on. JSON has these only within its strings.
 _ESCAPE_OR_OPERATOR = re.compile(r'\\[\\"]|[&|<>^%!]')
 
 _CHANGE_MARKER = Path(".snakemake/costbench/changed")
+_FORK_SERVER = ForkServer()
 
 
 def command_line(words: Sequence[str]) -> str:
@@ -75,10 +77,12 @@ class Command:
 
     step: str
     settings: str  # as JSON
+    runs_user_code: bool = False  # It gets a new process, since not every library survives a fork.
 
     def __str__(self) -> str:
         settings = escape_json_for_cmd(self.settings)
-        return command_line([sys.executable, "-P", "-m", "costbench.workflow", self.step, settings])
+        prefix = [] if self.runs_user_code else _FORK_SERVER.prefix
+        return command_line([*prefix, sys.executable, "-P", "-m", "costbench.workflow", self.step, settings])
 
 
 def change_marker(renew: bool) -> str:
@@ -99,6 +103,12 @@ def closing_line(stamp: str, wanted: Iterable[str], findings: str, figures: str)
     if len(times) == len(files) and min(times) == times[0]:
         return f"The findings are in {findings}, and the figures in {figures}/."
     return "The study is not finished: only what you asked for was made. The target `all` makes the rest."
+
+
+def start_fork_server(workflow: Any) -> None:
+    """In a run on one machine, let the jobs share their imports. A cluster's start elsewhere."""
+    if workflow.local_exec:
+        _FORK_SERVER.start()
 
 
 def lift_rate_limit(workflow: Any) -> None:

@@ -1,6 +1,8 @@
 """The synthetic domains with more columns, or with more or less noise. The true probabilities stay known."""
 
 from dataclasses import dataclass, replace
+from itertools import product
+from statistics import median_low
 
 import numpy as np
 
@@ -66,3 +68,8 @@ VARIANTS = [
     *(replace(variant, noise=_LESS_NOISE) for variant in (PLAIN, WITH_IRRELEVANT)),
     *(replace(variant, noise=_MORE_NOISE) for variant in (PLAIN, WITH_IRRELEVANT, WITH_SIGNAL)),
 ]
+
+
+def trials(sizes: list[int]) -> list[tuple[int, Variant]]:
+    """Each variant at the middle sample size and the largest. Wide trees are too slow to fit at all sizes."""
+    return list(product(sorted({median_low(sizes), max(sizes)}), VARIANTS))

@@ -40,18 +40,18 @@ SMOOTHED = "bagcost_laplace"
 Scores = dict[str, dict[str, float]]  # of one sample: by method, and then by column
 
 
-def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -> dict[str, list[Row]]:
-    """The synthetic tables' rows: each learner is bagged on each domain, at each sample size."""
+def synthetic_tables(
+    name: str, sizes: list[int], n_repeats: int, n_bags: int, seed: int
+) -> dict[str, list[Row]]:
+    """One domain's rows of the synthetic tables: each learner is bagged at each sample size."""
     tables: dict[str, list[Row]] = defaultdict(list)
     extreme_samples = {}
-    points = {name: _test_points(name, seed) for name in DOMAINS}
-    all_picks = {
-        (name, size): pick_shares(domain, size, points[name], derive_seed(seed, name, size, "picks"))
-        for (name, domain), size in product(DOMAINS.items(), sizes)
-    }
-    for (name, domain), learner, size in product(DOMAINS.items(), LEARNERS, sizes):
-        X, picks = points[name], all_picks[name, size][learner]
-        truth = domain.probabilities(X)
+    domain = DOMAINS[name]
+    X = _test_points(name, seed)
+    truth = domain.probabilities(X)
+    all_picks = {size: pick_shares(domain, size, X, derive_seed(seed, name, size, "picks")) for size in sizes}
+    for learner, size in product(LEARNERS, sizes):
+        picks = all_picks[size][learner]
         seeds = _sample_seeds(name, size, n_repeats, seed)
         samples = [BaggedSample(domain, learner, size, n_bags, own_seed, X) for own_seed in seeds]
 
@@ -67,7 +67,8 @@ def synthetic_tables(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -
                 found["synthetic_regions"] = _regions(on_grid, domain)
         for table, rows in found.items():
             tables[table] += [{"domain": name, "learner": learner, "rows": size, **row} for row in rows]
-    tables["synthetic_ratios"] = list(extreme_case_rows(sizes[-1], n_repeats, n_bags, seed, extreme_samples))
+    if name == EXTREME_DOMAIN:
+        tables["synthetic_ratios"] += extreme_case_rows(sizes[-1], n_repeats, n_bags, seed, extreme_samples)
     return tables
 
 

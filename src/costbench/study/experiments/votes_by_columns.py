@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import product
-from statistics import median_low
 from typing import cast
 
 import numpy as np
@@ -17,19 +16,21 @@ from costbench.common.seeds import derive_seed
 from costbench.learners.bagging import Bag, bootstrap_counts, fit_members
 from costbench.learners.models import Constant, Model
 from costbench.study.experiments.domain_learners import learner_on
-from costbench.study.experiments.domain_variants import VARIANTS, WITH_IRRELEVANT
+from costbench.study.experiments.domain_variants import WITH_IRRELEVANT, Variant
 from costbench.study.experiments.domains import DOMAINS, PICKING_MODELS_PER_SAMPLE, TEST_POINTS, Domain
 from costbench.study.results.tables import PICKS, SINGLE_MODEL, SINGLE_SHARES, WITHOUT_COPIES, Row
 from costbench.trees.c45.model import Tree
 
 
-def columns_table(sizes: list[int], n_repeats: int, n_bags: int, seed: int) -> Iterator[Row]:
-    """The rows of synthetic_columns.csv.
+def columns_table(
+    trials: Sequence[tuple[int, Variant]], n_repeats: int, n_bags: int, seed: int
+) -> Iterator[Row]:
+    """The rows of synthetic_columns.csv for some sample sizes, each with a variant.
 
-    Wide trees are slow to fit. So it takes only the middle size and the largest, and half of the repeats.
+    Wide trees are slow to fit, so it takes only half of the repeats.
     """
     n_samples = math.ceil(n_repeats / 2)
-    for size, variant, name in product(sorted({median_low(sizes), max(sizes)}), VARIANTS, DOMAINS):
+    for (size, variant), name in product(trials, DOMAINS):
         domain = variant.of(DOMAINS[name])
         own_seed = derive_seed(seed, name, size, "columns")
         points = domain.points(TEST_POINTS, np.random.default_rng(own_seed))

@@ -4,7 +4,9 @@ A pair of methods' log ratios on the study's data sets stand for a population, w
 of several sizes are drawn from it with replacement, and each gets its interval.
 """
 
+import math
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -49,7 +51,7 @@ def measure_coverage(population: np.ndarray, size: int, rng: np.random.Generator
     samples = rng.choice(population, (DRAWS, size))
     misses = samples.mean(axis=1) - truth
     student = t_quantile(size - 1) * _standard_errors(samples)
-    widened = _widened_margins(samples, _RESAMPLES_OF_A_DRAW, rng)
+    widened = _widened_margins(samples, _resamples(size, _RESAMPLES_OF_A_DRAW, rng))
     return {
         "coverage": float(np.mean(np.abs(misses) <= student)),
         "overstated": float(np.mean(misses * np.copysign(1, truth) > student)),
@@ -60,23 +62,33 @@ def measure_coverage(population: np.ndarray, size: int, rng: np.random.Generator
 def widened_log_ratio(contrast: Contrast) -> Interval:
     """A contrast's mean log ratio over two or more data sets, with the widened interval."""
     values = contrast.log_ratios.dropna().to_numpy(float)
-    (margin,) = _widened_margins(values[None], _RESAMPLES_OF_A_STUDY, np.random.default_rng(0))
+    (margin,) = _widened_margins(values[None], _resamples_of_a_study(len(values)))
     return Interval.around(values.mean(), margin)
 
 
-def _widened_margins(samples: np.ndarray, n_resamples: int, rng: np.random.Generator) -> np.ndarray:
+def _resamples(size: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """[value, resample]: the share of the resample that are copies of the value."""
+    return rng.multinomial(size, np.full(size, 1 / size), count).T / size
+
+
+@cache
+def _resamples_of_a_study(size: int) -> np.ndarray:
+    return _resamples(size, _RESAMPLES_OF_A_STUDY, np.random.default_rng(0))
+
+
+def _widened_margins(samples: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """[sample]: the margin of the symmetric bootstrap-t interval, or of Student's where that is wider.
 
     The bootstrap-t takes the quantile of |t| from resamples of the sample, and so allows for its skew.
     """
-    size = samples.shape[1]
-    shares = rng.multinomial(size, np.full(size, 1 / size), n_resamples).T / size  # [value, resample]
+    size, n_resamples = shares.shape
     centred = samples - samples.mean(axis=1, keepdims=True)
     means = centred @ shares
     variances = centred**2 @ shares - means**2
     # A resample of equal values has no spread, or by rounding less than none. Its t is then enormous.
     squared_t = means**2 * (size - 1) / np.maximum(variances, 1e-100)
-    quantiles = np.sqrt(np.quantile(squared_t, LEVEL, axis=1, method="higher"))
+    rank = math.ceil(LEVEL * (n_resamples - 1))
+    quantiles = np.sqrt(np.partition(squared_t, rank)[:, rank])  # np.quantile is several times slower.
     return np.maximum(quantiles, t_quantile(size - 1)) * _standard_errors(samples)
 
 

@@ -1,6 +1,6 @@
 """The jobs that draw the figures and write the findings.
 
-A job is slow to start, so the figures of one question that read the same tables share one.
+Each figure has a job. Those of one question that read the same tables share a rule.
 """
 
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from costbench.study.findings.question import Definition
 from costbench.study.results.tables import DESCRIPTIONS, SIMULATED, SYNTHETIC, TRAINED
 from costbench.workflow.planning.fingerprint import code_fingerprint, fingerprint
 
-# By the name of a job that needs no trained method: the tables that it reads.
+# By the name of a rule that needs no trained method: the tables that it reads.
 _EARLY_TABLES = {
     "examples": [],
     "descriptions": list(DESCRIPTIONS),
@@ -25,16 +25,15 @@ _CAPTIONS = Path(".snakemake/costbench/captions")
 
 @dataclass(frozen=True)
 class Drawing:
-    """One job that draws figures."""
+    """One rule that draws figures."""
 
     name: str  # of a question, or of a group of early tables
-    figures: list[Definition] = field(default_factory=list)
+    figures: dict[str, Definition] = field(default_factory=dict)  # by name
     titles: dict[str, str] = field(default_factory=dict)  # by figure: its section of the findings
 
-    def settings(self, width: float | None) -> dict[str, object]:
+    def settings(self, figure: str, width: float | None) -> dict[str, object]:
         """The arguments of the step `draw`."""
-        paths = [figure.import_path for figure in self.figures]
-        return {"figures": paths, "width": width, "trained": self.needs_training}
+        return {"figure": self.figures[figure].import_path, "width": width, "trained": self.needs_training}
 
     @property
     def needs_training(self) -> bool:
@@ -48,19 +47,19 @@ class Drawing:
     @property
     def code(self) -> str:
         """The fingerprint of the code that it runs."""
-        return _code_of("draw", [figure.module for figure in self.figures])
+        return _code_of("draw", [figure.module for figure in self.figures.values()])
 
 
 def drawings(contents: Contents) -> list[Drawing]:
-    """The jobs that between them draw a study's figures."""
-    jobs: dict[str, Drawing] = {}
+    """The rules that between them draw a study's figures."""
+    rules: dict[str, Drawing] = {}
     for section in contents.sections:
         for figure in contents.figures_of(section):
             name = section.early_figures.get(figure.name, section.name)
-            job = jobs.setdefault(name, Drawing(name))
-            job.figures.append(figure)
-            job.titles[figure.name] = section.title
-    return list(jobs.values())
+            rule = rules.setdefault(name, Drawing(name))
+            rule.figures[figure.name] = figure
+            rule.titles[figure.name] = section.title
+    return list(rules.values())
 
 
 def findings_code(contents: Contents) -> str:

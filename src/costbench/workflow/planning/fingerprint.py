@@ -4,14 +4,18 @@ import ast
 import hashlib
 import json
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
+from typing import NamedTuple
 
-from costbench.common.files import sha256
+from costbench.common.files import sha256, write_text
 
 _SOURCE_ROOT = Path(__file__).parents[3]
+_PARSER = sys.version.encode() + Path(__file__).read_bytes()  # all else that decides a file's outline
 _LEARNER_NAME = re.compile(rb'"(costbench\.learners\.[\w.]+)"')  # The table of methods imports these by name.
 
 
@@ -29,14 +33,15 @@ def reachable(first: Iterable[Path], imports_of: Callable[[Path], Iterable[Path]
 @cache
 def module_files(root: Path, name: str) -> list[Path]:
     """What importing a dotted name under `root` runs: each package's __init__.py, and the module."""
-    parts = name.split(".")
-    stems = [root.joinpath(*parts[:length]) for length in range(1, len(parts) + 1)]
-    candidates = [
-        Path(f"{stem}{end}") for stem in stems for end in ("/__init__.py", ".py", *EXTENSION_SUFFIXES)
-    ]
-    if parts[-1] == "*":  # A package's __all__ may name any of its modules.
-        candidates += stems[-1].parent.glob("*.py")
-    return [file for file in candidates if file.is_file()]
+    package, _, last = name.rpartition(".")
+    folder = root.joinpath(*package.split("."))
+    found = module_files(root, package) if package else []
+    if not folder.is_dir():  # The name is that of something in a module.
+        return found
+    candidates = [folder / f"{last}{end}" for end in ("/__init__.py", ".py", *EXTENSION_SUFFIXES)]
+    if last == "*":  # A package's __all__ may name any of its modules.
+        candidates += folder.glob("*.py")
+    return found + [file for file in candidates if file.is_file()]
 
 
 @cache
@@ -85,17 +90,39 @@ def code_fingerprint(*modules: str) -> str:
     files = reachable(first, _our_imports)
     folders = {file.parent for file in files}
     templates = {template for folder in folders for template in folder.glob("*.jinja")}
-    return fingerprint(sorted(map(_code_hash, files)), sorted(map(sha256, templates)))
+    return fingerprint(sorted(_outline(file).code for file in files), sorted(map(sha256, templates)))
+
+
+class _Outline(NamedTuple):
+    """What a fingerprint needs of one of our files."""
+
+    code: str  # a hash
+    imports: list[str]  # the dotted names of ours
 
 
 @cache
 def _our_imports(file: Path) -> list[Path]:
-    names = [name for name, _ in imported_names(file) if name.startswith("costbench.")]
-    names += [name.decode() for name in _LEARNER_NAME.findall(file.read_bytes())]
-    return [source for name in names for source in module_files(_SOURCE_ROOT, name)]
+    return [source for name in _outline(file).imports for source in module_files(_SOURCE_ROOT, name)]
 
 
 @cache
+def _outline(file: Path) -> _Outline:
+    """It is kept beside the bytecode, since parsing all files would hold up each start of Snakemake."""
+    stored = file.parent / "__pycache__" / f"{file.stem}.outline.json"
+    source = file.read_bytes()
+    origin = hashlib.sha256(source + _PARSER).hexdigest()
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return _Outline(*json.loads(stored.read_bytes())[origin])
+
+    names = [name for name, _ in imported_names(file) if name.startswith("costbench.")]
+    names += [name.decode() for name in _LEARNER_NAME.findall(source)]
+    outline = _Outline(_code_hash(file), names)
+    with suppress(OSError):  # With nowhere to write, each process parses for itself.
+        if file.read_bytes() == source:  # It may have been edited meanwhile.
+            write_text(stored, json.dumps({origin: outline}))
+    return outline
+
+
 def _code_hash(file: Path) -> str:
     tree = syntax_tree(file)
     for node in statements(tree):

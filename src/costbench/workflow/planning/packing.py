@@ -23,6 +23,7 @@ _SLOWER = 10  # Anything but our own tree is taken to be so many times slower.
 _ASSUMED_ATTRIBUTES = 20
 _PACKED = (".gz", ".bz2", ".xz", ".zip", ".zsav", ".xlsx", ".ods", ".parquet", ".pq")
 _SPLITS_OF_A_SMALL_JOB = 10
+_CELLS_OF_A_SHORT_JOB = 15_000  # On more, one job for all splits would keep the other cores waiting.
 _MOST_JOBS_IN_A_GROUP = 4  # A group asks for the sum of its training jobs' cores and memory.
 _ALL_THE_REST = 999_999  # as the last split of a range
 
@@ -116,18 +117,18 @@ class Size:
     def is_small(self) -> bool:
         return self.rows <= 10_000 and self.cells * self.fits_per_split * self.n_splits <= 2e9
 
-    @property
-    def fold_ranges(self) -> list[str]:
-        """One `first-last` for each job. Splits are numbered on through the repeats."""
-        firsts = range(0, self.n_splits, self._job_length)
+    def fold_ranges(self, family: Family) -> list[str]:
+        """One `first-last` for each of a family's jobs. Splits are numbered on through the repeats."""
+        firsts = range(0, self.n_splits, self._job_length(family))
         lasts = [first - 1 for first in firsts[1:]]
         lasts.append(self.n_splits - 1 if self.count_is_known else _ALL_THE_REST)
         return [f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)]
 
-    def can_be_grouped(self, n_families: int) -> bool:
+    def can_be_grouped(self, families: Iterable[Family]) -> bool:
         """Whether all of the set's steps may be one job. Its request must not grow with the splits."""
-        is_one_range = self.splits_per_job is None and self.n_splits <= self._job_length
-        return self.is_small and is_one_range and n_families <= _MOST_JOBS_IN_A_GROUP
+        has_few_splits = self.splits_per_job is None and self.n_splits <= _SPLITS_OF_A_SMALL_JOB
+        n_jobs = sum(len(self.fold_ranges(family)) for family in families)
+        return self.is_small and has_few_splits and n_jobs <= _MOST_JOBS_IN_A_GROUP
 
     def megabytes(self, attempt: int, family: Family | None = None) -> int:
         """For a training job if there is a `family`, and otherwise for one of the set's other jobs."""
@@ -138,16 +139,21 @@ class Size:
 
     def minutes(self, attempt: int, family: Family | None = None) -> int:
         """As for `megabytes`."""
-        n_splits, effort = (self._job_length, family.effort) if family else (1, 1)
+        n_splits, effort = (self._job_length(family), family.effort) if family else (1, 1)
         seconds = n_splits * (10 + 3e-7 * self.cells * self.fits_per_split * effort)
         return doubled(5 + math.ceil(seconds / 60), attempt)
 
-    @property
-    def _job_length(self) -> int:
+    def _job_length(self, family: Family) -> int:
         """The most splits in one training job."""
         if self.splits_per_job:
             return min(self.splits_per_job, self.n_splits)
-        return _SPLITS_OF_A_SMALL_JOB if self.is_small else 1
+        if not self.is_small:
+            return 1
+        if not family.has_only_our_tree:  # Its jobs may be slow to start.
+            return _SPLITS_OF_A_SMALL_JOB
+        # The costs do not count here, or new ones would rename the files of methods that ignore them.
+        n_jobs = min(math.ceil(self.cells / _CELLS_OF_A_SHORT_JOB), _MOST_JOBS_IN_A_GROUP)
+        return math.ceil(_SPLITS_OF_A_SMALL_JOB / max(n_jobs, 1))
 
 
 def doubled(request: int, attempt: int) -> int:

@@ -27,6 +27,7 @@ from costbench.workflow.planning.user_fingerprint import local_sources, user_fin
 
 Settings = dict[str, Any]
 ANY_COSTS = "any-costs"  # in place of the costs' key, for a family that is trained without them
+VARIED_PARTS = 12  # the jobs of the step `vary_columns`, so that none is long
 _NUMERICAL = ("numpy", "numba", "scipy", "scikit-learn")
 _READERS = ("pandas", "pyarrow", "python-calamine", "chardet")
 _RECORDED = ("costbench", *_NUMERICAL, "pandas", "matplotlib", "seaborn", "snakemake")
@@ -38,6 +39,11 @@ _MOST_WATCHED_FILES = 300  # They are named on a command line, which has a limit
 def encode(settings: Settings) -> str:
     """Settings as a step takes them on its command line."""
     return json.dumps(settings, sort_keys=True, default=str)
+
+
+def _names_in(wildcards: Mapping[str, str]) -> list[str]:
+    """A job's data set and family, as far as it has them."""
+    return [wildcards[name] for name in ("dataset", "family") if name in wildcards]
 
 
 class Plan:
@@ -124,7 +130,7 @@ class Plan:
         return {"synthetic_sizes": sizes} | self._config("synthetic_repeats", "bags", "seed")
 
     def vary_columns(self) -> Settings:
-        return self.synthetic()
+        return self.synthetic() | {"n_parts": VARIED_PARTS}
 
     def simulate(self) -> Settings:
         return self._config("simulations", "seed")
@@ -208,8 +214,8 @@ class Plan:
         """The wildcards of each of a data set's training jobs."""
         return [
             self.wildcards(dataset) | self._family_wildcards(dataset, family) | {"folds": folds}
-            for family in self.families[dataset]
-            for folds in self.sizes[dataset].fold_ranges
+            for family, members in self.families[dataset].items()
+            for folds in self.sizes[dataset].fold_ranges(members)
         ]
 
     def coverage_wildcards(self) -> list[dict[str, str]]:
@@ -233,7 +239,7 @@ class Plan:
     def settings_for(self, step: str, wildcards: Any) -> str:
         """A job's encoded settings. A file whose name holds other keys than the current ones is refused."""
         given = dict(wildcards.items())
-        names = [given[name] for name in ("dataset", "family") if name in given]
+        names = _names_in(given)
         current = self.wildcards(given["dataset"])
         if "family" in given:
             current |= self._family_wildcards(*names)
@@ -254,6 +260,10 @@ class Plan:
             settings["unchanged"] = dict(sources[:_MOST_WATCHED_FILES])
         return encode(settings)
 
+    def runs_user_code(self, step: str, wildcards: Any) -> bool:
+        """Whether a job runs a method or a generator of costs that is not ours."""
+        return bool(self._user_code(step, *_names_in(dict(wildcards.items()))))
+
     def matrix_tables(self, folder: str) -> list[str]:
         """The files that show each data set's costs, in a `folder` of tables."""
         return [
@@ -268,7 +278,7 @@ class Plan:
 
     def group(self, dataset: str) -> str | None:
         """On a cluster, a small data set's steps are submitted as one job."""
-        return "small" if self.sizes[dataset].can_be_grouped(len(self.families[dataset])) else None
+        return "small" if self.sizes[dataset].can_be_grouped(self.families[dataset].values()) else None
 
     @property
     def needs_simulations(self) -> bool:

@@ -12,6 +12,10 @@ from costbench.problems.splits import Splitter, repeated
 from costbench.workflow.work_files.prepared import Prepared
 
 
+def preload() -> None:
+    import chardet  # noqa: F401 (The readers import it late.)
+
+
 def run(
     source: dict[str, Any],
     splitter: dict[str, Any],

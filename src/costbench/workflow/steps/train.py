@@ -4,6 +4,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -24,6 +25,12 @@ from costbench.trees.warm_up import warm_up
 from costbench.workflow.work_files.batches import read_batches
 from costbench.workflow.work_files.prepared import Prepared
 from costbench.workflow.work_files.records import write_records
+
+_KEPT_BYTES = 20_000_000  # Costs that take more are read again for each split.
+
+
+def preload() -> None:
+    c45.warm_up()
 
 
 def run(
@@ -47,11 +54,13 @@ def run(
     settings = TrainingSettings(family[0].bags or bags, family[0].base_learner, threads)
     first, last = map(int, folds.split("-"))
 
-    def tasks() -> Iterator[Task]:
+    def read_tasks() -> Iterator[Task]:
         yield Task(ESTIMATES, Costs.of_matrices([1 - np.eye(len(classes))], classes), cost_free)
         for batch in chain.from_iterable(map(read_batches, matrices)):
             yield Task(batch.name, batch.costs, methods_for(batch, methods, bags))
 
+    is_small = sum(path.stat().st_size for path in matrices) <= _KEPT_BYTES
+    tasks = cache(lambda: list(read_tasks())) if is_small else read_tasks
     _load_code(family)
     splits = prepared.splits[first : last + 1]
     try:

@@ -1,5 +1,6 @@
 """Drawing figures, and saving them as PNG and PDF."""
 
+import io
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -42,6 +43,15 @@ def draw_figures(
                     f"has room for {TALLEST}. Try shorter labels, or fewer data sets or methods."
                 )
     return warnings
+
+
+def warm_up() -> None:
+    """Draw a blank figure. Matplotlib loads its writers and fonts only when it first needs them."""
+    with house_style():
+        figure = Figure(figsize=(1, 1))
+        figure.add_subplot()
+        for kind in ("png", "pdf"):
+            figure.savefig(io.BytesIO(), format=kind)
 
 
 def lay_out(figure: Figure) -> None:

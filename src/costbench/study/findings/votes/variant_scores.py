@@ -1,6 +1,7 @@
 """The distances of pruned trees' votes on the synthetic domains, as the columns and the noise vary."""
 
-from dataclasses import asdict, fields
+from dataclasses import astuple, fields
+from functools import cached_property
 
 import pandas as pd
 
@@ -60,5 +61,9 @@ class VariantScores:
         return target if all(lead.low > 0 for lead in leads) else None
 
     def _by_sample(self, variant: Variant, method: str, column: str) -> pd.Series:
-        rows = select(self._table, method=method, **asdict(variant))
-        return rows.groupby("sample")[column].mean()
+        return self._means[column].get((*astuple(variant), method), pd.Series(dtype=float))
+
+    @cached_property
+    def _means(self) -> pd.DataFrame:
+        """Over the domains, by variant, method and sample."""
+        return self._table.groupby([*_VARIANT_COLUMNS, "method", "sample"]).mean(numeric_only=True)
