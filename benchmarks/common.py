@@ -113,9 +113,10 @@ def measure(command: list[str], folder: Path = ROOT, **environment: str) -> Usag
     return Usage(time.perf_counter() - start, cpu, own_cpu, int(log.split()[-1]) / 1000)
 
 
-def run_study(folder: Path, cores: int, *arguments: str) -> Usage:
+def run_study(folder: Path, cores: int, *arguments: str, **environment: str) -> Usage:
     """In a new folder, unless it has a study already."""
     if not (folder / "Snakefile").exists():
         with redirect_stdout(None):
             write_study(folder)
-    return measure([sys.executable, "-m", "snakemake", "--cores", str(cores), *arguments], folder)
+    command = [sys.executable, "-m", "snakemake", "--cores", str(cores), *arguments]
+    return measure(command, folder, **environment)

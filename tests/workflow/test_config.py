@@ -217,6 +217,15 @@ def test_no_request_grows_with_the_folds_or_repeats(packing):
         assert (largest_request(**splits) <= few).all()
 
 
+def test_our_tree_s_folds_are_shared_out_on_the_larger_of_the_small_sets():
+    def ranges(**change):
+        sized = plan(datasets=["segment"], methods=["metacost", "logistic"], **change)
+        return [(job["family"], job["folds"]) for job in sized.training_wildcards("segment")]
+
+    shared_out = {("base-learner", folds) for folds in ("0-3", "4-7", "8-9")}
+    assert set(ranges()) == set(ranges(matrices=3)) == {*shared_out, ("logistic", "0-9")}
+
+
 def test_jobs_and_requests_follow_the_size():
     sized = plan(datasets=["iris", "adult"])
     assert [len(sized.training_wildcards(name)) for name in ("iris", "adult")] == [1, 10]

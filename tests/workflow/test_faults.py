@@ -14,28 +14,39 @@ from pathlib import Path
 import pytest
 from support import Study, write
 
-# Python imports sitecustomize before it runs a step. The job stops itself there and tells the test, so it
-# can neither be missed nor end too soon. The connection then stays open until the job exits.
-GATE = """
+# Python imports sitecustomize before it runs a step, and so does the fork server.
+AT_START = """
+import os
+import resource
 import socket
 import sys
 
-if sys.orig_argv[3:5] == ["costbench.workflow", {step!r}]:
+def at_start():
+    if sys.orig_argv[3:5] == ["costbench.workflow", {step!r}]:
+        act()
+
+at_start()
+os.register_at_fork(after_in_child=at_start)
+"""
+# The job stops itself and tells the test, so it can neither be missed nor end too soon. The connection then
+# stays open until the job exits.
+GATE = f"""
+def act():
+    global connection
     connection = socket.socket()
-    connection.settimeout({timeout})
+    connection.settimeout({{timeout}})
     try:
-        connection.connect({address!r})
+        connection.connect({{address!r}})
         connection.recv(1)
     except ConnectionError:  # Only the step's first job is held.
         pass
-"""
-SMALL_FILES = """
-import resource
-import sys
-
-if sys.orig_argv[3:5] == ["costbench.workflow", {step!r}]:
+    except KeyboardInterrupt:  # Python would ignore it just after a fork.
+        os._exit(130)
+{AT_START}"""
+SMALL_FILES = f"""
+def act():
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-"""
+{AT_START}"""
 
 
 class HeldRun:
@@ -104,11 +115,11 @@ def run_until(study, tmp_path):
 
 
 @pytest.mark.slow
-def test_cores_packing_and_order_change_nothing(study, undisturbed):
+def test_cores_packing_forking_and_order_change_nothing(study, undisturbed):
     study.settings |= {"folds_per_job": 2}
     for key in ("datasets", "methods", "cost_models"):
         study.settings[key] = study.settings[key][::-1]
-    study.make_tables(cores=2)
+    study.make_tables(cores=2, env=os.environ | {"COSTBENCH_FORK": "0"})
     assert study.tables() == undisturbed.tables()
 
 

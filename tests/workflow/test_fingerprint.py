@@ -77,6 +77,18 @@ def test_the_steps_before_training_depend_on_no_later_step_s_code(tmp_path, file
     assert [step for step, old, new in zip(early, before, after, strict=True) if old != new] == steps
 
 
+def test_the_stored_outline_of_a_file_changes_no_fingerprint(tmp_path):
+    package = shutil.copytree(
+        ROOT / "src/costbench", tmp_path / "costbench", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    code = "print(code_fingerprint('workflow.steps.record'))"
+    parsed = printed(code, tmp_path)
+    assert printed(code, tmp_path) == parsed
+    stored = package / "common/__pycache__/files.outline.json"
+    stored.write_bytes(stored.read_bytes()[:-9])
+    assert printed(code, tmp_path) == parsed
+
+
 # Each change is made within one process, which forgets all that it had cached.
 CHANGES = """
 import sys

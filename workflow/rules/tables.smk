@@ -13,6 +13,7 @@ rule record_run:
         f"{plan.work}/run.{plan.run_key}.json",
     log:
         f"{plan.logs}/record_run.log",
+    priority: FIRST
     localrule: True
     params:
         step=step("record", plan.record()),
@@ -33,6 +34,7 @@ rule tabulate_descriptions:
         early=tables_in(EARLY, DESCRIPTIONS),
     log:
         f"{plan.logs}/tabulate_descriptions.log",
+    priority: BEFORE_FIGURES
     localrule: True
     params:
         step=step("tabulate"),
@@ -50,6 +52,7 @@ rule tabulate_synthetic:
         early=tables_in(EARLY, SYNTHETIC),
     log:
         f"{plan.logs}/tabulate_synthetic.log",
+    priority: BEFORE_FIGURES
     localrule: True
     params:
         step=step("tabulate"),
@@ -67,6 +70,7 @@ rule tabulate_simulations:
         early=tables_in(EARLY, SIMULATED),
     log:
         f"{plan.logs}/tabulate_simulations.log",
+    priority: BEFORE_FIGURES
     localrule: True
     params:
         step=step("tabulate"),
@@ -86,6 +90,7 @@ rule aggregate:
         record=f"{STAGED}/run.json",
     log:
         f"{plan.logs}/aggregate.log",
+    priority: BEFORE_FIGURES
     localrule: True
     params:
         step=step("aggregate", plan.aggregate()),
@@ -96,15 +101,19 @@ rule aggregate:
 
 
 rule export_matrices:
-    """Write the costs that each data set was scored under."""
+    """Write the costs that each data set was scored under.
+
+    One empty file stands for all the tables, since Snakemake hashes each input of a job for each output.
+    """
     input:
         rules.record_run.output,
         data=for_each_dataset(rules.prepare.output),
         matrices=for_each_dataset(rules.sample_matrices.output),
     output:
-        plan.matrix_tables(STAGED),
+        touch(f"{STAGED}/matrices.done"),
     log:
         f"{plan.logs}/export_matrices.log",
+    priority: BEFORE_FIGURES
     localrule: True
     params:
         step=step("export_matrices", plan.export_matrices()),
@@ -121,22 +130,23 @@ rule replace_tables:
         rules.tabulate_synthetic.output.staged,
         rules.tabulate_simulations.output.staged,
         rules.aggregate.output,
-        rules.export_matrices.output,
+        exported=rules.export_matrices.output,
         stamp=rules.record_run.output,
     output:
         result_tables(COLUMNS),
-        plan.matrix_tables(plan.results),
+        plan.matrix_tables(),
         record=f"{plan.results}/run.json",
     log:
         f"{plan.logs}/replace_tables.log",
+    priority: BEFORE_FIGURES
     localrule: True
     params:
         step=step("replace_tables"),
         staged=staging_folder,
         folder=results_folder,
     shell:
-        "{params.step} --stamp {input.stamp:q} --staged {params.staged:q}"
-        " --folder {params.folder:q} 2> {log:q}"
+        "{params.step} --stamp {input.stamp:q} --exported {input.exported:q}"
+        " --staged {params.staged:q} --folder {params.folder:q} 2> {log:q}"
 
 
 check_results_folder(os.path.dirname(rules.replace_tables.output.record))

@@ -67,6 +67,7 @@ rule score:
         f"{plan.work}/{SAMPLED}/scores.{{score_key}}.zip",
     log:
         f"{plan.logs}/score/{{dataset}}.{{prepare_key}}.{{sample_key}}.{{score_key}}.log",
+    priority: BEFORE_FIGURES
     group:
         lambda w: plan.group(w.dataset)
     resources:

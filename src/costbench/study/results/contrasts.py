@@ -17,7 +17,7 @@ SMALLEST_COST = 0.001  # times the constant's. A smaller cost counts as this, or
 
 def log_costs(costs: pd.Series) -> pd.Series:
     """The logarithms of costs that are given as multiples of the constant's."""
-    return np.log(np.maximum(costs.astype(float), SMALLEST_COST))
+    return pd.Series(np.log(np.maximum(costs.to_numpy(float), SMALLEST_COST)), costs.index, name=costs.name)
 
 
 def geometric_mean(costs: pd.Series) -> Interval:
@@ -46,7 +46,7 @@ class Contrast:
 
     @property
     def datasets(self) -> list[str]:
-        return list(self.log_ratios.dropna().index)
+        return self.log_ratios.index[pd.notna(self.log_ratios.to_numpy())].tolist()
 
     @property
     def ratios(self) -> pd.Series:

@@ -36,6 +36,9 @@ class Results:
         if name not in self._tables:
             table = read_table(self.folder / f"{name}.csv")
             lacking = [column for column in ADDED_COLUMNS.get(name, []) if column not in table]
+            # Rows are selected thousands of times, which is slow in pandas's own columns of strings.
+            texts = [column for column, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)]
+            table = table.astype(dict.fromkeys(texts, object))
             self._tables[name] = table.assign(**dict.fromkeys(lacking, np.nan))
         self._tables[name] = self._tables.pop(name)  # to the end, for `recently_used`
         return select(self._tables[name], **where)
@@ -189,6 +192,7 @@ class Results:
             table = self.table("subsets", cost_model=cost_model, subset=subset)
             costs = table.pivot(index="dataset", columns="method", values="cost" if raw else "relative_cost")
             costs = costs.reindex(columns=self.table("subsets", cost_model=cost_model)["method"].unique())
+            costs.index = costs.index.astype(object)  # as in `table`
             costs = costs[(costs["constant"] > 0) & ~(costs < 0).any(axis=1)]
             self._costs[key] = costs.div(costs["constant"], axis=0)
         return self._costs[key]
@@ -228,4 +232,4 @@ def select(table: pd.DataFrame, **where: object) -> pd.DataFrame:
     kept = np.ones(len(table), bool)
     for column, value in where.items():
         kept &= np.asarray(table[column].array) == value
-    return table[kept]
+    return table.take(np.flatnonzero(kept))

@@ -20,7 +20,10 @@ def main(address: str, *command: str) -> int:
     try:
         status = _run(connection, command)
     except (ConnectionError, ValueError):
-        print("Error: the process that starts the jobs has ended. Run the study again.", file=sys.stderr)
+        print(
+            "Error: the fork server has ended. Run the study again, if need be with COSTBENCH_FORK=0.",
+            file=sys.stderr,
+        )
         return 1
     if status < 0:
         print(f"Error: the job was ended by signal {-status}.", file=sys.stderr)

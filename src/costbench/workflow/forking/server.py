@@ -58,7 +58,7 @@ class Server:
                 command, folder, environment = marshal.load(request)
             sys.orig_argv = list(command)
             arguments = command[command.index("costbench.workflow") + 1 :]
-            _load(arguments[0])
+            load(arguments[0])
             job = multiprocessing.get_context("fork").Process(
                 target=self._run_job, args=(client, streams, folder, environment, arguments)
             )
@@ -90,7 +90,7 @@ class Server:
 
 
 @cache
-def _load(step: str) -> None:
+def load(step: str) -> None:
     """Import a step, and call its `preload` if it has one."""
     with suppress(Exception):  # The job will meet the same error, and has a log for it.
         module = import_step(step)

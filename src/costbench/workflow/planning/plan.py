@@ -264,10 +264,10 @@ class Plan:
         """Whether a job runs a method or a generator of costs that is not ours."""
         return bool(self._user_code(step, *_names_in(dict(wildcards.items()))))
 
-    def matrix_tables(self, folder: str) -> list[str]:
-        """The files that show each data set's costs, in a `folder` of tables."""
+    def matrix_tables(self) -> list[str]:
+        """The files that show each data set's costs."""
         return [
-            f"{folder}/matrices/{dataset}/{model}.csv"
+            f"{self.results}/matrices/{dataset}/{model}.csv"
             for dataset in self.study.datasets
             for model in self.study.costs_of(dataset)
         ]

@@ -9,6 +9,8 @@ from costbench.study.results.folder import Results
 
 
 def preload() -> None:
+    import seaborn  # noqa: F401 (It brings scipy.stats, which would otherwise hold up `aggregate` too.)
+
     warm_up()
 
 

@@ -7,9 +7,10 @@ from costbench.common.errors import InputError
 from costbench.study.results.tables import COLUMNS, WORK_INDEX
 
 
-def run(stamp: Path, staged: Path, folder: Path) -> None:
+def run(stamp: Path, exported: Path, staged: Path, folder: Path) -> None:
     if not stamp.exists():
         raise InputError("this job has outlived its run, and another run has begun.")
+    exported.unlink()  # It says that the matrices are staged, which a kill could now leave untrue.
     for earlier in folder.glob("matrices/*/*.csv"):  # Snakemake removes only those that it expects again.
         earlier.unlink()
     tables = [f"{name}.csv" for name in COLUMNS]

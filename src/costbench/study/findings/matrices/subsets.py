@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 from costbench.study.results.contrasts import Contrast
@@ -80,6 +80,7 @@ class MatrixSubsets:
         return DegeneracyEffect(pair, with_all.on(shared), without.on(shared))
 
 
+@lru_cache(maxsize=1)  # Most of the section asks for them.
 def comparable_models(results: Results) -> list[MatrixSubsets]:
     """The cost models that have both kinds of matrix."""
     models = (MatrixSubsets(results, cost_model) for cost_model in results.degenerate_models)

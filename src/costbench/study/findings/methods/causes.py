@@ -1,5 +1,7 @@
 """Why the methods differ: what BagCost owes to being an ensemble, and why Laplace leaves lose."""
 
+from functools import lru_cache
+
 from costbench.study.experiments.smoothing import LAPLACE, SMOOTHINGS, Smoothing
 from costbench.study.findings.writing.phrases import capitalised, joined, less_or_more
 from costbench.study.findings.writing.tables import Table, with_interval
@@ -89,6 +91,7 @@ def ensemble_gain(results: Results) -> Table:
     return Table(header, rows)
 
 
+@lru_cache
 def smoothed(results: Results, smoothing: Smoothing, cost_model: str, two_classes: bool) -> Contrast:
     """Smoothed, unpruned trees over BagCost's own, on the sets with two classes or with more."""
     classes = results.table("datasets").set_index("dataset")["classes"]

@@ -1,9 +1,8 @@
 """The distances of pruned trees' votes on the synthetic domains, as the columns and the noise vary."""
 
 from dataclasses import astuple, fields
-from functools import cached_property
 
-import pandas as pd
+import numpy as np
 
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import mean_of_independent
@@ -28,6 +27,7 @@ class VariantScores:
         self._table = select(table, rows=self.rows)
         settings = self._table[_VARIANT_COLUMNS].drop_duplicates()
         self.variants = [Variant(*setting) for setting in settings.itertuples(index=False)]
+        self._means: dict[str, dict[tuple[object, ...], np.ndarray]] = {}  # by column, and then by row
 
     def mean(self, variant: Variant, method: str, column: str) -> Interval:
         """Of any column of the table."""
@@ -60,10 +60,9 @@ class VariantScores:
         leads = (self.lead(variant, method, control, target) for control in ("constant", SINGLE_MODEL))
         return target if all(lead.low > 0 for lead in leads) else None
 
-    def _by_sample(self, variant: Variant, method: str, column: str) -> pd.Series:
-        return self._means[column].get((*astuple(variant), method), pd.Series(dtype=float))
-
-    @cached_property
-    def _means(self) -> pd.DataFrame:
-        """Over the domains, by variant, method and sample."""
-        return self._table.groupby([*_VARIANT_COLUMNS, "method", "sample"]).mean(numeric_only=True)
+    def _by_sample(self, variant: Variant, method: str, column: str) -> np.ndarray:
+        """[sample]: the mean over the domains, or NaN where the table has no rows."""
+        if column not in self._means:
+            means = self._table.groupby([*_VARIANT_COLUMNS, "method", "sample"])[column].mean().unstack()
+            self._means[column] = dict(zip(means.index, means.to_numpy(float), strict=True))
+        return self._means[column].get((*astuple(variant), method), np.array([np.nan]))
