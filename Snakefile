@@ -2,7 +2,7 @@
 
 from snakemake.utils import min_version
 
-from costbench.workflow.snakefile import closing_line, lift_rate_limit, plan_study, start_fork_server
+from costbench.workflow.snakefile import closing_line, lift_rate_limit, plan_study, start_fork_servers
 
 min_version("9.20")
 
@@ -27,7 +27,7 @@ include: "workflow/rules/publish.smk"  # draw_*, write_findings
 
 onstart:
     lift_rate_limit(workflow)
-    start_fork_server(workflow)
+    start_fork_servers(workflow)
 
 
 onsuccess:

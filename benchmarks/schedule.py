@@ -1,7 +1,7 @@
 """How long a study would take on more cores, from Snakemake's records of a run on one.
 
 Each free core gets the ready job that came first in that run. Three things stay serial: the time before the
-first job and after the last, Snakemake's work between two jobs, and the fork server's loading of a step.
+first job and after the last, Snakemake's work between two jobs, and a fork server's loading of a step.
 """
 
 import base64
@@ -12,6 +12,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from costbench.workflow.forking import SERVERS, server_of
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,14 @@ def predicted_seconds(
     waiting = dict(enumerate(jobs))
     running: list[tuple[float, int]] = []  # a heap of each job's end and position
     done: set[int] = set()
-    now = server_is_free = 0.0
+    is_free_at = dict.fromkeys(SERVERS, 0.0)
+    now = 0.0
     while waiting or running:
         ready = [position for position, job in waiting.items() if job.needs <= done]
         for position in ready[: cores - len(running)]:
-            server_is_free = max(now, server_is_free) + to_load.pop(waiting.pop(position).step, 0)
-            heapq.heappush(running, (server_is_free + seconds[position], position))
+            step = waiting.pop(position).step
+            start = is_free_at[server_of(step)] = max(now, is_free_at[server_of(step)]) + to_load.pop(step, 0)
+            heapq.heappush(running, (start + seconds[position], position))
         end, position = heapq.heappop(running)
         now = max(now, end) + jobs[position].bookkeeping
         done.add(position)

@@ -13,7 +13,7 @@ from benchmarks.common import CONFIG, Findings, Usage, default_folds, measure, r
 from benchmarks.schedule import predicted_seconds, recorded_jobs
 from benchmarks.weka import warm_weka
 from costbench.trees.warm_up import warm_up
-from costbench.workflow.forking import ForkServer
+from costbench.workflow.forking import SERVERS, ForkServer, server_of
 
 _EMPTY_JOBS = 50
 _LOAD = """
@@ -31,13 +31,17 @@ Path(sys.argv[1]).write_text(json.dumps(seconds))
 
 
 def loading_seconds(steps: list[str], folder: Path) -> dict[str, float]:
-    """The CPU time that the fork server takes to load each step, after those before it."""
-    measure([sys.executable, "-c", _LOAD, str(folder / "loading.json"), *steps])
-    return json.loads((folder / "loading.json").read_text())
+    """The CPU time that its fork server takes to load each step, after those before it."""
+    seconds = {}
+    for server in SERVERS:
+        own_steps = [step for step in steps if server_of(step) == server]
+        measure([sys.executable, "-c", _LOAD, str(folder / "loading.json"), *own_steps])
+        seconds |= json.loads((folder / "loading.json").read_text())
+    return seconds
 
 
 def seconds_to_fork(steps: list[str]) -> float:
-    """The CPU time of a job that does nothing: its shell, its client, and a copy of a loaded server."""
+    """The CPU time of a job that does nothing: its shell, its client, and a copy of a full server."""
     server = ForkServer()
     server.start()
     process = psutil.Process(server.process.pid)
@@ -75,7 +79,7 @@ def scheduling(folder: Path, one: Usage, two: Usage) -> Findings:
 
     parts = {
         "Snakemake": one.own_cpu,
-        "the fork server's imports": sum(loading.values()),
+        "the fork servers' imports": sum(loading.values()),
         f"starting {len(jobs)} jobs": len(jobs) * seconds_to_fork(steps),
         "their own imports": late_import_seconds(folder),
     }

@@ -18,7 +18,7 @@ CONTENTS = plan.study.contents
 DRAWINGS = drawings(CONTENTS)
 
 # Priorities. The long jobs go first, and so do those that they wait for. Short ones then fill the gaps.
-FIRST, LONG, AFTER_LONG, BEFORE_TRAINING, BEFORE_FIGURES = 5, 4, 3, 2, 1
+FIRST, LONG, BEFORE_TRAINING, BEFORE_FIGURES = 4, 3, 2, 1
 
 # A key is a hash of one job's settings and code. A file lies under the keys of the jobs before it.
 PREPARED = "{dataset}/{prepare_key}"

@@ -28,8 +28,8 @@ for drawing in DRAWINGS:
             f"{plan.logs}/draw_{drawing.name}/{{figure}}.log",
         wildcard_constraints:
             figure="|".join(drawing.figures),
-        # One early figure has the fork server load Matplotlib while long jobs keep the cores busy.
-        priority: AFTER_LONG if drawing.name == "examples" else 0
+        # One figure goes first, so that Matplotlib is loaded long before the others wait for it.
+        priority: FIRST if drawing.name == "examples" else 0
         resources:
             mem_mb=doubling(1000),
             runtime=doubling(10),

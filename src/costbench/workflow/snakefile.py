@@ -16,14 +16,14 @@ import yaml
 from costbench.common.errors import InputError
 from costbench.common.files import write_text
 from costbench.study.results.overwriting import check_pages, check_tables
-from costbench.workflow.forking import ForkServer
+from costbench.workflow.forking import SERVERS, ForkServer, server_of
 from costbench.workflow.planning.plan import Plan
 
 # An escape sequence, or a character that cmd.exe acts on. JSON has these only within its strings.
 _ESCAPE_OR_OPERATOR = re.compile(r'\\[\\"]|[&|<>^%!]')
 
 _CHANGE_MARKER = Path(".snakemake/costbench/changed")
-_FORK_SERVER = ForkServer()
+_FORK_SERVERS = {name: ForkServer() for name in SERVERS}
 
 
 def command_line(words: Sequence[str]) -> str:
@@ -81,7 +81,7 @@ class Command:
 
     def __str__(self) -> str:
         settings = escape_json_for_cmd(self.settings)
-        prefix = [] if self.runs_user_code else _FORK_SERVER.prefix
+        prefix = [] if self.runs_user_code else _FORK_SERVERS[server_of(self.step)].prefix
         return command_line([*prefix, sys.executable, "-P", "-m", "costbench.workflow", self.step, settings])
 
 
@@ -105,10 +105,11 @@ def closing_line(stamp: str, wanted: Iterable[str], findings: str, figures: str)
     return "The study is not finished: only what you asked for was made. The target `all` makes the rest."
 
 
-def start_fork_server(workflow: Any) -> None:
+def start_fork_servers(workflow: Any) -> None:
     """In a run on one machine, let the jobs share their imports. A cluster's start elsewhere."""
     if workflow.local_exec:
-        _FORK_SERVER.start()
+        for server in _FORK_SERVERS.values():
+            server.start()
 
 
 def lift_rate_limit(workflow: Any) -> None:

@@ -1,6 +1,6 @@
 """Starting a job on one machine as a copy of a process that has already imported the job's code.
 
-Most of a study's jobs work for less time than it takes to import numba or Matplotlib. So Snakemake starts one
+Most of a study's jobs work for less time than it takes to import numba or Matplotlib. So Snakemake starts a
 `server`, and puts the `client` before each job's command. Without a server, as on a cluster, a job runs the
 same command in a new process.
 """
@@ -16,6 +16,13 @@ from contextlib import suppress
 from pathlib import Path
 
 _CLIENT = Path(__file__).with_name("client.py")
+SERVERS = ("experiments", "reports")
+_REPORTING_STEPS = ("aggregate", "draw", "write_findings")
+
+
+def server_of(step: str) -> str:
+    """A server starts no job while it loads code. The reports' takes seconds, so they have their own."""
+    return "reports" if step in _REPORTING_STEPS else "experiments"
 
 
 class ForkServer:
