@@ -16,8 +16,9 @@ from costbench.workflow.snakefile import Command, change_marker, check_results_f
 
 CONTENTS = plan.study.contents
 DRAWINGS = drawings(CONTENTS)
+DRAWING_OF = {figure: drawing for drawing in DRAWINGS for figure in drawing.figures}
 
-# Priorities. The long jobs go first, and so do those that they wait for. Short ones then fill the gaps.
+# Priorities. Long jobs start early, so that no core is left alone with one. The figures, at 0, fill the gaps.
 FIRST, LONG, BEFORE_TRAINING, BEFORE_FIGURES = 4, 3, 2, 1
 
 # A key is a hash of one job's settings and code. A file lies under the keys of the jobs before it.
@@ -50,6 +51,12 @@ def step(name, settings=None):
 def step_of_dataset(name):
     """The command of a data set's job, after a check that the keys in its file's name are still theirs."""
     return lambda w: Command(name, plan.settings_for(name, w), plan.runs_user_code(name, w))
+
+
+def draw_step(wildcards):
+    """The command that draws a figure."""
+    drawing = DRAWING_OF[wildcards.figure]
+    return step("draw", drawing.settings(wildcards.figure, plan.study.config.figure_width))
 
 
 def for_each(output, jobs):

@@ -1,13 +1,5 @@
 from costbench.workflow.planning.drawings import caption_file, findings_code
 
-DRAWING_OF = {figure: drawing for drawing in DRAWINGS for figure in drawing.figures}
-
-
-def draw_step(wildcards):
-    drawing = DRAWING_OF[wildcards.figure]
-    return step("draw", drawing.settings(wildcards.figure, plan.study.config.figure_width))
-
-
 for drawing in DRAWINGS:
 
     rule:

@@ -33,8 +33,8 @@ class ForkServer:
         self.process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        """Start the server if that is possible. Windows cannot fork, and macOS's libraries may then crash."""
-        if sys.platform == "linux" and os.environ.get("COSTBENCH_FORK") != "0":
+        """Start the server, unless that is impossible or turned off."""
+        if os.environ.get("COSTBENCH_FORK") != "0":
             with suppress(OSError):  # The temporary folder may be full, or its path too long for a socket.
                 self._listen()
 
@@ -46,6 +46,8 @@ class ForkServer:
             self.process = None
 
     def _listen(self) -> None:
+        if sys.platform != "linux":  # Windows cannot fork, and macOS's libraries may crash after a fork.
+            return
         folder = tempfile.mkdtemp(prefix="costbench-")  # Only this user can open it.
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         address = f"{folder}/socket"

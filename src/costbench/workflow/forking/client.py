@@ -8,6 +8,8 @@ import marshal
 import os
 import sys
 
+assert sys.platform != "win32"  # for the type checker
+
 
 def main(address: str, *command: str) -> int:
     """Return the job's exit status. If the server cannot take the job, this process becomes the job."""

@@ -19,6 +19,8 @@ from typing import Any
 
 from costbench.workflow.__main__ import import_step, limit_threads, main
 
+assert sys.platform != "win32"  # for the type checker
+
 
 class Server:
     """The jobs that are running, and the socket at which more arrive."""
