@@ -1,6 +1,6 @@
 # How often the 95% intervals hold the truth, under cross-validation of real methods. Run it with `make coverage`.
 questions: [intervals]
-# The interval was designed on samples of the first five, and the last three are its test.
+# The interval's constants were set on these, so put other data sets here for an independent test.
 datasets: [splice, segment, adult, bank-marketing, german-credit, credit-crx, diabetes, vehicle]
 coverage_sizes: [150, 500]
 simulations: 400

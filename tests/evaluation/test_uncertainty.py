@@ -10,7 +10,13 @@ from costbench import compare
 from costbench.costs.arrays import Costs
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import Stakes, Uncertainty, error_stakes, mean_of_independent
+from costbench.evaluation.uncertainty import (
+    Stakes,
+    Uncertainty,
+    error_stakes,
+    mean_of_independent,
+    risk_of_constant,
+)
 from costbench.problems.problem import Column, Dataset, Problem
 from costbench.problems.splits import KFold, Split
 from costbench.study.experiments.coverage import CoverageTrial, coverage_and_width
@@ -29,18 +35,16 @@ def on_folds(values, folds, y=None, groups=None):
     return Uncertainty(problem, splits), Evaluation(values, by_split)
 
 
-def test_the_three_parts_by_hand():
+def test_the_three_parts_of_a_cost_by_hand():
     # The rows' variance is 20 / 3 and the two folds' is 8. Each fold trains on as many rows as it tests.
     uncertainty, values = on_folds([1, 3, 5, 7], [0, 0, 1, 1])
     margin = 3.18245 * (20 / 3 / 4 + 1.25 * 8 + (12 / 4) ** 2) ** 0.5
-    expected = pytest.approx((4, 4 - margin, 4 + margin), abs=1e-4)
-    assert uncertainty.of_difference(values, Stakes(np.array([12.0]), np.ones(1))) == expected
+    assert uncertainty.of_cost(values, 12, floor=0).high == pytest.approx(4 + margin, abs=1e-4)
 
 
 def test_folds_that_agree_by_luck_count_as_their_rows_would():
     uncertainty, values = on_folds([1, 7, 3, 5], [0, 0, 1, 1])
-    margin = 3.18245 * (20 / 3 / 4 + 1.25 * 20 / 3 / 2) ** 0.5
-    assert uncertainty.of_difference(values, NO_STAKE).margin == pytest.approx(margin, abs=1e-4)
+    assert uncertainty.variances(values) == pytest.approx(20 / 3 / 4 + 1.25 * 20 / 3 / 2)
 
 
 def test_the_class_shares_vary_though_stratified_folds_hide_it():
@@ -48,7 +52,56 @@ def test_the_class_shares_vary_though_stratified_folds_hide_it():
     y = np.arange(400) < 100
     uncertainty, values = on_folds(y, np.arange(400) % 10, y.astype(int))
     expected = stats.ttest_1samp(y.astype(float), 0).confidence_interval()
-    assert uncertainty.of_difference(values, NO_STAKE)[1:] == pytest.approx(tuple(expected))
+    assert uncertainty.of_cost(values, 0, floor=0)[1:] == pytest.approx(tuple(expected))
+
+
+def test_the_three_parts_of_a_difference_by_hand():
+    # The rows' variance is 20 / 3 in all and 4 / 3 within the classes. A fold's mean is of two rows.
+    uncertainty, values = on_folds([1, 3, 5, 7], [0, 1, 1, 0], y=[0, 0, 1, 1])
+    margin = 3.18245 * (20 / 3 / 4 + 0.9 * (20 / 3 + 4 / 3) / 2 / 2 + (12 / 4) ** 2) ** 0.5
+    expected = pytest.approx((4, 4 - margin, 4 + margin), abs=1e-4)
+    assert uncertainty.of_difference(values, Stakes(np.array([12.0]), np.ones(1))) == expected
+
+
+def test_folds_count_where_they_differ_by_more_than_their_rows_explain():
+    # The two folds' variance is 8, of which two rows explain 20 / 3 / 2.
+    uncertainty, values = on_folds([1, 3, 5, 7], [0, 0, 1, 1])
+    margin = 3.18245 * (20 / 3 / 4 + 8 - 20 / 3 / 2) ** 0.5
+    assert uncertainty.of_difference(values, NO_STAKE).margin == pytest.approx(margin, abs=1e-4)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_count_of_errors_is_shifted_as_in_wilsons_interval(sign):
+    uncertainty, values = on_folds(sign * (np.arange(1000) < 30), np.arange(1000) % 10)
+    _, low, high = uncertainty.of_difference(values, NO_STAKE)
+    wilson = stats.binomtest(30, 1000).proportion_ci(method="wilson")
+    assert (low + high) / 2 == pytest.approx(sign * np.mean(wilson), abs=2e-5)
+
+
+def test_one_large_row_cannot_show_a_difference():
+    uncertainty, values = on_folds(1000.0 * (np.arange(500) == 0), np.arange(500) % 10)
+    assert uncertainty.of_difference(values, NO_STAKE).holds(0)
+
+
+def test_a_constant_that_always_declines_cannot_have_missed_a_bad_loan():
+    y, folds = (np.arange(100) < 20).astype(int), np.arange(100) % 10
+    stakes = Stakes(np.array([500.0]), np.ones(1))
+    uncertainty, difference = on_folds(1e-9 * y, folds, y)
+    found = [
+        uncertainty.of_difference(difference, stakes, risk_of_constant(on_folds(regret, folds, y)[1]))
+        for regret in (1 - y, 500 * y)  # It declines all, or it approves all.
+    ]
+    close_calls, one_error = 1.984 * 50 / 100, 1.984 * 500 / 100
+    assert found[0] == pytest.approx((0, -close_calls, one_error), abs=0.01)
+    assert found[1] == pytest.approx((0, -one_error, one_error), abs=0.01)
+
+
+def test_a_relative_difference_over_a_certain_unit_is_the_difference_rescaled():
+    folds = np.arange(200) % 10
+    uncertainty, difference = on_folds(np.random.default_rng(0).exponential(size=200) - 1.5, folds)
+    stakes = Stakes(np.array([8.0]), np.ones(1))
+    found = uncertainty.of_relative_difference(difference, on_folds([4] * 200, folds)[1], np.array([8.0, 8]))
+    assert found == pytest.approx(np.divide(uncertainty.of_difference(difference, stakes), 4))
 
 
 def test_an_unseen_error_raises_a_cost_but_cannot_lower_it():
@@ -124,7 +177,7 @@ def test_the_intervals_hold_on_small_samples_of_splice_where_the_bootstrap_does_
     )
     table = pd.DataFrame(rows).query("second != 'none'")
     assert table["coverage"].mean() > 0.9 > table["test_rows_coverage"].mean() + 0.08
-    assert table["width"].mean() < 1.6
+    assert table["width"].mean() < 1.4
 
 
 @pytest.mark.slow

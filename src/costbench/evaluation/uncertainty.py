@@ -2,6 +2,9 @@
 
 Resampling the test rows is not enough, since it takes the fitted models as given. docs/method.md explains
 the three parts of the variance, and the question `intervals` measures how often the result holds the truth.
+
+A difference between two methods gets ends that follow its skew (`Uncertainty.ends`). A method's own cost,
+a share of a cost and a claimed saving rest on a more cautious variance (`Uncertainty.variances`).
 """
 
 from collections.abc import Sequence
@@ -22,6 +25,8 @@ LEVEL = 0.95
 # Folds share most of their training rows, and so show too little of what other rows would change. With a
 # factor of 1, a single tree's worst settings covered less than 85%.
 TRAINING_FACTOR = 1.25
+# Its counterpart for a difference, on a steadier variance. Any less, and the worst setting covers under 90%.
+_DIFFERENCE_FACTOR = 0.9
 _CLOSE_CALLS = 5  # rows on which two methods that always agreed might yet differ
 
 
@@ -45,6 +50,11 @@ class Stakes(NamedTuple):
     highest: np.ndarray
     lowest: np.ndarray
 
+    @property
+    def on_close_calls(self) -> np.ndarray:
+        """The standard deviation of what a few rows cost on which either action is about as good."""
+        return np.sqrt(_CLOSE_CALLS * self.lowest * self.highest)
+
 
 def error_stakes(costs: Costs, y: np.ndarray) -> Stakes:
     """The highest and the lowest cost of an error, over the classes whose errors cost anything.
@@ -66,9 +76,30 @@ def unseen_errors(difference: Evaluation, stakes: Stakes) -> np.ndarray:
     It is one error of the highest stake, unless the methods never disagree. They would then do so only on
     close calls, where that error's chance is about the lowest stake over the highest.
     """
-    on_close_calls = np.sqrt(_CLOSE_CALLS * stakes.lowest * stakes.highest)
     disagree = difference.by_row.any(axis=1)
-    return np.where(disagree, stakes.highest, np.minimum(on_close_calls, stakes.highest))
+    return np.where(disagree, stakes.highest, np.minimum(stakes.on_close_calls, stakes.highest))
+
+
+def unseen_errors_by_end(
+    difference: Evaluation, stakes: Stakes, second_risk: np.ndarray | float = np.inf
+) -> np.ndarray:
+    """[(low end, high end), scenario]: the same for each end of the interval on a difference.
+
+    An error of the second method would lower the difference, and it costs at most `second_risk`. The close
+    calls are the least at either end: where errors cost about alike, they outweigh one of the highest stake.
+    """
+    disagree = difference.by_row.any(axis=1)
+    one_error = np.array([np.minimum(second_risk, stakes.highest), stakes.highest])
+    return np.maximum(one_error * disagree, stakes.on_close_calls)
+
+
+def risk_of_constant(regret: Evaluation) -> np.ndarray:
+    """[scenario]: the most that an error of the constant can cost, from what it paid above perfect decisions.
+
+    It treats all rows alike, so it has shown every error that it can make. Whoever always declines cannot
+    approve a bad loan.
+    """
+    return regret.by_row.max(axis=1)
 
 
 class Uncertainty:
@@ -133,11 +164,39 @@ class Uncertainty:
             return self._by_unit(self._within_classes(values))
         return self._by_unit(values.by_row - values.means[:, None] * self._weights)
 
-    def of_difference(self, difference: Evaluation, stakes: Stakes) -> Interval:
+    def of_difference(
+        self, difference: Evaluation, stakes: Stakes, second_risk: np.ndarray | float = np.inf
+    ) -> Interval:
         """The interval on one method's mean cost less another's, summed over the scenarios."""
+        unseen = unseen_errors_by_end(difference, stakes, second_risk)
         total = difference.summed()
-        margin = self.margins(total, unseen_errors(difference, stakes).sum())
-        return Interval.around(total.means.item(), margin.item())
+        low, high = self.ends(total, unseen.sum(axis=1, keepdims=True))
+        return Interval(total.means.item(), low.item(), high.item())
+
+    def of_relative_difference(
+        self, difference: Evaluation, unit: Evaluation, unseen: np.ndarray
+    ) -> Interval:
+        """The same over the mean of `unit`, which is positive and varies too. `unseen` is for each end."""
+        scale = unit.means.item()
+        ratio = difference.means.item() / scale
+        low, high = ratio + self.ends(difference - unit * ratio, unseen[:, None]) / scale
+        return Interval(ratio, low.item(), high.item())
+
+    def ends(self, difference: Evaluation, unseen: np.ndarray) -> np.ndarray:
+        """[(low, high), scenario]: the intervals on a difference. `unseen` has the same shape."""
+        directions = np.array([[-1], [1]])
+        if self.n_units < 2:
+            return difference.means + directions * np.inf
+        within = self._by_unit(self._within_classes(difference))
+        unseen_variances = (unseen / self.n_rows) ** 2
+        variances = self._variance_of_difference(difference, within) + unseen_variances
+        t = t_quantile(self.n_units - 1)
+        margins = t * np.sqrt(variances)
+        # A sample with too few expensive errors also shows too little variance, so the truth lies farther out
+        # on their side. For a count of errors, this is the shift of Wilson's interval.
+        shift = t**2 / 2 * _typical_error(within / self.n_rows, unseen_variances.max(axis=0))
+        # Each end keeps half of its margin, so that one large row cannot show a difference by itself.
+        return difference.means + directions * margins + np.clip(shift, -margins[1] / 2, margins[0] / 2)
 
     def of_cost(self, paid: Evaluation, stake: float, floor: float) -> Interval:
         """The interval on one method's mean cost. An unseen error can only raise it."""
@@ -167,6 +226,21 @@ class Uncertainty:
         own_deviations = self._by_unit((values.by_row - latest * self._weights) * self._is_latest)
         return float(latest - n_errors * np.sqrt(self._variance_of_mean(own_deviations).item()) / share)
 
+    def _variance_of_difference(self, difference: Evaluation, within: np.ndarray) -> np.ndarray:
+        """[scenario]: as `variances`, with a steadier estimate of the variance between splits.
+
+        A few splits measure that badly, so it is taken from the rows. Other training rows would have other
+        class shares, which stratified splits hide: it lies halfway between the variance within the classes
+        and that over all rows. The splits count where they differ by more than their test rows explain.
+        """
+        of_rows = self._variance_of_mean(self.deviations(difference))
+        within_classes = self._variance_of_mean(within)
+        between_splits = _DIFFERENCE_FACTOR * (of_rows + within_classes) / 2 / self._test_share
+        if difference.by_split.shape[1] > 1:
+            unexplained = difference.by_split.var(axis=1, ddof=1) - within_classes / self._test_share
+            between_splits = np.maximum(between_splits, unexplained)
+        return of_rows + self._test_to_train * between_splits
+
     def _training_variance(self, values: Evaluation) -> np.ndarray:
         """Nadeau and Bengio's correction: the variance between splits, times test rows over training rows.
 
@@ -190,6 +264,17 @@ class Uncertainty:
     def _variance_of_mean(self, by_unit: np.ndarray) -> np.ndarray:
         """[scenario], from the deviations [scenario, unit]."""
         return (by_unit**2).sum(axis=1) * self.n_units / (self.n_units - 1) / self.n_rows**2
+
+
+def _typical_error(deviations: np.ndarray, unseen_variance: np.ndarray) -> np.ndarray:
+    """[scenario]: the third moment over the variance, from the deviations [scenario, unit].
+
+    If rare errors of one size make up the variance, it is their size and sign. Without skew it is 0.
+    """
+    squares = deviations**2
+    variance = squares.sum(axis=1) + unseen_variance
+    third_moment = (squares * deviations).sum(axis=1)
+    return np.divide(third_moment, variance, out=np.zeros_like(variance), where=variance > 0)
 
 
 def _numbered(labels: np.ndarray) -> np.ndarray:

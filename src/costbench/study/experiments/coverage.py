@@ -15,9 +15,9 @@ from costbench.common.errors import InputError
 from costbench.common.seeds import derive_seed
 from costbench.costs.arrays import Costs
 from costbench.evaluation.cross_validation import Task, cross_predict
-from costbench.evaluation.held_out import evaluate
+from costbench.evaluation.held_out import evaluate, evaluate_fixed
 from costbench.evaluation.intervals import Bootstrap, Interval
-from costbench.evaluation.uncertainty import LEVEL, Uncertainty, error_stakes
+from costbench.evaluation.uncertainty import LEVEL, Uncertainty, error_stakes, risk_of_constant
 from costbench.learners.training import TrainingSettings
 from costbench.methods.built_in import METHODS
 from costbench.problems.problem import Problem
@@ -104,12 +104,14 @@ class CoverageTrial:
             stakes = error_stakes(task.costs, y)
             action_costs = task.costs.realised(y)
             reference = evaluate(records[task.name, REFERENCE], action_costs)
-            floor = action_costs.paid(action_costs.best_actions()).mean(axis=1).sum()
-            own_cost = uncertainty.of_cost(reference.summed(), stakes.highest.sum(), floor)
+            floor = evaluate_fixed(action_costs.best_actions(), splits, action_costs)
+            own_cost = uncertainty.of_cost(reference.summed(), stakes.highest.sum(), floor.means.sum())
             yield (task.name, OWN_COST), own_cost, Bootstrap().of_mean(reference.by_row.sum(axis=0))
             for other in OTHERS:
-                difference = reference - evaluate(records[task.name, other], action_costs)
-                ours = uncertainty.of_difference(difference, stakes)
+                paid = evaluate(records[task.name, other], action_costs)
+                difference = reference - paid
+                risk = risk_of_constant(paid - floor) if other == "constant" else np.inf
+                ours = uncertainty.of_difference(difference, stakes, risk)
                 yield (task.name, other), ours, Bootstrap().of_mean(difference.by_row.sum(axis=0))
 
 
