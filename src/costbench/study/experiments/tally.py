@@ -7,7 +7,7 @@ import numpy as np
 
 from costbench.evaluation.held_out import Evaluation, HeldOut
 from costbench.evaluation.scores import relative_cost
-from costbench.evaluation.uncertainty import Stakes, Uncertainty, unseen_errors
+from costbench.evaluation.uncertainty import Stakes, Uncertainty, risk_of_constant, unseen_errors_by_end
 from costbench.problems.splits import Split
 from costbench.study.results.tables import Row
 
@@ -30,7 +30,7 @@ class Tally:
         self._costs: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(SUBSETS)))
         self._outcomes = {pair: np.zeros((len(SUBSETS), 3), int) for pair in self._pairs}
         self._totals: dict[str, Evaluation] = {}  # by method: its cost above the floor, over all scenarios
-        self._unseen = dict.fromkeys(self._pairs, 0.0)
+        self._unseen = {pair: np.zeros(2) for pair in self._pairs}  # for each end
 
     def add(
         self, degenerate: Sequence[bool], stakes: Stakes, floor: Evaluation, paid: Mapping[str, Evaluation]
@@ -47,13 +47,14 @@ class Tally:
             self._costs[method] += (membership * mean).sum(axis=1)
             total = (paid[method] - floor).summed()
             self._totals[method] = self._totals[method] + total if method in self._totals else total
+        risks = {"constant": risk_of_constant(paid["constant"] - floor)}
         for first, second in self._pairs:
             difference = paid[first] - paid[second]
-            unseen = unseen_errors(difference, stakes)
-            self._unseen[first, second] += unseen.sum()
-            margins = self._uncertainty.margins(difference, unseen)
-            wins = difference.means < -margins
-            losses = difference.means > margins
+            unseen = unseen_errors_by_end(difference, stakes, risks.get(second, np.inf))
+            self._unseen[first, second] += unseen.sum(axis=1)
+            low, high = self._uncertainty.ends(difference, unseen)
+            wins = high < 0
+            losses = low > 0
             self._outcomes[first, second] += membership @ np.column_stack([wins, ~(wins | losses), losses])
         return [
             {
@@ -106,7 +107,7 @@ class Tally:
         estimate = low = high = np.nan
         if not np.isnan(self._relative_cost("constant", _ALL)):
             difference, constant = self._totals[first] - self._totals[second], self._totals["constant"]
-            estimate, low, high = self._uncertainty.of_ratio(
+            estimate, low, high = self._uncertainty.of_relative_difference(
                 difference, constant, self._unseen[first, second]
             )
         return {"first": first, "second": second, "difference": estimate, "ci_low": low, "ci_high": high}
