@@ -1,6 +1,6 @@
 """The estimate of the time that a comparison has left."""
 
-from costbench.analyst.compare.comparison import Step
+from costbench.analyst.compare.folds import Step
 from costbench.cli.fold_progress import FoldClock
 
 

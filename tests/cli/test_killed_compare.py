@@ -17,7 +17,7 @@ ARGUMENTS += ["--methods", "constant", "--folds", "2"]
 # Each fold tells the test that it has begun, and never ends. Its connection closes when its worker is gone.
 HELD_COMPARE = """
 import signal, socket, sys
-from costbench.analyst.compare import comparison
+from costbench.analyst.compare import folds
 from costbench.cli.main import main
 
 def held(*_, address={address!r}):
@@ -25,7 +25,7 @@ def held(*_, address={address!r}):
         connection.send(b"!")
         connection.recv(1)
 
-comparison._run_split = held
+folds._run_split = held
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A test run may pass on "ignore".
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 sys.exit(main())

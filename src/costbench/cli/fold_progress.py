@@ -11,7 +11,7 @@ from numba.core.event import install_recorder
 from rich import progress as bars
 from rich.console import Console
 
-from costbench.analyst.compare.comparison import Step
+from costbench.analyst.compare.folds import Step
 from costbench.analyst.compare.setup import Setup
 from costbench.cli.terminal import say
 
@@ -60,11 +60,18 @@ def _as_time(seconds: float) -> str:
     return f"{math.ceil(seconds)} s" if seconds < 90 else f"{seconds / 60:.0f} min"
 
 
+def _rows_trained_afterwards(setup: Setup) -> int:
+    """The training rows of the saved model and of the report's, but for those that a kept fold spares."""
+    if setup.splits_to_keep:
+        return 0 if setup.split_plan.has_test_file else len(setup.final_rows)
+    return len(setup.final_rows) + sum(int(split.train.sum()) for split in setup.report_splits)
+
+
 @contextmanager
 def showing_progress(setup: Setup) -> Iterator[Callable[[Step], None]]:
     """Gives the function to call after each step, from any thread."""
     sizes = [int(split.train.sum()) for split in setup.splits]
-    afterwards = len(setup.final_rows) + sum(int(split.train.sum()) for split in setup.split_plan.few_splits)
+    afterwards = _rows_trained_afterwards(setup)
     n_methods = len(setup.trained_methods)
     clock, lock = FoldClock(sizes, afterwards, n_methods, setup.cores), Lock()
     console = Console(stderr=True)

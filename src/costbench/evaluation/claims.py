@@ -30,13 +30,19 @@ class SelectionBias(NamedTuple):
     rare: float = float(ndtri((1 + LEVEL) / 2))  # seldom exceeded, and never less than for one method
 
     @classmethod
-    def among(cls, deviations: Sequence[np.ndarray]) -> "SelectionBias":
-        """From each method's deviations by row. Methods that decide alike count as little more than one."""
+    def among(cls, deviations: Sequence[np.ndarray], n_stopped: int = 0) -> "SelectionBias":
+        """From each method's deviations by row. Methods that decide alike count as little more than one.
+
+        `n_stopped` more were tried, but not on all rows. To be safe, each counts as unlike any other.
+        """
         varying = [series for series in deviations if series.std() > 0]
-        if len(varying) < 2:
+        correlations = np.eye(len(varying) + n_stopped)
+        if len(correlations) < 2:
             return cls()
+        if varying:
+            correlations[: len(varying), : len(varying)] = np.corrcoef(varying)
         rng = np.random.default_rng(0)
-        draws = rng.multivariate_normal(np.zeros(len(varying)), np.corrcoef(varying), _DRAWS, method="eigh")
+        draws = rng.multivariate_normal(np.zeros(len(correlations)), correlations, _DRAWS, method="eigh")
         best = draws.max(axis=1)
         return cls(max(float(best.mean()), 0), max(float(np.quantile(best, 1 - FALSE_CLAIMS)), cls().rare))
 

@@ -47,16 +47,31 @@ def cross_predict(
             if objection := method.objection(task.costs.features):
                 raise InputError(f"{objection}.")
     for split in splits:
-        training = Training(problem.for_training(split.train), split_seed(seed_names, split.number), settings)
-        runner_for = cache(partial(_SplitRunner, problem, split, training))
-        for task in tasks():
-            for method in task.methods:
-                checkpoint()
-                try:
-                    record = runner_for(method.takes_table).run(method, task)
-                except Exception as error:
-                    raise MethodError(method.name, split.number, repr(error)) from error
-                yield record
+        yield from predict_split(
+            problem, split, split_training(problem, split, settings, seed_names), tasks()
+        )
+
+
+def predict_split(
+    problem: Problem, split: Split, training: Training, tasks: Iterable[Task]
+) -> Iterator[HeldOut]:
+    """One split's record for each task and method. `training` has its training rows, and keeps the models."""
+    runner_for = cache(partial(_SplitRunner, problem, split, training))
+    for task in tasks:
+        for method in task.methods:
+            checkpoint()
+            try:
+                record = runner_for(method.takes_table).run(method, task)
+            except Exception as error:
+                raise MethodError(method.name, split.number, repr(error)) from error
+            yield record
+
+
+def split_training(
+    problem: Problem, split: Split, settings: TrainingSettings, seed_names: Sequence[object]
+) -> Training:
+    """A split's training rows, with its seed."""
+    return Training(problem.for_training(split.train), split_seed(seed_names, split.number), settings)
 
 
 def split_seed(seed_names: Sequence[object], split_number: int) -> int:

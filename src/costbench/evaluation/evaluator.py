@@ -117,12 +117,17 @@ class Evaluator:
         """The first's cost less the second's, for two that were not picked for their results."""
         return self._uncertainty.of_difference(first - second, self._stakes)
 
-    def savings(self, tried: Sequence[MethodResult], reference: MethodResult) -> Mapping[str, Saving]:
-        """What each method saves over the reference, allowing for all the others having been tried."""
+    def savings(
+        self, tried: Sequence[MethodResult], reference: MethodResult, n_stopped: int = 0
+    ) -> Mapping[str, Saving]:
+        """What each method saves over the reference, allowing for all the others having been tried.
+
+        Those include `n_stopped` methods that have no result on these rows.
+        """
         saved = {result.method: reference.paid - result.paid for result in tried}
         unlisted = [reference.paid - paid for paid in self._also_tried(reference)]
         deviations = [self._uncertainty.deviations(each)[0] for each in (*saved.values(), *unlisted)]
-        selection_bias = SelectionBias.among(deviations)
+        selection_bias = SelectionBias.among(deviations, n_stopped)
         is_forward = self._problem.times is not None
         savings = {}
         for result in tried:

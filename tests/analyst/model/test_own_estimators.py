@@ -360,7 +360,7 @@ def local_class():
     ids=["lambda", "local", "file", "state"],
 )
 def test_one_that_cannot_be_saved_is_refused_before_training(estimator, cause, monkeypatch):
-    monkeypatch.setattr("costbench.analyst.compare.comparison._held_out_records", None)
+    monkeypatch.setattr("costbench.analyst.compare.comparison.run_folds", None)
     with pytest.raises(InputError, match=f"save: mine cannot be saved: .*{cause}"):
         compared(estimator)
 

@@ -15,7 +15,7 @@ from costbench.analyst.model.cost_model import CostModel
 from costbench.analyst.model.file import names_to_allow
 from costbench.analyst.model.own.trust import allow_option
 from costbench.analyst.model.refitting import final_model
-from costbench.analyst.report import assumptions, outputs, segment_words, wrong_costs
+from costbench.analyst.report import assumptions, outputs, segment_words, trial_words, wrong_costs
 from costbench.analyst.report.log_verdict import LogVerdict
 from costbench.analyst.report.money import percent
 from costbench.analyst.report.out_folder import SEGMENTS
@@ -30,6 +30,7 @@ class ComparisonResult:
     ----------
     summary : DataFrame
         ``method, cost, ci_low, ci_high``, cheapest first: the cost per held-out row, and its 95% interval.
+        It lacks the methods that a large table's trial stopped. Those are in ``verdict["trial"]``.
     beats_baseline : bool
         Whether the chosen method is shown to be cheaper than the baseline: your own decisions if you gave
         them, and otherwise ``constant``, which ignores the data.
@@ -115,6 +116,7 @@ class ComparisonResult:
             "time": roles.time,
             "assumptions": verdict.assumptions,
             "best_bet": verdict.best_bet,
+            "trial": comparison.setup.trial and trial_words.as_plain(comparison.setup.trial),
             "log": verdict.as_plain() if isinstance(verdict, LogVerdict) else None,
             **outputs.review_fields(verdict.aucs.get(chosen.method), verdict.segments),
             "monotone": {each.column: each.class_name for each in comparison.setup.monotone},
@@ -136,6 +138,7 @@ class ComparisonResult:
             for rule in verdict.rules:
                 lines.append(f"{rule.action} if {rule.when} ({percent(rule.share)} of the cases)")
         lines += [*verdict.choice(), *verdict.price_of_order(), *wrong_costs.sentences(verdict)]
+        lines += trial_words.as_lines(self._comparison.setup.trial, verdict.money)
         lines += segment_words.as_lines(
             verdict.segments, self._comparison.evaluator.costs.actions, verdict.money
         )

@@ -1,7 +1,7 @@
 """What a comparison will run. All that can be refused or warned of is found here, before any training."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,8 @@ from costbench.analyst.compare.candidates import (
 )
 from costbench.analyst.compare.monotone import MonotoneColumn, contrary_warnings, read_monotone
 from costbench.analyst.compare.own_input import as_the_user_has_it, on_an_input_that_works
-from costbench.analyst.compare.split_plan import SplitPlan, plan_splits
+from costbench.analyst.compare.split_plan import FEW_FOLDS, SplitPlan, plan_splits
+from costbench.analyst.compare.trial_plan import Trial, TrialPlan, plan_trial
 from costbench.analyst.inputs import Inputs, read_inputs
 from costbench.analyst.logs.checking import LogChecker
 from costbench.analyst.logs.dropped_columns import trusted_columns, with_columns
@@ -35,7 +36,7 @@ from costbench.common.errors import counted
 from costbench.common.faults import raise_questions
 from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
-from costbench.evaluation.cross_validation import split_seed
+from costbench.evaluation.cross_validation import split_training
 from costbench.evaluation.logs.doubly_robust import outcome_method
 from costbench.evaluation.logs.overlap import Log
 from costbench.learners.derived.features import NO_FEATURES
@@ -47,6 +48,7 @@ from costbench.problems.splits import Split, rows_tested
 _FEWEST_TESTED = 10
 _FEWEST_CELLS_TO_SHARE = 10_000  # With fewer, threads mostly wait for Python.
 _MOST_CELLS_AT_ONCE = 50_000_000  # Each fold that runs needs memory of its own.
+_MOST_CELLS_KEPT = 5_000_000  # in the folds that are kept for the report, unless one alone has more
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,9 @@ class Setup:
     overlap: Overlap | None = None  # what gives those choices to new rows
     monotone: Sequence[MonotoneColumn] = ()  # All of `methods` keep them.
     unconstrained: Sequence[Method] = ()  # These show what that costs, and are no candidates.
+    trial_plan: TrialPlan | None = None  # until the trial has been run
+    trial: Trial | None = None  # after it, if it stopped any methods. Those are no longer in `methods`.
+    kept: Mapping[int, Training] = field(default_factory=dict)  # after the folds: by split, with their models
 
     @property
     def options(self) -> Options:
@@ -105,11 +110,37 @@ class Setup:
         """How many cores to use. With a user's own method the default is one: it may not be thread-safe."""
         if self.options.jobs is not None:
             return self.options.jobs
-        data = self.split_plan.problem.data
-        cells = len(data.y) * (len(data.columns) + len(data.classes))
-        if cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_built_in_methods:
+        if self._n_cells < _FEWEST_CELLS_TO_SHARE or not self.has_only_built_in_methods:
             return 1
-        return min(cpu_count(), max(_MOST_CELLS_AT_ONCE // cells, 1))
+        return min(cpu_count(), max(_MOST_CELLS_AT_ONCE // self._n_cells, 1))
+
+    @property
+    def threads(self) -> int:
+        """How many threads may use the methods at once. A user's own may not be thread-safe."""
+        return self.cores if self.has_only_built_in_methods else 1
+
+    @property
+    def report_splits(self) -> list[Split]:
+        """The splits on which the report examines the chosen method. A large table's are its last folds."""
+        if not self.split_plan.is_large:
+            return self.split_plan.few_splits
+        return self.splits[::-1][: np.clip(_MOST_CELLS_KEPT // self._n_cells, 1, FEW_FOLDS)]
+
+    @property
+    def splits_to_keep(self) -> list[Split]:
+        """The folds whose models stay in memory, so that the report need not train them again."""
+        has_room = 2 * self._n_cells <= _MOST_CELLS_AT_ONCE  # beside the saved model's training
+        is_worth_it = self.split_plan.is_large and self.has_only_built_in_methods
+        return self.report_splits if has_room and is_worth_it else []
+
+    @property
+    def _n_cells(self) -> int:
+        data = self.split_plan.problem.data
+        return len(data.y) * (len(data.columns) + len(data.classes))
+
+    @property
+    def n_stopped(self) -> int:
+        return len(self.trial.stopped) if self.trial else 0
 
     def method(self, name: str) -> Method:
         return next(method for method in self.methods if method.name == name)
@@ -128,9 +159,15 @@ class Setup:
 
     def fit_on(self, method: Method, split: Split) -> Fitted:
         """The method, trained on one split's training rows as the cross-validation would."""
-        seed = split_seed([self.options.seed], split.number)
-        training = Training(self.problem_of(method).for_training(split.train), seed, self.settings)
-        return _fit(method, training, self.inputs.costs.for_rows(split.train))
+        return _fit(method, self.training_on(method, split), self.inputs.costs.for_rows(split.train))
+
+    def training_on(self, method: Method, split: Split) -> Training:
+        """One split's training rows and seed. Those of a fold that was kept come with its models."""
+        problem = self.problem_of(method)
+        is_kept = split.number in self.kept and np.array_equal(split.train, self.splits[split.number].train)
+        if is_kept and problem is self.split_plan.problem:
+            return self.kept[split.number]
+        return split_training(problem, split, self.settings, [self.options.seed])
 
     def fit_final(self, method: Method) -> Fitted:
         """The method, trained as it is saved."""
@@ -138,12 +175,12 @@ class Setup:
 
     def final_training(self, method: Method) -> Training:
         """The rows and the seed of the saved model. With a test file, they are those of the tested model."""
-        problem, seed = self.problem_of(method), self.options.seed
         if self.split_plan.has_test_file:
-            return Training(problem.for_training(self.final_rows), split_seed([seed], 0), self.settings)
+            return self.training_on(method, self.splits[0])
+        problem = self.problem_of(method)
         if not problem.has_outcome.all():
             problem = problem.for_training(self.final_rows)
-        return Training(problem, seed, self.settings)
+        return Training(problem, self.options.seed, self.settings)
 
 
 def _fit(method: Method, training: Training, costs: Costs) -> Fitted:
@@ -172,7 +209,8 @@ def set_up(data: Any, costs: CostMatrix | Path | str, options: Options, out: Pat
             method_warnings += own_warnings
 
     warnings = inputs.warnings + split_plan.warnings + method_warnings + _class_warnings(split_plan)
-    setup = Setup(inputs, methods, split_plan, save, [], own_table)
+    trial_plan = plan_trial(methods, split_plan, options, save)
+    setup = Setup(inputs, methods, split_plan, save, [], own_table, trial_plan=trial_plan)
     if monotone:
         setup = replace(setup, monotone=monotone, unconstrained=unconstrained_counterparts(inputs, methods))
         warnings += contrary_warnings(monotone, split_plan)

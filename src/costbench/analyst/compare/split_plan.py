@@ -20,7 +20,8 @@ FOLDS = 10
 FORWARD_FOLDS = 5  # With ten, the first models would learn from too few rows to be like the saved one.
 LARGE_LOG_FOLDS = 5  # A log has twice the models to train, and with so many rows they hardly need more.
 LARGE_LOG_ROWS = 50_000
-_FEW_FOLDS = 3
+LARGE_ROWS = 20_000  # From here on, a comparison takes short cuts.
+FEW_FOLDS = 3
 _MANY_REPEATS = 0.05  # of the rows. Fewer hardly move the inner folds, which are slower with groups.
 _WORTH_A_WARNING = 0.01  # of the rows
 _FEWEST_ORIGINALS = 20  # Below this, or a twentieth of the rows, equal rows are more likely kinds of case.
@@ -41,6 +42,10 @@ class SplitPlan:
     def is_random(self) -> bool:
         """Whether the tested rows are like the training rows by construction."""
         return self.problem.folds is None and self.problem.times is None
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.problem.data.y) >= LARGE_ROWS
 
     @property
     def has_test_file(self) -> bool:
@@ -125,7 +130,7 @@ def _forward(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
     warnings = []
     if n_undated := int(np.isnan(np.asarray(problem.times)).sum()):
         warnings.append(f"Only the saved model learns from the {counted(n_undated, 'row')} without a time.")
-    return SplitPlan(problem, splits, splits[::-1][:_FEW_FOLDS], problem.groups, description, warnings)
+    return SplitPlan(problem, splits, splits[::-1][:FEW_FOLDS], problem.groups, description, warnings)
 
 
 def _at_random(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
@@ -133,8 +138,8 @@ def _at_random(problem: Problem, n_folds: int | None, seed: int) -> SplitPlan:
     n_folds = n_folds or max(min(LARGE_LOG_FOLDS if is_large_log else FOLDS, count_units(problem)), 2)
     splits = KFold(n_folds).split(problem, derive_seed(seed, "folds"))
     few_splits = splits
-    if n_folds > _FEW_FOLDS:
-        few_splits = KFold(_FEW_FOLDS).split(problem, derive_seed(seed, "few"))
+    if n_folds > FEW_FOLDS:
+        few_splits = KFold(FEW_FOLDS).split(problem, derive_seed(seed, "few"))
     return SplitPlan(problem, splits, few_splits, problem.groups, f"{n_folds}-fold cross-validation", [])
 
 

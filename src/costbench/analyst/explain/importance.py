@@ -1,12 +1,15 @@
 """Permutation importance: how much more the decisions cost when a column is shuffled."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
+from costbench.analyst.compare.setup import Fitted
+from costbench.common.threads import map_in_threads, one_blas_thread
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import mean_of_independent
 from costbench.methods.contracts import Method
@@ -28,7 +31,7 @@ def column_importances(comparison: Comparison) -> list[ColumnImportance]:
     """What each column is worth to the chosen method, most valuable first.
 
     It is empty if the method uses no column, or too many to try each.
-    The method is trained again on up to three splits. A range covers only the held-out rows' variation.
+    It is measured on up to three splits. A range covers only the held-out rows' variation.
     """
     method = comparison.setup.method(comparison.chosen.method)
     columns = comparison.setup.problem_of(method).data.columns
@@ -48,29 +51,36 @@ def _extra_costs(comparison: Comparison, method: Method) -> Iterator[tuple[np.nd
     The cost formulas always get the true values.
     """
     setup = comparison.setup
-    problem, costs = setup.problem_of(method), setup.inputs.costs
+    problem = setup.problem_of(method)
     X = problem.data.X
+    columns = range(X.shape[1])
     weights = problem.row_weights
     rng = np.random.default_rng(setup.options.seed)
     n_wanted = _MOST_SCORED // max(X.shape[1], 20)
     n_shuffles = int(np.clip(min(_ENOUGH_ROWS, n_wanted) // len(X), 1, _MOST_SHUFFLES))
 
-    for split in setup.split_plan.few_splits:
+    for split in setup.report_splits:
         rows = rng.permutation(np.flatnonzero(split.test))[:n_wanted]
         fitted = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)
-        test_X, test_costs = X[repeated], costs.for_rows(repeated)
-        action_costs = comparison.evaluator.action_costs.for_rows(repeated)
-        paid = action_costs.paid(fitted.decide(test_X, test_costs))
-
-        extra_costs = []
-        for column in range(X.shape[1]):
-            source_rows = rng.choice(rows, len(repeated), p=weights[rows] / weights[rows].sum())
-            test_X[:, column] = X[source_rows, column]
-            extra = action_costs.paid(fitted.decide(test_X, test_costs)) - paid
-            extra_costs.append(extra.reshape(n_shuffles, -1).mean(axis=0))
-            test_X[:, column] = X[repeated, column]
-        yield np.array(extra_costs), weights[rows]
+        chances = weights[rows] / weights[rows].sum()
+        shuffles = [{column: X[rng.choice(rows, len(repeated), p=chances), column]} for column in columns]
+        paid_with = partial(_paid, comparison, fitted, X[repeated], repeated)
+        with one_blas_thread():
+            paid, *paid_if_shuffled = map_in_threads(paid_with, [{}, *shuffles], setup.threads)
+        extra_costs = np.array(paid_if_shuffled) - paid
+        yield extra_costs.reshape(len(columns), n_shuffles, -1).mean(axis=1), weights[rows]
         n_wanted -= len(rows)
         if n_wanted < len(rows) / 2:  # Not worth another model.
             return
+
+
+def _paid(
+    comparison: Comparison, fitted: Fitted, X: np.ndarray, rows: np.ndarray, changes: dict[int, np.ndarray]
+) -> np.ndarray:
+    """What the decisions cost on these `rows`, whose cells are `X`, if some columns have other values."""
+    changed = X.copy()
+    for column, values in changes.items():
+        changed[:, column] = values
+    decisions = fitted.decide(changed, comparison.setup.inputs.costs.for_rows(rows))
+    return comparison.evaluator.action_costs.for_rows(rows).paid(decisions)

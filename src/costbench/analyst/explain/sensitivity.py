@@ -1,7 +1,6 @@
 """What becomes of the saving, and of the decisions, if an outcome costs more or less than was stated."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
@@ -9,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
+from costbench.common.threads import map_in_threads, one_blas_thread
 from costbench.costs.arrays import Costs
 from costbench.costs.fees import outcome_costs
-from costbench.evaluation.cross_validation import Task, cross_predict
+from costbench.evaluation.cross_validation import Task, predict_split
 from costbench.evaluation.held_out import HeldOut
 from costbench.methods.contracts import CostBlindMethod, ProbabilityMethod
+from costbench.problems.splits import Split
 
 FACTORS = (0.25, 0.5, 2, 4)
 MAX_VARIED_CLASSES = 5
-_ENOUGH_ROWS = 20_000  # to test a method that has to be trained again
 
 
 @dataclass(frozen=True)
@@ -107,12 +107,11 @@ def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[
     if isinstance(method, ProbabilityMethod) and not method.summarise_costs:
         return [comparison.decided_under(method.name, each.applied_to(stated)) for each in variations]
 
-    def tasks() -> Iterator[Task]:
-        return (Task(str(at), each.applied_to(stated), [method]) for at, each in enumerate(variations))
+    def decide(split: Split) -> list[HeldOut]:
+        tasks = (Task(str(at), each.applied_to(stated), [method]) for at, each in enumerate(variations))
+        return list(predict_split(setup.problem_of(method), split, setup.training_on(method, split), tasks))
 
-    seed_names = [setup.options.seed]
-    n_splits = math.ceil(len(setup.splits) * _ENOUGH_ROWS / len(comparison.evaluator.rows))
-    records = list(
-        cross_predict(setup.problem_of(method), setup.splits[-n_splits:], tasks, setup.settings, seed_names)
-    )
-    return [records[position :: len(variations)] for position in range(len(variations))]
+    splits = setup.report_splits[::-1] if setup.split_plan.is_large else setup.splits
+    with one_blas_thread():
+        by_split = map_in_threads(decide, splits, setup.threads)
+    return list(zip(*by_split, strict=True))

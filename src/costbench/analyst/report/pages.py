@@ -18,9 +18,9 @@ from costbench.analyst.explain.reliability import reliabilities
 from costbench.analyst.explain.segments import FEWEST_CASES
 from costbench.analyst.explain.separation import gini
 from costbench.analyst.explain.worked_cases import WorkedCase
-from costbench.analyst.report import segment_words, wrong_costs
+from costbench.analyst.report import segment_words, trial_words, wrong_costs
 from costbench.analyst.report.charts import Bar, BarChart, budget_plot, reliability_plot
-from costbench.analyst.report.method_words import describe
+from costbench.analyst.report.method_words import DESCRIPTIONS, describe
 from costbench.analyst.report.money import Money, cases, percent
 from costbench.analyst.report.policies import simple_policy
 from costbench.analyst.report.verdict import Verdict
@@ -50,6 +50,7 @@ def _render(command: str, **values: Any) -> str:
     environment.globals |= {
         "zip": zip,
         "segment_words": segment_words,
+        "trial_words": trial_words,
         "wrong_costs": wrong_costs,
         "fewest_cases": FEWEST_CASES,
     }
@@ -90,6 +91,9 @@ def comparison_page(verdict: Verdict, worked_cases: Sequence[WorkedCase]) -> str
         threshold=None if setup.inputs.limits else threshold_sentence(setup.inputs.stated),
         diagrams=[(each, reliability_plot(each, scored.method)) for each in diagrams if scored],
         descriptions={name: describe(name, setup) for name in comparison.results},
+        stopped={each.method: DESCRIPTIONS[each.method] for each in setup.trial.stopped}
+        if setup.trial
+        else {},
     )
 
 
