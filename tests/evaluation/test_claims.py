@@ -48,6 +48,13 @@ def test_luck_is_that_of_the_largest_of_independent_normals_and_none_among_twins
     assert SelectionBias.among([series[0]] * 8 + [np.zeros(20_000)]) == pytest.approx((0, 1.96), abs=0.02)
 
 
+@pytest.mark.parametrize("n_twins", [0, 1, 3])
+def test_a_stopped_method_counts_as_one_more_that_is_unlike_the_rest(n_twins):
+    twins = [np.random.default_rng(0).normal(size=100)] * n_twins
+    bias = SelectionBias.among(twins, n_stopped=5)
+    assert bias.rare == pytest.approx(stats.norm.ppf(0.95 ** (1 / (5 + bool(n_twins)))), abs=0.04)
+
+
 def test_only_a_departure_from_the_baseline_can_hide_an_error():
     costs = Costs.of_matrices([[[0, 1], [50, 0]]])
     declining, approving = np.zeros(4, int), np.ones(4, int)

@@ -38,7 +38,10 @@ def run(data: Path, costs: Path, out: Path, options: Options) -> None:
 def _after_trial(setup: Setup, plan: TrialPlan) -> Setup:
     """Run the trial before the folds' progress is shown, which has to know the methods that are left."""
     entrants, n_rows = ", ".join(plan.entrants), plan.split.train.sum()
-    say([f"The table is large, so {entrants} first have a trial on {n_rows:,} rows."], sys.stderr)
+    say(
+        [f"The table is large, so some methods first have a trial on {n_rows:,} rows: {entrants}."],
+        sys.stderr,
+    )
     setup = after_trial(setup)
     stopped = [each.method for each in setup.trial.stopped] if setup.trial else ["none"]
     say([f"Stopped after the trial: {', '.join(stopped)}."], sys.stderr)

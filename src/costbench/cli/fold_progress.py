@@ -64,7 +64,7 @@ def _rows_trained_afterwards(setup: Setup) -> int:
     """The training rows of the saved model and of the report's, but for those that a kept fold spares."""
     if setup.splits_to_keep:
         return 0 if setup.split_plan.has_test_file else len(setup.final_rows)
-    return len(setup.final_rows) + sum(int(split.train.sum()) for split in setup.report_splits)
+    return len(setup.final_rows) + sum(int(split.train.sum()) for split in setup.split_plan.few_splits)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """What a comparison will run. All that can be refused or warned of is found here, before any training."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +34,7 @@ from costbench.analyst.report.out_folder import check_out_folder
 from costbench.columns.column_reader import ColumnReader
 from costbench.common.errors import counted
 from costbench.common.faults import raise_questions
+from costbench.common.threads import Item, Result, map_in_threads, one_blas_thread
 from costbench.costs.arrays import Costs
 from costbench.costs.matrix import CostMatrix
 from costbench.evaluation.cross_validation import split_training
@@ -114,24 +115,20 @@ class Setup:
             return 1
         return min(cpu_count(), max(_MOST_CELLS_AT_ONCE // self._n_cells, 1))
 
-    @property
-    def threads(self) -> int:
-        """How many threads may use the methods at once. A user's own may not be thread-safe."""
-        return self.cores if self.has_only_built_in_methods else 1
-
-    @property
-    def report_splits(self) -> list[Split]:
-        """The splits on which the report examines the chosen method. A large table's are its last folds."""
-        if not self.split_plan.is_large:
-            return self.split_plan.few_splits
-        return self.splits[::-1][: np.clip(_MOST_CELLS_KEPT // self._n_cells, 1, FEW_FOLDS)]
+    def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """`work(item)` for each item, on all of the cores if the methods are known to be thread-safe."""
+        if not self.has_only_built_in_methods:
+            return list(map(work, items))
+        with one_blas_thread():
+            return map_in_threads(work, items, self.cores)
 
     @property
     def splits_to_keep(self) -> list[Split]:
-        """The folds whose models stay in memory, so that the report need not train them again."""
+        """A large table's last folds, whose models stay in memory so that the report need not train more."""
         has_room = 2 * self._n_cells <= _MOST_CELLS_AT_ONCE  # beside the saved model's training
-        is_worth_it = self.split_plan.is_large and self.has_only_built_in_methods
-        return self.report_splits if has_room and is_worth_it else []
+        if not (self.split_plan.is_large and self.has_only_built_in_methods and has_room):
+            return []
+        return self.splits[-np.clip(_MOST_CELLS_KEPT // self._n_cells, 1, FEW_FOLDS) :]
 
     @property
     def _n_cells(self) -> int:

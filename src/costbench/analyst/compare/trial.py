@@ -51,7 +51,7 @@ def judge(
 ) -> tuple[MethodResult, list[Stopped]]:
     """The cheapest method that goes on, and those that stop.
 
-    Each team's best must be ahead of all that go on so far. So of two that tie, only the quicker goes on.
+    One of a team must be ahead of all that go on so far. So of two teams that tie, only the quicker goes on.
     """
 
     def cheapest(names: Iterable[str]) -> MethodResult:
@@ -60,10 +60,8 @@ def judge(
     going_on = [name for name in results if name not in entrants]
     for team in _TEAMS:
         waiting = [name for name in team if name in entrants and name not in going_on]
-        if not waiting:
-            continue
-        lead = evaluator.difference(cheapest(going_on).paid, cheapest(waiting).paid)
-        if lead.estimate > _LEAD_NEEDED * lead.margin:
+        leads = (evaluator.difference(cheapest(going_on).paid, results[name].paid) for name in waiting)
+        if any(lead.estimate > _LEAD_NEEDED * lead.margin for lead in leads):
             going_on += waiting
 
     leader = cheapest(going_on)

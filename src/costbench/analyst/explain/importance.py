@@ -9,7 +9,6 @@ import numpy as np
 from costbench.analyst.compare.candidates import WITHOUT_A_MODEL
 from costbench.analyst.compare.comparison import Comparison
 from costbench.analyst.compare.setup import Fitted
-from costbench.common.threads import map_in_threads, one_blas_thread
 from costbench.evaluation.intervals import Interval
 from costbench.evaluation.uncertainty import mean_of_independent
 from costbench.methods.contracts import Method
@@ -31,7 +30,8 @@ def column_importances(comparison: Comparison) -> list[ColumnImportance]:
     """What each column is worth to the chosen method, most valuable first.
 
     It is empty if the method uses no column, or too many to try each.
-    It is measured on up to three splits. A range covers only the held-out rows' variation.
+    It is measured on up to three splits, on which the method is trained again unless their models were kept.
+    A range covers only the held-out rows' variation.
     """
     method = comparison.setup.method(comparison.chosen.method)
     columns = comparison.setup.problem_of(method).data.columns
@@ -59,15 +59,14 @@ def _extra_costs(comparison: Comparison, method: Method) -> Iterator[tuple[np.nd
     n_wanted = _MOST_SCORED // max(X.shape[1], 20)
     n_shuffles = int(np.clip(min(_ENOUGH_ROWS, n_wanted) // len(X), 1, _MOST_SHUFFLES))
 
-    for split in setup.report_splits:
+    for split in setup.splits_to_keep[::-1] or setup.split_plan.few_splits:
         rows = rng.permutation(np.flatnonzero(split.test))[:n_wanted]
         fitted = setup.fit_on(method, split)
         repeated = np.tile(rows, n_shuffles)
         chances = weights[rows] / weights[rows].sum()
         shuffles = [{column: X[rng.choice(rows, len(repeated), p=chances), column]} for column in columns]
         paid_with = partial(_paid, comparison, fitted, X[repeated], repeated)
-        with one_blas_thread():
-            paid, *paid_if_shuffled = map_in_threads(paid_with, [{}, *shuffles], setup.threads)
+        paid, *paid_if_shuffled = setup.side_by_side(paid_with, [{}, *shuffles])
         extra_costs = np.array(paid_if_shuffled) - paid
         yield extra_costs.reshape(len(columns), n_shuffles, -1).mean(axis=1), weights[rows]
         n_wanted -= len(rows)

@@ -1,5 +1,6 @@
 """What becomes of the saving, and of the decisions, if an outcome costs more or less than was stated."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -8,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.analyst.compare.comparison import Comparison
-from costbench.common.threads import map_in_threads, one_blas_thread
 from costbench.costs.arrays import Costs
 from costbench.costs.fees import outcome_costs
 from costbench.evaluation.cross_validation import Task, predict_split
@@ -18,6 +18,7 @@ from costbench.problems.splits import Split
 
 FACTORS = (0.25, 0.5, 2, 4)
 MAX_VARIED_CLASSES = 5
+_ENOUGH_ROWS = 20_000  # to test a method that has to be trained again
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,6 @@ def _decided_again(comparison: Comparison, variations: list[Variation]) -> list[
         tasks = (Task(str(at), each.applied_to(stated), [method]) for at, each in enumerate(variations))
         return list(predict_split(setup.problem_of(method), split, setup.training_on(method, split), tasks))
 
-    splits = setup.report_splits[::-1] if setup.split_plan.is_large else setup.splits
-    with one_blas_thread():
-        by_split = map_in_threads(decide, splits, setup.threads)
+    n_splits = math.ceil(len(setup.splits) * _ENOUGH_ROWS / len(comparison.evaluator.rows))
+    by_split = setup.side_by_side(decide, (setup.splits_to_keep or setup.splits)[-n_splits:])
     return list(zip(*by_split, strict=True))
