@@ -58,6 +58,13 @@ def test_the_trial_keeps_customers_apart_and_goes_forward():
     assert days[split.train].max() < days[split.test].min()
 
 
+def test_a_few_sites_do_not_leave_the_trial_with_one_to_learn_from():
+    sites = RNG.integers(3, size=N_ROWS)
+    plan = set_up_for(LARGE.assign(site=sites), group="site").trial_plan
+    assert set(sites[plan.split.train]) == {0, 1, 2}
+    assert plan.units is None
+
+
 def test_the_trial_leaves_a_test_file_alone():
     split = set_up_for(LARGE[:15_000], test=LARGE[15_000:]).trial_plan.split
     assert split.train.sum() == 4_000

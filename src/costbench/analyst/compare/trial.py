@@ -38,7 +38,7 @@ def _run(setup: Setup, plan: TrialPlan) -> Trial:
     with one_blas_thread():
         records = list(cross_predict(split_plan.problem, [split], tasks.copy, settings, seed_names))
 
-    problem = replace(split_plan.problem, groups=split_plan.units)
+    problem = replace(split_plan.problem, groups=plan.units)
     has_known_shares = setup.options.shares is not None
     evaluator = Evaluator(problem, [split], costs, is_fixed_model=True, has_known_shares=has_known_shares)
     results = {record.method: evaluator.result([record]) for record in records}

@@ -23,6 +23,7 @@ _FEWEST_ROWS = 2_000  # on each side, for a trial to be held at all
 _SMALLEST_SAMPLE = 4_000  # rows, if there are so many
 _SHARE_OF_THE_WORK = 1 / 30  # of the training rows of all folds together
 _TRAINING_SIDE = 1 / 3  # of the rows. The sample is drawn from those.
+_FEWEST_GROUPS = 30  # With fewer, no lead over groups could be told from chance. So rows stand in for them.
 _MOST_TESTED = 5  # rows, for each one in the sample
 
 
@@ -32,6 +33,7 @@ class TrialPlan:
 
     entrants: Sequence[str]
     split: Split
+    units: np.ndarray | None  # the groups that it keeps apart, and counts as one case each
 
 
 class Stopped(NamedTuple):
@@ -65,7 +67,10 @@ def plan_trial(
     if options.methods is not None or options.action is not None or not (entrants and split_plan.is_large):
         return None
     rng = np.random.default_rng(derive_seed(options.seed, "trial"))
-    to_learn, to_test = _two_sides(split_plan, rng)
+    units = split_plan.units
+    if units is not None and len(np.unique(units[split_plan.final_rows])) < _FEWEST_GROUPS:
+        units = None
+    to_learn, to_test = _two_sides(split_plan, units, rng)
     if min(len(to_learn), len(to_test)) < _FEWEST_ROWS:
         return None
     n_fold_rows = sum(int(split.train.sum()) for split in split_plan.splits)
@@ -73,17 +78,19 @@ def plan_trial(
     train, test = np.zeros((2, len(split_plan.problem.data.y)), bool)
     train[rng.permutation(to_learn)[:n_sampled]] = True
     test[rng.permutation(to_test)[: n_sampled * _MOST_TESTED]] = True
-    return TrialPlan(entrants, Split(train, test))
+    return TrialPlan(entrants, Split(train, test), units)
 
 
-def _two_sides(split_plan: SplitPlan, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _two_sides(
+    split_plan: SplitPlan, units: np.ndarray | None, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """The rows that a trial may learn from, and those that it may test on. None is a test file's.
 
-    The sides share no group. With times, the first is the earlier.
+    The sides share none of the `units`. With times, the first is the earlier.
     """
     rows = split_plan.final_rows
-    units = rows if split_plan.units is None else split_plan.units[rows]
-    shuffled_units = rng.permutation(units.max() + 1)[units]
+    own_units = rows if units is None else units[rows]
+    shuffled_units = rng.permutation(own_units.max() + 1)[own_units]
     may_learn = shuffled_units <= np.quantile(shuffled_units, _TRAINING_SIDE)
     may_test = ~may_learn
     if split_plan.problem.times is not None:
