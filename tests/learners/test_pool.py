@@ -16,6 +16,7 @@ from costbench import compare
 from costbench.analyst.compare import setup
 from costbench.learners.calibration import calibrate
 from costbench.learners.pool import kernels, level_effects, logistic
+from costbench.learners.pool.forest import extra_trees
 from costbench.learners.pool.kernels import Kernel, fit_kernel
 from costbench.methods.built_in import RECOMMENDED_POOL
 from costbench.trees.compiled import NOTICE
@@ -106,6 +107,35 @@ def test_many_levels_help_if_they_differ_and_do_no_harm_if_not(method):
     truth = expit(x + effects[levels])
     without = distance_from_truth(method, X[:, :1], truth, 1_000)
     assert distance_from_truth(method, X, truth, 1_000, levels=nominal) < 0.65 * without
+
+
+def shops(n_rows):
+    """A number, and a level that says which way the number points. With the true probabilities."""
+    rng = np.random.default_rng(0)
+    x, levels = rng.normal(size=n_rows), rng.integers(30, size=n_rows)
+    logits = 2 * np.sign(x) * rng.choice([-1, 1], 30)[levels] + 0.3 * rng.normal(size=30)[levels] - 1.5
+    return np.column_stack([x, levels]), expit(logits)
+
+
+def test_common_levels_can_be_combined_with_another_column():
+    X, truth = shops(4_000)
+    assert distance_from_truth("recommended", X, truth, 2_000, levels={1: 30}) < 0.6 * truth.std()
+
+
+def test_trees_cannot_know_a_level_by_an_effect_that_new_rows_lack(monkeypatch):
+    monkeypatch.setattr(level_effects, "MAX_COMMON_LEVELS", 0)
+    X, truth = shops(14_000)
+    y = (np.random.default_rng(1).random(len(truth)) < truth).astype(int)
+    fitted = []
+
+    def fit(recoded):
+        fitted.append(extra_trees(recoded))
+        return fitted[0].model
+
+    model = level_effects.with_level_effects(training_on(X[:10_000], y[:10_000], {1: 30}), fit)
+    out_of_bag = np.mean((fitted[0].held_out[:, 1] - truth[:10_000]) ** 2)
+    as_new_rows = np.mean((model.probabilities(X[10_000:])[:, 1] - truth[10_000:]) ** 2)
+    assert as_new_rows < 1.2 * out_of_bag
 
 
 def test_a_levels_effect_is_shrunk_by_the_analysis_of_variance():

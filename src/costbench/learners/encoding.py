@@ -1,7 +1,7 @@
 """Rows for learners that take only numbers: one-hot levels, no missing values, one scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,11 @@ class Encoder:
         indicated, codes = np.reshape(indicators, (-1, 2)).T
         medians, means, scales = np.reshape(summaries, (-1, 3)).T
         return cls(np.array(numeric, int), medians, means, scales, indicated.astype(int), codes)
+
+    def without_indicators_of(self, columns: Sequence[int]) -> "Encoder":
+        """The same, but blind to the levels of the columns at these positions."""
+        is_kept = np.isin(self.indicated, columns, invert=True)
+        return replace(self, indicated=self.indicated[is_kept], codes=self.codes[is_kept])
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         numbers = X[:, self.numeric]

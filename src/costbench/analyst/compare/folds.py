@@ -11,9 +11,6 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from joblib.parallel import get_active_backend
-from sklearn.utils.parallel import Parallel, delayed
-
 from costbench.analyst.compare.setup import Setup
 from costbench.common.threads import Item, Result, map_in_threads, one_blas_thread
 from costbench.evaluation.cross_validation import Task, predict_split, split_training
@@ -95,6 +92,9 @@ def _map_in_processes(
     work: Callable[[Item], Result], items: Iterable[Item], at_once: int
 ) -> Iterable[Result]:
     """As `map`, in processes. They end with the one that started them, however it ends."""
+    from joblib.parallel import get_active_backend
+    from sklearn.utils.parallel import Parallel, delayed  # Only a user's own methods need scikit-learn.
+
     reading_end, _ = _lifeline()
     # A caller may have chosen a backend, such as multiprocessing, that cannot give its results one by one.
     backend = None if get_active_backend()[0].supports_return_generator else "loky"

@@ -1,30 +1,17 @@
-"""What the features of text and codes share. Each is an *effect*: what a cell adds to a class's chance.
+"""What the features of text and codes share. Each is an *effect*: what a cell adds to a class's chance."""
 
-A training row's effect comes from the other rows, so that it cannot give its own label away.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from costbench.learners.pool.level_effects import FOLDS, MAX_EFFECTS, centred_targets
+from costbench.learners.pool.held_out_effects import MAX_EFFECTS
 from costbench.learners.training import Training
 from costbench.problems.problem import Column
 from costbench.problems.rare_levels import FEWEST_ROWS
 from costbench.problems.texts import text_positions
 
 EFFECT_OF = "the effect of"
-# From a mask of the rows to learn from, and one of the rows to answer for: their effects by [row, effect].
-FitAndAnswer = Callable[[np.ndarray, np.ndarray], np.ndarray]
-
-
-def held_out_effects(training: Training, fit_and_answer: FitAndAnswer) -> np.ndarray:
-    """[row, effect]: each row's effects by the other inner folds. With times, the earliest rows get 0."""
-    effects = np.zeros(training.once(centred_targets).shape)
-    for split in training.inner_splits(FOLDS):
-        effects[split.test] = fit_and_answer(split.train, split.test)
-    return effects
 
 
 def shared_by_cases(training: Training, column: int, things: Any) -> np.ndarray:

@@ -10,10 +10,9 @@ from costbench.common.parts import part
 from costbench.learners.derived.effects import (
     are_effects,
     describe_effects,
-    held_out_effects,
     shared_by_cases,
 )
-from costbench.learners.pool.level_effects import centred_targets
+from costbench.learners.pool.held_out_effects import centred_targets, held_out_effects
 from costbench.learners.training import Training
 from costbench.problems.problem import Column
 from costbench.problems.texts import text_positions

@@ -19,6 +19,7 @@ from costbench.trees.histogram.boosting import Booster, mean_model
 from costbench.trees.histogram.growing import Growth
 
 MANY_ROWS = 2_000  # Above this, trees may be deeper, and more.
+STRONG_SIGNAL = 0.25  # a held-out loss below this share of that of the class shares
 MIN_ROUNDS = 5
 PATIENCE = 10  # rounds without a new best
 _LEAST_CURVATURE = 1e-6
@@ -36,12 +37,14 @@ class Settings(NamedTuple):
 
 def boosted_trees(training: Training, constraints: Constraints = ()) -> Member:
     """Boosted trees, fitted for a pool."""
-    # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
-    tried = [Settings(depth=3, rate=0.15, ridge=50.0), Settings(depth=5, rate=0.15)]
     if len(training.data.y) <= MANY_ROWS:
-        tried = [Settings(depth=4, rate=0.2)]
-    fits = [boost(training, constraints, settings) for settings in tried]
-    return min(fits, key=lambda fit: fit.loss).member
+        return boost(training, constraints, Settings(depth=4, rate=0.2)).member
+    # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
+    deep = boost(training, constraints, Settings(depth=5, rate=0.15))
+    if deep.loss < STRONG_SIGNAL:
+        return deep.member
+    cautious = boost(training, constraints, Settings(depth=3, rate=0.15, ridge=50.0))
+    return min(deep, cautious, key=lambda fit: fit.loss).member
 
 
 def random_boosting(training: Training, constraints: Constraints = ()) -> Member:
@@ -56,7 +59,7 @@ class Boosted(NamedTuple):
     """Boosted trees, and their log loss on held-out rows."""
 
     member: Member
-    loss: float
+    loss: float  # as a share of that of the class shares
 
 
 def boost(training: Training, constraints: Constraints, settings: Settings) -> Boosted:
@@ -65,6 +68,7 @@ def boost(training: Training, constraints: Constraints, settings: Settings) -> B
     n_rows, n_classes = len(data.y), len(data.classes)
     max_rounds = 200 if n_rows > MANY_ROWS else 100
     depth, learning_rate, ridge, random_cuts = settings
+    ridge = max(ridge / (n_classes - 1), 1.0)  # Each of many classes has less of the curvature.
     growth = Growth(half_of_the_columns(training), depth, _LEAST_LEAF, ridge, random_cuts)
     signs = score_signs(constraints, data)
     if signs is not None and n_classes == 2:  # The one score is the second class's.
@@ -87,6 +91,7 @@ def boost(training: Training, constraints: Constraints, settings: Settings) -> B
     binner, bins = training.once(binned)
     rng = np.random.default_rng([training.seed, random_cuts])
     boosting = booster.rounds(bins, binner.is_nominal, folds.weights, scores, derivatives, rng)
+    first_loss = folds.log_loss(training, from_logits(folds.held_out(scores)))
     rounds, n_best, least_loss = [], 0, np.inf
     for latest in islice(boosting, max_rounds):
         checkpoint()
@@ -98,4 +103,5 @@ def boost(training: Training, constraints: Constraints, settings: Settings) -> B
         if len(rounds) == n_best + PATIENCE:
             break
     sums = mean_model(rounds[:n_best], first_model=-1 if is_forward else 0)
-    return Boosted(Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out)), least_loss)
+    member = Member(TreeModel(binner, sums, baseline), folds.for_all_rows(best_held_out))
+    return Boosted(member, least_loss / first_loss)

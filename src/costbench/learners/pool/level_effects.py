@@ -11,14 +11,14 @@ import numpy as np
 
 from costbench.common.parts import part
 from costbench.learners.models import Model
+from costbench.learners.pool.held_out_effects import centred_targets, held_out_effects
 from costbench.learners.training import Training
 from costbench.problems.problem import Column
 from costbench.problems.texts import text_positions
 
 MANY_LEVELS = 17
-MAX_EFFECTS = 12  # numbers for one column
-COMMON_ROWS, COMMON_SHARE = 100, 0.05  # A level that reaches both is also kept as a level.
-FOLDS = 5
+COMMON_ROWS = 40  # A level with so many is also kept as a level, for trees to combine with other columns.
+MAX_COMMON_LEVELS = 100
 
 
 @part("level_effects", "column", "merged", "effects")
@@ -61,7 +61,10 @@ def _recode(training: Training) -> tuple[list[LevelEffects], Training | None]:
     columns = list(data.columns) + [Column("effect")] * (X.shape[1] - len(data.columns))
     for table in tables:
         columns[table.column] = Column("merged", tuple(range(table.merged.max() + 1)))
-    return list(tables), training.with_data(replace(data, X=X, columns=tuple(columns)))
+    recoded = training.with_data(replace(data, X=X, columns=tuple(columns)))
+    # Only trees need the common levels. To a linear model, an indicator of each would repeat its effect.
+    recoded.encoder = recoded.encoder.without_indicators_of(many)
+    return list(tables), recoded
 
 
 def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarray]:
@@ -79,17 +82,15 @@ def _fit_column(training: Training, column: int) -> tuple[LevelEffects, np.ndarr
     prior_rows = _prior_rows(totals, sizes, weights @ (targets**2).sum(axis=1))
     effects = totals / (sizes + prior_rows)
 
-    held_out = np.zeros(targets.shape)
-    for split in training.inner_splits(FOLDS):
-        totals, sizes = sums(weights * split.train)
-        held_out[split.test] = (totals / (sizes + prior_rows))[codes[split.test]]
+    def fit_and_answer(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        totals, sizes = sums(weights * train)
+        return (totals / (sizes + prior_rows))[codes[test]]
 
-    # A model that can tell a level by name could read a fold's labels from how its effect differs between
-    # folds. So a common level gets one effect, in which a single row weighs next to nothing.
-    is_common = np.bincount(codes, minlength=n_codes) >= max(COMMON_ROWS, COMMON_SHARE * len(codes))
-    is_common &= training.problem.has_independent_rows
-    own_effects = np.where(is_common[codes, None], effects[codes], held_out)
-    return LevelEffects(column, np.cumsum(is_common) * is_common, effects), own_effects
+    counts = np.bincount(codes, minlength=n_codes)
+    places = np.argsort(np.argsort(-counts, kind="stable"))
+    is_common = (counts >= COMMON_ROWS) & (places < MAX_COMMON_LEVELS)
+    table = LevelEffects(column, np.cumsum(is_common) * is_common, effects)
+    return table, held_out_effects(training, fit_and_answer)
 
 
 def _prior_rows(totals: np.ndarray, sizes: np.ndarray, squares: float) -> float:
@@ -106,19 +107,6 @@ def _prior_rows(totals: np.ndarray, sizes: np.ndarray, squares: float) -> float:
         return np.inf
     between = excess / (n_rows - (sizes**2).sum() / n_rows)
     return max(within / between, 1.0)
-
-
-def centred_targets(training: Training) -> np.ndarray:
-    """[row, effect]: what the effects predict, with a mean of 0."""
-    targets = _class_codes(len(training.data.classes))[training.data.y]
-    return targets - np.average(targets, axis=0, weights=training.row_weights)
-
-
-def _class_codes(n_classes: int) -> np.ndarray:
-    """[class, effect]: an effect for each class, or for many classes a few that mix them at random."""
-    if n_classes > MAX_EFFECTS:
-        return np.random.default_rng(0).normal(size=(n_classes, MAX_EFFECTS))
-    return np.eye(n_classes)[:, 1:] if n_classes == 2 else np.eye(n_classes)
 
 
 def _recoded(X: np.ndarray, columns: Sequence[LevelEffects], effects: Sequence[np.ndarray]) -> np.ndarray:

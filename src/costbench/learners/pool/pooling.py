@@ -100,9 +100,9 @@ class StackedFolds:
         return scores[:, self.models, self.rows].T
 
     def log_loss(self, training: Training, held_out: np.ndarray) -> float:
-        """The weighted log loss of the held-out rows' probabilities."""
+        """The weighted log loss of the held-out rows' probabilities. It is never negative or infinite."""
         of_truth = held_out[np.arange(len(self.rows)), training.data.y[self.rows]]
-        return float(-training.row_weights[self.rows] @ np.log(of_truth + FLOOR))
+        return float(-training.row_weights[self.rows] @ np.log((of_truth + FLOOR) / (1 + FLOOR)))
 
     def for_all_rows(self, held_out: np.ndarray) -> np.ndarray:
         """Held-out scores for every training row, with NaN for those that are never held out."""
