@@ -173,10 +173,11 @@ def test_compare_shares_large_work_among_the_cores_and_gets_the_same(monkeypatch
     arguments = ROOT / "examples/loans.csv", "outcome", ROOT / "examples/costs.csv"
     options = {"methods": ["metacost", "recommended"], "folds": 2, "bags": 5, "drop": "loan_id"}
     small = compare(*arguments, **options)
+    assert small._comparison.setup.cores == 1
     monkeypatch.setattr(setup, "_FEWEST_CELLS_TO_SHARE", 1_000)
     large = compare(*arguments, **options)
     own = compare(*arguments, **options | {"methods": ["sklearn.dummy.DummyClassifier"]})
-    assert [result._comparison.setup.cores for result in (small, large, own)] == [1, 4, 1]
+    assert [result._comparison.setup.cores for result in (large, own)] == [4, 1]
     assert small.held_out.equals(large.held_out)
 
 

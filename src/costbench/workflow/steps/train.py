@@ -83,6 +83,7 @@ def _load_code(family: list[Recipe]) -> None:
         if recipe.plugin:
             recipe.plugin.module()
     if "costbench.learners.pool.pooling" in sys.modules:
+        import_module("scipy.optimize")  # The pool's members import scipy only when they are fitted.
         warm_up()
     elif family[0].built_in or "costbench.estimators.c45" in sys.modules:
         c45.warm_up()
