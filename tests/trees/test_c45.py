@@ -14,7 +14,8 @@ from support import mixed_frame, write
 from costbench import C45Classifier, InputError
 from costbench.common.parts import as_plain, from_plain
 from costbench.learners.bagging import Bag, bootstrap_counts, fit_members
-from costbench.trees.c45.fit import NODES, ROWS, SORTED_ROWS, TreeLearner, TreeSettings
+from costbench.trees.c45.build import NODES, ROWS, SORTED_ROWS
+from costbench.trees.c45.fit import TreeLearner, TreeSettings
 
 WEATHER = pd.DataFrame(
     {
@@ -95,6 +96,24 @@ def test_the_quick_searches_of_large_nodes_find_the_cuts_of_the_plain_one(n_clas
     learner = TreeLearner.on(X, np.zeros(4, int), n_classes, TreeSettings(prune=False))
     quick, plain = learner.fit(y, repeats), learner.fit(y, repeats * (1 + 1e-12))
     assert quick.n_leaves > 20
+    np.testing.assert_array_equal(quick.tests, plain.tests)
+    np.testing.assert_array_equal(quick.thresholds, plain.thresholds)
+
+
+@pytest.mark.parametrize(("n_classes", "most_repeats", "min_leaf"), [(2, 2, 2), (3, 2, 150), (5, 200, 2)])
+def test_passing_over_blocks_of_cuts_changes_no_tree(n_classes, most_repeats, min_leaf):
+    """The columns have ties, steps of just the least gap, a few values within it, and hundreds."""
+    rng, n_rows = np.random.default_rng(n_classes), 5000
+    X = rng.normal(size=(n_rows, 5)) * [1, 1, 0.03, 0.03, 1]
+    X[:, 1], X[:, 2], X[:600, 4] = X[:, 1].round(1), X[:, 2].round(5), X[:600, 4] * 3e-6
+    score = (X / X.std(axis=0)) @ [1, 0.5, 0.5, 0.3, 0.3] + rng.normal(size=n_rows)
+    y = pd.qcut(score, n_classes, labels=False)
+    repeats = np.where(np.arange(n_rows) % 700 == 0, most_repeats, rng.random(n_rows) < 0.5)
+    learner = TreeLearner.on(X, np.zeros(5, int), n_classes, TreeSettings(min_leaf=min_leaf, prune=False))
+    assert learner.data.close_ranks[4] > 255 > learner.data.close_ranks[3] > 0
+    assert repeats.sum() <= n_rows  # Otherwise the weights would not count as whole.
+    quick, plain = learner.fit(y, repeats), learner.fit(y, repeats * (1 + 1e-12))
+    assert quick.n_leaves > 4
     np.testing.assert_array_equal(quick.tests, plain.tests)
     np.testing.assert_array_equal(quick.thresholds, plain.thresholds)
 
@@ -190,11 +209,25 @@ def test_a_batch_holds_the_trees_that_single_fits_would_give(prune):
         np.testing.assert_equal(as_plain(tree), as_plain(alone))
 
 
+@pytest.mark.parametrize("complete", [True, False])
+def test_growing_once_gives_the_pruned_and_the_unpruned_tree(complete, monkeypatch):
+    monkeypatch.setattr("costbench.trees.c45.fit._SPARE_NODES", 500)  # so that it takes several calls
+    learner, X, y = holed_learner(600)
+    if complete:
+        learner = TreeLearner.on(np.nan_to_num(X), np.zeros(5, int), 3, TreeSettings())
+    weights = np.random.default_rng(1).poisson(0.9, (12, 600))
+    pruned = learner.fit_batch(y[None], weights)
+    unpruned = replace(learner, settings=TreeSettings(prune=False)).fit_batch(y[None], weights)
+    assert sum(tree.n_leaves for tree in pruned) < sum(tree.n_leaves for tree in unpruned)
+    for found, *expected in zip(learner.fit_with_unpruned(y[None], weights), pruned, unpruned, strict=True):
+        np.testing.assert_equal([*map(as_plain, found)], [*map(as_plain, expected)])
+
+
 @pytest.mark.parametrize("scarce", [NODES, ROWS, SORTED_ROWS])
 def test_a_tree_that_runs_out_of_room_comes_out_the_same(scarce, monkeypatch):
     learner, _, y = holed_learner(300)
-    ample = np.full(3, 100_000)
-    tight = np.where(np.arange(3) == scarce, 3 if scarce == NODES else 300, ample)
+    ample = np.full(4, 100_000)
+    tight = np.where(np.arange(4) == scarce, 3 if scarce == NODES else 300, ample)
     trees = []
     for room in (ample, tight):
         monkeypatch.setattr("costbench.trees.c45.fit.first_room", lambda _, room=room: room)
@@ -229,6 +262,16 @@ def test_a_bag_of_trees_votes_as_its_members_do(hard, monkeypatch):
     unseen = np.array([bootstrap_counts(300, 0, member) == 0 for member in range(5)])
     voters = (unseen | ~unseen.any(axis=0))[:, :, None]
     np.testing.assert_allclose(Bag(trees, hard).out_of_bag(X, 0), answers.mean(axis=0, where=voters))
+
+
+def test_a_deep_tree_of_cuts_answers_as_walking_it_would():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=(900, 3)), rng.integers(2, size=900)]
+    y = (np.sin(3 * X[:, 0]) * X[:, 1] + (X[:, 2] > 1) * X[:, 3] > 0.1).astype(int)
+    tree = TreeLearner.on(X, np.array([0, 0, 0, 2]), 2, TreeSettings()).fit(y)
+    assert tree.n_leaves > 20
+    X[rng.random(X.shape) < 0.05] = np.nan
+    np.testing.assert_allclose(tree.probabilities(X), [walk(tree, row) for row in X])
 
 
 def test_no_depth_overflows_a_stack():

@@ -14,7 +14,8 @@ from numba.core.caching import NullCache
 from support import write
 
 from costbench.trees.c45.routing import deal_in_two
-from costbench.trees.compiled import kernel
+from costbench.trees.compiled import filling_kernel
+from costbench.trees.memory import views
 
 FACTOR = 1234.5678
 KERNEL = "@kernel\ndef {name}(x): return {factor} * x\n"
@@ -81,16 +82,17 @@ def test_a_full_disk_raises_nothing_and_brings_back_no_old_code(tmp_path, change
 
 
 def test_a_kernel_that_was_just_compiled_calls_its_own_copy_of_a_helper():
-    """The helper's original is not optimised, and a first run would take twice as long with it."""
+    """The helper's original has no machine code."""
 
-    def deal(run, codes, left, right):
-        deal_in_two(run, codes, left, right)
+    def deal(arrays):
+        line, codes, spare = views(arrays)
+        deal_in_two(line, 2, codes, spare)
 
-    compiled = kernel(deal)
+    compiled = filling_kernel(deal)
     compiled._cache = NullCache()
-    left, right = np.zeros((2, 3), int)
-    compiled(np.arange(2), np.array([5 << 2 | 1, 7 << 2 | 2]), left, right)
-    assert (left[0], right[0]) == (5, 7)
+    line, goes_right, goes_left = np.arange(2), 2, 1
+    compiled((line, np.array([(0 ^ 5) << 2 | goes_right, (1 ^ 7) << 2 | goes_left]), np.zeros(3, int)))
+    assert line.tolist() == [7, 5]
     (code,) = compiled.inspect_llvm().values()
     (definition,) = re.findall(r"^define .*deal_in_two", code, re.MULTILINE)
     assert definition.startswith("define internal")

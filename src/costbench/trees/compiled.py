@@ -1,29 +1,26 @@
 """How the trees' kernels are compiled and cached."""
 
-import hashlib
 import logging
-from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
+from costbench.trees.cache_names import SOURCE_HASH
 from costbench.trees.kernel_cache import KernelCache
+from costbench.trees.pipeline import HelperCompiler, KernelCompiler, LargeKernelCompiler
 
 NOTICE = "costbench is compiling its trees. That takes up to a minute, once for each installation."
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Typed = tuple[Any, Callable[..., Any]]  # a primitive's signature, and the function that writes its code
 
 TOLERANCE = 1e-6
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 
 
 class CompilingNotice(event.Listener):
@@ -49,12 +46,11 @@ def announce_compiling() -> None:
 announce_compiling()
 
 
-def kernel(function: Function, **overrides: bool) -> Function:
+def kernel(function: Function, **overrides: Any) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    # numba watches only the file that defines a kernel, so it would miss an edit to a helper.
-    function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:8]
-    options: dict[str, Any] = _OPTIONS | {"nogil": True} | overrides
-    compiled = numba.njit(pipeline_class=_KernelCompiler, **options)(function)
+    function.__qualname__ += f"_{SOURCE_HASH}"
+    options: dict[str, Any] = _OPTIONS | {"nogil": True, "pipeline_class": KernelCompiler} | overrides
+    compiled = numba.njit(**options)(function)
     with suppress(RuntimeError):  # With nowhere to write, each process compiles for itself.
         compiled._cache = KernelCache(function)
     return cast(Function, compiled)
@@ -65,36 +61,9 @@ def filling_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
-class _Compiler(Compiler):
-    """numba's compiler with another last step. tests/trees/test_kernel_cache.py guards the private names."""
-
-    @abstractmethod
-    def optimise(self, library: Any) -> None:
-        """Optimise a function's code, into which its helpers have been linked."""
-
-    def compile_extra(self, func: Callable[..., Any]) -> Any:
-        library = self.state.targetctx.codegen().create_library(func.__qualname__)
-        library.enable_object_caching()
-        library._optimize_final_module = partial(self.optimise, library)
-        self.state.library = library
-        return super().compile_extra(func)
-
-
-class _HelperCompiler(_Compiler):
-    """Leaves optimising to the kernel. numba would otherwise repeat it for each caller on the way there."""
-
-    def optimise(self, library: Any) -> None:
-        pass
-
-
-class _KernelCompiler(_Compiler):
-    """Keeps its helpers to itself, or the process that compiles would call their unoptimised originals."""
-
-    def optimise(self, library: Any) -> None:
-        for function in library._final_module.functions:
-            if "costbench" in function.name and function.linkage.name == "linkonce_odr":
-                function.linkage = "internal"
-        type(library)._optimize_final_module(library)
+def large_kernel(function: Function) -> Function:
+    """A filling kernel with so many loops that unrolling them would keep the first run waiting."""
+    return kernel(function, _nrt=False, pipeline_class=LargeKernelCompiler)
 
 
 def helper(function: Function, **overrides: bool) -> Function:
@@ -104,7 +73,7 @@ def helper(function: Function, **overrides: bool) -> Function:
     """
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False} | overrides
     options.setdefault("forceinline", False)  # It would be inherited from the first caller.
-    return cast(Function, numba.njit(pipeline_class=_HelperCompiler, **options)(function))
+    return cast(Function, numba.njit(pipeline_class=HelperCompiler, **options)(function))
 
 
 def allocating_helper(function: Function) -> Function:
@@ -122,19 +91,23 @@ def as_arguments(*arrays: np.ndarray) -> list[np.ndarray]:
     return [array if array.flags.carray else array.copy() for array in arrays]
 
 
-@intrinsic
-def never_inline(_typing_context: Any = None) -> tuple[Any, Callable[..., Any]]:
-    """Called first in a helper with a tight loop, so that the loop has the registers to itself."""
+def primitive(in_python: Callable[..., Any]) -> Callable[[Callable[..., Typed]], Callable[..., Any]]:
+    """Declare a function that writes its own LLVM code. With NUMBA_DISABLE_JIT, `in_python` stands in."""
+    return lambda typer: in_python if vars(numba.config)["DISABLE_JIT"] else intrinsic(typer)
+
+
+@primitive(in_python=lambda: None)
+def never_inline(_typing_context: Any) -> Typed:
+    """Called first in a helper, to keep it a function of its own.
+
+    A tight loop then has the registers to itself, and LLVM is spared one huge function, on which it is slow.
+    """
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
         builder.function.attributes.add("noinline")
         return context.get_dummy_value()
 
     return numba.void(), generate
-
-
-if vars(numba.config)["DISABLE_JIT"]:  # The kernels then run as Python, which cannot call an intrinsic.
-    never_inline = lambda: None  # type: ignore[assignment]  # noqa: E731
 
 
 @helper

@@ -13,6 +13,8 @@ from typing import Any
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.runtime import rtsys
 
+from costbench.trees.cache_names import AWAITED
+
 _SEAL_BYTES = 4
 
 
@@ -25,6 +27,8 @@ class KernelCache(FunctionCache):
         self._cache_file = _SealedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if wait := AWAITED.pop(self._py_func.__qualname__, None):
+            wait()
         # numba would first import all that it can compile, which takes longer than many a job's work.
         rtsys.initialize(target_context)
         return self._load_overload(sig, target_context)

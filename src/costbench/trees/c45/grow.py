@@ -7,9 +7,10 @@ import numpy as np
 from costbench.trees.c45.cuts import Scratch, new_scratch
 from costbench.trees.c45.draft import ATTRIBUTE, BRANCHES, CUT, END, NODE, START, Draft
 from costbench.trees.c45.presort import ROW_BITS, ROW_MASK, Presorted
-from costbench.trees.c45.routing import NO_CUT, deal_keys, first_key_of, weight_and_errors
+from costbench.trees.c45.routing import NO_CUT, deal_keys, weight_and_errors
 from costbench.trees.c45.splits import best_attribute, score_attributes
-from costbench.trees.compiled import TOLERANCE, allocating_helper, helper, inlined_helper
+from costbench.trees.compiled import TOLERANCE, helper, inlined_helper
+from costbench.trees.memory import copy, take
 
 UNDECIDED = -1  # as the branches of a node whose test is yet to be chosen
 _EPSILON = float(np.finfo(float).eps)
@@ -18,38 +19,43 @@ _EPSILON = float(np.finfo(float).eps)
 class Growth(NamedTuple):
     """What growing needs beyond the draft."""
 
-    keys: np.ndarray  # [even or odd depth, key]
+    keys: np.ndarray  # [numeric attribute, key]
     first_key: np.ndarray  # [stack entry]
     depth: np.ndarray  # [stack entry]
     usable: np.ndarray  # [stack entry, attribute]
     scratch: Scratch
 
 
-@allocating_helper
-def new_growth(data: Presorted, labels: np.ndarray, n_classes: int, n_nodes: int, n_sorted: int) -> Growth:
+@helper
+def new_growth(
+    memory: np.ndarray, data: Presorted, labels: np.ndarray, n_classes: int, n_nodes: int, n_sorted: int
+) -> Growth:
     """With room for so many nodes, and for the keys of so many rows."""
     return Growth(
-        np.empty((2, n_sorted * (len(data.keys) + 1)), np.int64),
-        np.empty(n_nodes, np.int64),
-        np.empty(n_nodes, np.int64),
-        np.empty((n_nodes, len(data.levels)), np.uint8),
-        new_scratch(data, labels, n_classes),
+        take(memory, (len(data.keys), n_sorted + 1), np.int64),
+        take(memory, n_nodes, np.int64),
+        take(memory, n_nodes, np.int64),
+        take(memory, (n_nodes, len(data.levels)), np.uint8),
+        new_scratch(memory, data, labels, n_classes),
     )
 
 
 @helper
 def threshold_rank(data: Presorted, attribute: int, below: int, above: int, row_weights: np.ndarray) -> int:
     """The rank of the training set's largest value that does not exceed the midpoint of two ranks."""
+    if above == below + 1:
+        return below
     j = data.position[attribute]
-    values, keys = data.values[data.first_value[j] :], data.keys[j]
+    values, keys = data.values[data.first_value[j] : data.first_value[j + 1]], data.keys[j]
     midpoint = values[below] / 2 + values[above] / 2
     rounding = _EPSILON * max(abs(values[below]), abs(values[above]))
     limit = midpoint + max(data.tolerances[attribute], rounding)
-    low, high = 0, len(keys)
+    # A rank's position is at least the rank, and beyond it by no more than there are ties.
+    low, high = below, above + len(keys) - len(values)
     while low < high:
-        middle = (low + high) // 2
+        middle = (low + high) >> 1
         rank = keys[middle] >> ROW_BITS
-        if rank < above and values[rank] <= limit:
+        if rank <= below or (rank < above and values[rank] <= limit):
             low = middle + 1
         else:
             high = middle
@@ -71,8 +77,8 @@ def start_node(draft: Draft, node: int, min_leaf: float) -> None:
 def many_levels_limit(data: Presorted, counts: np.ndarray) -> float:
     """Attributes with this many levels stay out of the average gain, unless all have."""
     limit = max(0.3 * weight_and_errors(counts)[0] - TOLERANCE, 1.0)
-    for levels in data.levels:
-        if levels < limit:
+    for attribute in range(len(data.levels)):
+        if data.levels[attribute] < limit:
             return limit
     return np.inf
 
@@ -91,9 +97,9 @@ def choose_test(
     """Give a stack entry's node its best test, or make it a leaf."""
     node, start, end = draft.stack[entry, NODE], draft.stack[entry, START], draft.stack[entry, END]
     rows, weights, scratch = draft.rows[start:end], draft.weights[start:end], growth.scratch
-    keys = growth.keys[growth.depth[entry] & 1][growth.first_key[entry] :]
+    keys, first = growth.keys, growth.first_key[entry]
     score_attributes(
-        data, y, draft.counts[node], rows, weights, keys, growth.usable[entry], min_leaf, scratch
+        data, y, draft.counts[node], rows, weights, keys, first, growth.usable[entry], min_leaf, scratch
     )
     attribute = best_attribute(data, many_levels, scratch)
     test = draft.nodes[node]
@@ -102,9 +108,20 @@ def choose_test(
     elif data.levels[attribute]:
         test[ATTRIBUTE], test[CUT], test[BRANCHES] = attribute, NO_CUT, data.levels[attribute]
     else:
-        at = data.position[attribute] * (end - start) + scratch.cut_at[attribute]
-        cut = threshold_rank(data, attribute, keys[at - 1] >> ROW_BITS, keys[at] >> ROW_BITS, row_weights)
+        line, at = keys[data.position[attribute]], first + scratch.cut_at[attribute]
+        cut = threshold_rank(data, attribute, line[at - 1] >> ROW_BITS, line[at] >> ROW_BITS, row_weights)
         test[ATTRIBUTE], test[CUT], test[BRANCHES] = attribute, cut, 2
+
+
+@inlined_helper
+def tested_run(data: Presorted, draft: Draft, growth: Growth, entry: int) -> np.ndarray:
+    """A new node's sorted run for the attribute that it tests. It is empty if that is nominal."""
+    attribute, first = draft.nodes[draft.stack[entry, NODE], ATTRIBUTE], growth.first_key[entry]
+    if data.levels[attribute]:
+        return draft.routes.spare_run[:0]
+    return growth.keys[data.position[attribute]][
+        first : first + draft.stack[entry, END] - draft.stack[entry, START]
+    ]
 
 
 @inlined_helper
@@ -122,16 +139,14 @@ def start_children(
         start_node(draft, child, min_leaf if depth + 1 < max_depth else np.inf)
         if draft.nodes[child, BRANCHES] == UNDECIDED:
             grows_on = True
-            growth.first_key[above] = first_key + first_key_of(b, n_numeric, routes)
+            growth.first_key[above] = first_key + routes.bounds[b]
             growth.depth[above] = depth + 1
-            for attribute in range(len(data.levels)):
-                growth.usable[above, attribute] = growth.usable[entry, attribute]
+            copy(growth.usable[entry], growth.usable[above])
         else:
             routes.share[b] = 0.0  # A leaf needs no keys, so the unknown rows' are not copied to it.
     if grows_on and n_numeric:
-        source, target = growth.keys[depth & 1][first_key:], growth.keys[1 - (depth & 1)][first_key:]
-        if first_key_of(branches, n_numeric, routes) > len(target):
+        if first_key + routes.bounds[branches] > growth.keys.shape[1]:
             return False
         size = stack[entry, END] - stack[entry, START]
-        deal_keys(data, growth.usable[entry], source, target, size, branches, routes)
+        deal_keys(data, growth.usable[entry], growth.keys, first_key, size, branches, routes)
     return True

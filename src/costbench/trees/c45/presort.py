@@ -11,6 +11,7 @@ MIN_GAP = 1e-5  # In an ordinary column, a cut lies only between values that dif
 _TINY_RANGE = 100 * MIN_GAP
 _TINY_STEP = 1.5 * MIN_GAP  # Steps of just MIN_GAP are rounded to either side of it.
 _NEARLY_ALL = 0.9
+MOST_REACH = 255
 
 UNKNOWN = -1
 UNKNOWN_RANK = 2**31 - 1
@@ -39,12 +40,12 @@ def smallest_step(distinct: np.ndarray) -> float:
         return float(np.diff(distinct).min())
 
 
-def close_ranks(distinct: np.ndarray) -> int:
-    """The most ranks that can lie between two values that are within MIN_GAP of each other."""
+def reaches(distinct: np.ndarray) -> np.ndarray:
+    """[rank]: how many of the next values are within MIN_GAP of it. It is empty if none ever is."""
     if (distinct[1:] > distinct[:-1] + MIN_GAP).all():
-        return 0
+        return np.empty(0, int)
     last_close = np.searchsorted(distinct, distinct + MIN_GAP, side="right") - 1
-    return int((last_close - np.arange(len(distinct))).max())
+    return last_close - np.arange(len(distinct))
 
 
 class Presorted(NamedTuple):
@@ -57,6 +58,7 @@ class Presorted(NamedTuple):
     values: np.ndarray  # each numeric attribute's distinct values, end to end
     first_value: np.ndarray  # [numeric]
     close_ranks: np.ndarray  # [numeric]: values more than this many ranks apart may have a cut between
+    reach: np.ndarray  # [numeric, rank]: `reaches` in bytes, up to MOST_REACH
     tolerances: np.ndarray  # [attribute]: how far rounding may have moved a value
     slots: np.ndarray  # [row, nominal]: the level's line in one table of counts for all attributes
     first_slot: np.ndarray  # [nominal + 1]; an attribute's last slot is for its unknown values
@@ -83,6 +85,7 @@ def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
 
     keys = np.empty((len(numeric), n_rows), np.int64)
     close_ranks = np.zeros(len(numeric), np.int64)
+    reach = np.zeros((len(numeric), n_rows), np.uint8)
     tolerances = np.full(n_attributes, TOLERANCE)
     values = []
     for i, attribute in enumerate(numeric):
@@ -95,8 +98,8 @@ def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
             keys[i].sort()
         if scale.is_tiny(distinct):
             tolerances[attribute] *= scale.smallest_step(distinct)
-        else:
-            close_ranks[i] = scale.close_ranks(distinct)
+        elif len(own_reach := scale.reaches(distinct)):
+            close_ranks[i], reach[i, : len(distinct)] = own_reach.max(), np.minimum(own_reach, MOST_REACH)
         values.append(distinct)
 
     first_slot = np.cumsum([0, *(levels[nominal] + 1)])
@@ -113,6 +116,7 @@ def presort(X: np.ndarray, levels: np.ndarray) -> Presorted:
         values=np.concatenate([*values, np.empty(0)]),
         first_value=np.cumsum([0, *map(len, values)]),
         close_ranks=close_ranks,
+        reach=reach,
         tolerances=tolerances,
         slots=np.ascontiguousarray(slots, np.uint32),
         first_slot=first_slot,

@@ -19,6 +19,7 @@ from costbench.trees.c45.draft import (
 from costbench.trees.c45.presort import Presorted
 from costbench.trees.c45.routing import move_rows, weight_and_errors
 from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, zero
+from costbench.trees.memory import copy
 
 SLACK = 0.1 + TOLERANCE  # The simpler tree wins when its estimate is within this of the other's.
 SETTLED, RAISED = range(2)  # What became of a pruned node.
@@ -84,6 +85,7 @@ def raised_estimate(
     top = free + (end - start) - (own_end - own_start)
 
     estimate = draft.estimates[branch] if adding else 0.0
+    no_run = draft.routes.spare_run[:0]
     height = push(stack, entry + 1, branch, free, top, top)
     while height > entry + 1 and estimate <= enough:
         height -= 1
@@ -91,7 +93,7 @@ def raised_estimate(
         if start == end:
             continue
         if draft.nodes[node, BRANCHES]:
-            height = push_children(draft, data.codes, y, draft.arriving, height, height)
+            height = push_children(draft, data.codes, no_run, y, draft.arriving, height, height)
             if height == NO_ROOM:
                 return NO_ROOM
             continue
@@ -130,8 +132,7 @@ def prune(data: Presorted, y: np.ndarray, confidence: float, z: float, draft: Dr
     if as_leaf <= min(as_tree, as_branch) + SLACK:
         nodes[node, BRANCHES] = 0
     elif as_branch <= as_tree + SLACK:
-        for column in range(nodes.shape[1]):
-            nodes[node, column] = nodes[heaviest, column]
+        copy(nodes[heaviest], nodes[node])
         return RAISED
     else:
         draft.estimates[node] = as_tree

@@ -2,41 +2,30 @@
 
 import numpy as np
 
-from costbench.trees.c45.cuts import (
-    INVALID,
-    Scratch,
-    Search,
-    cut_fractional,
-    cut_packed,
-    cut_two_classes,
-    cut_whole,
-    is_hopeless,
-    lay_out_fields,
-    xlogx,
-)
-from costbench.trees.c45.presort import ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presorted
-from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, zero
+from costbench.trees.c45.blocks import cut_in_blocks, plan_blocks
+from costbench.trees.c45.cuts import INVALID, Scratch, Search, cut_fractional, cut_whole, is_hopeless, xlogx
+from costbench.trees.c45.presort import MOST_REACH, ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presorted
+from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, never_inline, zero
+from costbench.trees.memory import clear
 
-_MANY_ROWS = 100  # Below this, listing the cuts takes longer than scoring them all.
+_MANY_ROWS = 100  # Below this, ruling out all cuts takes about as long as scoring them.
 _SMALL_PART = 0.5  # A node's rows weigh less than this on average if most came down every branch.
 
 
-@inlined_helper
+@helper
 def count_levels(
     data: Presorted, rows: np.ndarray, weights: np.ndarray, n_present: int, scratch: Scratch
 ) -> None:
     """Fill `scratch.table` and `scratch.slot_weights` for a node's rows."""
-    table, slot_weights = scratch.table, scratch.slot_weights
+    never_inline()
+    table, slot_weights, all_slots, labels = scratch.table, scratch.slot_weights, data.slots, scratch.labels
     n_slots = table.shape[1]
-    for c in range(n_present):
-        for slot in range(n_slots):
-            table[c, slot] = 0.0
+    clear(table[:n_present])
     for i in range(len(rows)):
-        slots, of_class, weight = data.slots[rows[i]], table[scratch.labels[i]], weights[i]
+        slots, of_class, weight = all_slots[rows[i]], table[labels[i]], weights[i]
         for j in range(len(slots)):
             of_class[slots[j]] += weight
-    for slot in range(n_slots):
-        slot_weights[slot] = 0.0
+    clear(slot_weights)
     for c in range(n_present):
         for slot in range(n_slots):
             slot_weights[slot] += table[c, slot]
@@ -55,8 +44,8 @@ def score_nominal(
 ) -> None:
     """Score a test with a branch for each level, and leave the scores in `scratch`."""
     table, slot_weights = data.xlogx, scratch.slot_weights
-    first = np.uint64(data.first_slot[np.uint64(data.position[attribute])])
-    unknown = first + np.uint64(data.levels[attribute])
+    first = data.first_slot[data.position[attribute]]
+    unknown = first + data.levels[attribute]
     large_branches = 0
     for slot in range(first, unknown):
         large_branches += slot_weights[slot] >= min_leaf - TOLERANCE
@@ -88,7 +77,7 @@ def score_numeric(
     total: float,
     n_present: int,
     whole: bool,
-    packed: bool,
+    blocks: tuple[int, int],
     min_leaf: float,
     scratch: Scratch,
 ) -> None:
@@ -129,14 +118,11 @@ def score_numeric(
         ):
             return
         found = cut_fractional(search, weights, sides, terms)
-    elif n_present == 2:
-        found = cut_two_classes(search, scratch.whole_weights, scratch.whole_sides[1, 1])
-    elif packed:
-        found = cut_packed(
-            search, scratch.packed_rows, scratch.fields[:n_present], scratch.lefts, scratch.places
-        )
+    elif blocks[0] and search.close_ranks <= MOST_REACH:
+        found = cut_in_blocks(search, data.reach[j], blocks[0], blocks[1], n_present, scratch)
     else:
-        found = cut_whole(search, scratch.whole_weights, scratch.whole_sides, terms)
+        whole_sides = scratch.whole_sides[:n_present]
+        found = cut_whole(search, scratch.whole_weights, whole_sides, terms, zero() + 1, n_known, known_info)
     info, at, left_weight, n_cuts = found
     if at == 0:
         return
@@ -175,37 +161,31 @@ def score_attributes(
     rows: np.ndarray,
     weights: np.ndarray,
     keys: np.ndarray,
+    first_key: int,
     usable: np.ndarray,
     min_leaf: float,
     scratch: Scratch,
 ) -> None:
-    """Fill `scratch.gain` and `scratch.split_info` for one node, whose sorted rows begin `keys`.
+    """Fill `scratch.gain` and `scratch.split_info` for one node, whose sorted runs start at `first_key`.
 
     An attribute without two large enough branches here has none below either, and is struck from `usable`.
     """
+    never_inline()
     n_present = zero()
     total, size = 0.0, len(rows)
     for c in range(len(counts)):
         scratch.renumbered[c], scratch.totals[n_present] = n_present, counts[c]
         n_present += counts[c] > 0
         total += counts[c]
-    whole = total < len(data.xlogx)
+    whole, heaviest = total < len(data.xlogx), zero()
+    labels, repeats, renumbered = scratch.labels, scratch.whole_weights, scratch.renumbered
     for i in range(size):
         weight = weights[i]
         in_a_byte = np.uint8(min(weight, 255.0))
-        scratch.labels[i], scratch.whole_weights[i] = scratch.renumbered[y[rows[i]]], in_a_byte
+        labels[i], repeats[i] = renumbered[y[rows[i]]], in_a_byte
         whole &= weight == in_a_byte
-    packed = (
-        whole
-        and n_present > 2
-        and size >= _MANY_ROWS
-        and lay_out_fields(scratch.totals[:n_present], scratch.fields)
-    )
-    if packed:
-        for i in range(size):
-            scratch.packed_rows[i] = (
-                np.uint64(scratch.whole_weights[i]) << scratch.fields[scratch.labels[i], 0]
-            )
+        heaviest = max(heaviest, repeats[i])
+    blocks = plan_blocks(size, n_present, heaviest, scratch) if whole and len(data.keys) else (0, 0)
     node_info = xlogx(total, data.xlogx, whole)
     for c in range(n_present):
         node_info -= xlogx(scratch.totals[c], data.xlogx, whole)
@@ -221,10 +201,9 @@ def score_attributes(
             score_nominal(data, attribute, total, node_info, n_present, whole, min_leaf, scratch)
             usable[attribute] = scratch.gain[attribute] != INVALID
         else:
-            first = data.position[attribute] * size
-            column = keys[first : first + size]
-            usable[attribute] = column[0] >> ROW_BITS != column[-1] >> ROW_BITS
+            column = keys[data.position[attribute]][first_key : first_key + size]
+            usable[attribute] = column[0] >> ROW_BITS != column[size - 1] >> ROW_BITS
             if usable[attribute]:
                 score_numeric(
-                    data, attribute, column, weights, total, n_present, whole, packed, min_leaf, scratch
+                    data, attribute, column, weights, total, n_present, whole, blocks, min_leaf, scratch
                 )

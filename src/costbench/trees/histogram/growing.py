@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from costbench.trees.compiled import filling_kernel, inlined_helper
+from costbench.trees.compiled import as_arguments, filling_kernel, helper, inlined_helper, never_inline
 from costbench.trees.histogram.bins import MAX_BINS, MISSING
 from costbench.trees.histogram.model import COLUMN, HIGH, LAST_BIN, LOW, STEP, Trees
+from costbench.trees.memory import clear, views
 
 MAX_VALUES = 3  # targets of one row
 WEIGHT = 0  # A sum holds the rows' weight, and then their weighted targets.
@@ -92,7 +93,8 @@ def grow(
     roots = np.empty(n_trees, np.int64)
     nodes = np.empty((n_trees * 2 * min(n_rows, 2**growth.max_depth), 4), np.int32)
     weights = np.ascontiguousarray(weights, float)
-    n_nodes = _grow(bins, is_nominal, *targets[:2], weights, growth.typed(), tuple(work), roots, nodes)
+    problem = as_arguments(bins, is_nominal, targets.values, targets.first, weights)
+    n_nodes = _grow((*problem, roots, nodes), growth.typed(), tuple(work))
     return Trees(roots, nodes[:n_nodes].copy()), work.gains
 
 
@@ -100,7 +102,7 @@ def grow(
 def draw(state: np.ndarray, n: int) -> int:
     """A whole number below `n`, from a linear congruential generator's upper bits."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return (np.int64(state[0] >> np.uint64(33)) * n >> 31).item()
+    return int(np.int64(state[0] >> np.uint64(33)) * n >> 31)
 
 
 @inlined_helper
@@ -115,14 +117,29 @@ def fill_histogram(
     """Add the rows to their bins' sums. Returns the lowest bin and the highest."""
     lowest, highest = LAST_BIN, 0
     n_values = values.shape[1]
-    for row in rows:
-        own, weight, at = bins[row], weights[row], first[row] + np.uint64(1)
+    for position in range(len(rows)):
+        row = rows[position]
+        own, weight, at = bins[row], weights[row], first[row] + 1
         lowest, highest = min(lowest, own), max(highest, own)
         histogram[own, WEIGHT] += weight
         for i in range(MAX_VALUES):  # A loop of fixed length is unrolled, which makes it twice as fast.
             if i < n_values:
-                histogram[own, at + np.uint64(i)] += weight * values[row, i]
+                histogram[own, at + i] += weight * values[row, i]
     return lowest, highest
+
+
+@helper
+def _fill_apart(
+    bins: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+    first: np.ndarray,
+    weights: np.ndarray,
+    histogram: np.ndarray,
+) -> tuple[int, int]:
+    """`fill_histogram` as a function of its own."""
+    never_inline()
+    return fill_histogram(bins, rows, values, first, weights, histogram)
 
 
 @inlined_helper
@@ -132,7 +149,7 @@ def _explained(left: np.ndarray, total: np.ndarray, growth: Growth) -> float:
     if min(left_weight, right_weight) < growth.min_weight:
         return -1.0
     left_squares, right_squares = 0.0, 0.0
-    for i in range(np.uint64(1), np.uint64(len(total))):
+    for i in range(1, len(total)):
         left_squares += left[i] * left[i]
         right_squares += (total[i] - left[i]) * (total[i] - left[i])
     return left_squares / (left_weight + growth.ridge) + right_squares / (right_weight + growth.ridge)
@@ -168,7 +185,7 @@ def _best_cut(lowest: int, highest: int, growth: Growth, work: _Work) -> tuple[f
             left[i] = 0.0
         below = -1  # the last bin that had any rows
         for above in range(max(low, lowest), highest + 1):
-            sums = histogram[np.uint64(above)]
+            sums = histogram[above]
             if sums[WEIGHT] == 0:
                 continue
             if below >= 0 and (below <= drawn < above or not growth.random_cuts):
@@ -179,7 +196,7 @@ def _best_cut(lowest: int, highest: int, growth: Growth, work: _Work) -> tuple[f
                     best_low = low if has_missing else MISSING + (2 * left[WEIGHT] < total[WEIGHT])
             if growth.random_cuts and above > drawn:
                 break
-            for i in range(np.uint64(len(left))):
+            for i in range(len(left)):
                 left[i] += sums[i]
             below = above
     return best, best_low, best_high
@@ -193,11 +210,12 @@ def _sum_up(
     for i in range(len(total)):
         total[i] = 0.0
     weight, own_squares = 0.0, 0.0
-    for row in rows:
+    for position in range(len(rows)):
+        row = rows[position]
         weight += weights[row]
         for i in range(MAX_VALUES):
             if i < values.shape[1]:
-                total[first[row] + np.uint64(1 + i)] += weights[row] * values[row, i]
+                total[first[row] + 1 + i] += weights[row] * values[row, i]
                 own_squares += weights[row] * values[row, i] * values[row, i]
     squares = 0.0
     for i in range(1, len(total)):
@@ -209,30 +227,22 @@ def _sum_up(
 @inlined_helper
 def partition(bins: np.ndarray, low: int, high: int, rows: np.ndarray, spare: np.ndarray) -> int:
     """Move the rows that go left to the front, keeping each side's order. Returns their number."""
-    n_left = n_right = np.uint64(0)
-    for row in rows:
-        goes_left = np.uint64((bins[row] >= low) & (bins[row] <= high))
+    n_left = n_right = 0
+    for position in range(len(rows)):
+        row = rows[position]
+        goes_left = (bins[row] >= low) & (bins[row] <= high)
         rows[n_left] = spare[n_right] = row
-        n_left, n_right = n_left + goes_left, n_right + np.uint64(1) - goes_left
+        n_left, n_right = n_left + goes_left, n_right + 1 - goes_left
     for i in range(n_right):
         rows[n_left + i] = spare[i]
-    return np.int64(n_left).item()
+    return n_left
 
 
 @filling_kernel
-def _grow(
-    bins: np.ndarray,
-    is_nominal: np.ndarray,
-    all_values: np.ndarray,
-    first: np.ndarray,
-    all_weights: np.ndarray,
-    settings: tuple[Any, ...],
-    arrays: tuple[Any, ...],
-    roots: np.ndarray,
-    nodes: np.ndarray,
-) -> int:
+def _grow(arrays: tuple[Any, ...], settings: tuple[Any, ...], working: tuple[Any, ...]) -> int:
     """Fill `roots` and `nodes`, depth first. Returns the number of nodes."""
-    growth, work = Growth(*settings), _Work(*arrays)
+    bins, is_nominal, all_values, first, all_weights, roots, nodes = views(arrays)
+    growth, work = Growth(*settings), _Work(*views(working))
     stack, columns, histogram = work.stack, work.columns, work.histogram
     n_nodes = 0
     for tree in range(len(roots)):
@@ -260,7 +270,7 @@ def _grow(
             for i in range(len(columns)):
                 j = i + draw(work.random, len(columns) - i)
                 columns[i], columns[j] = columns[j], columns[i]
-                lowest, highest = fill_histogram(bins[columns[i]], rows, values, first, weights, histogram)
+                lowest, highest = _fill_apart(bins[columns[i]], rows, values, first, weights, histogram)
                 if lowest < highest:
                     n_tried += 1
                     if is_nominal[columns[i]]:
@@ -270,9 +280,7 @@ def _grow(
                     if explained > best:
                         best = explained
                         node[COLUMN], node[LOW], node[HIGH], node[STEP] = columns[i], low, high, n_nodes - at
-                flat = histogram[lowest : highest + 1].reshape(-1)
-                for cell in range(len(flat)):
-                    flat[cell] = 0.0
+                clear(histogram[lowest : highest + 1])
                 if n_tried == growth.n_tried:
                     break
             if node[STEP]:
