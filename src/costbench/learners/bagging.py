@@ -1,10 +1,10 @@
 """Bootstrap ensembles and their votes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from costbench.common.parts import part
 from costbench.common.seeds import derive_seed
 from costbench.common.threads import map_in_threads
 from costbench.learners.models import BatchLearner, Learner, Model, count_rows, labels_from, one_hot
+
+Fitted = TypeVar("Fitted")
 
 _FEW_ROWS = 5_000
 
@@ -47,18 +49,32 @@ def fit_members(
     weights: np.ndarray | None = None,
 ) -> list[Model]:
     """One model for each bootstrap sample of the rows."""
+    if isinstance(learner, BatchLearner):
+        fit = partial(learner.fit_batch, y[None])
+        return map_bootstrap_batches(fit, learner.batch_size, len(y), n_members, seed, threads, weights)
     counts = partial(bootstrap_counts, len(y), seed, weights=weights)
-    if not isinstance(learner, BatchLearner):
-        return map_in_threads(
-            lambda i: learner.fit(y, counts(i), derive_seed(seed, i)), range(n_members), threads
-        )
+    return map_in_threads(
+        lambda i: learner.fit(y, counts(i), derive_seed(seed, i)), range(n_members), threads
+    )
 
-    def fit_batch(members: np.ndarray) -> Sequence[Model]:
-        return learner.fit_batch(y[None], np.array([counts(i) for i in members.tolist()]))
 
-    per_thread = math.ceil(n_members / (learner.batch_size * threads))
+def map_bootstrap_batches(
+    fit: Callable[[np.ndarray], Sequence[Fitted]],
+    batch_size: int,
+    n_rows: int,
+    n_members: int,
+    seed: int,
+    threads: int,
+    weights: np.ndarray | None,
+) -> list[Fitted]:
+    """What `fit` makes of each member's sample. It is given a batch of counts as [member, row]."""
+
+    def fit_batch(members: np.ndarray) -> Sequence[Fitted]:
+        return fit(np.array([bootstrap_counts(n_rows, seed, i, weights) for i in members.tolist()]))
+
+    per_thread = math.ceil(n_members / (batch_size * threads))
     batches = np.array_split(np.arange(n_members), min(per_thread * threads, n_members))
-    return [model for batch in map_in_threads(fit_batch, batches, threads) for model in batch]
+    return [fitted for batch in map_in_threads(fit_batch, batches, threads) for fitted in batch]
 
 
 def total_votes(

@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -52,6 +52,7 @@ class Ensemble:
 
     def training_votes(self, voting: Voting) -> np.ndarray:
         """[training row, class]: the members' votes on the rows that they were bagged from."""
+        voting = self._simplest(voting)
         if voting not in self._votes:
             bag = self.bag(voting)
             if voting.out_of_bag:
@@ -72,11 +73,15 @@ class Ensemble:
 
     def metacosts(self, costs: Costs, voting: Voting) -> Iterator[Model]:
         """The same for each of many scenarios."""
-        key = voting, costs.actions
+        key = self._simplest(voting), costs.actions
         if key not in self._relabellers:
             learner = self.learner.with_labels(costs.actions)
             self._relabellers[key] = Relabeller(learner, self.training_votes(voting), self.seed, self.weights)
         return self._relabellers[key].fit(costs)
+
+    def _simplest(self, voting: Voting) -> Voting:
+        """The same voting without a size that all members fit in, so that its work is done only once."""
+        return replace(voting, size=None) if voting.size and voting.size >= self.n_members else voting
 
 
 class Relabeller:

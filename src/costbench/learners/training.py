@@ -13,6 +13,7 @@ from costbench.learners.encoding import Encoder
 from costbench.learners.ensemble import Ensemble
 from costbench.learners.models import Learner, Model
 from costbench.learners.sample_weights import Shifted, SplitWeights
+from costbench.learners.twin_bags import TwinEnsemble
 from costbench.problems.problem import Column, Dataset, Problem, level_counts
 from costbench.problems.splits import ForwardFolds, KFold, Split, count_units
 from costbench.trees.c45.fit import TreeLearner, TreeSettings
@@ -40,6 +41,7 @@ class TrainingSettings:
     base_learner: Callable[["Training"], Learner] = c45  # binds it to a training set's rows
     threads: int = 1
     may_keep_rows: bool = True  # Whether a fitted model may hold training rows.
+    keeps_unpruned: bool = False  # Whether bagging the default C4.5 also gives the Laplace learner's bag.
 
 
 class Training:
@@ -130,7 +132,12 @@ class Training:
     def bagged(self, learner: Learner) -> Ensemble:
         """Any learner's ensemble. All ensembles of a training set use the same bootstrap samples."""
         data, settings = self.data, self.settings
-        return Ensemble(learner, data.X, data.y, settings.n_bags, self.seed, settings.threads, self.weights)
+        kind = TwinEnsemble if settings.keeps_unpruned and learner is self.trees else Ensemble
+        ensemble = kind(learner, data.X, data.y, settings.n_bags, self.seed, settings.threads, self.weights)
+        is_laplace = settings.keeps_unpruned and learner is self.laplace_learner
+        if is_laplace and isinstance(self.ensemble, TwinEnsemble):
+            ensemble.members = self.ensemble.laplace_members
+        return ensemble
 
     def inner_splits(self, n_folds: int) -> list[Split]:
         """Folds within the training rows, for tuning and calibration. Empty if there is but one group.
