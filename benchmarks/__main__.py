@@ -7,6 +7,7 @@ from importlib import import_module
 PARTS = (
     "pool",
     "comparing",
+    "first_run",
     "tree",
     "script",
     "study",
