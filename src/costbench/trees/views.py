@@ -12,6 +12,7 @@ import operator
 from functools import reduce
 from typing import Any
 
+import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
