@@ -7,6 +7,7 @@ compiles the kernel when it needs it, as any other run would.
 Importing this module imports nothing slow, so that the second process can start at once.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -25,7 +26,7 @@ _PATIENCE = 300  # seconds
 
 @contextmanager
 def compiling_meanwhile(is_wanted: bool = True) -> Iterator[None]:
-    """For a block that will fit C4.5. On a first run, a process that ends with the block compiles that."""
+    """For a command that will fit C4.5. On a first run, a process that ends with this block compiles that."""
     process = _start() if is_wanted and _has_second_core() and _is_first_run() else None
     if process is None:
         yield
@@ -43,6 +44,7 @@ def _wait_for(process: "subprocess.Popen[bytes]") -> None:
     from costbench.trees.warm_up import warm_up_all_but_c45_fitting
 
     warm_up_all_but_c45_fitting()
+    gc.freeze()  # The collector would search the compiler's objects for the rest of the run.
     with suppress(subprocess.TimeoutExpired):
         process.wait(_PATIENCE)
 
@@ -87,8 +89,6 @@ def _end_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    import gc
-
     gc.disable()
     Thread(target=_end_with_parent, daemon=True).start()
     from costbench.trees.c45.fit import tiny_tree
