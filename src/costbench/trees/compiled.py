@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from costbench.trees.cache_names import SOURCE_HASH
 from costbench.trees.kernel_cache import KernelCache
-from costbench.trees.pipeline import HelperCompiler, KernelCompiler, LargeKernelCompiler
+from costbench.trees.pipeline import HelperCompiler, KernelCompiler, LargeKernelCompiler, UnrollingCompiler
 
 NOTICE = "costbench is compiling its trees. That takes up to a minute, once for each installation."
 
@@ -66,19 +66,25 @@ def large_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False, pipeline_class=LargeKernelCompiler)
 
 
-def helper(function: Function, **overrides: bool) -> Function:
+def helper(function: Function, **overrides: Any) -> Function:
     """Compile a function that only kernels call.
 
     Unless it allocates, reference counting is off: it would cost more than a small node's work.
     """
     options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False} | overrides
     options.setdefault("forceinline", False)  # It would be inherited from the first caller.
-    return cast(Function, numba.njit(pipeline_class=HelperCompiler, **options)(function))
+    options.setdefault("pipeline_class", HelperCompiler)
+    return cast(Function, numba.njit(**options)(function))
 
 
 def allocating_helper(function: Function) -> Function:
     """Compile a function that only kernels call, and that makes new arrays."""
     return helper(function, _nrt=True)
+
+
+def unrolled_helper(function: Function) -> Function:
+    """For one of a `large_kernel` whose tiny loop does gain from being unrolled."""
+    return helper(function, pipeline_class=UnrollingCompiler)
 
 
 def inlined_helper(function: Function) -> Function:

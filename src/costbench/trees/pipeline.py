@@ -79,6 +79,13 @@ class HelperCompiler(_Compiler):
         return [].copy  # numba files a helper under this, which may be any new built-in function.
 
 
+class UnrollingCompiler(HelperCompiler):
+    """Gives a helper numba's full passes, which unroll its loops."""
+
+    def optimise(self, library: Any) -> None:
+        type(library)._optimize_final_module(library)
+
+
 class KernelCompiler(_Compiler):
     """Keeps its helpers to itself, so that those that are inlined everywhere can be dropped."""
 
@@ -97,7 +104,7 @@ class KernelCompiler(_Compiler):
 
 
 class LargeKernelCompiler(KernelCompiler):
-    """Unrolls no loops. For a kernel of many short ones, that halves LLVM's time and costs no speed."""
+    """Unrolls no loops. For a kernel of many short ones, that halves LLVM's time and costs little."""
 
     def run_passes(self, library: Any) -> None:
         builder = _pass_builder(library, level=3)

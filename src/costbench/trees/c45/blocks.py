@@ -10,7 +10,7 @@ import numpy as np
 
 from costbench.trees.c45.cuts import N_KINDS, Cut, Scratch, Search, are_too_close, cut_whole
 from costbench.trees.c45.presort import ROW_BITS, ROW_MASK
-from costbench.trees.compiled import helper, inlined_helper, never_inline, zero
+from costbench.trees.compiled import helper, inlined_helper, never_inline, unrolled_helper, zero
 from costbench.trees.memory import clear
 
 _FEW_BLOCKS = 24  # With fewer, bounding them takes longer than scoring every cut.
@@ -101,7 +101,7 @@ def allowed_cuts(search: Search, repeats: np.ndarray) -> tuple[int, int]:
     return first, last
 
 
-@helper
+@unrolled_helper
 def count_steps(keys: np.ndarray, n_ranks: int) -> int:
     """How many neighbours are more than so many ranks apart."""
     never_inline()

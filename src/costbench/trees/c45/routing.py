@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costbench.trees.c45.presort import ROW_BITS, ROW_MASK, UNKNOWN, UNKNOWN_RANK, Presorted
-from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, never_inline, zero
+from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, never_inline, unrolled_helper, zero
 from costbench.trees.memory import clear, copy, prefetch, take
 
 NO_CUT = -1  # of a nominal test
@@ -222,7 +222,7 @@ def deal_key(
     return n_left + (code & 1), n_right + ((code >> 1) & 1)
 
 
-@helper
+@unrolled_helper
 def deal_in_two(line: np.ndarray, size: int, codes: np.ndarray, spare: np.ndarray) -> None:
     """Partition the run that begins `line`.
 

@@ -5,14 +5,14 @@ import numpy as np
 from costbench.trees.c45.blocks import cut_in_blocks, plan_blocks
 from costbench.trees.c45.cuts import INVALID, Scratch, Search, cut_fractional, cut_whole, is_hopeless, xlogx
 from costbench.trees.c45.presort import MOST_REACH, ROW_BITS, ROW_MASK, UNKNOWN_RANK, Presorted
-from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, never_inline, zero
+from costbench.trees.compiled import TOLERANCE, helper, inlined_helper, never_inline, unrolled_helper, zero
 from costbench.trees.memory import clear
 
 _MANY_ROWS = 100  # Below this, ruling out all cuts takes about as long as scoring them.
 _SMALL_PART = 0.5  # A node's rows weigh less than this on average if most came down every branch.
 
 
-@helper
+@unrolled_helper
 def count_levels(
     data: Presorted, rows: np.ndarray, weights: np.ndarray, n_present: int, scratch: Scratch
 ) -> None:

@@ -105,7 +105,7 @@ def draw(state: np.ndarray, n: int) -> int:
     return int(np.int64(state[0] >> np.uint64(33)) * n >> 31)
 
 
-@inlined_helper
+@helper
 def fill_histogram(
     bins: np.ndarray,
     rows: np.ndarray,
@@ -115,6 +115,7 @@ def fill_histogram(
     histogram: np.ndarray,
 ) -> tuple[int, int]:
     """Add the rows to their bins' sums. Returns the lowest bin and the highest."""
+    never_inline()
     lowest, highest = LAST_BIN, 0
     n_values = values.shape[1]
     for position in range(len(rows)):
@@ -126,20 +127,6 @@ def fill_histogram(
             if i < n_values:
                 histogram[own, at + i] += weight * values[row, i]
     return lowest, highest
-
-
-@helper
-def _fill_apart(
-    bins: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
-    first: np.ndarray,
-    weights: np.ndarray,
-    histogram: np.ndarray,
-) -> tuple[int, int]:
-    """`fill_histogram` as a function of its own."""
-    never_inline()
-    return fill_histogram(bins, rows, values, first, weights, histogram)
 
 
 @inlined_helper
@@ -270,7 +257,7 @@ def _grow(arrays: tuple[Any, ...], settings: tuple[Any, ...], working: tuple[Any
             for i in range(len(columns)):
                 j = i + draw(work.random, len(columns) - i)
                 columns[i], columns[j] = columns[j], columns[i]
-                lowest, highest = _fill_apart(bins[columns[i]], rows, values, first, weights, histogram)
+                lowest, highest = fill_histogram(bins[columns[i]], rows, values, first, weights, histogram)
                 if lowest < highest:
                     n_tried += 1
                     if is_nominal[columns[i]]:
