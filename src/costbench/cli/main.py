@@ -15,6 +15,7 @@ from costbench import __version__
 from costbench.analyst.options import OPTIONS, Options, default_of, options_of
 from costbench.cli.terminal import exit_on_signals
 from costbench.common.errors import InputError
+from costbench.trees.first_run import compiling_meanwhile
 
 ANALYST_COMMANDS = ("audit", "compare", "predict", "evaluate")
 
@@ -141,6 +142,11 @@ def _with_marks_attached(argv: Sequence[str]) -> list[str]:
     return attached
 
 
+def _fits_c45(options: Options) -> bool:
+    """Whether `compare` is sure to, as its default methods do."""
+    return not (options.methods or options.action or options.monotone or options.scores) and options.jobs != 1
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     argv = sys.argv[1:] if argv is None else argv
@@ -153,7 +159,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             if command in ANALYST_COMMANDS:
                 given = {name: arguments.pop(name) for name in ["target", *OPTIONS] if name in arguments}
                 arguments["options"] = Options(command=shlex.join(["costbench", *argv]), **given)
-            return import_module(f"costbench.cli.{command}").run(**arguments) or 0
+            with compiling_meanwhile(command == "compare" and _fits_c45(arguments["options"])):
+                return import_module(f"costbench.cli.{command}").run(**arguments) or 0
     except BrokenPipeError:  # As with `costbench predict ... | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

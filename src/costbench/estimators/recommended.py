@@ -26,9 +26,9 @@ class RecommendedClassifier(ProbabilisticClassifier):
     """A calibrated pool of models, and then the action of least expected cost.
 
     The pool has logistic regression, two kinds of boosting, extra trees, bagged C4.5 and, up to 25,000
-    rows, two kernel regressions. A DataFrame's categorical, text and boolean columns are nominal. Missing
-    values need no imputing, and numbers no scaling. A column of many levels is a code, as for
-    :class:`C45Classifier`.
+    rows, six more for small tables, such as kernel regressions and discriminants. A DataFrame's categorical,
+    text and boolean columns are nominal. Missing values need no imputing, and numbers no scaling. A column
+    of many levels is a code, as for :class:`C45Classifier`.
 
     Parameters
     ----------

@@ -18,6 +18,7 @@ from costbench.evaluation.cross_validation import MethodError, Task, cross_predi
 from costbench.evaluation.held_out import ESTIMATES
 from costbench.learners.training import TrainingSettings
 from costbench.methods.contracts import CostFreeMethod
+from costbench.methods.shared_growth import sharing_growth
 from costbench.study.experiments.recipes import Recipe
 from costbench.study.experiments.variants import methods_for, side_variants
 from costbench.trees.c45 import fit as c45
@@ -48,10 +49,10 @@ def run(
     prepared = Prepared.load(data)
     classes = prepared.problem.data.classes
     family = [Recipe.from_plain(plain) for plain in recipes]
-    methods = [recipe.method for recipe in family]
+    settings = TrainingSettings(family[0].bags or bags, family[0].base_learner, threads)
+    methods, settings = sharing_growth([recipe.method for recipe in family], settings)
     variants = chain(*side_variants(methods, bags).values()) if side_experiments else ()
     cost_free = [method for method in (*methods, *variants) if isinstance(method, CostFreeMethod)]
-    settings = TrainingSettings(family[0].bags or bags, family[0].base_learner, threads)
     first, last = map(int, folds.split("-"))
 
     def read_tasks() -> Iterator[Task]:
