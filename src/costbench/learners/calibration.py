@@ -13,7 +13,7 @@ FLOOR = 0.002  # Added before taking logarithms, so that a vote of 0 is small bu
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
 PENALTY = 0.5  # Draws the slopes towards equal shares, and the offsets towards 0.
 TOTAL_PENALTY = 2.0  # Draws the sum of the slopes towards 1.
-CLEARLY_WORSE = 1.5  # in log likelihood, for each model that is dropped. Chance accounts for 0.5.
+CLEARLY_WORSE = 3.0  # in log likelihood, for each model that is dropped. Chance accounts for 0.5.
 _NEXT_TO_NOTHING = 1e-300
 
 
