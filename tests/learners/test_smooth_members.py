@@ -47,6 +47,8 @@ def test_a_saved_discriminant_has_no_trace_of_a_class_of_one_row():
     clouds = discriminants.Clouds.fit(saved, rows, np.ones(41))
     assert not clouds.means[2].any()
     assert not clouds.deviations[-1].any()
+    assert discriminants.quadratic_discriminant(free)
+    assert discriminants.quadratic_discriminant(saved) is None
 
 
 def test_naive_bayes_by_hand():
@@ -57,6 +59,13 @@ def test_naive_bayes_by_hand():
     scores = np.array([6.5 * (4 + made_up) / 9, 4.5 * (1 + made_up) / 7])
     found = model.probabilities(np.array([[0], [np.nan]]))
     assert found == pytest.approx(np.array([scores / scores.sum(), [6.5 / 11, 4.5 / 11]]))
+
+
+@pytest.mark.parametrize("rare_value", [0, 1])
+def test_naive_bayes_sees_the_rare_value_of_a_flag(rare_value):
+    y = (np.arange(100) < 10).astype(int)
+    flags = np.where(y, rare_value, 1 - rare_value)[:, None]
+    assert naive_bayes(training_on(flags, y)).held_out.argmax(axis=1).tolist() == y.tolist()
 
 
 def test_the_squares_gradient_is_the_numerical_one():

@@ -66,7 +66,12 @@ def linear_discriminant(training: Training) -> Member | None:
 
 
 def quadratic_discriminant(training: Training) -> Member | None:
-    """A shape for each class."""
+    """A shape for each class, or None for a model that must hold no row.
+
+    If only one row of a class has some level, that level's covariances give the whole row away.
+    """
+    if not training.settings.may_keep_rows:
+        return None
     y, n_classes = training.data.y, len(training.data.classes)
 
     def scorer(clouds: Clouds) -> Quadratic:

@@ -39,7 +39,7 @@ def naive_bayes(training: Training) -> Member | None:
 def _ranges(column: int, bins: np.ndarray, is_nominal: bool) -> Trees:
     """A tree with a leaf for missing values, and one for each level or range of a column."""
     known = np.sort(bins[bins != MISSING])
-    if len(known) and not is_nominal:
+    if len(np.unique(known)) > N_RANGES and not is_nominal:
         known = known[(len(known) - 1) * np.arange(1, N_RANGES + 1) // N_RANGES]
     last_bins = [MISSING, *np.unique(known)[:-1]]
     nodes = [node for last in last_bins for node in ((column, 0, last, 1), _LEAF)]
