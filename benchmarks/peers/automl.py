@@ -14,7 +14,7 @@ from autogluon.tabular import TabularPredictor
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from benchmarks.peers.boosters import INNER_FOLDS, MOST_ROUNDS
-from costbench.learners.calibration import calibrate
+from costbench.learners.calibration import FOR_POOLS, calibrate
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,9 @@ class AutoGluon(ClassifierMixin, BaseEstimator):
             num_gpus=0,
         )
         self.uncalibrated_ = Ensemble(predictor, len(self.classes_))
-        self.calibrated_ = calibrate([self.uncalibrated_], [self.uncalibrated_.held_out(len(y))], y)
+        self.calibrated_ = calibrate(
+            [self.uncalibrated_], [self.uncalibrated_.held_out(len(y))], y, caution=FOR_POOLS
+        )
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:

@@ -11,7 +11,7 @@ from lightgbm import LGBMClassifier, early_stopping
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import log_loss
 
-from costbench.learners.calibration import calibrate
+from costbench.learners.calibration import FOR_POOLS, calibrate
 from costbench.problems.splits import assign_folds
 
 INNER_FOLDS = 5
@@ -58,7 +58,9 @@ class TunedBooster(ClassifierMixin, BaseEstimator, ABC):
         best = int(np.argmin([log_loss(y, candidate.held_out) for candidate in candidates]))
         self.best_params_ = self.settings[best]
         self.uncalibrated_ = candidates[best]
-        self.calibrated_ = calibrate([self.uncalibrated_], [self.uncalibrated_.held_out], y)
+        self.calibrated_ = calibrate(
+            [self.uncalibrated_], [self.uncalibrated_.held_out], y, caution=FOR_POOLS
+        )
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:

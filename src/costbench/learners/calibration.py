@@ -9,12 +9,21 @@ import numpy as np
 from costbench.common.parts import part
 from costbench.learners.models import Model
 
-FLOOR = 0.002  # Added before taking logarithms, so that a vote of 0 is small but not impossible.
 MAX_CELLS = 4_000_000  # A few dozen parameters need no more rows than this allows.
-PENALTY = 0.5  # Draws the slopes towards equal shares, and the offsets towards 0.
 TOTAL_PENALTY = 2.0  # Draws the sum of the slopes towards 1.
 CLEARLY_WORSE = 3.0  # in log likelihood, for each model that is dropped. Chance accounts for 0.5.
 _NEXT_TO_NOTHING = 1e-300
+
+
+class Caution(NamedTuple):
+    """How far calibration distrusts the scores, and the evidence of the held-out rows."""
+
+    floor: float  # Added before taking logarithms, so that a vote of 0 is small but not impossible.
+    penalty: float  # Draws the slopes towards equal shares, and the offsets towards 0.
+
+
+FOR_VOTES = Caution(floor=0.005, penalty=2.0)
+FOR_POOLS = Caution(floor=0.002, penalty=0.5)  # One good member must be able to outweigh ten others.
 
 
 @part("calibrated", "models", "slopes", "offsets", "floor")
@@ -45,6 +54,7 @@ def calibrate(
     y: np.ndarray,
     weights: np.ndarray | None = None,
     keeps_order: bool = False,
+    caution: Caution = FOR_VOTES,
 ) -> Calibrated:
     """Fit a `Calibrated` to each model's held-out scores. With little evidence it is their geometric mean.
 
@@ -56,17 +66,17 @@ def calibrate(
     n_models, n_classes = len(models), held_out[0].shape[1]
     # A floor damps a rare class's rise more than a common one's, which may then overtake it. That takes a
     # third class, at whose expense both rise.
-    floor = _NEXT_TO_NOTHING if keeps_order and n_classes > 2 else FLOOR
+    floor = _NEXT_TO_NOTHING if keeps_order and n_classes > 2 else caution.floor
     scored = ~np.any([np.isnan(scores).all(axis=1) for scores in held_out], axis=0)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(scored))[: MAX_CELLS // (n_models * n_classes)]
     features = np.log(np.array([scores[rows].T for scores in held_out]) + floor)
     row_weights = np.ones(len(rows)) if weights is None else weights[rows]
 
-    theta, loss = with_all = _fit_softmax(features, y[rows], row_weights)
+    theta, loss = with_all = _fit_softmax(features, y[rows], row_weights, caution.penalty)
     kept = np.arange(n_models)
     while len(kept) > 1 and (slopes := theta[:-n_classes]).min() < 0:
         kept, start = np.delete(kept, slopes.argmin()), np.delete(theta, slopes.argmin())
-        theta, loss = _fit_softmax(features[kept], y[rows], row_weights, start)
+        theta, loss = _fit_softmax(features[kept], y[rows], row_weights, caution.penalty, start)
     # A negative slope can sharpen a better model, by taking out what a cruder one sees too. More often it
     # is noise, so such models stay only if the fit is clearly worse without them.
     if loss - with_all.loss > CLEARLY_WORSE * (n_models - len(kept)) and not keeps_order:
@@ -89,7 +99,7 @@ class _Fit(NamedTuple):
 
 
 def _fit_softmax(
-    features: np.ndarray, y: np.ndarray, weights: np.ndarray, start: np.ndarray | None = None
+    features: np.ndarray, y: np.ndarray, weights: np.ndarray, strength: float, start: np.ndarray | None = None
 ) -> _Fit:
     """Newton's method for P(c | row) proportional to exp(slopes @ features[:, c, row] + offsets[c]).
 
@@ -98,8 +108,8 @@ def _fit_softmax(
     n_features, n_classes, n_rows = features.shape
     rows, flat = np.arange(n_rows), features.reshape(n_features, -1)
     prior = np.repeat([1 / n_features, 0], [n_features, n_classes])
-    penalty = PENALTY * np.eye(len(prior))
-    penalty[:n_features, :n_features] += TOTAL_PENALTY - PENALTY / n_features
+    penalty = strength * np.eye(len(prior))
+    penalty[:n_features, :n_features] += TOTAL_PENALTY - strength / n_features
 
     def evaluate(theta: np.ndarray) -> tuple[np.ndarray, float]:
         p = softmax((theta[:n_features] @ flat).reshape(n_classes, n_rows) + theta[n_features:, None])

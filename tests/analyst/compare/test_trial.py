@@ -126,8 +126,9 @@ def test_a_kept_fold_does_not_stand_in_for_another_split_with_its_number():
 
 
 @pytest.mark.slow
-def test_trees_go_on_where_only_they_can_find_the_rule_whatever_the_cores():
+def test_trees_go_on_where_only_they_can_find_the_rule_whatever_the_cores(monkeypatch):
     """Each shop has its own direction, so neither the shop nor the number says much alone."""
+    monkeypatch.setattr("costbench.learners.pool.level_effects.MAX_COMMON_LEVELS", 0)  # Only C4.5 sees shops.
     rng = np.random.default_rng(0)
     shops = rng.integers(30, size=N_ROWS)
     log_odds = (

@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from costbench.common.threads import map_in_threads, one_blas_thread
-from costbench.learners.calibration import FLOOR, calibrate
+from costbench.learners.calibration import FOR_POOLS, calibrate
 from costbench.learners.constraints import Constraints
 from costbench.learners.models import Constant, Model
 from costbench.learners.pool.level_effects import with_level_effects
@@ -58,7 +58,7 @@ def fit_pool(training: Training, learners: Sequence[str], constraints: Constrain
         members = [member for member in fitted if member]
         models = [member.model for member in members]
         held_out = [member.held_out for member in members]
-        pool = calibrate(models, held_out, recoded.data.y, recoded.weights, keeps_order=bool(constraints))
+        pool = calibrate(models, held_out, recoded.data.y, recoded.weights, bool(constraints), FOR_POOLS)
         if pool.slopes.max() > 0:
             return pool
         # A model that is worse than chance on held-out rows has learned noise, and so has its opposite.
@@ -101,8 +101,9 @@ class StackedFolds:
 
     def log_loss(self, training: Training, held_out: np.ndarray) -> float:
         """The weighted log loss of the held-out rows' probabilities. It is never negative or infinite."""
+        floor = FOR_POOLS.floor
         of_truth = held_out[np.arange(len(self.rows)), training.data.y[self.rows]]
-        return float(-training.row_weights[self.rows] @ np.log((of_truth + FLOOR) / (1 + FLOOR)))
+        return float(-training.row_weights[self.rows] @ np.log((of_truth + floor) / (1 + floor)))
 
     def for_all_rows(self, held_out: np.ndarray) -> np.ndarray:
         """Held-out scores for every training row, with NaN for those that are never held out."""
