@@ -10,13 +10,8 @@ from costbench import compare
 from costbench.costs.arrays import Costs
 from costbench.evaluation.held_out import Evaluation
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import (
-    Stakes,
-    Uncertainty,
-    error_stakes,
-    mean_of_independent,
-    risk_of_constant,
-)
+from costbench.evaluation.stakes import Stakes, error_stakes, risk_of_constant
+from costbench.evaluation.uncertainty import Uncertainty, mean_of_independent
 from costbench.problems.problem import Column, Dataset, Problem
 from costbench.problems.splits import KFold, Split
 from costbench.study.experiments.coverage import CoverageTrial, coverage_and_width

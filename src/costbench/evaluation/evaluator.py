@@ -11,7 +11,8 @@ from costbench.costs.policy import decide
 from costbench.evaluation.claims import Saving, SelectionBias, UnseenError
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
 from costbench.evaluation.intervals import Interval
-from costbench.evaluation.uncertainty import Stakes, Uncertainty, error_stakes, unseen_errors
+from costbench.evaluation.stakes import Stakes, error_stakes, unseen_errors
+from costbench.evaluation.uncertainty import Uncertainty
 from costbench.learners.sample_weights import SplitWeights, typical_costs
 from costbench.problems.problem import NO_OUTCOME, Problem
 from costbench.problems.splits import Split, rows_tested

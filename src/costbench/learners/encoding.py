@@ -1,7 +1,7 @@
 """Rows for learners that take only numbers: one-hot levels, no missing values, one scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,9 +25,12 @@ class Encoder:
     codes: np.ndarray  # and its level, or NaN for "is missing"
 
     @classmethod
-    def fit(cls, X: np.ndarray, columns: Sequence[Column]) -> "Encoder":
+    def fit(cls, X: np.ndarray, columns: Sequence[Column], skipped: Sequence[int] = ()) -> "Encoder":
+        """An encoder of all columns but those at the `skipped` positions."""
         numeric, summaries, indicators = [], [], []
         for j, column in enumerate(columns):
+            if j in skipped:
+                continue
             known = X[~np.isnan(X[:, j]), j]
             if len(known) < len(X):
                 indicators.append((j, np.nan))
@@ -41,11 +44,6 @@ class Encoder:
         indicated, codes = np.reshape(indicators, (-1, 2)).T
         medians, means, scales = np.reshape(summaries, (-1, 3)).T
         return cls(np.array(numeric, int), medians, means, scales, indicated.astype(int), codes)
-
-    def without_indicators_of(self, columns: Sequence[int]) -> "Encoder":
-        """The same, but blind to the levels of the columns at these positions."""
-        is_kept = np.isin(self.indicated, columns, invert=True)
-        return replace(self, indicated=self.indicated[is_kept], codes=self.codes[is_kept])
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         numbers = X[:, self.numeric]

@@ -41,7 +41,7 @@ class TrainingSettings:
     base_learner: Callable[["Training"], Learner] = c45  # binds it to a training set's rows
     threads: int = 1
     may_keep_rows: bool = True  # Whether a fitted model may hold training rows.
-    keeps_unpruned: bool = False  # Whether bagging the default C4.5 also gives the Laplace learner's bag.
+    keeps_unpruned: bool = False  # For the default C4.5: whether its bag also gives the Laplace learner's.
 
 
 class Training:
@@ -57,6 +57,7 @@ class Training:
         seed: int,
         settings: TrainingSettings | None = None,
         weights: np.ndarray | None = None,
+        for_trees_only: Sequence[int] = (),
     ) -> None:
         self.problem = problem
         self.data = problem.data
@@ -64,6 +65,7 @@ class Training:
         self.settings = settings or TrainingSettings()
         self.split_weights = SplitWeights.of(problem.weights, problem.data.y, len(problem.data.classes))
         self.weights = self.split_weights.by_row if weights is None else weights
+        self._for_trees_only = for_trees_only  # the positions of columns that the encoder skips
         self._results: dict[object, Any] = {}
 
     def once(self, work: Callable[["Training"], Result]) -> Result:
@@ -87,9 +89,10 @@ class Training:
 
         return self.once(derive_features)
 
-    def with_data(self, data: Dataset) -> "Training":
+    def with_data(self, data: Dataset, for_trees_only: Sequence[int] = ()) -> "Training":
         """The same rows, with other columns."""
-        return Training(replace(self.problem, data=data), self.seed, self.settings, self.weights)
+        problem = replace(self.problem, data=data)
+        return Training(problem, self.seed, self.settings, self.weights, for_trees_only)
 
     def with_class_weights(self, model: Model) -> Model:
         """The model, corrected to the class shares that the problem's weights give."""
@@ -127,21 +130,23 @@ class Training:
     @cached_property
     def ensemble(self) -> Ensemble:
         """The base learner, bagged."""
-        return self.bagged(self.learner)
+        return self.bagged(self.learner, TwinEnsemble if self.settings.keeps_unpruned else Ensemble)
+
+    @property
+    def laplace_members(self) -> list[Model]:
+        """The Laplace learner's models of the same bootstrap samples."""
+        if isinstance(self.ensemble, TwinEnsemble):
+            return self.ensemble.laplace_members
+        return self.bagged(self.laplace_learner).members
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder.fit(self.data.X, self.data.columns)
+        return Encoder.fit(self.data.X, self.data.columns, self._for_trees_only)
 
-    def bagged(self, learner: Learner) -> Ensemble:
+    def bagged(self, learner: Learner, kind: type[Ensemble] = Ensemble) -> Ensemble:
         """Any learner's ensemble. All ensembles of a training set use the same bootstrap samples."""
         data, settings = self.data, self.settings
-        kind = TwinEnsemble if settings.keeps_unpruned and learner is self.trees else Ensemble
-        ensemble = kind(learner, data.X, data.y, settings.n_bags, self.seed, settings.threads, self.weights)
-        is_laplace = settings.keeps_unpruned and learner is self.laplace_learner
-        if is_laplace and isinstance(self.ensemble, TwinEnsemble):
-            ensemble.members = self.ensemble.laplace_members
-        return ensemble
+        return kind(learner, data.X, data.y, settings.n_bags, self.seed, settings.threads, self.weights)
 
     def inner_splits(self, n_folds: int) -> list[Split]:
         """Folds within the training rows, for tuning and calibration. Empty if there is but one group.

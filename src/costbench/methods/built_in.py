@@ -78,7 +78,7 @@ def laplace_tree(training: Training) -> Model:
 
 def laplace_votes(training: Training) -> Bag:
     """Bagged unpruned trees with smoothed leaves."""
-    return training.bagged(training.laplace_learner).bag(Voting())
+    return Bag(training.laplace_members, hard=False)
 
 
 def cross_fitted_votes(training: Training) -> np.ndarray:

@@ -11,7 +11,7 @@ from costbench.evaluation.claims import UnseenError
 from costbench.evaluation.evaluator import BASELINE, Evaluator, MethodResult, records_of
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate
 from costbench.evaluation.logs.doubly_robust import DoublyRobust
-from costbench.evaluation.uncertainty import Stakes
+from costbench.evaluation.stakes import Stakes
 from costbench.problems.problem import Problem
 from costbench.problems.splits import Split
 

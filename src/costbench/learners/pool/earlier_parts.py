@@ -8,7 +8,7 @@ import numpy as np
 from costbench.common.parts import part
 from costbench.learners.calibration import softmax
 from costbench.learners.encoding import Encoder
-from costbench.learners.pool.features import Step, from_logits
+from costbench.learners.pool.features import Step, from_logits, in_batches
 from costbench.learners.pool.kernels import squared_distances
 from costbench.trees.compiled import kernel
 
@@ -126,7 +126,7 @@ class KernelMachine:
     gamma: float
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return np.vstack([self._score(X[start : start + _BATCH]) for start in range(0, len(X), _BATCH)])
+        return in_batches(self._score, X, _BATCH)
 
     def _score(self, X: np.ndarray) -> np.ndarray:
         kernels = (np.exp(-self.gamma * squared_distances(X, vectors)) for vectors in self.vectors)

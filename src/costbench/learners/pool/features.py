@@ -60,6 +60,11 @@ def from_logits(logits: np.ndarray) -> np.ndarray:
     return softmax(by_class).T
 
 
+def in_batches(step: Step, X: np.ndarray, n_rows: int) -> np.ndarray:
+    """`step(X)`, so many rows at a time, for a step that takes much memory for each row."""
+    return np.vstack([step(batch) for batch in np.split(X, range(n_rows, len(X), n_rows))])
+
+
 @part("scored", "encoder", "scorer")
 @dataclass(frozen=True)
 class Scored:

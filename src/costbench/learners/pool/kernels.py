@@ -17,7 +17,7 @@ import numpy as np
 from costbench.common.parts import part
 from costbench.common.threads import checkpoint
 from costbench.learners.models import Model, one_hot
-from costbench.learners.pool.features import Scored, Step, half_of_the_columns, scaled
+from costbench.learners.pool.features import Scored, Step, half_of_the_columns, in_batches, scaled
 from costbench.learners.pool.pooling import FEW_ROWS, MAX_SMOOTH_ROWS, Member, inner_folds
 from costbench.learners.training import Training
 
@@ -56,11 +56,10 @@ class KernelRidge:
     is_gaussian: bool
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        scores = np.empty((len(X), len(self.shares)))
-        for first in range(0, len(X), _BATCH):
-            batch = slice(first, first + _BATCH)
-            scores[batch] = _similarities(X[batch], self.rows, self.gamma, self.is_gaussian) @ self.pulls
-        return _as_probabilities(scores + self.shares)
+        return _as_probabilities(in_batches(self._pull, X, _BATCH) + self.shares)
+
+    def _pull(self, X: np.ndarray) -> np.ndarray:
+        return _similarities(X, self.rows, self.gamma, self.is_gaussian) @ self.pulls
 
 
 @part("regions", "direction", "threshold", "low", "high")

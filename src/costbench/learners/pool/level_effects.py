@@ -61,9 +61,8 @@ def _recode(training: Training) -> tuple[list[LevelEffects], Training | None]:
     columns = list(data.columns) + [Column("effect")] * (X.shape[1] - len(data.columns))
     for table in tables:
         columns[table.column] = Column("merged", tuple(range(table.merged.max() + 1)))
-    recoded = training.with_data(replace(data, X=X, columns=tuple(columns)))
     # Only trees need the common levels. To a linear model, an indicator of each would repeat its effect.
-    recoded.encoder = recoded.encoder.without_indicators_of(many)
+    recoded = training.with_data(replace(data, X=X, columns=tuple(columns)), for_trees_only=many)
     return list(tables), recoded
 
 

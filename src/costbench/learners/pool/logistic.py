@@ -179,15 +179,21 @@ def fit_coefficients(
     near: np.ndarray | None = None,
 ) -> np.ndarray:
     """[class, model, column], for `weights` as [model, row]. The models' losses are minimised as one sum."""
-    actual = y, slice(None), np.arange(len(y))
 
     def log_loss(scores: np.ndarray) -> tuple[float, np.ndarray]:
-        residuals = softmax(scores.reshape(n_classes, *weights.shape))
-        loss = -(np.log(residuals[actual] + 1e-300) * weights.T).sum()
-        residuals[actual] -= 1
-        residuals *= weights
-        return loss, residuals.reshape(scores.shape)
+        loss, slopes = loss_and_slopes(scores.reshape(n_classes, *weights.shape), y, weights)
+        return loss, slopes.reshape(scores.shape)
 
     n_scores = n_classes * len(weights)
     start = None if near is None else near.reshape(n_scores, -1)
     return solver.minimise(log_loss, n_scores, penalty, start).reshape(n_classes, len(weights), -1)
+
+
+def loss_and_slopes(logits: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """The weighted log loss of logits [class, model, row], and its slope along each of them."""
+    actual = y, slice(None), np.arange(len(y))
+    residuals = softmax(logits)
+    loss = -(np.log(residuals[actual] + 1e-300) * weights.T).sum()
+    residuals[actual] -= 1
+    residuals *= weights
+    return loss, residuals

@@ -12,7 +12,8 @@ import numpy as np
 from costbench.common.parts import part
 from costbench.common.threads import checkpoint
 from costbench.learners.calibration import softmax
-from costbench.learners.pool.features import Scored, from_logits, scaled
+from costbench.learners.pool.features import Scored, from_logits, in_batches, scaled
+from costbench.learners.pool.logistic import loss_and_slopes
 from costbench.learners.pool.pooling import MAX_SMOOTH_ROWS, Member, StackedFolds, inner_folds
 from costbench.learners.training import Training
 
@@ -36,12 +37,11 @@ class Quadratic:
     intercepts: np.ndarray  # [class]
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        logits = np.empty((len(X), len(self.intercepts)))
         n_rows = max(_CELLS_AT_ONCE // len(self.axes), 1)
-        for first in range(0, len(X), n_rows):
-            batch = slice(first, first + n_rows)
-            logits[batch] = (X[batch] @ self.axes.T + self.shifts) ** 2 @ self.weights
-        return from_logits(logits + self.intercepts)
+        return from_logits(in_batches(self._sum_of_squares, X, n_rows) + self.intercepts)
+
+    def _sum_of_squares(self, X: np.ndarray) -> np.ndarray:
+        return (X @ self.axes.T + self.shifts) ** 2 @ self.weights
 
 
 class _Models(NamedTuple):
@@ -58,9 +58,9 @@ class _Models(NamedTuple):
         pieces = np.split(flat, np.cumsum([self.axes.size, self.weights.size]))
         return _Models(*(piece.reshape(old.shape) for piece, old in zip(pieces, self, strict=True)))
 
-    def probabilities(self, squares: np.ndarray) -> np.ndarray:
+    def logits(self, squares: np.ndarray) -> np.ndarray:
         """[class, model, row], from the squares as [model, square, row]."""
-        return softmax((self.weights @ squares + self.intercepts).swapaxes(0, 1))
+        return (self.weights @ squares + self.intercepts).swapaxes(0, 1)
 
     def mean(self, first_model: int) -> Quadratic:
         """The scorer whose logits are the mean of the models', from `first_model` on."""
@@ -81,7 +81,7 @@ def quadratic_logistic(training: Training) -> Member | None:
     folds = StackedFolds.of(training, inner_folds(training), with_all_rows=is_forward)
     by_column = np.vstack([rows.T, np.full(len(rows), _CONSTANT)])
     models = _fit(training, by_column, folds.weights)
-    held_out = folds.held_out(models.probabilities((models.axes @ by_column) ** 2))
+    held_out = folds.held_out(softmax(models.logits((models.axes @ by_column) ** 2)))
     return Member(Scored(scaler, models.mean(-1 if is_forward else 0)), folds.for_all_rows(held_out))
 
 
@@ -121,11 +121,8 @@ def _log_loss(
     """The loss, and its slope along each parameter."""
     sums = models.axes @ by_column
     squares = sums * sums
-    residuals = models.probabilities(squares)
-    actual = y, slice(None), np.arange(len(y))
-    loss = -(np.log(residuals[actual] + 1e-300) * row_weights.T).sum()
-    residuals[actual] -= 1
-    by_model = (residuals * row_weights).swapaxes(0, 1)
+    loss, slopes = loss_and_slopes(models.logits(squares), y, row_weights)
+    by_model = slopes.swapaxes(0, 1)
     along_sums = 2 * models.weights.swapaxes(1, 2) @ by_model
     along_sums *= sums
     along_intercepts = by_model.sum(axis=2, keepdims=True)

@@ -17,7 +17,8 @@ from costbench.costs.arrays import Costs
 from costbench.evaluation.cross_validation import Task, cross_predict
 from costbench.evaluation.held_out import evaluate, evaluate_fixed
 from costbench.evaluation.intervals import Bootstrap, Interval
-from costbench.evaluation.uncertainty import LEVEL, Uncertainty, error_stakes, risk_of_constant
+from costbench.evaluation.stakes import error_stakes, risk_of_constant
+from costbench.evaluation.uncertainty import LEVEL, Uncertainty
 from costbench.learners.training import TrainingSettings
 from costbench.methods.built_in import METHODS
 from costbench.problems.problem import Problem

@@ -7,7 +7,8 @@ import numpy as np
 
 from costbench.costs.arrays import Costs
 from costbench.evaluation.held_out import Evaluation, evaluate_fixed
-from costbench.evaluation.uncertainty import Uncertainty, error_stakes, unseen_errors
+from costbench.evaluation.stakes import error_stakes, unseen_errors
+from costbench.evaluation.uncertainty import Uncertainty
 from costbench.methods.contracts import averaged_name
 from costbench.problems.problem import Problem
 from costbench.problems.splits import Split

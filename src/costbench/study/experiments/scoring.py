@@ -11,7 +11,8 @@ import numpy as np
 from costbench.costs.arrays import ActionCosts
 from costbench.evaluation.held_out import Evaluation, HeldOut, evaluate, evaluate_fixed
 from costbench.evaluation.scores import brier_score, log_loss, relative_cost, reliability, ruled_out
-from costbench.evaluation.uncertainty import Uncertainty, error_stakes
+from costbench.evaluation.stakes import error_stakes
+from costbench.evaluation.uncertainty import Uncertainty
 from costbench.methods.contracts import CostFreeMethod, Method, ProbabilityMethod, averaged_name
 from costbench.problems.problem import Problem
 from costbench.problems.splits import Split, rows_tested

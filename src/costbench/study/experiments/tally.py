@@ -7,7 +7,8 @@ import numpy as np
 
 from costbench.evaluation.held_out import Evaluation, HeldOut
 from costbench.evaluation.scores import relative_cost
-from costbench.evaluation.uncertainty import Stakes, Uncertainty, risk_of_constant, unseen_errors_by_end
+from costbench.evaluation.stakes import Stakes, risk_of_constant, unseen_errors_by_end
+from costbench.evaluation.uncertainty import Uncertainty
 from costbench.problems.splits import Split
 from costbench.study.results.tables import Row
 
