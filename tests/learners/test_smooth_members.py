@@ -90,17 +90,29 @@ def test_recommended_learns_a_rule_that_multiplies_its_columns():
 
 @pytest.mark.parametrize(("n_columns", "slope"), [(60, 0.05), (3, 8)])
 def test_the_logistic_penalty_suits_a_weak_signal_and_a_strong_one(monkeypatch, n_columns, slope):
-    X = np.random.default_rng(0).normal(size=(2_300, n_columns))
-    truth = expit(slope * X.sum(axis=1))
-    y = (np.random.default_rng(1).random(300) < truth[:300]).astype(int)
-
-    def distance():
+    def distance(seed):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(2_300, n_columns))
+        truth = expit(slope * X.sum(axis=1))
+        y = (rng.random(300) < truth[:300]).astype(int)
         model = logistic.logistic_regression(training_on(X[:300], y)).model
         return np.abs(model.probabilities(X[300:])[:, 1] - truth[300:]).mean()
 
-    chosen = distance()
-    monkeypatch.setattr(logistic, "_LEAST_GAIN", np.inf)
-    assert chosen < 0.7 * distance()
+    chosen = sum(map(distance, range(10)))
+    monkeypatch.setattr(logistic, "STRONGER", ())
+    monkeypatch.setattr(logistic, "WEAKER", ())
+    assert chosen < 0.7 * sum(map(distance, range(10)))
+
+
+def test_noisy_columns_do_not_drive_the_logistic_penalty_past_a_signal_of_little_variance():
+    # Only the small gap between two columns matters. A strong penalty loses it, beyond calibration's help.
+    rng = np.random.default_rng(0)
+    X, gap = rng.normal(size=(2_800, 60)), rng.normal(size=2_800)
+    X[:, 1] = X[:, 0] + 0.3 * gap
+    truth = expit(gap - 2)
+    y = (rng.random(800) < truth[:800]).astype(int)
+    model = METHODS["logistic"].estimate(training_on(X[:800], y))
+    assert np.corrcoef(model.probabilities(X[800:])[:, 1], truth[800:])[0, 1] > 0.4
 
 
 def test_a_table_of_blank_or_constant_columns_gives_the_class_shares():

@@ -84,6 +84,12 @@ def calibrate(
     return Calibrated([models[i] for i in kept.tolist()], theta[:-n_classes], theta[-n_classes:], floor)
 
 
+def calibrated_loss(held_out: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
+    """The log loss of one model's held-out scores, once it is calibrated as a pool of one."""
+    features = np.log(held_out.T + FOR_POOLS.floor)[None]
+    return _fit_softmax(features, y, weights, FOR_POOLS.penalty).loss
+
+
 def softmax(scores: np.ndarray) -> np.ndarray:
     """The softmax over the first axis, which is the class."""
     exponentials = np.exp(scores - scores.max(axis=0))

@@ -20,6 +20,7 @@ from costbench.trees.histogram.growing import Growth
 
 MANY_ROWS = 2_000  # Above this, trees may be deeper, and more.
 STRONG_SIGNAL = 0.25  # a held-out loss below this share of that of the class shares
+MOST_RIDGE = 50.0
 MIN_ROUNDS = 5
 PATIENCE = 10  # rounds without a new best
 _LEAST_CURVATURE = 1e-6
@@ -37,13 +38,15 @@ class Settings(NamedTuple):
 
 def boosted_trees(training: Training, constraints: Constraints = ()) -> Member:
     """Boosted trees, fitted for a pool."""
-    if len(training.data.y) <= MANY_ROWS:
+    n_rows = len(training.data.y)
+    if n_rows <= MANY_ROWS:
         return boost(training, constraints, Settings(depth=4, rate=0.2)).member
     # Many rows may hold deep structure, or only a weak signal that deep trees would bury in noise.
     deep = boost(training, constraints, Settings(depth=5, rate=0.15))
     if deep.loss < STRONG_SIGNAL:
         return deep.member
-    cautious = boost(training, constraints, Settings(depth=3, rate=0.15, ridge=50.0))
+    ridge = min(np.sqrt(n_rows) / 3, MOST_RIDGE)
+    cautious = boost(training, constraints, Settings(depth=3, rate=0.15, ridge=ridge))
     return min(deep, cautious, key=lambda fit: fit.loss).member
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from costbench.common.parts import part
 from costbench.common.threads import checkpoint
-from costbench.learners.calibration import softmax
+from costbench.learners.calibration import calibrated_loss, softmax
 from costbench.learners.constraints import Constraints, score_signs
 from costbench.learners.pool.features import Scored, WithRanks, from_logits, scaled
 from costbench.learners.pool.pooling import Member, StackedFolds, inner_folds
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 PENALTY = 3.0  # times half the squared coefficients. It is the first to be tried.
 STRONGER, WEAKER = (30.0, 300.0, 3000.0), (0.3,)
 MAX_STEPS = 100
-_LEAST_GAIN = 0.1  # in held-out log likelihood, for which another penalty is taken
+_BONUS = 0.5  # in held-out log likelihood, for a penalty ten times as strong. It settles near ties.
 _INTERCEPT = 10.0  # the constant column's value. The larger, the less is the intercept penalised.
 _TYPICAL_CURVATURE = 0.05  # of one row's loss
 _MOST_ROTATED = 500  # columns
@@ -155,13 +155,15 @@ def logistic_regression(training: Training, constraints: Constraints = ()) -> Me
     def fit(penalty: float, near: np.ndarray | None = None) -> _Fit:
         coefficients = fit_coefficients(solver, y, n_classes, folds.weights, penalty, near)
         held_out = from_logits(folds.held_out(coefficients @ solver.X.T))
-        return _Fit(coefficients, held_out, folds.log_loss(training, held_out))
+        # Uncalibrated, a strong penalty would win just by its caution, which calibration gives for free.
+        loss = calibrated_loss(held_out, y[folds.rows], training.row_weights[folds.rows])
+        return _Fit(coefficients, held_out, loss - _BONUS * np.log10(penalty))
 
     best = first = fit(PENALTY)
     for penalties in (STRONGER, WEAKER):
         for penalty in penalties:
             trial = fit(penalty, best.coefficients)
-            if trial.loss > best.loss - _LEAST_GAIN:
+            if trial.loss > best.loss:
                 break
             best = trial
         if best is not first:
