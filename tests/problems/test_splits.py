@@ -134,7 +134,8 @@ def test_rows_of_one_time_get_ordinary_inner_folds():
 )
 def test_held_out_scores_do_not_depend_on_later_labels(monkeypatch, learner):
     # All folds choose one penalty together, as they choose one number of rounds for boosting.
-    monkeypatch.setattr("costbench.learners.pool.logistic._LEAST_GAIN", np.inf)
+    monkeypatch.setattr("costbench.learners.pool.logistic.STRONGER", ())
+    monkeypatch.setattr("costbench.learners.pool.logistic.WEAKER", ())
     data = as_dataset(*mixed_frame(120))
     times = np.random.default_rng(0).permutation(120) // 30
     flipped = replace(data, y=np.where(times >= 2, 1 - data.y, data.y))
